@@ -1,0 +1,3 @@
+module github.com/otel-gocrash/gocrash
+
+go 1.26.0

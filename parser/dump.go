@@ -1,0 +1,119 @@
+package parser
+
+import "time"
+
+// Kind says what made a program print a dump.
+type Kind string
+
+// The kinds of dump.
+const (
+	Panic          Kind = "panic"           // a panic that nothing recovered
+	FatalError     Kind = "fatal_error"     // the runtime gave up: "fatal error: ..."
+	FatalSignal    Kind = "signal"          // a fatal signal or a Windows exception
+	TestTimeout    Kind = "test_timeout"    // go test's -timeout expired
+	LogFatal       Kind = "log_fatal"       // a logger's Fatal
+	RecoveredPanic Kind = "recovered_panic" // a panic that was caught and logged
+	DataRace       Kind = "data_race"       // a report of the race detector
+	StackDump      Kind = "stack_dump"      // stacks printed on request, or a dump whose start is lost
+)
+
+// Fatal reports whether a process that prints this kind of dump has died.
+func (k Kind) Fatal() bool {
+	switch k {
+	case Panic, FatalError, FatalSignal, TestTimeout, LogFatal:
+		return true
+	default:
+		return false
+	}
+}
+
+// A Dump is what one crash printed. A dump that was cut off holds what was there.
+type Dump struct {
+	Kind Kind
+	// Message is the panic's value, the fatal error, the signal line or the log message.
+	// Nested panics stand on lines of their own, oldest first, without "[recovered]" marks.
+	Message string
+
+	Signal    Signal     // zero if no signal is named
+	Registers []Register // of the first thread that printed them
+	Tests     []string   // the tests that were running at a time-out
+	Accesses  []Access   // of a race report: the current access, then the previous one
+
+	// System is the stack of a thread outside any goroutine: "runtime stack:" or goroutine 0.
+	System Stack
+	// First is the first other stack, as a group of one. It failed, except after SIGQUIT, a
+	// deadlock or a time-out. A stack without a header has frames and a Count of 0.
+	// First is zero for a race report and for a profile at debug=1.
+	First Group
+	// Groups folds goroutines with equal state, frames and creator, largest group first.
+	Groups []Group
+
+	// Count is the number of distinct goroutines. Goroutine 0, ancestors and repeats do not count.
+	Count int
+	// States counts goroutines by state. It is empty for a profile at debug=1, which has none.
+	States map[string]int
+	// MaxWait is the longest wait of any goroutine.
+	MaxWait time.Duration
+	// Truncated reports that [Limits] left frames or groups out. Count is exact all the same.
+	Truncated bool
+}
+
+// A Group is a set of goroutines in the same state with the same stack.
+type Group struct {
+	Stack
+	// State is the runtime's text without wait time, labels, "(scan)", "(leaked)" and "(durable)".
+	State  string
+	Leaked bool // the runtime's leak profile marked them
+
+	Count            int
+	MinWait, MaxWait time.Duration
+	// Goroutines lists the members in the order printed, as far as [Limits] allows.
+	Goroutines []Goroutine
+}
+
+// A Goroutine is what sets one member of a [Group] apart from the others.
+type Goroutine struct {
+	ID     uint64
+	Wait   time.Duration // a lower bound in whole minutes; 0 proves nothing
+	Locked bool          // to its thread
+}
+
+// A Stack is a list of calls, innermost first.
+type Stack struct {
+	Frames  []Frame
+	Elided  bool  // the runtime left frames out
+	Creator Frame // the go statement; zero if none is printed
+}
+
+// A Frame is one call, spelled as printed. Function is empty in a stack of positions only,
+// and File is empty where the position is lost.
+type Frame struct {
+	Function string
+	File     string
+	Line     int
+	C        bool // not Go code
+}
+
+// A Signal is the signal or Windows exception behind a dump.
+type Signal struct {
+	Name     string // "SIGSEGV", or a number as printed: "0xc0000005"
+	Code     int64
+	PC       uint64
+	Addr     uint64 // the faulting address, if HasAddr
+	HasAddr  bool
+	External bool // it arrived while C code ran
+}
+
+// A Register is a CPU register's value when a signal arrived.
+type Register struct {
+	Name  string
+	Value uint64
+}
+
+// An Access is one side of a data race.
+type Access struct {
+	Stack     // Creator is the innermost frame of the goroutine's "created at" section
+	Write     bool
+	Addr      uint64
+	Goroutine uint64 // in the race detector's own numbering; 0 for the main goroutine
+}
