@@ -1,0 +1,75 @@
+# `make help` lists the targets.
+.DEFAULT_GOAL := build
+.DELETE_ON_ERROR:
+
+GOLANGCI_LINT ?= golangci-lint
+FUZZTIME ?= 30s
+
+COLLECTOR := bin/otelcol-gocrash
+COMMAND := bin/gocrash
+OCB := .build/tools/builder
+MDATAGEN := .build/tools/mdatagen
+
+COMPONENTS := processor/gocrashprocessor connector/gocrashconnector
+# Every module with code to check. The programs in testdata/ are wrong on purpose.
+MODULES := . $(patsubst %/go.mod,%,$(filter-out testdata/%,$(wildcard */go.mod)))
+
+# The binaries depend on a stamp named after their sources' checksum: unlike file times, it
+# notices a deleted file or a new toolchain, and ignores a checkout that changed nothing.
+SOURCES := go.mod go.sum builder-config.yaml $(sort $(shell \
+	find $(wildcard cmd connector internal parser processor) \( -name '*.go' -o -name '*.s' \) \
+	! -name '*_test.go' ! -path '*/testdata/*'))
+STAMP := .build/sources-$(firstword $(shell { go version; cksum $(SOURCES); } | cksum))
+
+.PHONY: build test test-load demo generate check-generated lint fuzz bench clean help
+
+build: $(COLLECTOR) $(COMMAND) ## Build bin/otelcol-gocrash and bin/gocrash
+
+$(STAMP):
+	@mkdir -p $(@D) && rm -f .build/sources-* && touch $@
+
+$(OCB) $(MDATAGEN): internal/tools/go.mod internal/tools/go.sum
+	GOOS= GOARCH= go -C internal/tools build -o ../../$@ go.opentelemetry.io/collector/cmd/$(@F)
+	@touch $@
+
+$(COLLECTOR): $(STAMP) | $(OCB)
+	@echo "Building $@. The first build takes a few minutes."
+	$(OCB) --config builder-config.yaml
+	@mkdir -p $(@D) && mv -f .build/otelcol-gocrash/otelcol-gocrash $@ && touch $@
+
+$(COMMAND): $(STAMP)
+	CGO_ENABLED=0 go build -trimpath -o $@ ./cmd/gocrash
+	@touch $@
+
+test: build ## Run every test that needs only Go and a C compiler, with the race detector
+	go test -race ./...
+
+test-load: $(COLLECTOR) ## Run the slow tests of the built collector's memory under load
+	go test -count=1 -timeout 30m -tags load -run '^TestLoad' -v ./internal/e2e
+
+demo: $(COLLECTOR) ## Crash a program and show what the collector makes of it; LOG=some.log reads that file instead
+	@go run ./internal/demo $${LOG:+"$$LOG"}
+
+generate: $(MDATAGEN) ## Generate the components' code and documentation from metadata.yaml
+	for dir in $(COMPONENTS); do (cd $$dir && "$(CURDIR)/$(MDATAGEN)" metadata.yaml) || exit; done
+
+lint: ## Run go vet and golangci-lint on every module
+	for dir in $(MODULES); do (cd $$dir && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' cmd connector internal parser processor | \
+	while IFS=': ' read -r file _ name; do \
+		echo "$$name in $${file%/*}"; \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit; \
+	done
+
+bench: $(COLLECTOR) ## Measure gocrash beside its peers; BENCHFLAGS='-rows parse -rounds 3' picks
+	go -C bench run . $(BENCHFLAGS)
+
+clean: ## Remove everything that was built
+	rm -rf bin dist .build
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+include $(wildcard make/*.mk)
