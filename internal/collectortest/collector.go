@@ -1,0 +1,165 @@
+// Package collectortest runs a built collector and reads what it exports. It serves the
+// end-to-end tests, the benchmarks and the demo.
+package collectortest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// patience bounds every wait. It is long, because it only ends a run that has failed anyway.
+const patience = 2 * time.Minute
+
+// Options say how to run a collector.
+type Options struct {
+	Binary string   // bin/otelcol-gocrash if empty
+	Config string   // YAML, laid over a base that turns the collector's own metrics off
+	Args   []string // further flags
+	Env    []string // further variables, as KEY=value
+}
+
+// A Collector is a running collector process.
+type Collector struct {
+	cmd     *exec.Cmd
+	logPath string
+	exited  chan struct{}
+	exitErr error // set before exited is closed
+}
+
+// Root returns the top of the checkout that holds the working directory.
+func Root() (string, error) {
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "builder-config.yaml")); err == nil {
+			return dir, nil
+		}
+	}
+	return "", errors.Join(errors.New("the working directory is outside gocrash's checkout"), err)
+}
+
+func defaultBinary() (string, error) {
+	root, err := Root()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(root, "bin", "otelcol-gocrash")
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("run `make build` first: %w", err)
+	}
+	return path, nil
+}
+
+// Launch starts a collector that keeps each file's lines in order, and waits until it is ready.
+// Its configuration and its log go into dir.
+func Launch(dir string, opts Options) (*Collector, error) {
+	if opts.Binary == "" {
+		var err error
+		if opts.Binary, err = defaultBinary(); err != nil {
+			return nil, err
+		}
+	}
+	config := filepath.Join(dir, "collector.yaml")
+	if err := os.WriteFile(config, []byte(opts.Config), 0o600); err != nil {
+		return nil, err
+	}
+	log, err := os.Create(filepath.Join(dir, "collector.stderr"))
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+
+	// The collector's own metrics take a fixed port by default, which two runs cannot share.
+	cmd := exec.Command(opts.Binary, append([]string{
+		"--config=yaml:service::telemetry::metrics::level: none",
+		"--config=file:" + config,
+		"--feature-gates=stanza.synchronousLogEmitter",
+	}, opts.Args...)...)
+	cmd.Env = append(os.Environ(), opts.Env...)
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	c := &Collector{cmd: cmd, logPath: log.Name(), exited: make(chan struct{})}
+	go func() {
+		c.exitErr = cmd.Wait()
+		close(c.exited)
+	}()
+	if err := c.Await("start-up", func() bool { return strings.Contains(c.Log(), "Everything is ready") }); err != nil {
+		c.Kill()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Await polls until done reports true. It fails if the collector exits first, or after two minutes.
+func (c *Collector) Await(what string, done func() bool) error {
+	deadline := time.After(patience)
+	for !done() {
+		select {
+		case <-c.exited:
+			return fmt.Errorf("waiting for %s: the collector exited with %s:\n%s", what, c.cmd.ProcessState, c.Log())
+		case <-deadline:
+			return fmt.Errorf("waiting for %s: nothing after %s:\n%s", what, patience, c.Log())
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
+// Stop shuts the collector down in good order, which flushes what it holds.
+func (c *Collector) Stop() error {
+	if err := c.cmd.Process.Signal(syscall.SIGTERM); err != nil && !errors.Is(err, os.ErrProcessDone) {
+		c.Kill()
+		return err
+	}
+	select {
+	case <-c.exited:
+	case <-time.After(patience):
+		c.Kill()
+	}
+	if c.exitErr != nil {
+		return fmt.Errorf("stopping the collector: %w:\n%s", c.exitErr, c.Log())
+	}
+	return nil
+}
+
+// Kill ends the collector with SIGKILL, if it still runs.
+func (c *Collector) Kill() {
+	_ = c.cmd.Process.Kill() // fails only if it has ended
+	<-c.exited
+}
+
+// Log returns what the collector has printed so far.
+func (c *Collector) Log() string {
+	text, err := os.ReadFile(c.logPath)
+	if err != nil {
+		return err.Error()
+	}
+	return string(text)
+}
+
+// CPUTime waits for the collector to end, and returns the user and system time that it took.
+func (c *Collector) CPUTime() time.Duration {
+	<-c.exited
+	return c.cmd.ProcessState.UserTime() + c.cmd.ProcessState.SystemTime()
+}
+
+// PeakMemory returns the most resident memory, in bytes, that the running collector has had. It needs Linux.
+func (c *Collector) PeakMemory() (int64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.cmd.Process.Pid))
+	if err != nil {
+		return 0, err
+	}
+	var kib int64
+	_, value, _ := strings.Cut(string(status), "VmHWM:")
+	if _, err := fmt.Sscan(value, &kib); err != nil {
+		return 0, fmt.Errorf("reading VmHWM: %w", err)
+	}
+	return kib << 10, nil
+}

@@ -1,0 +1,102 @@
+package collectortest
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+// A Record is a log record with its resource.
+type Record struct {
+	plog.LogRecord
+	Resource pcommon.Resource
+}
+
+// Str returns an attribute of the record, or else of its resource, as text. It is empty if there is none.
+func (r Record) Str(name string) string {
+	for _, attributes := range []pcommon.Map{r.Attributes(), r.Resource.Attributes()} {
+		if value, ok := attributes.Get(name); ok {
+			return value.AsString()
+		}
+	}
+	return ""
+}
+
+// Int returns an integer attribute of the record. It is 0 if there is none.
+func (r Record) Int(name string) int {
+	if value, ok := r.Attributes().Get(name); ok {
+		return int(value.Int())
+	}
+	return 0
+}
+
+// Records is a list of records in the order exported.
+type Records []Record
+
+// Flatten lists the records of a batch.
+func Flatten(logs plog.Logs) Records {
+	var records Records
+	for _, resource := range logs.ResourceLogs().All() {
+		for _, scope := range resource.ScopeLogs().All() {
+			for _, r := range scope.LogRecords().All() {
+				records = append(records, Record{r, resource.Resource()})
+			}
+		}
+	}
+	return records
+}
+
+// ReadRecords reads what the file exporter has written to path, without a last line that is unfinished.
+func ReadRecords(path string) (Records, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var records Records
+	for lines := bufio.NewReader(file); ; {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return records, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		logs, err := (&plog.JSONUnmarshaler{}).UnmarshalLogs(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		records = append(records, Flatten(logs)...)
+	}
+}
+
+// Named returns the records with the given event name. Ordinary lines have the empty one.
+func (rs Records) Named(event string) Records {
+	return slices.DeleteFunc(slices.Clone(rs), func(r Record) bool { return r.EventName() != event })
+}
+
+// Text puts a dump's text together from its parts. A part that was delivered again counts once.
+func (rs Records) Text(id string) string {
+	parts := slices.DeleteFunc(slices.Clone(rs), func(r Record) bool {
+		return r.EventName() == record.EventStack || r.Str(record.ID) != id
+	})
+	slices.SortStableFunc(parts, func(a, b Record) int { return cmp.Compare(a.Int(record.Part), b.Int(record.Part)) })
+	parts = slices.CompactFunc(parts, func(a, b Record) bool {
+		return a.Int(record.Part) == b.Int(record.Part) && a.Body().Equal(b.Body())
+	})
+	var text strings.Builder
+	for _, part := range parts {
+		text.WriteString(part.Body().AsString())
+	}
+	return text.String()
+}
