@@ -1,0 +1,84 @@
+// Package diagnose reads a parsed dump as a person on call would: what kind of fault it is, which
+// frame is to blame, which bug it is, and what the goroutines were doing.
+// docs/diagnosis.md states the rules.
+package diagnose
+
+import "github.com/otel-gocrash/gocrash/parser"
+
+// Options tune [Examine].
+type Options struct {
+	// Modules are the import path prefixes of the user's own code, which is blamed before a
+	// dependency's. They do not change the fingerprint.
+	Modules []string
+	// MaxStacks is the most groups that a report lists.
+	MaxStacks int
+}
+
+// A Report is what a dump means.
+type Report struct {
+	Cause       Cause
+	ErrorType   string       // the Go type of the panic's value, where the dump tells it
+	Culprit     parser.Frame // zero where no frame is to blame
+	Fingerprint string
+	Findings    []Finding
+
+	// Diagnosis is the most telling thing to say, as one sentence. It is empty if there is
+	// nothing to add to the message.
+	Diagnosis string
+	// Notes has a sentence for each finding that Diagnosis does not cover.
+	Notes []string
+
+	// Stacks are the largest groups, if the dump has several goroutines.
+	Stacks []Stack
+}
+
+// A Stack is a group of goroutines and the place where they are.
+type Stack struct {
+	parser.Group
+	Top parser.Frame // the innermost application frame; zero if there is none
+}
+
+// Examine reports on d, which it does not change. The report shares d's frames.
+func Examine(d *parser.Dump, opts Options) Report {
+	cause := causeOf(d)
+	e := examination{dump: d, cause: cause.cause, modules: opts.Modules}
+	e.failed = failedStack(d, e.cause)
+
+	r := Report{
+		Cause:       e.cause,
+		ErrorType:   errorType(d, cause),
+		Culprit:     e.modules.top(e.failed.Frames),
+		Fingerprint: e.fingerprint(),
+	}
+
+	var sentences []string
+	if s := e.explainCause(r.Culprit); s != "" {
+		sentences = append(sentences, s)
+	}
+	for _, rule := range findingRules {
+		if s := rule.explain(&e); s != "" {
+			r.Findings = append(r.Findings, rule.finding)
+			sentences = append(sentences, s)
+		}
+	}
+	if len(sentences) > 0 {
+		r.Diagnosis, r.Notes = sentences[0], sentences[1:]
+	} else {
+		r.Diagnosis = e.explainPlainly(cause, r.Culprit)
+	}
+
+	if d.Count > 1 {
+		for _, g := range d.Groups[:min(len(d.Groups), max(opts.MaxStacks, 0))] {
+			r.Stacks = append(r.Stacks, Stack{Group: g, Top: e.modules.top(g.Frames)})
+		}
+	}
+	return r
+}
+
+// An examination holds what the rules share about one dump.
+type examination struct {
+	dump    *parser.Dump
+	cause   Cause
+	failed  parser.Stack // from the point of failure outwards; zero where no goroutine is to blame
+	modules modules
+}

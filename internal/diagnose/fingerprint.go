@@ -1,0 +1,289 @@
+package diagnose
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// fingerprintVersion starts every fingerprint. Users keep fingerprints in alerts and tickets:
+// a change that gives a known bug another value needs a new version.
+const fingerprintVersion = "v1-"
+
+const (
+	// callDepth functions name a place: enough to see past a helper and the helper's helper,
+	// and few enough that a change far up the stack does not make a new bug.
+	callDepth = 3
+	// cycleWindow is how many innermost frames every release prints.
+	cycleWindow = 50
+)
+
+func (e *examination) fingerprint() string {
+	// The cause says more than the kind, which for one fault can differ between releases.
+	fault := string(e.cause)
+	switch {
+	case e.cause != Other:
+	case e.dump.Kind == parser.RecoveredPanic: // a recover does not make it another bug
+		fault = string(parser.Panic)
+	default:
+		fault = string(e.dump.Kind)
+	}
+	parts := append([]string{fault}, e.identity()...)
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
+	return fingerprintVersion + hex.EncodeToString(sum[:8])
+}
+
+// identity returns what sets this bug apart from others of its cause.
+func (e *examination) identity() []string {
+	for _, attempt := range [...]func(*examination) []string{
+		(*examination).raceIdentity,
+		(*examination).cycleIdentity,
+		(*examination).failureIdentity,
+		(*examination).testIdentity,
+		(*examination).crowdIdentity,
+	} {
+		if names := attempt(e); len(names) > 0 {
+			return names
+		}
+	}
+	return []string{withoutValues(e.dump.Message)}
+}
+
+// raceIdentity is sorted, because either access can come first.
+func (e *examination) raceIdentity() []string {
+	var sides []string
+	for _, a := range e.dump.Accesses {
+		if names := callPath(a.Stack); len(names) > 0 {
+			sides = append(sides, strings.Join(names, " "))
+		} else if len(a.Frames) > 0 {
+			sides = append(sides, stableName(a.Frames[0]))
+		}
+	}
+	slices.Sort(sides)
+	return slices.Compact(sides)
+}
+
+// cycleIdentity is sorted, because the stack can run out at any point of the cycle.
+func (e *examination) cycleIdentity() []string {
+	if e.cause != StackOverflow {
+		return nil
+	}
+	var names []string
+	for _, f := range cycle(e.failed.Frames) {
+		names = append(names, stableName(f))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// cycle returns one frame for each function that recurs, callers first.
+// It looks at the standard library only if no application function recurs.
+func cycle(frames []parser.Frame) []parser.Frame {
+	inner := frames[:min(len(frames), cycleWindow)]
+	application := func(f parser.Frame) bool { return isApplication(f) && !isWrapper(f) }
+	if found := recurring(inner, application); len(found) > 0 {
+		return found
+	}
+	if found := recurring(inner, isStandard); len(found) > 0 {
+		return found
+	}
+	return recurring(frames, application)
+}
+
+func recurring(frames []parser.Frame, keep func(parser.Frame) bool) []parser.Frame {
+	var found []parser.Frame
+	seen := map[string]int{}
+	for _, f := range slices.Backward(frames) {
+		if seen[f.Function]++; seen[f.Function] == 2 && keep(f) {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+func (e *examination) failureIdentity() []string {
+	if len(e.failed.Frames) == 0 {
+		return nil
+	}
+	names := callPath(e.failed)
+	if len(names) == 0 {
+		// The standard library alone failed: bystanders must not name the bug.
+		if e.dump.Kind == parser.Panic || e.dump.Kind == parser.RecoveredPanic || e.dump.Kind == parser.LogFatal {
+			return []string{withoutValues(e.dump.Message)}
+		}
+		return nil
+	}
+	if callee := libraryCall(e.failed.Frames); callee != "" {
+		names = append(names, callee)
+	}
+	return names
+}
+
+// libraryCall names the standard function that failed for the application, such as
+// regexp.MustCompile. It leaves out those that some builds do not print.
+func libraryCall(frames []parser.Frame) string {
+	i := slices.IndexFunc(frames, isApplication)
+	if i < 1 {
+		return ""
+	}
+	pkg, name := splitFunction(frames[i-1].Function)
+	declared, closure := declaration(name)
+	intrinsic := within(pkg, "runtime") || pkg == "sync/atomic" || pkg == "math/bits"
+	if !stdPackages[pkg] || intrinsic || closure || strings.IndexFunc(declared, unicode.IsUpper) != 0 {
+		return ""
+	}
+	return stableName(frames[i-1])
+}
+
+// testIdentity names a time-out by where its test blocks, not by what runs in the background.
+func (e *examination) testIdentity() []string {
+	var least []string
+	for _, g := range e.blockedTests() {
+		if names := callPath(g.Stack); least == nil || slices.Compare(names, least) < 0 {
+			least = names
+		}
+	}
+	return least
+}
+
+// crowdIdentity names the largest group of application stacks. The order in which goroutines are
+// printed varies, so a tie goes to the first in the alphabet.
+func (e *examination) crowdIdentity() []string {
+	counts := map[string]int{}
+	for i := range e.dump.Groups {
+		g := &e.dump.Groups[i]
+		if names := callPath(g.Stack); len(names) > 0 {
+			counts[strings.Join(names, "\n")] += g.Count
+		}
+	}
+	largest := ""
+	for place, n := range counts {
+		if n > counts[largest] || n == counts[largest] && place < largest {
+			largest = place
+		}
+	}
+	if largest == "" {
+		return callPath(e.dump.First.Stack)
+	}
+	return []string{largest}
+}
+
+// callPath returns the stable names of a stack's innermost application functions.
+func callPath(s parser.Stack) []string {
+	var (
+		names   []string
+		counted int
+		named   bool // some name carries its package
+	)
+	for _, f := range s.Frames {
+		if !isApplication(f) || isWrapper(f) || len(names) > 0 && isGoWrapper(f, s.Creator) {
+			continue
+		}
+		name := stableName(f)
+		_, function := splitFunction(f.Function)
+		declared, closure := declaration(function)
+		switch last := len(names) - 1; {
+		case slices.Contains(names, name):
+		case last >= 0 && names[last] == declared:
+			// A closure and the function around it are one: until Go 1.22 a defer's wrapper
+			// looked like a closure.
+			names[last] = name
+		case counted == callDepth:
+			return names
+		default:
+			names = append(names, name)
+			if !isAssertion(declared) {
+				counted++
+			}
+		}
+		named = named || !closure
+	}
+	if !named && isApplication(s.Creator) {
+		names = append(names, "go "+stableName(s.Creator))
+	}
+	return names
+}
+
+// isGoWrapper knows a go statement's wrapper in Go 1.18 to 1.21, which named it like a closure.
+func isGoWrapper(f, creator parser.Frame) bool {
+	return f.Line == creator.Line && f.File == creator.File && isClosure(f.Function)
+}
+
+// assertionPrefixes start the names of helpers that fail for their callers.
+var assertionPrefixes = []string{"must", "assert", "check", "ensure", "require", "panic", "fatal", "fail", "die"}
+
+func isAssertion(name string) bool {
+	return slices.ContainsFunc(assertionPrefixes, func(prefix string) bool {
+		return len(name) >= len(prefix) && strings.EqualFold(name[:len(prefix)], prefix)
+	})
+}
+
+var receiverMarks = strings.NewReplacer("[...]", "", "(*", "", "(", "", ")", "")
+
+// stableName spells a frame's function the same in every build.
+func stableName(f parser.Frame) string {
+	if f.Function == "" {
+		return path.Base(f.File)
+	}
+	pkg, name := splitFunction(f.Function)
+	declared, closure := declaration(name)
+	switch {
+	case closure:
+		// Inlining puts the caller's package and name before a closure's.
+		return declared
+	case declared == "init":
+		return pkg + ".init"
+	case strings.ContainsAny(name, "(["):
+		name = receiverMarks.Replace(name)
+	}
+	return pkg + "." + name
+}
+
+// withoutValues keeps the plain words of a message's first line. Anything quoted or in brackets
+// and any word with a digit or a sign in it is a value.
+func withoutValues(message string) string {
+	line, _, _ := strings.Cut(message[:min(len(message), maxMessageScan)], "\n")
+	var words []string
+	for line = strings.TrimSpace(line); line != ""; line = strings.TrimSpace(line) {
+		if end := enclosedLen(line); end > 0 {
+			line = line[end:]
+			continue
+		}
+		end := strings.IndexAny(line, " \t=")
+		if end < 0 {
+			end = len(line)
+		}
+		word, rest := strings.TrimRight(line[:end], ":,.;!?"), line[end:]
+		if word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			words = append(words, word)
+		}
+		if value, ok := strings.CutPrefix(rest, "="); ok {
+			if rest = value; enclosedLen(value) == 0 {
+				_, rest, _ = strings.Cut(value, " ")
+			}
+		}
+		line = rest
+	}
+	return strings.Join(words, " ")
+}
+
+// enclosedLen returns the length of the quotation or bracket with which s starts, or 0.
+func enclosedLen(s string) int {
+	const opening, closing = "\"'`[{(", "\"'`]})"
+	if s == "" {
+		return 0
+	}
+	kind := strings.IndexByte(opening, s[0])
+	if kind < 0 {
+		return 0
+	}
+	if end := strings.IndexByte(s[1:], closing[kind]); end >= 0 {
+		return end + 2
+	}
+	return 0
+}

@@ -1,0 +1,130 @@
+package diagnose
+
+import (
+	"path"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// plumbingPackages raise, recover or log a failure for their callers. A row covers the packages
+// below it too, and so every major version.
+var plumbingPackages = []string{
+	"github.com/apex/log",
+	"github.com/charmbracelet/log",
+	"github.com/cihub/seelog",
+	"github.com/coreos/pkg/capnslog",
+	"github.com/getsentry/sentry-go",
+	"github.com/go-errors/errors",
+	"github.com/go-kit/kit/log",
+	"github.com/go-kit/log",
+	"github.com/go-logr",
+	"github.com/golang/glog",
+	"github.com/grpc-ecosystem/go-grpc-middleware/recovery",
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery",
+	"github.com/hashicorp/go-hclog",
+	"github.com/inconshreveable/log15",
+	"github.com/op/go-logging",
+	"github.com/pingcap/log",
+	"github.com/rs/zerolog",
+	"github.com/sirupsen/logrus",
+	"github.com/Sirupsen/logrus",
+	"github.com/sourcegraph/conc/panics",
+	"go.uber.org/zap",
+	"golang.org/x/exp/slog",
+	"google.golang.org/grpc/grpclog",
+	"google.golang.org/grpc/internal/grpclog",
+	"k8s.io/apimachinery/pkg/util/runtime",
+	"k8s.io/klog",
+	"k8s.io/kubernetes/pkg/util/runtime",
+}
+
+// plumbingFiles are plumbing in packages that also do other work: a package, and a file's name.
+var plumbingFiles = []struct{ pkg, file string }{
+	{"github.com/gin-gonic/gin", "recovery.go"},
+	{"github.com/go-chi/chi", "recoverer.go"},
+	{"github.com/gorilla/handlers", "recovery.go"},
+	{"github.com/labstack/echo", "recover.go"},
+}
+
+// loggerExits are the methods with which any logger ends a goroutine or the process.
+var loggerExits = setOf([]string{
+	"Fatal", "Fatalf", "Fatalln", "Fatalw", "FatalDepth", "FatalDepthf", "FatalContext",
+	"Panic", "Panicf", "Panicln", "Panicw", "DPanic", "DPanicf", "DPanicw",
+})
+
+func isPlumbing(f parser.Frame) bool {
+	pkg, name := splitFunction(f.Function)
+	base := path.Base(f.File)
+	if base == "_testmain.go" {
+		return true
+	}
+	for _, row := range plumbingFiles {
+		if base == row.file && inPackage(pkg, f.File, row.pkg) {
+			return true
+		}
+	}
+	for _, row := range plumbingPackages {
+		if inPackage(pkg, f.File, row) {
+			return true
+		}
+	}
+	return isLoggerExit(pkg, name)
+}
+
+// isLoggerExit knows the Fatal and Panic of a logger that no table lists, such as a program's own.
+func isLoggerExit(pkg, name string) bool {
+	dot := strings.LastIndexByte(name, '.')
+	if !loggerExits[name[dot+1:]] {
+		return false
+	}
+	owner := strings.ToLower(path.Base(pkg) + name[:dot+1])
+	return strings.Contains(owner, "log")
+}
+
+// inPackage reports whether a frame of pkg and file lies in want or below it.
+// Without a package the file tells.
+func inPackage(pkg, file, want string) bool {
+	if pkg == "" {
+		return fileInPackage(file, want)
+	}
+	// The first letter may be overwritten or lost.
+	return within(pkg[1:], want[1:]) || within(pkg, want[1:])
+}
+
+// within reports whether the import path pkg is prefix or lies below it.
+func within(pkg, prefix string) bool {
+	rest, ok := strings.CutPrefix(pkg, prefix)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// fileInPackage finds an import path in a file's path, where a module's version may interrupt it.
+func fileInPackage(file, pkg string) bool {
+	file = unvendored(file)
+	if before, version, ok := strings.Cut(file, "@"); ok {
+		_, after, _ := strings.Cut(version, "/")
+		file = before + "/" + after
+	}
+	before, after, ok := strings.Cut(file, pkg)
+	return ok && (before == "" || strings.HasSuffix(before, "/")) && strings.HasPrefix(after, "/")
+}
+
+// isApplication reports whether f could be to blame: Go code that is neither the standard library
+// nor plumbing.
+func isApplication(f parser.Frame) bool {
+	return !f.C && (f.Function != "" || f.File != "") && !isStandard(f) && !isPlumbing(f)
+}
+
+// isPanic reports whether f is the runtime's panic function.
+func isPanic(f parser.Frame) bool {
+	switch f.Function {
+	case "panic", "runtime.gopanic", "runtime.panic":
+		return true
+	case "", "gopanic":
+	default:
+		if !sameButFirst(f.Function, "panic") {
+			return false
+		}
+	}
+	return strings.HasSuffix(f.File, "runtime/panic.go") && standardDir(f.File) == "runtime"
+}
