@@ -1,0 +1,114 @@
+package gocrashconnector
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+
+	"go.opentelemetry.io/collector/connector"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+
+	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadata"
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+var metricInfo = [...]struct {
+	name, unit, description string
+	attribute               string // takes seriesKey.name
+}{
+	metricDumps:      {"gocrash.dumps", "{dump}", "Go crashes and stack dumps found in logs.", record.Type},
+	metricFindings:   {"gocrash.findings", "{finding}", "Dumps that show a finding.", attrFinding},
+	metricGoroutines: {"gocrash.goroutines", "{goroutine}", "Goroutines in the latest dump that lists several.", attrState},
+	metricMaxWait:    {"gocrash.goroutine.max_wait", "s", "Longest wait in the latest dump that lists several goroutines.", ""},
+}
+
+// An encoder turns batches into metrics. Their resource names the writer and not the workload, so
+// that collectors, connectors and tenants that see the same workload never write the same series.
+type encoder struct {
+	service, instance, version string
+	temporality                pmetric.AggregationTemporality
+}
+
+func newEncoder(set connector.Settings, temporality Temporality) encoder {
+	collector := set.Resource.Attributes()
+	e := encoder{
+		service:     cmp.Or(text(collector, attrServiceName), set.BuildInfo.Command),
+		instance:    cmp.Or(text(collector, attrInstance), rand.Text()),
+		version:     set.BuildInfo.Version,
+		temporality: pmetric.AggregationTemporalityCumulative,
+	}
+	if name := set.ID.Name(); name != "" {
+		e.instance += "/" + name
+	}
+	if temporality == Delta {
+		e.temporality = pmetric.AggregationTemporalityDelta
+	}
+	return e
+}
+
+// writer returns the service.instance.id for a tenant. Its metadata may be a secret, so only a hash shows.
+func (e encoder) writer(t *tenant) string {
+	if t.key == "" {
+		return e.instance
+	}
+	hash := sha256.Sum256([]byte(e.instance + t.key))
+	return fmt.Sprintf("%s/%x", e.instance, hash[:8])
+}
+
+func (e encoder) encode(b batch) pmetric.Metrics {
+	metrics := pmetric.NewMetrics()
+	resource := metrics.ResourceMetrics().AppendEmpty()
+	resource.Resource().Attributes().PutStr(attrServiceName, e.service)
+	resource.Resource().Attributes().PutStr(attrInstance, e.writer(b.tenant))
+	scope := resource.ScopeMetrics().AppendEmpty()
+	scope.Scope().SetName(metadata.ScopeName)
+	scope.Scope().SetVersion(e.version)
+
+	points := map[metricKind]pmetric.NumberDataPointSlice{}
+	for _, p := range b.points {
+		kind := p.series.key.metric
+		if _, ok := points[kind]; !ok {
+			points[kind] = e.describe(scope.Metrics().AppendEmpty(), kind)
+		}
+		out := points[kind].AppendEmpty()
+		out.SetIntValue(p.value)
+		out.SetTimestamp(b.stamp)
+		if kind.isSum() {
+			out.SetStartTimestamp(p.start)
+		}
+		putAttributes(out.Attributes(), p.series)
+	}
+	return metrics
+}
+
+func (e encoder) describe(metric pmetric.Metric, kind metricKind) pmetric.NumberDataPointSlice {
+	info := metricInfo[kind]
+	metric.SetName(info.name)
+	metric.SetUnit(info.unit)
+	metric.SetDescription(info.description)
+	if !kind.isSum() {
+		return metric.SetEmptyGauge().DataPoints()
+	}
+	sum := metric.SetEmptySum()
+	sum.SetIsMonotonic(true)
+	sum.SetAggregationTemporality(e.temporality)
+	return sum.DataPoints()
+}
+
+func putAttributes(out pcommon.Map, s *series) {
+	for _, l := range s.workload.labels {
+		out.PutStr(l.name, l.value)
+	}
+	if s.workload.overflow {
+		out.PutBool(attrOverflow, true)
+	}
+	if attribute := metricInfo[s.key.metric].attribute; attribute != "" {
+		out.PutStr(attribute, s.key.name)
+	}
+	if s.key.metric == metricDumps {
+		out.PutStr(record.Cause, s.key.cause)
+		out.PutBool(record.Fatal, s.key.fatal)
+	}
+}

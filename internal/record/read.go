@@ -1,0 +1,117 @@
+package record
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// other stands for any value outside its closed set.
+const other = "other"
+
+var (
+	knownKinds = []parser.Kind{
+		parser.Panic, parser.FatalError, parser.FatalSignal, parser.TestTimeout,
+		parser.LogFatal, parser.RecoveredPanic, parser.DataRace, parser.StackDump,
+	}
+	knownCauses   = diagnose.Causes()
+	knownFindings = diagnose.Findings()
+)
+
+// A Reading is what metrics need of a gocrash.dump record. Anybody may have written that record,
+// so every string but the ID comes from a closed set, and no number is negative.
+type Reading struct {
+	ID   string
+	Time time.Time
+
+	Type     string
+	Cause    string
+	Fatal    bool
+	Findings []string // each once
+
+	Goroutines     int64
+	States         map[string]int64 // empty, or it adds up to Goroutines
+	MaxWaitSeconds int64
+}
+
+// Read reads a gocrash.dump record. One with no time, or a time still to come, is from now.
+func Read(r plog.LogRecord, now time.Time) Reading {
+	get := func(name string) pcommon.Value {
+		if value, ok := r.Attributes().Get(name); ok {
+			return value
+		}
+		return pcommon.NewValueEmpty()
+	}
+	reading := Reading{
+		ID:             get(ID).AsString(),
+		Time:           now,
+		Type:           member(knownKinds, get(Type)),
+		Cause:          member(knownCauses, get(Cause)),
+		Fatal:          get(Fatal).Bool() || parser.Kind(get(Type).Str()).Fatal(),
+		Findings:       readFindings(get(Findings)),
+		Goroutines:     amount(get(GoroutineCount)),
+		MaxWaitSeconds: amount(get(GoroutineMaxWait)),
+	}
+	if stamp := cmp.Or(r.Timestamp(), r.ObservedTimestamp()); stamp != 0 && stamp.AsTime().Before(now) {
+		reading.Time = stamp.AsTime()
+	}
+	if states := get(GoroutineStates); states.Type() == pcommon.ValueTypeMap {
+		reading.readStates(states.Map())
+	}
+	return reading
+}
+
+func readFindings(list pcommon.Value) []string {
+	if list.Type() != pcommon.ValueTypeSlice {
+		return nil
+	}
+	var findings []string
+	for _, value := range list.Slice().All() {
+		if finding := member(knownFindings, value); !slices.Contains(findings, finding) {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+func (r *Reading) readStates(states pcommon.Map) {
+	r.States = map[string]int64{}
+	var listed int64
+	for state, value := range states.All() {
+		if !diagnose.KnownState(state) {
+			state = other
+		}
+		if count := amount(value); count > 0 {
+			r.States[state] += count
+			listed += count
+		}
+	}
+	if 0 < listed && listed < r.Goroutines {
+		r.States[other] += r.Goroutines - listed
+	}
+	r.Goroutines = max(r.Goroutines, listed)
+}
+
+// member returns the set's own spelling of value.
+func member[T ~string](set []T, value pcommon.Value) string {
+	if i := slices.Index(set, T(value.Str())); i >= 0 {
+		return string(set[i])
+	}
+	return other
+}
+
+// amount reads a number that a trip through JSON may have turned into a float. The cap keeps sums from overflowing.
+func amount(value pcommon.Value) int64 {
+	n := value.Int()
+	if f := value.Double(); f > 0 {
+		n = int64(min(f, math.MaxInt32))
+	}
+	return min(max(n, 0), math.MaxInt32)
+}
