@@ -1,0 +1,145 @@
+package grammar
+
+import "strings"
+
+// A Header is the first line of a goroutine's stack.
+type Header struct {
+	ID      uint64
+	State   string
+	Minutes int
+	Locked  bool
+	Leaked  bool
+	Verbose bool // it has "gp=", which only a dying runtime prints
+	// End is the position after the closing "]:", or 0 if the line was chopped before it.
+	End int
+}
+
+// headerWord lacks its first letter, which some tools overwrite.
+const headerWord = "oroutine "
+
+const systemHeader = "runtime stack:"
+
+func (h *Header) running() bool { return h.State == "running" }
+
+// parseHeader reads a header at the start of text:
+//
+//	goroutine 7 gp=0xc000007c00 m=nil [chan receive (durable), 3 minutes, locked to thread]:
+//
+// yields id 7, state "chan receive", 3 minutes, locked. Text may follow it.
+func parseHeader(text string, h *Header) bool {
+	switch {
+	case len(text) < len("goroutine 1 ["):
+		return false
+	case strings.HasPrefix(text[1:], headerWord):
+		return parseAfterWord(text, 1+len(headerWord), h)
+	case strings.HasPrefix(text[2:], headerWord) && isLetter(text[0]):
+		return parseAfterWord(text, 2+len(headerWord), h)
+	default:
+		return false
+	}
+}
+
+// FindHeader returns the bounds of the first whole goroutine header in line.
+func FindHeader(line string) (start, end int, ok bool) {
+	var h Header
+	if start = findHeader(line, &h); start < 0 {
+		return 0, 0, false
+	}
+	return start, h.End, true
+}
+
+func findHeader(line string, h *Header) int {
+	for from := 1; from < len(line); from += len(headerWord) {
+		i := strings.Index(line[from:], headerWord)
+		if i < 0 {
+			break
+		}
+		from += i
+		if parseAfterWord(line, from+len(headerWord), h) && h.End > 0 {
+			return from - 1
+		}
+	}
+	return -1
+}
+
+// maxHeader bounds the search for a header's end, so that a line full of half headers costs linear time.
+const maxHeader = 4096
+
+func parseAfterWord(text string, at int, h *Header) bool {
+	text = text[:min(len(text), at+maxHeader)]
+	id, rest, ok := cutDecimal(text[at:])
+	if !ok {
+		return false
+	}
+	*h = Header{ID: id, Verbose: strings.HasPrefix(rest, " gp=0x")}
+	if h.Verbose {
+		open := strings.Index(rest, " [")
+		if open < 0 {
+			return true
+		}
+		rest = rest[open:]
+	}
+	if rest, ok = strings.CutPrefix(rest, " ["); !ok {
+		return false
+	}
+	status, length := cutStatus(rest)
+	if length > 0 {
+		h.End = len(text) - len(rest) + length
+	}
+	h.readStatus(status)
+	return true
+}
+
+// cutStatus returns the text in a header's brackets without labels, and the length up to and
+// including "]:", or 0 if that is missing.
+func cutStatus(s string) (status string, length int) {
+	end := strings.IndexByte(s, ']')
+	if end < 0 {
+		end = len(s)
+	}
+	status = s[:end]
+	if brace := strings.IndexByte(status, '{'); brace >= 0 {
+		status = strings.TrimSuffix(s[:brace], " labels:")
+		end = brace + labelsLength(s[brace:])
+	}
+	if strings.HasPrefix(s[end:], "]:") {
+		length = end + 2
+	}
+	return status, length
+}
+
+// labelsLength measures `{"k": "v"}`, whose quoted text may hold any bracket.
+func labelsLength(s string) int {
+	quoted := false
+	for i := 0; i < len(s); i++ {
+		switch c := s[i]; {
+		case c == '\\' && quoted:
+			i++
+		case c == '"':
+			quoted = !quoted
+		case c == '}' && !quoted:
+			return i + 1
+		}
+	}
+	return len(s)
+}
+
+func (h *Header) readStatus(status string) {
+	comma := strings.IndexByte(status, ',')
+	if comma < 0 {
+		comma = len(status)
+	}
+	h.State, status = status[:comma], status[comma:]
+	if strings.HasSuffix(h.State, ")") {
+		h.State = strings.TrimSuffix(strings.TrimSuffix(h.State, " (durable)"), " (scan)")
+		h.State, h.Leaked = strings.CutSuffix(h.State, " (leaked)")
+	}
+	h.Leaked = h.Leaked || h.State == "leaked"
+	if status == "" {
+		return
+	}
+	if n, rest, ok := cutCount(strings.TrimPrefix(status, ", ")); ok && strings.HasPrefix(rest, " minutes") {
+		h.Minutes, status = n, rest[len(" minutes"):]
+	}
+	h.Locked = strings.HasPrefix(status, ", locked to thread")
+}

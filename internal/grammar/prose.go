@@ -1,0 +1,198 @@
+package grammar
+
+import "strings"
+
+// This file tells Go's own words from a program's, a logger's and a person's.
+
+// levels are the words by which loggers grade a message.
+var levels = map[string]bool{
+	"trace": true, "debug": true, "dbg": true, "info": true, "inf": true, "notice": true,
+	"warn": true, "warning": true, "wrn": true, "error": true, "err": true, "erro": true,
+	"crit": true, "critical": true, "dpanic": true, "panic": true, "fatal": true,
+}
+
+// IsLevel reports whether word is a log level, in any case.
+func IsLevel(word string) bool {
+	var lower [8]byte
+	if len(word) > len(lower) {
+		return false
+	}
+	for i := range len(word) {
+		lower[i] = word[i] | 0x20
+	}
+	return levels[string(lower[:len(word)])]
+}
+
+// isLevelMark matches "INFO" and "[warn]", but not "error", which may start a sentence.
+func isLevelMark(word string) bool {
+	bare := strings.Trim(word, "[]<>:")
+	return IsLevel(bare) && (word[0] == '[' || span(bare, isUpper) == len(bare))
+}
+
+// klogHeaderLength measures `F0614 07:44:09.122604    5120 agent.go:118] `, whatever its first letter.
+func klogHeaderLength(text string) int {
+	if text == "" || !hasShape(text[1:], "#### ##:##:##") {
+		return 0
+	}
+	end := strings.IndexByte(text[:min(len(text), 256)], ']')
+	if end < 0 || !isDigit(text[end-1]) {
+		return 0
+	}
+	return min(end+2, len(text))
+}
+
+var (
+	timeShapes  = []string{"####-##-##", "####/##/##", "##:##:##", "##/##/##"}
+	recordHeads = []string{"time=", "ts=", "t=", "level=", "lvl="}
+)
+
+func isTime(word string) bool {
+	word = strings.TrimPrefix(word, "[")
+	for _, shape := range timeShapes {
+		if hasShape(word, shape) {
+			return true
+		}
+	}
+	return false
+}
+
+// isLogLine reports whether text looks like a logger's record, and so is no part of a message.
+func isLogLine(text string) bool {
+	first, rest := cutWord(text)
+	if isTime(first) || isLevelMark(first) || klogHeaderLength(text) > 0 || hasAnyPrefix(text, recordHeads) {
+		return true
+	}
+	if strings.HasPrefix(text, `{"`) {
+		return strings.Contains(text, `"level"`) || strings.Contains(text, `"msg"`) || strings.Contains(text, `"time`)
+	}
+	second, third := cutWord(rest)
+	return isTime(second) || isTime(third) || strings.Contains(text, " level=")
+}
+
+// LogMessage returns text without a logger's time, level and caller.
+func LogMessage(text string) string {
+	text, _ = trim(text)
+	if n := klogHeaderLength(text); n > 0 {
+		return text[n:]
+	}
+	message, rest, inHeader := text, text, true
+	for range 6 {
+		var word string
+		if word, rest = cutWord(rest); rest == "" {
+			break
+		}
+		// A logger's name may stand between the level and the caller.
+		switch p, ok := parsePosition(strings.TrimSuffix(word, ":")); {
+		case ok && p.inSource():
+			return rest
+		case inHeader && (isTime(word) || isLevelMark(word) && !strings.HasSuffix(word, ":") || isTabbedLevel(message, word)):
+			message = rest
+		case !inHeader:
+			return message
+		default:
+			inHeader = false
+		}
+	}
+	return message
+}
+
+func isTabbedLevel(text, word string) bool { return IsLevel(word) && text[len(word)] == '\t' }
+
+// speaksOfPanic reports whether the "panic" at line[at:] is a word, not a piece of a name or a path.
+func speaksOfPanic(line string, at int) bool {
+	if at > 0 && (isLetter(line[at-1]) || strings.IndexByte("./_-*", line[at-1]) >= 0) {
+		return false
+	}
+	rest := line[at+len("panic"):]
+	letters := span(rest, isLetter)
+	switch strings.ToLower(rest[:letters]) {
+	case "", "ked", "king", "ed":
+	default:
+		return false
+	}
+	if rest = rest[letters:]; rest == "" {
+		return true
+	}
+	call := rest[0] == '(' && (len(rest) == 1 || startsArguments(rest[1:]))
+	extension := rest[0] == '.' && len(rest) > 1 && isLetter(rest[1])
+	return !call && !extension && !isDigit(rest[0]) && strings.IndexByte("_-/+", rest[0]) < 0
+}
+
+// maxWrapper is the length of the longest prefix that a platform is believed to add.
+const maxWrapper = 512
+
+// isWrapper reports whether what stands before a start looks like a platform's prefix: not
+// indentation, a quotation, a comment, a sentence, or the header of a logger that is still alive.
+func isWrapper(prefix string) bool {
+	if prefix == "" {
+		return true
+	}
+	text, _ := trim(prefix)
+	if text == "" || len(text) > maxWrapper || strings.ContainsAny(text, "`'") || strings.Count(text, `"`)%2 == 1 {
+		return false
+	}
+	var last string
+	plainWords, timed := 0, false
+	for rest := text; rest != ""; {
+		if klogHeaderLength(rest) > 0 || last == "" && isCommentMark(rest) {
+			return false
+		}
+		last, rest = cutWord(rest)
+		timed = timed || isTime(last)
+		name := strings.TrimRight(last, ":,")
+		if plainWords++; span(name, isLetter) < len(name) || name == "" {
+			plainWords = 0
+		}
+		if plainWords > 2 || isLoggerWord(last) {
+			return false
+		}
+	}
+	switch end := last[len(last)-1]; {
+	case last == "F" || last == "stderr" || last == "stdout" || last == "ERR" || last == "OUT":
+		return true
+	case end == ':':
+		// syslog has "TIME HOST TAG:"; with no host, the word is the start of a message.
+		return strings.HasSuffix(last, "]:") || timed && hasHostAndTag(text)
+	case isDigit(end) || end == 'Z':
+		// The standard log package writes a date with slashes.
+		return timed && !hasShape(text, "####/##/## ##:")
+	default:
+		return end == '|' || end == ']' || end == '>' && len(last) > 1
+	}
+}
+
+func isCommentMark(text string) bool {
+	word, _ := cutWord(text)
+	return word == "//" || word == "#" || word == "*" || word == "-" || word == "+" || word == ">"
+}
+
+func isLoggerWord(word string) bool {
+	return isLevelMark(word) && word != "ERR" || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
+}
+
+// hasHostAndTag reports whether exactly two words follow a syslog time.
+func hasHostAndTag(text string) bool {
+	if hasShape(text, "####/##/##") {
+		return false
+	}
+	after := 0
+	for rest := text; rest != ""; {
+		var word string
+		word, rest = cutWord(rest)
+		if after++; isTime(word) {
+			after = 0
+		}
+	}
+	return after == 2
+}
+
+// endsPhrase reports whether rest, the text after one of Go's messages, starts no further words.
+// A wrapper's suffix or the message's numbers may follow.
+func endsPhrase(rest string) bool {
+	rest, _ = trim(rest)
+	if rest == "" {
+		return true
+	}
+	word, _ := cutWord(rest)
+	return strings.IndexByte("\"'`.,;)?", rest[0]) < 0 && (!isLetter(rest[0]) || strings.Contains(word, "="))
+}

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package scan
+
+func candidate(s string) int { return candidateGo(s) }

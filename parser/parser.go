@@ -1,0 +1,115 @@
+// Package parser reads what Go programs print when they crash: panics, fatal errors, signal dumps,
+// test time-outs, race reports, goroutine profiles, and the stacks that libraries log.
+//
+// It reads a line at a time and folds equal stacks into groups as it goes, so its memory follows
+// the number of distinct stacks. It needs neither tabs nor blank lines. A bad line costs that line,
+// and a dump that is cut off gives what is there.
+//
+// Lines must come as Go printed them: a prefix that a platform adds to every line is the caller's
+// to remove. [Parse] reads a whole log; a [Parser] serves callers who get lines one by one.
+package parser
+
+import "github.com/otel-gocrash/gocrash/internal/grammar"
+
+// A Verdict says what a line is to the dump that a [Parser] is reading.
+type Verdict uint8
+
+// The verdicts. A line that is [End] or [Next] is not taken: call [Parser.Finish] and feed it again.
+const (
+	Foreign = Verdict(grammar.Foreign) // not part of the dump, which may go on
+	Part    = Verdict(grammar.Part)    // part of the dump
+	Last    = Verdict(grammar.Last)    // part of the dump, and its end
+	End     = Verdict(grammar.End)     // not part of the dump, which is over or was a false start
+	Next    = Verdict(grammar.Next)    // the start of another dump
+)
+
+// Limits bounds the memory that one dump may take. A zero field means its default.
+type Limits struct {
+	// Groups is the number of distinct stacks to keep: 10,000. Their frames may take 4 KiB a group
+	// on average. Goroutines with further stacks are only counted.
+	Groups int
+	// Frames is the number of frames to keep of one stack: 256.
+	Frames int
+	// Goroutines is the number of goroutines to list in all [Group.Goroutines] together: 1,000,000.
+	Goroutines int
+}
+
+// A Parser reads one dump after another. The zero Parser is ready to use.
+// It is not safe for concurrent use.
+type Parser struct {
+	Limits Limits
+
+	cursor  grammar.Cursor
+	token   grammar.Token
+	builder builder
+	before  string // the last line, if it was foreign: it may be the message of a bare stack
+}
+
+// Classify says what line would be, without taking it.
+func (p *Parser) Classify(line string) Verdict {
+	cursor, token := p.cursor, grammar.Token{}
+	return Verdict(cursor.Step(line, &token))
+}
+
+// Feed takes one line, with or without its line ending, and says what it was.
+func (p *Parser) Feed(line string) Verdict {
+	if p.builder.stacks.follow(line, &p.cursor) {
+		p.before = ""
+		return Part
+	}
+	verdict := p.cursor.Step(line, &p.token)
+	switch verdict {
+	case grammar.Part, grammar.Last:
+		if !p.builder.begun {
+			p.builder.begin(p.token.Start, line, p.before, p.Limits)
+			if p.token.Role == grammar.RoleStart {
+				p.token.Role = grammar.RoleNote // taken; a header on the same line is still to take
+			}
+		}
+		p.builder.take(line, &p.token)
+		p.before = ""
+	case grammar.Foreign:
+		if len(line) > len("\r\n") {
+			p.before = line
+		}
+	case grammar.End, grammar.Next:
+	}
+	return Verdict(verdict)
+}
+
+// Begin starts a dump from a structured log record, whose message and stack stand in fields of
+// their own. Feed the stack's lines next. For [LogFatal] and [RecoveredPanic] any stack confirms
+// the dump; for other kinds the stack decides, as it does for a bare one.
+// A dump that was being read is dropped.
+func (p *Parser) Begin(kind Kind, message string) {
+	start := grammar.Start{Form: grammar.FormMention, Message: message, Soft: true}
+	switch kind {
+	case LogFatal:
+		start.Form = grammar.FormLogFatal
+	case RecoveredPanic:
+		start.Form = grammar.FormRecovered
+	default:
+	}
+	p.cursor.Begin(start)
+	p.builder = builder{}
+	p.builder.begin(start, "", "", p.Limits)
+}
+
+// Size estimates the bytes of memory that the dump being read holds.
+func (p *Parser) Size() int { return p.builder.size() }
+
+// Finish ends the dump being read and returns it, or nil if the lines were no dump.
+// The Parser is then ready for the next one.
+func (p *Parser) Finish() *Dump {
+	var dump *Dump
+	if p.cursor.Confirmed() {
+		dump = p.builder.finish()
+	}
+	before := p.before
+	*p = Parser{Limits: p.Limits}
+	// A line that speaks of a panic does not end a dump, but it leads the stack that does.
+	if start, ok := grammar.FindStart(before); before != "" && (!ok || start.Soft) {
+		p.Feed(before)
+	}
+	return dump
+}

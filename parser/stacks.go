@@ -1,0 +1,225 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+)
+
+// A stackTree stores a dump's stacks as paths from a root, innermost frame first, so that equal
+// stacks end at the same node. It also predicts: most lines of a large dump repeat a stack that
+// is known, and comparing them with it is far cheaper than parsing them.
+type stackTree struct {
+	maxFrames, maxSize int
+
+	root  *node
+	sites map[siteKey]*site
+	edges map[edge]*node
+
+	at       *node   // the end of the stack being read; nil between stacks
+	pending  siteKey // a call whose position has not come yet
+	guess    *node   // the child of at that pending was recognised as
+	overflow bool    // the tree had no room for the stack being read
+
+	size      int
+	truncated bool
+}
+
+type siteRole uint8
+
+const (
+	noSite siteRole = iota
+	callSite
+	creatorSite
+	elisionSite
+)
+
+type siteKey struct {
+	frame Frame
+	role  siteRole
+}
+
+// A site is one distinct frame, with the way its two lines begin.
+type site struct {
+	siteKey
+	callLine     string // "main.f(" or "created by main.main"
+	positionLine string // "\t/src/main.go:42"
+}
+
+type node struct {
+	*site
+	parent, child, sibling *node
+	depth                  int
+	group                  *group // the last one that ended here
+}
+
+type edge struct {
+	from *node
+	via  *site
+}
+
+// Estimates of what a site and a node take, their map entries included.
+const (
+	siteSize = 200
+	nodeSize = 96
+)
+
+// maxGuesses bounds the known frames that a line is compared with before it is parsed.
+const maxGuesses = 12
+
+func (s *stackTree) open() {
+	if s.root == nil {
+		s.root, s.sites, s.edges = &node{}, map[siteKey]*site{}, map[edge]*node{}
+	}
+	s.at, s.overflow = s.root, false
+}
+
+// close returns the end of the stack being read. whole is false if the tree had no room for it.
+func (s *stackTree) close() (leaf *node, whole bool) {
+	s.flush("")
+	leaf, s.at = s.at, nil
+	return leaf, !s.overflow
+}
+
+// follow takes line if it goes on along a known stack, and moves the cursor past it.
+func (s *stackTree) follow(line string, cursor *grammar.Cursor) bool {
+	if s.at == nil || len(line) == 0 {
+		return false
+	}
+	if s.pending.role != noSite {
+		n := s.guess
+		for tries := 0; n != nil && tries < maxGuesses; n, tries = n.sibling, tries+1 {
+			if n.hasPosition(line) && (n == s.guess || n.callLine == s.guess.callLine) && cursor.SkipFrame(false) {
+				s.at, s.pending.role, s.guess = n, noSite, nil
+				return true
+			}
+		}
+		return false
+	}
+	n := s.at.child
+	for tries := 0; n != nil && tries < maxGuesses && !s.overflow; n, tries = n.sibling, tries+1 {
+		if n.hasCall(line) && cursor.SkipFrame(true) {
+			s.pending, s.guess = siteKey{frame: Frame{Function: n.frame.Function}, role: n.role}, n
+			return true
+		}
+	}
+	return false
+}
+
+func (s *site) hasPosition(line string) bool {
+	n := len(s.positionLine)
+	return n > 0 && (len(line) == n || len(line) > n+3 && line[n:n+4] == " +0x") && line[:n] == s.positionLine
+}
+
+func (s *site) hasCall(line string) bool {
+	n := len(s.callLine)
+	if n == 0 || len(line) < n || line[n-1] != s.callLine[n-1] || line[:n] != s.callLine {
+		return false
+	}
+	if s.role == creatorSite {
+		return len(line) == n || strings.HasPrefix(line[n:], " in goroutine ")
+	}
+	return grammar.IsArguments(line[n:])
+}
+
+func (s *stackTree) take(line string, t *grammar.Token) {
+	if t.Role == grammar.RolePosition {
+		s.pending.frame.File, s.pending.frame.Line = clip(t.File), t.Line
+		s.pending.frame.C = s.pending.frame.C || t.InC
+		s.flush(line)
+		return
+	}
+	s.flush("")
+	s.pending = siteKey{frame: Frame{Function: clip(t.Text), C: t.Role == grammar.RoleCCall}, role: callSite}
+	switch t.Role {
+	case grammar.RoleCreator:
+		s.pending.role = creatorSite
+	case grammar.RoleElision:
+		s.pending = siteKey{role: elisionSite}
+		s.flush("")
+	case grammar.RoleFrame:
+		s.pending.frame.File, s.pending.frame.Line = clip(t.File), t.Line
+		s.flush("")
+	default:
+	}
+}
+
+// flush moves along the pending frame, whose position stood in positionLine.
+func (s *stackTree) flush(positionLine string) {
+	key := s.pending
+	s.pending.role, s.guess = noSite, nil
+	if key.role == noSite || s.overflow {
+		return
+	}
+	if s.at.depth >= s.maxFrames && (key.role != creatorSite || s.at.role == creatorSite) {
+		s.truncated = true
+		return
+	}
+	via := s.sites[key]
+	if next := s.edges[edge{s.at, via}]; next != nil {
+		s.at = next
+		return
+	}
+	if s.size >= s.maxSize {
+		s.overflow, s.truncated = true, true
+		return
+	}
+	if via == nil {
+		via = s.addSite(key, positionLine)
+	}
+	next := &node{site: via, parent: s.at, sibling: s.at.child, depth: s.at.depth + 1}
+	s.edges[edge{s.at, via}] = next
+	s.at.child, s.at = next, next
+	s.size += nodeSize
+}
+
+func (s *stackTree) addSite(key siteKey, positionLine string) *site {
+	added := &site{siteKey: key}
+	frame := &added.frame
+	// The frame's strings are pieces of the site's own, so that the caller's lines can be freed.
+	if key.role == creatorSite {
+		added.callLine = "created by " + frame.Function
+		frame.Function = added.callLine[len("created by "):]
+	} else {
+		added.callLine = frame.Function + "("
+		frame.Function = added.callLine[:len(frame.Function)]
+	}
+	if !grammar.IsPlainCall(frame.Function) || frame.C || len(frame.Function) >= maxText {
+		added.callLine = "" // never guessed
+	}
+	if start, end := grammar.PositionBounds(positionLine, frame.File); end > 0 && start < maxText {
+		added.positionLine = strings.Clone(positionLine[:end])
+		frame.File = added.positionLine[start : start+len(frame.File)]
+	} else {
+		frame.File = strings.Clone(frame.File)
+	}
+	s.sites[added.siteKey] = added
+	s.size += siteSize + len(frame.Function) + len(frame.File)
+	return added
+}
+
+// stack spells out the path from the root to n.
+func (n *node) stack() Stack {
+	var stack Stack
+	if n == nil || n.depth == 0 {
+		return stack
+	}
+	frames := make([]Frame, n.depth)
+	first := len(frames)
+	for ; n.parent != nil; n = n.parent {
+		switch n.role {
+		case creatorSite:
+			// Frames after a creator are those of a goroutine whose header was lost.
+			stack, first = Stack{Creator: n.frame}, len(frames)
+		case elisionSite:
+			stack.Elided = true
+		default:
+			first--
+			frames[first] = n.frame
+		}
+	}
+	if first < len(frames) {
+		stack.Frames = frames[first:]
+	}
+	return stack
+}
