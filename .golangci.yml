@@ -24,7 +24,6 @@ linters:
     - predeclared
     - revive
     - testifylint
-    - thelper
     - unconvert
     - unparam
     - usestdlibvars
@@ -40,9 +39,6 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    thelper:
-      benchmark:
-        begin: false
   exclusions:
     presets: [std-error-handling]
 

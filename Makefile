@@ -21,6 +21,9 @@ SOURCES := go.mod go.sum builder-config.yaml $(sort $(shell \
 	! -name '*_test.go' ! -path '*/testdata/*'))
 STAMP := .build/sources-$(firstword $(shell { go version; cksum $(SOURCES); } | cksum))
 
+# Prints a git tree of the files as they are now, committed or not.
+TREE := GIT_INDEX_FILE=.build/index sh -c 'git add --all && git write-tree'
+
 .PHONY: build test test-load demo generate check-generated lint fuzz bench clean help
 
 build: $(COLLECTOR) $(COMMAND) ## Build bin/otelcol-gocrash and bin/gocrash
@@ -48,10 +51,14 @@ test-load: $(COLLECTOR) ## Run the slow tests of the built collector's memory un
 	go test -count=1 -timeout 30m -tags load -run '^TestLoad' -v ./internal/e2e
 
 demo: $(COLLECTOR) ## Crash a program and show what the collector makes of it; LOG=some.log reads that file instead
-	@go run ./internal/demo $${LOG:+"$$LOG"}
+	@CGO_ENABLED=0 go run -trimpath ./internal/demo $${LOG:+"$$LOG"}
 
 generate: $(MDATAGEN) ## Generate the components' code and documentation from metadata.yaml
 	for dir in $(COMPONENTS); do (cd $$dir && "$(CURDIR)/$(MDATAGEN)" metadata.yaml) || exit; done
+
+check-generated: $(MDATAGEN) ## Fail if `make generate` or `go mod tidy` would change a file
+	@before=$$($(TREE)) && $(MAKE) --no-print-directory generate && git diff --stat --exit-code $$before $$($(TREE))
+	for dir in $(MODULES) internal/tools; do go -C $$dir mod tidy -diff || exit; done
 
 lint: ## Run go vet and golangci-lint on every module
 	for dir in $(MODULES); do (cd $$dir && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done

@@ -80,7 +80,7 @@ func Launch(dir string, opts Options) (*Collector, error) {
 		"--config=file:" + config,
 		"--feature-gates=stanza.synchronousLogEmitter",
 	}, opts.Args...)...)
-	cmd.Env = append(os.Environ(), opts.Env...)
+	cmd.Env = append(append(os.Environ(), "INBOX="+filepath.Join(dir, "inbox")), opts.Env...)
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		return nil, err

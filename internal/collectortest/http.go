@@ -55,7 +55,7 @@ func Send(address string, logs plog.Logs) error {
 	if err != nil {
 		return err
 	}
-	_, err = readBody(httpClient.Post("http://"+address+"/v1/logs", "application/x-protobuf", bytes.NewReader(body))) //nolint:bodyclose // readBody does
+	_, err = readBody(httpClient.Post("http://"+address+"/v1/logs", "application/x-protobuf", bytes.NewReader(body)))
 	return err
 }
 
@@ -83,7 +83,7 @@ type Samples []Sample
 
 // Scrape reads the Prometheus endpoint at address.
 func Scrape(address string) (Samples, error) {
-	text, err := readBody(httpClient.Get("http://" + address + "/metrics")) //nolint:bodyclose // readBody does
+	text, err := readBody(httpClient.Get("http://" + address + "/metrics"))
 	if err != nil {
 		return nil, err
 	}

@@ -57,26 +57,33 @@ func Flatten(logs plog.Logs) Records {
 }
 
 // ReadRecords reads what the file exporter has written to path, without a last line that is unfinished.
-func ReadRecords(path string) (Records, error) {
+func ReadRecords(path string) (records Records, err error) {
+	err = ScanRecords(path, func(r Record) { records = append(records, r) })
+	return records, err
+}
+
+// ScanRecords is ReadRecords for a file that is too large to hold.
+func ScanRecords(path string, visit func(Record)) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
-	var records Records
 	for lines := bufio.NewReader(file); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
-			return records, nil
+			return nil
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		logs, err := (&plog.JSONUnmarshaler{}).UnmarshalLogs(line)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+			return fmt.Errorf("%s: %w", path, err)
 		}
-		records = append(records, Flatten(logs)...)
+		for _, r := range Flatten(logs) {
+			visit(r)
+		}
 	}
 }
 

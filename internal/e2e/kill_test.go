@@ -1,0 +1,89 @@
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+// Each of 50 services crashes, and the collector is killed at a random line of each dump: for every
+// other service in the middle of a request, which is then sent again unless it was accepted.
+func TestSIGKILLLosesNoAcceptedLine(t *testing.T) {
+	t.Parallel()
+	const kills, goroutines, inFlight = 50, 300, 400
+	lines := collectortest.Journald(collectortest.Lines(crowd(t, goroutines)))
+	random := rand.New(rand.NewPCG(4, 50))
+	p := startPipeline(t, withStorage, neverIdle)
+
+	resent := map[string]bool{}
+	for kill := range kills {
+		service := fmt.Sprint("service-", kill)
+		accepted := 1 + random.IntN(len(lines)-inFlight-1)
+		if kill < 6 { // also while the start is still tentative
+			accepted = 1 + kill/2
+		}
+		p.send(service, lines[:accepted])
+		if kill%2 == 1 {
+			delay := time.Duration(random.Int64N(int64(3 * time.Millisecond)))
+			if p.killDuring(service, lines[accepted:accepted+inFlight], delay) {
+				accepted += inFlight
+			} else {
+				resent[service] = true
+			}
+		}
+		p.Kill()
+		p.start()
+		p.send(service, lines[accepted:])
+	}
+	require.NoError(t, p.Stop())
+	t.Logf("%d of %d kills cut a request short", len(resent), kills)
+
+	byService := map[string]collectortest.Records{}
+	for _, r := range p.records() {
+		byService[r.Str("service.name")] = append(byService[r.Str("service.name")], r)
+	}
+	require.Len(t, byService, kills)
+	for service, records := range byService {
+		assert.Empty(t, missing(lines, records), "lines lost of %s", service)
+		dumps := records.Named(record.EventDump)
+		require.NotEmpty(t, dumps, service)
+		id := dumps[0].Str(record.ID)
+		for _, dump := range dumps {
+			assert.Equal(t, id, dump.Str(record.ID), "%s crashed once", service)
+		}
+		if !resent[service] { // otherwise lines may repeat
+			assert.Equal(t, goroutines, dumps[0].Int(record.GoroutineCount), service)
+			assert.True(t, slices.Equal(lines, collectortest.Lines(records.Text(id))), "the text of %s", service)
+		}
+	}
+}
+
+// killDuring kills the collector a moment after it starts a request, and reports whether that was accepted.
+func (p *pipeline) killDuring(service string, lines []string, delay time.Duration) bool {
+	logs := collectortest.AppendLines(plog.NewLogs(), service, lines)
+	answer := make(chan error)
+	go func() { answer <- collectortest.Send(p.otlp, logs) }()
+	time.Sleep(delay)
+	p.Kill()
+	return <-answer == nil
+}
+
+// missing counts on lines that all differ.
+func missing(lines []string, records collectortest.Records) []string {
+	arrived := map[string]bool{}
+	for _, r := range records {
+		for _, line := range collectortest.Lines(r.Body().Str()) {
+			arrived[line] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return arrived[line] })
+}

@@ -1,0 +1,146 @@
+//go:build load && linux
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+const (
+	mib       = 1 << 20
+	noBackend = "service::pipelines::logs::exporters: [nop, go_crash]"
+)
+
+func (p *pipeline) peakMiB() float64 {
+	peak, err := p.PeakMemory()
+	require.NoError(p.t, err)
+	return float64(peak) / mib
+}
+
+func (p *pipeline) storageMiB() (size float64) {
+	files, err := filepath.Glob(filepath.Join(p.storage, "*"))
+	require.NoError(p.t, err)
+	for _, file := range files {
+		info, err := os.Stat(file)
+		require.NoError(p.t, err)
+		size += float64(info.Size()) / mib
+	}
+	return size
+}
+
+// staysFlat takes a third of the steps for memory to level off, and requires that the rest add next to nothing.
+func (p *pipeline) staysFlat(steps int, step func(i int)) {
+	const slackMiB = 16
+	idle, began := p.peakMiB(), time.Now()
+	var early float64
+	for i := range steps {
+		if i == steps/3 {
+			early = p.peakMiB()
+		}
+		step(i)
+	}
+	late := p.peakMiB()
+	p.t.Logf("peak memory: %.0f MiB idle, %.0f after a third, %.0f at the end; storage %.0f MiB; %s",
+		idle, early, late, p.storageMiB(), time.Since(began).Round(time.Second))
+	assert.LessOrEqual(p.t, late-early, float64(slackMiB))
+}
+
+func TestLoadHugeDump(t *testing.T) {
+	const goroutines = 300_000
+	dump := crowd(t, goroutines)
+	p := startPipeline(t)
+	idle := p.peakMiB()
+	require.NoError(t, p.Feed("huge.log", strings.NewReader(dump)))
+	p.await(1, "gocrash_dumps_total")
+	growth := p.peakMiB() - idle
+	t.Logf("a dump of %d MB: peak memory grew by %.0f MiB from %.0f", len(dump)/1e6, growth, idle)
+	assert.LessOrEqual(t, growth, 80.0)
+	require.NoError(t, p.Stop())
+
+	dumps := p.records().Named(record.EventDump)
+	require.Len(t, dumps, 1)
+	assert.Equal(t, goroutines, dumps[0].Int(record.GoroutineCount))
+	text := p.records().Text(dumps[0].Str(record.ID))
+	assert.Zero(t, strings.Compare(strings.Join(trimmed(dump), "\n"), strings.TrimSuffix(text, "\n")), "the text differs")
+}
+
+// Every goroutine has a new id and a new stack, so nothing folds.
+func TestLoadEndlessDump(t *testing.T) {
+	for name, settings := range map[string][]string{"in memory": {noBackend}, "with storage": {noBackend, withStorage}} {
+		t.Run(name, func(t *testing.T) {
+			p := startPipeline(t, settings...)
+			p.send("shop", []string{"panic: no end", ""})
+			p.staysFlat(3000, func(i int) {
+				var text strings.Builder
+				for id := i*1000 + 1; id <= (i+1)*1000; id++ {
+					fmt.Fprintf(&text, "goroutine %d [select]:\nexample.com/shop/worker.run%[1]d(0xc000124000)\n"+
+						"\t/src/shop/worker/run.go:%[1]d +0x1d\n\n", id)
+				}
+				p.send("shop", collectortest.Lines(text.String()))
+			})
+			p.await(1, "gocrash_dumps_total")
+		})
+	}
+}
+
+// Each step is a new stream, in which every fifth line could start a dump and none does.
+func TestLoadFalseStarts(t *testing.T) {
+	for name, settings := range map[string][]string{"in memory": {noBackend}, "with storage": {noBackend, withStorage}} {
+		t.Run(name, func(t *testing.T) {
+			p := startPipeline(t, settings...)
+			p.staysFlat(30_000, func(i int) {
+				var lines []string
+				for n := range 20 {
+					lines = append(lines, fmt.Sprintf("panic: disk %d of host %d is on fire", n, i),
+						"retrying in 5s", "GET /healthz 200", "GET /orders 200", "GET /orders 404")
+				}
+				p.send(fmt.Sprint("service-", i), lines)
+			})
+			p.send("shop", collectortest.Lines(crowd(t, 3)))
+			assert.InDelta(t, 1, p.await(1, "gocrash_dumps_total", "gocrash_workload", "shop").Select("gocrash_dumps_total").Sum(), 0)
+		})
+	}
+}
+
+const recoveredPanic = `2026/03/14 09:00:00 http: panic serving 192.0.2.7:%d: runtime error: invalid memory address or nil pointer dereference
+goroutine %d [running]:
+net/http.(*conn).serve.func1()
+	/usr/local/go/src/net/http/server.go:1947 +0xbe
+panic({0x6a2f40?, 0x95a7d0?})
+	/usr/local/go/src/runtime/panic.go:792 +0x132
+main.checkout({0x7a1c58, 0xc0001a2000}, 0xc00019a140)
+	/src/shop/main.go:31 +0x1d
+net/http.HandlerFunc.ServeHTTP(0xc000016150?, {0x7a1c58?, 0xc0001a2000?}, 0x0?)
+	/usr/local/go/src/net/http/server.go:2294 +0x29
+net/http.(*conn).serve(0xc000182000, {0x7a20f8, 0xc00011ad50})
+	/usr/local/go/src/net/http/server.go:2102 +0x625
+created by net/http.(*Server).Serve in goroutine 1
+	/usr/local/go/src/net/http/server.go:3454 +0x485
+`
+
+func TestLoadRecoveredPanics(t *testing.T) {
+	const steps, perStep, tick = 900, 200, 100 * time.Millisecond // 2,000 a second for 90 s
+	p := startPipeline(t, noBackend, withStorage)
+	began := time.Now()
+	p.staysFlat(steps, func(i int) {
+		time.Sleep(time.Until(began.Add(time.Duration(i) * tick)))
+		var text strings.Builder
+		for n := i * perStep; n < (i+1)*perStep; n++ {
+			fmt.Fprintf(&text, recoveredPanic, 30_000+n%30_000, n+2)
+		}
+		p.send("shop", collectortest.Lines(text.String()))
+	})
+	t.Logf("%.0f panics a second", steps*perStep/time.Since(began).Seconds())
+	p.await(steps*perStep, "gocrash_dumps_total", "gocrash_type", "recovered_panic")
+}
