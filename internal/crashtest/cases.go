@@ -1,0 +1,254 @@
+package crashtest
+
+import (
+	"cmp"
+	"slices"
+	"syscall"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// allCases fills in what the tables leave out: a case runs the crasher's scenario of its own name,
+// and is a bug of its own.
+func allCases() []Case {
+	cases := slices.Concat(panicCases(), levelCases(), fatalCases(), signalCases(), livingCases(), testCases(), libraryCases())
+	for i := range cases {
+		c := &cases[i]
+		c.Program = cmp.Or(c.Program, Crasher)
+		if c.Args == nil {
+			c.Args = []string{c.Name}
+		}
+		c.Bug = cmp.Or(c.Bug, c.Args[0])
+		for j := range c.Want {
+			c.Want[j].Cause = cmp.Or(c.Want[j].Cause, diagnose.Other)
+		}
+	}
+	return cases
+}
+
+func one(a Answer) []Answer { return []Answer{a} }
+
+func words(s ...string) []string { return s }
+
+// panics is the answer to a panic at the default GOTRACEBACK.
+func panics(function, message string, cause diagnose.Cause) []Answer {
+	return one(Answer{Kind: parser.Panic, Function: function, Message: message, Cause: cause, Goroutines: 1})
+}
+
+func fatal(function, message string, cause diagnose.Cause) []Answer {
+	return one(Answer{Kind: parser.FatalError, Function: function, Message: message, Cause: cause})
+}
+
+func saying(want []Answer, says string) []Answer {
+	want[0].Says = says
+	return want
+}
+
+func ofType(want []Answer, errorType string) []Answer {
+	want[0].ErrorType = errorType
+	return want
+}
+
+const nilPointer = "nil pointer dereference"
+
+func panicCases() []Case {
+	const other = diagnose.Other
+	return []Case{
+		{Name: "string", Want: panics("main.panicString", "the ledger is closed", other)},
+		{Name: "error", Want: panics("main.panicError", "unexpected EOF", other)},
+		{Name: "empty", Want: panics("main.panicEmpty", "", other)},
+		{Name: "float", Want: panics("main.panicFloat", "1.5", other)},
+		{Name: "named", Want: ofType(panics("main.panicNamed", "main.code", other), "main.code")},
+		{Name: "struct", Want: ofType(panics("main.panicStruct", "struct {", other), "struct { a int; b int }")},
+		{Name: "panic-nil", Want: panics("main.panicNil", "nil", diagnose.NilPanic)},
+		{Name: "multiline", Want: panics("main.panicMultiline", "rule 9 has no body", other)},
+		{Name: "nested", Want: panics("main.firstFailure", "first failure\ncleanup failed too", other)},
+		{Name: "recovered", Want: panics("main.innerFailure", "inner failure\ngave up after inner failure", other)},
+		{Name: "repanicked", Want: panics("main.sameFailure", "same failure", other)},
+		{Name: "glued", Want: panics("main.panicGlued", "disk went away", other)},
+		{Name: "nil-deref", Want: saying(ofType(panics("main.balanceOf", nilPointer, diagnose.NilDereference), "runtime.Error"), "address 0x10")},
+		{Name: "nil-in-library", Want: saying(panics("main.nilInLibrary", nilPointer, diagnose.NilDereference), "regexp.(*Regexp).NumSubexp")},
+		{Name: "nil-wrapper", Want: panics("main.(*account).String", "called using nil *account pointer", diagnose.NilDereference)},
+		{Name: "index", Want: panics("main.pick", "index out of range", diagnose.IndexOutOfRange)},
+		{Name: "slice", Want: panics("main.slice", "slice bounds out of range", diagnose.SliceBounds)},
+		{Name: "nil-map", Want: panics("example.com/crasher/store%2ev2.(*Table).Put", "nil map", diagnose.NilMapWrite)},
+		{Name: "assertion", Want: ofType(panics("main.assertion", "is string, not int", diagnose.TypeAssertion), "*runtime.TypeAssertionError")},
+		{Name: "divide", Want: panics("main.divide", "divide by zero", diagnose.DivideByZero)},
+		{Name: "closed-channel", Want: panics("main.closedChannel", "send on closed channel", diagnose.ChannelMisuse)},
+		{Name: "waitgroup", Want: panics("main.waitGroup", "negative WaitGroup counter", diagnose.SyncMisuse)},
+		{Name: "unhashable", Want: panics("main.unhashable", "[]int", diagnose.UnhashableType)},
+		{Name: "makeslice", Want: panics("main.makeSlice", "len out of range", diagnose.InvalidSize)},
+		{Name: "regexp", Want: panics("main.badPattern", "missing closing )", other)},
+		{Name: "log-panic", Want: panics("main.logPanic", "shard 3 is missing", other)},
+		{Name: "must-port", Want: panics("main.must", `parsing "http"`, other)},
+		{Name: "must-workers", Want: panics("main.must", `parsing "many"`, other)},
+		{Name: "deep", Want: panics("main.descend", "bottom reached", other)},
+		{Name: "goroutine", Want: panics("main.worker", "worker 3 lost its lease", other)},
+		{Name: "closure", Want: saying(panics(Unknown, "over the limit", other), ".func1 (panics.go:")},
+		{Name: "deferred", Want: panics("main.release", "slot 0 is not held", other)},
+		{Name: "windows-path", Want: saying(panics("main.oddPath", "no such drive", other), "(main.go:41)")},
+		{Name: "generic", Since: "go1.21", Want: panics("main.(*queue[...]).pop", "[-1]", diagnose.IndexOutOfRange)},
+		{Name: "iterator", Since: "go1.23", Want: panics("main.iterate-range1", "divide by zero", diagnose.DivideByZero)},
+		{Name: "ancestors", Env: words("GODEBUG=tracebackancestors=5"), Want: panics("main.child", "orphaned", other)},
+		{
+			Name: "labels", Since: "go1.26", Env: words("GODEBUG=tracebacklabels=1", "GOTRACEBACK=all"),
+			Want: one(Answer{Kind: parser.Panic, Function: "main.labelled", Message: "labelled failure", Goroutines: 2}),
+		},
+		{Name: "crowd", Want: one(Answer{
+			Kind: parser.Panic, Function: "main.crowd", Message: "too many subscribers", Goroutines: 121,
+			Findings: []diagnose.Finding{diagnose.Pileup},
+			Says:     "120 of 121 goroutines are in main.subscribe, started by main.startSubscribers",
+		})},
+		{Name: "stuck", FixtureOnly: true, Want: one(Answer{
+			Kind: parser.Panic, Function: "main.stuck", Message: "the watchdog expired", Goroutines: 4,
+			Findings: []diagnose.Finding{diagnose.Stuck}, Says: "1 goroutine has waited to send on a channel in main.deliver",
+		})},
+	}
+}
+
+// levelCases run bugs from panicCases at other GOTRACEBACK levels.
+func levelCases() []Case {
+	at := func(scenario, level string, want Answer) Case {
+		want.Kind = parser.Panic
+		return Case{Name: scenario + "-" + level, Args: words(scenario), Env: words("GOTRACEBACK=" + level), Want: one(want)}
+	}
+	index := func(function string, goroutines int) Answer {
+		return Answer{Function: function, Message: "index out of range", Cause: diagnose.IndexOutOfRange, Goroutines: goroutines}
+	}
+	stackless := at("index", "none", index("", 0))
+	stackless.Bug = "index without a stack"
+	return []Case{
+		stackless,
+		at("index", "all", index("main.pick", 3)),
+		at("index", "system", index("main.pick", 0)),
+		at("index", "crash", index("main.pick", 0)),
+		// These show the compiler's wrappers.
+		at("goroutine", "system", Answer{Function: "main.worker", Message: "lost its lease"}),
+		at("deferred", "system", Answer{Function: "main.release", Message: "is not held"}),
+	}
+}
+
+func fatalCases() []Case {
+	return []Case{
+		{Name: "map-writes", Want: fatal("main.scribble", "concurrent map writes", diagnose.ConcurrentMapAccess)},
+		{Name: "deadlock", Want: one(Answer{
+			Kind: parser.FatalError, Message: "all goroutines are asleep", Cause: diagnose.Deadlock, Goroutines: 2,
+			Says: "1 waits for a mutex in main.takeLock",
+		})},
+		{Name: "goexit", Want: fatal("", "main called runtime.Goexit", diagnose.Deadlock)},
+		{Name: "unlock", Want: fatal("main.unlock", "unlock of unlocked mutex", diagnose.SyncMisuse)},
+		{Name: "fatal-during-panic", Want: fatal("main.unlockAgain", "RUnlock of unlocked RWMutex", diagnose.SyncMisuse)},
+		{Name: "nil-go", Want: fatal("main.nilGo", "go of nil func value", diagnose.NilDereference)},
+		{Name: "overflow", Want: saying(fatal("main.recurse", "stack overflow", diagnose.StackOverflow), "recursion of main.recurse")},
+		{Name: "overflow-cycle", Want: saying(fatal(Unknown, "stack overflow", diagnose.StackOverflow),
+			"main.parseItem → main.parseValue → main.parseList → main.parseItem")},
+		{Name: "out-of-memory", Want: fatal("main.outOfMemory", "out of memory", diagnose.OutOfMemory)},
+		{Name: "threads", Want: fatal(Unknown, "thread exhaustion", diagnose.ThreadExhaustion)},
+		{Name: "fault", Want: saying(fatal("main.fault", "fault", diagnose.MemoryFault), "SIGSEGV")},
+	}
+}
+
+func signalCases() []Case {
+	signal := func(function, name string, cause diagnose.Cause) []Answer {
+		return one(Answer{Kind: parser.FatalSignal, Function: function, Message: name, Cause: cause})
+	}
+	wait, quit := words("wait"), signal("", "SIGQUIT", diagnose.Sigquit)
+	return []Case{
+		{Name: "sigquit", Args: wait, Signal: syscall.SIGQUIT, Want: quit},
+		{Name: "sigquit-crash", Args: wait, Signal: syscall.SIGQUIT, Env: words("GOTRACEBACK=crash"), Want: quit},
+		{Name: "sigabrt", Args: wait, Signal: syscall.SIGABRT, Bug: "watchdog", Want: signal("", "SIGABRT", diagnose.Sigabrt)},
+		{
+			Name: "cgo-segv", Program: withCgo, Args: words("segv"), Before: "go1.21",
+			Want: fatal("main._Cfunc_poke", "unexpected signal", diagnose.MemoryFault),
+		},
+		{Name: "cgo-segv", Program: withCgo, Args: words("segv"), Since: "go1.21", Want: signal("main._Cfunc_poke", "SIGSEGV", diagnose.MemoryFault)},
+		{Name: "cgo-abort", Program: withCgo, Args: words("abort"), Want: signal("main._Cfunc_verify", "SIGABRT", diagnose.Sigabrt)},
+		{Name: "cgo-illegal", Program: withCgo, Args: words("illegal"), Want: signal("main._Cfunc_illegal", "SIGILL", diagnose.IllegalInstruction)},
+	}
+}
+
+// livingCases print stacks and go on.
+func livingCases() []Case {
+	const dump = parser.StackDump
+	leaked := []diagnose.Finding{diagnose.Leaked}
+	return []Case{
+		{Name: "print-stack", Want: one(Answer{Kind: dump, Goroutines: 1})},
+		{Name: "print-panic", Want: one(Answer{Kind: parser.RecoveredPanic, Function: "main.runJob", Message: "the queue is gone", Goroutines: 1})},
+		{Name: "profile-1", Bug: "profile", Want: one(Answer{Kind: dump, Goroutines: 4})},
+		{Name: "profile-2", Bug: "profile", Want: one(Answer{Kind: dump, Goroutines: 4})},
+		{
+			Name: "leak-1", Program: leaker, Since: "go1.26", Bug: "leak",
+			Want: one(Answer{Kind: dump, Goroutines: 3, Findings: leaked, Says: "3 goroutines as leaked, in main.deliver"}),
+		},
+		{
+			Name: "leak-2", Program: leaker, Since: "go1.26", Bug: "leak",
+			Want: one(Answer{Kind: dump, Goroutines: 4, Findings: leaked, Says: "3 goroutines as leaked, in main.deliver"}),
+		},
+		{Name: "contention", Want: one(Answer{
+			Kind: dump, Goroutines: 13, Findings: []diagnose.Finding{diagnose.LockContention},
+			Says: "12 goroutines wait for a mutex in main.(*registry).add",
+		})},
+		{Name: "healthy", Since: "go1.26", Want: one(Answer{Kind: dump, Goroutines: 138})},
+		{Name: "http", Want: []Answer{
+			{Kind: parser.RecoveredPanic, Function: "main.handleOrder", Message: "no route to /orders/1", Goroutines: 1},
+			{Kind: parser.RecoveredPanic, Function: "main.handleOrder", Message: "no route to /orders/2", Goroutines: 1},
+		}},
+		{Name: "race", Program: racer, Want: one(Answer{
+			Kind: parser.DataRace, Function: "main.current", Message: "DATA RACE", Cause: diagnose.DataRace,
+			Says: "races with an earlier write in main.increment",
+		})},
+	}
+}
+
+func testCases() []Case {
+	const pkg = "example.com/crasher/suite."
+	timeout := func(goroutines int, says string) []Answer {
+		return one(Answer{Kind: parser.TestTimeout, Message: "test timed out after 2s", Cause: diagnose.TestTimeout, Goroutines: goroutines, Says: says})
+	}
+	return []Case{
+		{Name: "test-panic", Program: suite, Args: words("-test.run=TestPanic"), Want: panics(pkg+"TestPanic", "nil map", diagnose.NilMapWrite)},
+		{
+			Name: "test-timeout", Program: suite, Args: words("-test.run=TestHang", "-test.timeout=2s"),
+			Want: timeout(4, "waits to receive from a channel in suite.awaitReply"),
+		},
+		{
+			Name: "test-timeout-lock", Program: suite, Args: words("-test.run=TestLockTwice", "-test.timeout=2s"),
+			Want: timeout(3, "suite.TestLockTwice waits for a mutex"),
+		},
+		{Name: "test-bubble", Program: suite, Since: "go1.25", Args: words("-test.run=TestBubble"), Want: one(Answer{
+			Kind: parser.Panic, Message: "all goroutines in bubble are blocked", Cause: diagnose.Deadlock, Says: "suite.awaitReply",
+		})},
+	}
+}
+
+func libraryCases() []Case {
+	exits := func(function, message string) []Answer {
+		return one(Answer{Kind: parser.LogFatal, Function: function, Message: message})
+	}
+	snapshot := panics("main.applySnapshot", "snapshot is ahead of the log", diagnose.Other)
+	archive := exits("main.openArchive", "cannot open the archive")
+	cases := []Case{
+		{Name: "zap-json-panic", Wrapped: true, Bug: "snapshot", Want: snapshot},
+		{Name: "zap-json-fatal", Wrapped: true, Bug: "archive", Want: archive},
+		{Name: "zap-json-error", Wrapped: true},
+		{Name: "zap-console-panic", Bug: "snapshot", Want: snapshot},
+		{Name: "zap-console-fatal", Bug: "archive", Want: archive},
+		{Name: "zap-console-error"},
+		{Name: "logrus-panic", Want: panics("main.migrate", "logrus.Entry", diagnose.Other)},
+		{Name: "klog-fatal", Want: exits("", `lease "leader" is held`)},
+		{Name: "klog-fatal-stack", Want: exits("main.acquireLease", `lease "leader" is held`)},
+		{Name: "glog-fatal", Want: exits("main.loadConfig", "the configuration is empty")},
+		{Name: "gin", Want: one(Answer{
+			Kind: parser.RecoveredPanic, Function: Unknown, Message: "nil map", Cause: diagnose.NilMapWrite, Says: "main.go:",
+		})},
+		{Name: "handle-crash", Wrapped: true, Bug: "reconcile", Want: one(Answer{
+			Kind: parser.RecoveredPanic, Function: "main.syncPod", Message: nilPointer, Cause: diagnose.NilDereference, Goroutines: 1,
+		})},
+		{Name: "handle-crash-dies", Wrapped: true, Bug: "reconcile", Want: panics("main.syncPod", nilPointer, diagnose.NilDereference)},
+	}
+	for i := range cases {
+		cases[i].Program, cases[i].FixtureOnly, cases[i].Since = libraries, true, "go1.26"
+	}
+	return cases
+}

@@ -1,0 +1,140 @@
+// Package crashtest gives tests real crashes with their right answers: live, from the programs in
+// testdata/ under the installed toolchain, and as fixtures that several Go releases printed.
+package crashtest
+
+import (
+	"errors"
+	"fmt"
+	"go/version"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// A Case is one way to run a program, and what it then prints.
+type Case struct {
+	Name    string
+	Program Program
+	Args    []string
+	Env     []string
+	Signal  syscall.Signal // sent when the program says that it is ready
+
+	Since, Before string // the releases for which the case holds, such as "go1.21"; "" is open
+	FixtureOnly   bool   // too slow for a test, or needs other modules
+	Wrapped       bool   // the dump is inside a structured record, which takes the engine to read
+
+	// Bug is equal for cases that must share a fingerprint, and differs for those that must not.
+	Bug string
+	// Want has an answer for each dump, in order.
+	Want []Answer
+}
+
+// An Answer is what a dump means, known from what the program does.
+type Answer struct {
+	Kind       parser.Kind
+	Message    string // a part of it
+	Cause      diagnose.Cause
+	ErrorType  string // checked unless empty
+	Function   string // the culprit, "" for none, or Unknown
+	Goroutines int    // checked unless 0: the runtime's own vary
+	Findings   []diagnose.Finding
+	Says       string // a part of the diagnosis
+}
+
+// Unknown stands for a culprit that chance or the compiler picks.
+const Unknown = "?"
+
+// Check returns an error that lists how dumps differ from the case's answers, or nil.
+func (c Case) Check(dumps []*parser.Dump) error {
+	if len(dumps) != len(c.Want) {
+		return fmt.Errorf("%s: %d dumps, want %d", c.Name, len(dumps), len(c.Want))
+	}
+	var errs []error
+	for i, want := range c.Want {
+		d, r := dumps[i], diagnose.Examine(dumps[i], diagnose.Options{})
+		expect := func(ok bool, field string, got, want any) {
+			if !ok {
+				errs = append(errs, fmt.Errorf("%s: dump %d: %s is %#v, want %#v", c.Name, i+1, field, got, want))
+			}
+		}
+		expect(d.Kind == want.Kind, "kind", d.Kind, want.Kind)
+		expect(strings.Contains(d.Message, want.Message), "message", d.Message, want.Message)
+		expect(r.Cause == want.Cause, "cause", r.Cause, want.Cause)
+		expect(want.ErrorType == "" || r.ErrorType == want.ErrorType, "error type", r.ErrorType, want.ErrorType)
+		expect(want.Function == Unknown || r.Culprit.Function == want.Function, "culprit", r.Culprit.Function, want.Function)
+		expect(want.Goroutines == 0 || d.Count == want.Goroutines, "goroutine count", d.Count, want.Goroutines)
+		expect(slices.Equal(r.Findings, want.Findings), "findings", r.Findings, want.Findings)
+		expect(strings.Contains(r.Diagnosis, want.Says), "diagnosis", r.Diagnosis, want.Says)
+	}
+	return errors.Join(errs...)
+}
+
+// Cases returns the cases that hold for a release, such as "go1.17".
+func Cases(release string) []Case {
+	return slices.DeleteFunc(allCases(), func(c Case) bool {
+		return c.Since != "" && version.Compare(release, c.Since) < 0 ||
+			c.Before != "" && version.Compare(release, c.Before) >= 0
+	})
+}
+
+// A Fixture is the committed output of a case under one release.
+type Fixture struct {
+	Case
+	Release string
+	Path    string
+	Text    string
+}
+
+// String returns a name such as "go1.17/nil-deref".
+func (f Fixture) String() string { return f.Release + "/" + f.Name }
+
+// Fixtures returns every fixture, oldest release first.
+func Fixtures(tb testing.TB) []Fixture {
+	tb.Helper()
+	dir, err := FixtureDir()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	releases, err := os.ReadDir(dir)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var all []Fixture
+	for _, release := range releases {
+		for _, c := range Cases(release.Name()) {
+			path := filepath.Join(dir, release.Name(), c.Name+".log")
+			text, err := os.ReadFile(path)
+			if err != nil {
+				tb.Fatalf("%v: run make fixtures", err)
+			}
+			all = append(all, Fixture{Case: c, Release: release.Name(), Path: path, Text: string(text)})
+		}
+	}
+	return all
+}
+
+// FixtureDir returns the directory that has a directory of fixtures for each release.
+func FixtureDir() (string, error) {
+	dir, err := testdata()
+	return filepath.Join(dir, "fixtures"), err
+}
+
+// testdata finds the repository's testdata/ from any directory inside the repository.
+func testdata() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "testdata", Crasher.module)); err == nil {
+			return filepath.Join(dir, "testdata"), nil
+		}
+	}
+	return "", errors.New("testdata/crasher is in no directory above this one")
+}
