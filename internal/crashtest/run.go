@@ -197,7 +197,7 @@ func (tc *Toolchain) goCommand(dir string, args ...string) *exec.Cmd {
 	cmd.Dir = dir
 	// A packaged toolchain may name its packager's C compiler.
 	cmd.Env = slices.Concat([]string{"CC=cc"}, os.Environ(),
-		[]string{"GOROOT=" + tc.goroot, "GO111MODULE=on", "GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=", "PWD=" + dir})
+		[]string{"GOROOT=" + tc.goroot, "GO111MODULE=on", "GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=-mod=readonly", "PWD=" + dir})
 	return cmd
 }
 

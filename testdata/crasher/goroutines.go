@@ -143,4 +143,5 @@ func increment() {
 	time.Sleep(time.Hour)
 }
 
+//go:noinline
 func current() int { return counter }

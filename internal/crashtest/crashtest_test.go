@@ -1,0 +1,55 @@
+package crashtest_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/internal/crashtest"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+func parse(t *testing.T, text string) []*parser.Dump {
+	t.Helper()
+	dumps, err := parser.Parse(strings.NewReader(text))
+	require.NoError(t, err)
+	return dumps
+}
+
+func TestFixtures(t *testing.T) {
+	for _, f := range crashtest.Fixtures(t) {
+		if f.Wrapped {
+			continue
+		}
+		if err := f.Check(parse(t, f.Text)); err != nil {
+			t.Errorf("%s: %v", f.Release, err)
+		}
+	}
+}
+
+// A new Go release must not break the parser silently.
+func TestInstalledToolchain(t *testing.T) {
+	toolchain := crashtest.Installed(t)
+	for _, c := range crashtest.Cases(toolchain.Release) {
+		if c.FixtureOnly {
+			continue
+		}
+		t.Run(c.Name, func(t *testing.T) {
+			text := toolchain.MustRun(t, c)
+			require.NoError(t, c.Check(parse(t, text)), text)
+		})
+	}
+}
+
+func TestCrowd(t *testing.T) {
+	dumps := parse(t, crashtest.Crowd(t, 2000))
+	require.Len(t, dumps, 1)
+	require.Equal(t, map[string]int{"running": 1, "chan receive": 2000}, dumps[0].States)
+}
+
+func TestCheckFindsAWrongAnswer(t *testing.T) {
+	fixtures := crashtest.Fixtures(t)
+	require.ErrorContains(t, fixtures[0].Check(parse(t, fixtures[1].Text)), "culprit")
+	require.ErrorContains(t, fixtures[0].Check(nil), "0 dumps, want 1")
+}
