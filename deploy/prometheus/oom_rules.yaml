@@ -1,0 +1,23 @@
+# The kernel's OOM kill is a SIGKILL: the program prints no dump, so gocrash never sees it.
+# These rules read kube-state-metrics and node_exporter, and are silent without them.
+groups:
+  - name: oom-kills
+    rules:
+      - alert: ContainerOOMKilled
+        expr: |
+          max by (namespace, pod, container) (increase(kube_pod_container_status_restarts_total[15m])) > 0
+          and on (namespace, pod, container)
+          kube_pod_container_status_last_terminated_reason{reason="OOMKilled"} == 1
+        labels: {severity: ticket}
+        annotations:
+          summary: '{{ $labels.namespace }}/{{ $labels.container }} was killed in pod {{ $labels.pod }}: out of memory'
+          runbook: There is no dump. Take a heap profile, and set GOMEMLIMIT under the container's limit.
+          dashboard_url: 'https://grafana.example.com/d/gocrash?var-service={{ $labels.container | urlquery }}&var-namespace={{ $labels.namespace | urlquery }}'
+
+      - alert: HostOOMKill
+        expr: max by (instance) (increase(node_vmstat_oom_kill[15m])) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: 'A process on {{ $labels.instance }} was killed: out of memory'
+          runbook: There is no dump. `journalctl -k -g oom-kill` names the process.
+          dashboard_url: https://grafana.example.com/d/gocrash

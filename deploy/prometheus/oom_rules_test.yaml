@@ -1,0 +1,38 @@
+rule_files: [oom_rules.yaml]
+tests:
+  - name: a restart after an OOM kill fires, one after an ordinary exit does not
+    interval: 1m
+    input_series:
+      - series: kube_pod_container_status_restarts_total{namespace="shop", pod="cart-1", container="cart"}
+        values: 0x4 1x30
+      - series: kube_pod_container_status_last_terminated_reason{namespace="shop", pod="cart-1", container="cart", reason="OOMKilled"}
+        values: _x5 1x30
+      - series: kube_pod_container_status_restarts_total{namespace="shop", pod="web-1", container="web"}
+        values: 0x4 1x30
+      - series: kube_pod_container_status_last_terminated_reason{namespace="shop", pod="web-1", container="web", reason="Error"}
+        values: _x5 1x30
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: ContainerOOMKilled
+        exp_alerts:
+          - exp_labels: {severity: ticket, namespace: shop, pod: cart-1, container: cart}
+            exp_annotations:
+              summary: "shop/cart was killed in pod cart-1: out of memory"
+              runbook: There is no dump. Take a heap profile, and set GOMEMLIMIT under the container's limit.
+              dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
+      - {eval_time: 25m, alertname: ContainerOOMKilled, exp_alerts: []}
+
+  - name: a kill on a host fires, and an old one does not
+    interval: 1m
+    input_series:
+      - {series: 'node_vmstat_oom_kill{instance="a"}', values: 0x4 1x5}
+      - {series: 'node_vmstat_oom_kill{instance="b"}', values: 7x10}
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: HostOOMKill
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: a}
+            exp_annotations:
+              summary: "A process on a was killed: out of memory"
+              runbook: There is no dump. `journalctl -k -g oom-kill` names the process.
+              dashboard_url: https://grafana.example.com/d/gocrash
