@@ -1,0 +1,122 @@
+package integration
+
+import (
+	"debug/elf"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+const module = "github.com/otel-gocrash/gocrash"
+
+func TestArchive(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("runs the Linux archive")
+	}
+	dist := t.TempDir()
+	run(t, root, nil, "make", "dist", "PLATFORMS=linux/"+runtime.GOARCH, "DIST="+dist)
+	archive, _, _ := strings.Cut(run(t, dist, nil, "sha256sum", "--check", "checksums.txt"), ":")
+	run(t, dist, nil, "tar", "-xzf", archive)
+	unpacked := filepath.Join(dist, strings.TrimSuffix(archive, ".tar.gz"))
+
+	collector := filepath.Join(unpacked, "otelcol-gocrash")
+	doesTheMainJob(t, collector, parseConfig(t, read(t, unpacked, "deploy/host/collector.yaml")))
+	readsACrash(t, filepath.Join(unpacked, "gocrash"))
+
+	for _, binary := range []string{collector, defaultBuild, scaleBuild} {
+		file, err := elf.Open(binary)
+		require.NoError(t, err)
+		assert.Nil(t, file.Section(".interp"), "%s must be static: the image holds no libc", binary)
+		require.NoError(t, file.Close())
+	}
+}
+
+// The builder's lines for gocrash are those of docs/installation.md.
+func TestInstallFromGit(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	env := publishLocally(t)
+
+	builder := parseConfig(t, read(t, root, "builder-config.yaml"))
+	builder["dist"] = config{"name": "otelcol-mine", "output_path": dir}
+	blocks := codeBlocks(t, "yaml")
+	at := slices.IndexFunc(blocks, func(b codeBlock) bool {
+		return strings.HasPrefix(b.place, "installation.md") && strings.Contains(b.text, "gomod:")
+	})
+	require.GreaterOrEqual(t, at, 0)
+	documented := parseConfig(t, blocks[at].text)
+	for _, section := range []string{"processors", "connectors"} {
+		others := slices.DeleteFunc(builder[section].([]any), func(entry any) bool {
+			return strings.HasPrefix(entry.(map[string]any)["gomod"].(string), module)
+		})
+		builder[section] = append(others, documented[section].([]any)...)
+	}
+	appendTo(t, filepath.Join(dir, "builder.yaml"), builder.yaml(t))
+	ocb, err := filepath.Abs(filepath.Join(root, ".build/tools/builder"))
+	require.NoError(t, err)
+	run(t, dir, env, ocb, "--config=builder.yaml")
+	assert.NotContains(t, read(t, dir, "go.mod"), "=>", "nothing may lead back to the checkout")
+	doesTheMainJob(t, filepath.Join(dir, "otelcol-mine"), shipped(t, "host/collector.yaml"))
+
+	run(t, dir, append(env, "GOBIN="+dir, "CGO_ENABLED=0"), "go", "install", "-trimpath", module+"/cmd/gocrash@latest")
+	readsACrash(t, filepath.Join(dir, "gocrash"))
+}
+
+// publishLocally commits and tags the working tree in a repository of its own, and returns the
+// environment in which Go fetches the module from there.
+func publishLocally(t *testing.T) []string {
+	t.Helper()
+	repository := t.TempDir()
+	tree, err := filepath.Abs(root)
+	require.NoError(t, err)
+	version := "v" + parseConfig(t, read(t, root, "builder-config.yaml")).get("dist::version").(string)
+	git := []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_DIR=" + repository, "GIT_WORK_TREE=" + tree}
+	run(t, repository, git[:1], "git", "init", "--bare")
+	run(t, tree, git, "git", "add", "--all")
+	run(t, tree, git, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=snapshot")
+	run(t, tree, git, "git", "tag", version)
+
+	// A module cache of its own keeps this tag out of the real one, which still serves the dependencies.
+	goEnv := lines(run(t, ".", nil, "go", "env", "GOMODCACHE", "GOPROXY", "GOFLAGS"))
+	return []string{
+		"GOPRIVATE=" + module,
+		"GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf",
+		"GIT_CONFIG_VALUE_0=https://" + module,
+		"GOMODCACHE=" + t.TempDir(),
+		"GOPROXY=file://" + goEnv[0] + "/cache/download," + goEnv[1],
+		"GOFLAGS=-modcacherw " + strings.Join(goEnv[2:], ""),
+	}
+}
+
+// doesTheMainJob requires a record and a count of a crash in a log file.
+func doesTheMainJob(t *testing.T, binary string, c config) {
+	t.Helper()
+	logs, store := t.TempDir(), newSink(t, "")
+	appendTo(t, filepath.Join(logs, "checkout.log"), "starting\n"+nilDereference(t))
+	c.set("connectors::go_crash::flush_interval", "1s")
+	collector := deploy(t, c, collectortest.Options{
+		Binary: binary, Env: []string{"GOCRASH_LOGS=" + logs + "/*.log", "GOCRASH_OTLP_ENDPOINT=" + store.url},
+	})
+	await(t, "the crash", func() bool { return len(store.dumps()) > 0 && collector.counted(t) > 0 })
+	assert.Equal(t, "nil_dereference", store.dumps()[0].Str(record.Cause))
+	assert.Equal(t, 1, collector.counted(t, "gocrash_workload", "checkout", "gocrash_type", "panic"))
+	assert.True(t, store.hasLine("starting"))
+}
+
+func readsACrash(t *testing.T, command string) {
+	t.Helper()
+	dir := t.TempDir()
+	appendTo(t, filepath.Join(dir, "crash.log"), nilDereference(t))
+	assert.Contains(t, run(t, dir, nil, command, "--format", "json", "crash.log"), `"nil_dereference"`)
+}

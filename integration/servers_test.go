@@ -1,0 +1,149 @@
+package integration
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+// await polls until done reports true. The limit is long, because it only ends a test that has failed.
+func await(tb testing.TB, what string, done func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(4 * time.Minute); !done(); time.Sleep(200 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			tb.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// run runs a command in dir, and returns its output.
+func run(tb testing.TB, dir string, env []string, name string, args ...string) string {
+	tb.Helper()
+	cmd := exec.Command(name, args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+	output, err := cmd.CombinedOutput()
+	require.NoError(tb, err, "%s\n%s", cmd, output)
+	return string(output)
+}
+
+// serve runs a server until the test ends, and waits until it answers at the URL ready.
+func serve(t *testing.T, ready, name string, args ...string) {
+	t.Helper()
+	var log bytes.Buffer
+	cmd := exec.Command(name, args...)
+	cmd.Stdout, cmd.Stderr = &log, &log
+	require.NoError(t, cmd.Start(), "run `make integration-deps` first")
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill() // fails only if it has ended
+		_ = cmd.Wait()         // reports the kill
+		if t.Failed() {
+			t.Logf("the log of %s:\n%s", name, &log)
+		}
+	})
+	await(t, name, func() bool {
+		status, _ := get(ready)
+		return status == http.StatusOK
+	})
+}
+
+// get returns a response's status and body, or 0 and the error.
+func get(url string) (int, string) {
+	response, err := http.Get(url)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return 0, err.Error()
+	}
+	return response.StatusCode, string(body)
+}
+
+// A sink stands where the log store would, and keeps what arrives by OTLP over HTTP.
+type sink struct {
+	url string
+
+	mu             sync.Mutex
+	status         int // the answer to every request; only OK keeps the records
+	kept           collectortest.Records
+	largestRequest int
+}
+
+// newSink takes logs at prefix + /v1/logs.
+func newSink(t *testing.T, prefix string) *sink {
+	t.Helper()
+	s := &sink{status: http.StatusOK}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST "+prefix+"/v1/logs", func(w http.ResponseWriter, r *http.Request) {
+		body, err := gunzip(r.Body)
+		if err != nil { // the collector was killed
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		logs, err := (&plog.ProtoUnmarshaler{}).UnmarshalLogs(body)
+		assert.NoError(t, err)
+
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.status == http.StatusOK {
+			s.kept = append(s.kept, collectortest.Flatten(logs)...)
+			s.largestRequest = max(s.largestRequest, len(body))
+		}
+		w.WriteHeader(s.status)
+	})
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	s.url = server.URL
+	return s
+}
+
+func gunzip(r io.Reader) ([]byte, error) {
+	plain, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(plain)
+}
+
+func (s *sink) answer(status int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status = status
+}
+
+func (s *sink) records() collectortest.Records {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.kept)
+}
+
+func (s *sink) dumps() collectortest.Records { return s.records().Named(record.EventDump) }
+
+// hasLine reports whether an ordinary line has arrived.
+func (s *sink) hasLine(line string) bool {
+	return slices.Contains(bodies(s.records().Named("")), line)
+}
+
+func bodies(records collectortest.Records) []string {
+	var texts []string
+	for _, r := range records {
+		texts = append(texts, r.Body().AsString())
+	}
+	return texts
+}

@@ -1,0 +1,124 @@
+package integration
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const orderGate = "--feature-gates=stanza.synchronousLogEmitter"
+
+func glob(t *testing.T, patterns ...string) []string {
+	t.Helper()
+	var paths []string
+	for _, pattern := range patterns {
+		matches, err := filepath.Glob(filepath.Join(root, pattern))
+		require.NoError(t, err)
+		require.NotEmpty(t, matches, pattern)
+		paths = append(paths, matches...)
+	}
+	return paths
+}
+
+// A codeBlock is a fenced block of the docs.
+type codeBlock struct{ place, text string }
+
+func codeBlocks(t *testing.T, language string) []codeBlock {
+	t.Helper()
+	fence := regexp.MustCompile("(?ms)^ *```" + language + "\n(.*?)^ *```$")
+	var blocks []codeBlock
+	for _, path := range glob(t, "*.md", "docs/*.md") {
+		page := read(t, path)
+		for _, at := range fence.FindAllStringSubmatchIndex(page, -1) {
+			place := fmt.Sprintf("%s:%d", filepath.Base(path), 1+strings.Count(page[:at[0]], "\n"))
+			blocks = append(blocks, codeBlock{place, page[at[2]:at[3]]})
+		}
+	}
+	return blocks
+}
+
+// isCollectorConfig tells a configuration, or a piece of one, from the builder's, whose sections are lists.
+func isCollectorConfig(c config) bool {
+	return slices.ContainsFunc([]string{"receivers", "processors", "connectors", "exporters", "extensions", "service"},
+		func(section string) bool { return c.section(section) != nil })
+}
+
+// validate uses the default build, unless c has a component that only the larger one holds.
+func validate(t *testing.T, c config) {
+	t.Helper()
+	binary := defaultBuild
+	for _, component := range []string{"receivers::kafka", "exporters::kafka", "exporters::load_balancing"} {
+		if c.get(component) != nil {
+			binary = scaleBuild
+		}
+	}
+	run(t, ".", []string{"MY_POD_IP=127.0.0.1"}, binary, "validate", "--config=yaml:"+c.yaml(t))
+}
+
+func TestShippedConfigurations(t *testing.T) {
+	t.Parallel()
+	configs := map[string]config{"helm/values.yaml": helmConfig(t)}
+	for _, path := range glob(t, "deploy/*/*.yaml") {
+		if c := parseConfig(t, read(t, path)); isCollectorConfig(c) {
+			configs[strings.TrimPrefix(path, root+"/deploy/")] = c
+		}
+	}
+	require.Contains(t, configs, "host/collector.yaml")
+	for name, c := range configs {
+		t.Run(name, func(t *testing.T) {
+			validate(t, c)
+			if reader := c.section("receivers::file_log"); reader != nil {
+				assert.Equal(t, true, reader.get("retry_on_failure::enabled"))
+				assert.Equal(t, "0s", reader.get("retry_on_failure::max_elapsed_time"), "giving up drops lines")
+				assert.Contains(t, read(t, root, "deploy", name), orderGate)
+			}
+			for exporter := range c.section("exporters") {
+				if queue := c.section("exporters::" + exporter + "::sending_queue"); queue != nil && queue["enabled"] != false {
+					assert.InDelta(t, 1, queue["num_consumers"], 0, "%s would reorder", exporter)
+				}
+			}
+		})
+	}
+}
+
+// A block in the docs is often a piece of a configuration, so it is laid over a whole one.
+func TestConfigurationsInTheDocs(t *testing.T) {
+	t.Parallel()
+	found := 0
+	for _, block := range codeBlocks(t, "ya?ml") {
+		if c := parseConfig(t, block.text); isCollectorConfig(c) {
+			found++
+			t.Run(block.place, func(t *testing.T) { validate(t, parseConfig(t, read(t, "testdata/docs.yaml")).merge(c)) })
+		}
+	}
+	assert.Positive(t, found)
+}
+
+func TestScaleBuildHoldsTheDefaultOne(t *testing.T) {
+	t.Parallel()
+	small, large := parseConfig(t, read(t, root, "builder-config.yaml")), parseConfig(t, read(t, root, "builder-config-scale.yaml"))
+	assert.Equal(t, small.get("dist::version"), large.get("dist::version"))
+	delete(small, "dist")
+	for section := range small {
+		assert.Subset(t, large[section], small[section], section)
+	}
+}
+
+func TestSystemdUnit(t *testing.T) {
+	t.Parallel()
+	unit := read(t, root, "deploy/host/otelcol-gocrash.service")
+	assert.Contains(t, unit, orderGate)
+
+	// systemd-analyze wants the program to exist, and only warns of a setting that it does not know.
+	binary, err := filepath.Abs(defaultBuild)
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "otelcol-gocrash.service")
+	appendTo(t, path, strings.Replace(unit, "/usr/local/bin/otelcol-gocrash", binary, 1))
+	assert.NotContains(t, run(t, ".", nil, "systemd-analyze", "verify", path), "otelcol-gocrash.service")
+}

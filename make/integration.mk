@@ -1,0 +1,45 @@
+# deploy/, and the tests that run it against real servers.
+SCALE_COLLECTOR := bin/otelcol-gocrash-scale
+VICTORIA_LOGS_VERSION := v1.52.2
+VICTORIA_LOGS := .build/tools/victoria-logs
+LOGQL_GRAMMAR := integration/logql/node_modules/.package-lock.json
+DASHBOARD_GENERATOR := deploy/grafana/generator
+MODULES += $(DASHBOARD_GENERATOR)
+
+.PHONY: build-scale dashboard integration-deps test-alerts test-integration sizing
+
+build-scale: $(SCALE_COLLECTOR) ## Build bin/otelcol-gocrash-scale, which adds load balancing and Kafka
+
+$(SCALE_COLLECTOR): $(STAMP) builder-config-scale.yaml | $(OCB)
+	$(OCB) --config builder-config-scale.yaml
+	@mkdir -p $(@D) && mv -f .build/$(@F)/$(@F) $@ && touch $@
+
+generate: dashboard
+
+dashboard: ## Generate deploy/grafana/dashboard.json
+	@mkdir -p .build
+	go -C $(DASHBOARD_GENERATOR) run . > .build/dashboard.json
+	@mv -f .build/dashboard.json deploy/grafana/dashboard.json
+
+integration-deps: ## Install what test-integration needs; missing programs come from apt
+	integration/install-packages.sh
+	$(MAKE) $(VICTORIA_LOGS) $(LOGQL_GRAMMAR)
+
+$(VICTORIA_LOGS): make/integration.mk
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/VictoriaMetrics/VictoriaLogs/app/victoria-logs@$(VICTORIA_LOGS_VERSION)
+	@touch $@
+
+$(LOGQL_GRAMMAR): integration/logql/package-lock.json
+	npm --prefix integration/logql ci --ignore-scripts --no-audit --no-fund --loglevel error
+	@touch $@
+
+test-alerts: ## Run the alert rules' unit tests
+	promtool check config deploy/prometheus/prometheus.yaml
+	promtool test rules deploy/prometheus/*_test.yaml
+
+# The tests mostly wait for scrapes and flushes, so more of them run at once than there are cores.
+test-integration: test-alerts build $(SCALE_COLLECTOR) $(VICTORIA_LOGS) $(LOGQL_GRAMMAR) ## Test deploy/ and installation against real servers
+	go -C integration test -count=1 -parallel 8 -timeout 40m $(INTEGRATIONFLAGS) .
+
+sizing: $(COLLECTOR) $(SCALE_COLLECTOR) ## Measure the CPU and memory of the configurations in deploy/
+	go -C integration test -run '^$$' -bench Sizing -benchtime 1x -count 3 -timeout 30m .
