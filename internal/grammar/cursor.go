@@ -117,6 +117,14 @@ func (c *Cursor) Settled() bool { return c.settled }
 // InStack reports whether a stack has begun since the last start.
 func (c *Cursor) InStack() bool { return c.phase > inTests }
 
+// AwaitsStart reports whether the last line calls for another start line, as a preamble does.
+func (c *Cursor) AwaitsStart() bool {
+	return c.recovered || c.phase == inPreamble || c.form == FormRule
+}
+
+// Doubt takes back the confirmation that a start's words alone gave.
+func (c *Cursor) Doubt() { c.confirmed = false }
+
 // Begin places the cursor after a start that was found elsewhere, such as in a structured record.
 // A start of FormStack still has to be stepped.
 func (c *Cursor) Begin(s Start) {
@@ -201,7 +209,9 @@ func (c *Cursor) stepIdle(line string, t *Token) Verdict {
 // other judges a line that the current phase does not expect.
 func (c *Cursor) other(text string, t *Token) Verdict {
 	if s, ok := FindStart(text); ok {
-		if c.Reprint(s) {
+		if c.IsReprint(s) {
+			*c = Cursor{confirmed: true}
+			c.enter(s)
 			t.Role, t.Start = RoleReprint, s
 			return Part
 		}
@@ -218,18 +228,11 @@ func (c *Cursor) other(text string, t *Token) Verdict {
 // maxReprintGap is how many foreign lines may part two printings of one death.
 const maxReprintGap = 3
 
-// Reprint reports whether s prints the death of the current dump again, and if so moves past it.
-func (c *Cursor) Reprint(s Start) bool {
-	if !c.confirmed || c.foreign > maxReprintGap || !c.reprintedBy(s) {
-		return false
-	}
-	*c = Cursor{confirmed: true}
-	c.enter(s)
-	return true
-}
-
-func (c *Cursor) reprintedBy(s Start) bool {
+// IsReprint reports whether s prints the death of the current dump again.
+func (c *Cursor) IsReprint(s Start) bool {
 	switch {
+	case !c.confirmed || c.foreign > maxReprintGap:
+		return false
 	case c.form == FormLogFatal:
 		// glog ends the process with a signal.
 		return s.Form == FormSignal && strings.HasPrefix(s.Message, "SIGABRT") && c.stacks > 0

@@ -166,6 +166,16 @@ func (p position) certain() bool {
 
 func isWordRune(r rune) bool { return r > 0x7f || isLetter(byte(r)) || isDigit(byte(r)) } //nolint:gosec // ASCII here
 
+// IsFrame reports whether line could begin a stack that has no header.
+func IsFrame(line string) bool {
+	text, _ := trim(line)
+	if p, ok := parsePosition(text); ok {
+		return p.certain()
+	}
+	name, ok := parseCall(text)
+	return ok && isQualified(name) || isBareName(text)
+}
+
 // IsPanicFrame reports whether a frame is the runtime's panic. In a stack of positions only,
 // the file stands for it.
 func IsPanicFrame(function, file string) bool {

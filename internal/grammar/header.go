@@ -19,7 +19,8 @@ const headerWord = "oroutine "
 
 const systemHeader = "runtime stack:"
 
-func (h *Header) running() bool { return h.State == "running" }
+// Running reports whether the goroutine was on a thread.
+func (h *Header) Running() bool { return h.State == "running" }
 
 // parseHeader reads a header at the start of text:
 //
@@ -39,13 +40,14 @@ func parseHeader(text string, h *Header) bool {
 	}
 }
 
-// FindHeader returns the bounds of the first whole goroutine header in line.
+// FindHeader returns the bounds of the first whole goroutine header, or else "runtime stack:", in line.
 func FindHeader(line string) (start, end int, ok bool) {
 	var h Header
-	if start = findHeader(line, &h); start < 0 {
-		return 0, 0, false
+	if start = findHeader(line, &h); start >= 0 {
+		return start, h.End, true
 	}
-	return start, h.End, true
+	start = strings.Index(line, systemHeader)
+	return start, start + len(systemHeader), start >= 0
 }
 
 func findHeader(line string, h *Header) int {

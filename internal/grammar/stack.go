@@ -10,7 +10,7 @@ func (c *Cursor) beginStack(p phase) {
 // beginGoroutine moves past the header in t.
 func (c *Cursor) beginGoroutine(t *Token) Verdict {
 	if c.stacks == 0 || c.embedded {
-		c.firstID, c.firstRunning = t.Header.ID, t.Header.running()
+		c.firstID, c.firstRunning = t.Header.ID, t.Header.Running()
 	}
 	c.stacks++
 	c.verbose = c.verbose || t.Header.Verbose
@@ -90,7 +90,7 @@ func (c *Cursor) stepHeader(t *Token) Verdict {
 		c.stacks = 0
 		return c.beginGoroutine(t)
 	}
-	if again || h.running() && !h.Verbose && c.endedBeforeRunning() {
+	if again || h.Running() && !h.Verbose && c.endedBeforeRunning() {
 		return Next
 	}
 	return c.beginGoroutine(t)
@@ -169,7 +169,7 @@ func (c *Cursor) takeAfterEmbedded(text, indent string, t *Token) bool {
 // stepDamaged tries the lenient readings, once it is clear that the line starts nothing.
 func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 	s, isStart := FindStart(text)
-	if isStart && s.Form == FormStack && s.Offset > 0 && c.settled && findHeader(text, &t.Header) >= 0 && !t.Header.running() {
+	if isStart && s.Form == FormStack && s.Offset > 0 && c.settled && findHeader(text, &t.Header) >= 0 && !t.Header.Running() {
 		return c.stepHeader(t) // glued to other output
 	}
 	if isStart && s.Form != FormMention {

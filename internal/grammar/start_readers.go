@@ -94,7 +94,8 @@ func otherPreamble(s *Start, line string) bool {
 // signalName reads `SIGQUIT: quit`.
 func signalName(s *Start, line string) bool {
 	rest := s.Message[span(s.Message, isUpper):]
-	return len(rest) > 2 && strings.HasPrefix(rest, ": ") && isLetter(rest[2]) && wholeText(s, line)
+	return len(rest) > 2 && strings.HasPrefix(rest, ": ") && isLetter(rest[2]) &&
+		!strings.HasSuffix(line[:s.Offset], "[signal ") && wholeText(s, line)
 }
 
 // windowsException reads `Exception 0xc0000005 0x0 0x18 0x6e8c14b2`.

@@ -1,0 +1,61 @@
+package engine
+
+import "github.com/otel-gocrash/gocrash/parser"
+
+// An assembly is a dump that is being put together.
+type assembly struct {
+	parser *parser.Parser // nil once the summary has left
+	text   textCutter
+	sink   DumpSink // nil until its first text comes
+}
+
+func newAssembly(options *Options) *assembly {
+	return &assembly{
+		parser: &parser.Parser{Limits: options.Parser},
+		text:   textCutter{partSize: options.PartSize, maxText: options.MaxText},
+	}
+}
+
+func (a *assembly) addText(seq Seq, text string, sink Sink) {
+	if a.sink == nil {
+		a.sink, a.text.resumed = sink.Open(seq)
+		if a.text.sent = a.text.resumed; a.text.sent.Summarised {
+			a.parser = nil
+		}
+	}
+	a.sink.Text(seq, text)
+	a.text.add(text, a.sink)
+}
+
+// summarise sends on all that the assembly holds. Later text follows in parts of its own.
+func (a *assembly) summarise(end End, sink Sink) {
+	if a.sink == nil {
+		return
+	}
+	a.text.flush(a.sink)
+	if a.parser == nil {
+		return
+	}
+	dump := a.parser.Finish()
+	a.parser = nil
+	if dump == nil {
+		// The text has been taken and must leave, even if the parser made nothing of it.
+		dump = &parser.Dump{Kind: parser.StackDump}
+	}
+	if dump.Truncated {
+		sink.LimitReached(LimitStacks)
+		end = Limited
+	}
+	a.text.sent.Summarised = true
+	first := a.text.first
+	a.text.first = ""
+	a.sink.Summary(Summary{Dump: dump, End: end, Text: first, Dropped: a.text.dropped, Progress: a.text.sent})
+}
+
+func (a *assembly) size() int {
+	const parserSize = 2048
+	if a.parser == nil {
+		return a.text.size()
+	}
+	return a.text.size() + parserSize + a.parser.Size()
+}

@@ -1,0 +1,125 @@
+// Package engine decides, stream by stream, which records belong to a dump, and assembles the dumps.
+//
+// It works in two steps, so that a batch which is refused downstream changes nothing. Planning
+// routes records on a copy of a stream's small routing state and only notes events. Committing
+// plays those events to the parsers and the text buffers. Time is passed in.
+package engine
+
+import (
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// Seq is the caller's number for a record. It is unique within a stream.
+type Seq uint64
+
+// A Record is the text of one log record.
+type Record struct {
+	Seq  Seq
+	Text string
+	// Context holds the record's level, message and error, if Text is another of its fields.
+	Context []unwrap.Field
+}
+
+// End says why a dump was closed.
+type End string
+
+// The values of gocrash.end.
+const (
+	Complete End = "complete"
+	Idle     End = "idle"
+	Limited  End = "limit"
+	Shutdown End = "shutdown"
+)
+
+// A Limit is one of the bounds that the engine keeps.
+type Limit string
+
+// The limits, as telemetry names them.
+const (
+	LimitDuration   Limit = "dump_duration"
+	LimitStacks     Limit = "distinct_stacks"
+	LimitTentative  Limit = "tentative_lines"
+	LimitRecordSize Limit = "record_size"
+	LimitSources    Limit = "sources"
+)
+
+// Options are the settings that all streams share.
+type Options struct {
+	IdleTimeout time.Duration
+	MaxDuration time.Duration
+	// PartSize is the most bytes in one part of a dump's text. With 0, no text is kept.
+	PartSize int
+	// MaxText is the most bytes of one dump's text to keep. With 0, all is kept.
+	MaxText int
+	// TentativeLines is how many lines a start may hold before a stack confirms it.
+	TentativeLines int
+	Parser         parser.Limits
+}
+
+// DefaultTentativeLines is more than any start's patience takes.
+const DefaultTentativeLines = 200
+
+// A Sink learns what became of a stream's records. A record is held until it is released or
+// its text is given to a dump.
+type Sink interface {
+	// Release says that a record is ordinary.
+	Release(Seq)
+	// Open says that a dump begins with a record. Progress is zero, unless the dump was
+	// partly sent before a restart.
+	Open(first Seq) (DumpSink, Progress)
+	FalseStart()
+	LimitReached(Limit)
+}
+
+// A DumpSink receives one dump.
+type DumpSink interface {
+	// Text says that a record, or this much of it, belongs to the dump.
+	Text(seq Seq, text string)
+	// Part delivers a full part of the text, from the second on.
+	Part(text string, after Progress)
+	// Summary delivers the dump with the first part of its text. After a limit, further parts follow.
+	Summary(Summary)
+	// Close says that nothing follows.
+	Close(End)
+}
+
+// A Summary is a dump as it stood when it was closed.
+type Summary struct {
+	Dump     *parser.Dump
+	End      End
+	Text     string // the first part
+	Dropped  int    // bytes beyond Options.MaxText
+	Progress Progress
+}
+
+// Progress says how much of a dump has been delivered.
+type Progress struct {
+	First      int  // the length of the first part, which leaves last
+	Offset     int  // where in the text the last part ends
+	Parts      int  // the number of the last part
+	Summarised bool // the first part has left
+}
+
+type op uint8
+
+const (
+	opRelease op = iota
+	opFalseStart
+	opLimit
+	opBegin // a lead starts the dump
+	opLine
+	opText
+	opClose
+)
+
+// An event is one decision of the router.
+type event struct {
+	op    op
+	track trackID
+	seq   Seq
+	text  string // a line, a record's text, a Limit or an End
+	lead  *unwrap.Lead
+}

@@ -1,0 +1,250 @@
+package engine
+
+import (
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+// This file finds the track for one line.
+
+const (
+	// maxTracks is how many sources of one stream can be in a dump at once.
+	maxTracks = 1024
+	// maxSealedGap is how many lines, of any source, a whole dump waits for its second printing.
+	maxSealedGap = 20
+	// maxBystanders is how many lines a start holds of sources that only may be its own.
+	maxBystanders = 24
+)
+
+func (r *router) routeLine(line *unwrap.Line) {
+	previous := r.previous
+	r.previous = ""
+	switch {
+	case line.Lead != nil && line.Lead.Whole:
+		r.startWhole(line)
+	case r.offer(line), r.start(line, previous), r.hold(line):
+	default:
+		r.previous = line.Text
+	}
+	r.sweep()
+}
+
+// offer gives a line to the nearest track that takes it, the newest first.
+func (r *router) offer(line *unwrap.Line) bool {
+	r.readings = r.readings[:0]
+	for i := range r.tracks {
+		t := &r.tracks[i]
+		if !t.sealed {
+			r.readings = append(r.readings, t.read(line))
+			continue
+		}
+		r.readings = append(r.readings, reading{})
+		if t.gap++; t.gap > maxSealedGap {
+			r.close(t, Complete)
+		}
+	}
+	for {
+		nearest := r.nearest()
+		if nearest < 0 {
+			return false
+		}
+		t, read := &r.tracks[nearest], &r.readings[nearest]
+		read.tried = true
+		if r.step(t, line, read) {
+			r.shareLessons(nearest)
+			return true
+		}
+		if !t.gone && read.Distance == 0 {
+			// The line has this source, so tracks that only resemble it must not have it.
+			for i := range r.readings {
+				other := &r.readings[i]
+				other.tried = other.tried || other.Whole && other.Distance > 0 && other.Distance < unwrap.Unlike
+			}
+		}
+	}
+}
+
+func (r *router) nearest() int {
+	best := -1
+	for i := range r.readings {
+		if read := &r.readings[i]; read.fits && !read.tried && (best < 0 || r.isNearer(i, best)) {
+			best = i
+		}
+	}
+	return best
+}
+
+// isNearer compares a track with an older one. A start that is only a few words in a line
+// yields to a dump that is under way.
+func (r *router) isNearer(newer, older int) bool {
+	a, b := r.readings[newer].Distance, r.readings[older].Distance
+	if t := &r.tracks[newer]; t.loose && !t.cursor.InStack() && r.tracks[older].cursor.InStack() {
+		return a < b
+	}
+	return a <= b
+}
+
+// step lets one track judge a line, and reports whether it took it.
+func (r *router) step(t *track, line *unwrap.Line, read *reading) bool {
+	cursor := t.cursor
+	verdict := cursor.Step(read.Text, &r.token)
+	switch {
+	case verdict == grammar.Part || verdict == grammar.Last:
+		if !t.accepts(read, &r.token) {
+			return false
+		}
+		t.cursor = cursor
+		t.learn(line, read, &r.token)
+		r.take(t, line, read.Text, r.token.Distinctive())
+		if verdict == grammar.Last {
+			r.close(t, Complete)
+		}
+		return true
+	case !t.isOwn(read):
+	case verdict == grammar.Foreign:
+		t.cursor = cursor
+	case read.Distance == 0 || t.loose && !t.cursor.InStack() || verdict == grammar.End:
+		r.close(t, Complete)
+	}
+	return false
+}
+
+func (r *router) take(t *track, line *unwrap.Line, text string, anchor bool) {
+	t.fresh = true
+	if t.open {
+		r.events = append(r.events, event{op: opLine, track: t.id, text: text})
+		r.claim(t.id, line.Offset)
+		return
+	}
+	t.lines = append(t.lines, heldLine{Line: *line, unit: r.unit, text: text, anchor: anchor})
+	if full := len(t.lines) >= r.tentativeLines; t.cursor.Settled() || full && t.cursor.Confirmed() {
+		r.confirm(t)
+	}
+	if len(t.lines) >= r.tentativeLines {
+		r.limitReached(LimitTentative)
+		r.close(t, Limited)
+	}
+}
+
+// shareLessons tells the tracks with a wrapper of the same shape which of its numbers are counters.
+func (r *router) shareLessons(taker int) {
+	if read := &r.readings[taker]; read.Distance == 0 || !read.Whole {
+		return
+	}
+	for i := range r.readings {
+		if r.readings[i].Whole {
+			r.tracks[i].wrapper.ShareVarying(&r.tracks[taker].wrapper)
+		}
+	}
+}
+
+// start begins a track, if the line may start a dump.
+func (r *router) start(line *unwrap.Line, previous string) bool {
+	t := track{}
+	if t.cursor.Step(line.Text, &r.token) != grammar.Part {
+		if line.Lead == nil {
+			return false
+		}
+		r.token.Start = grammar.Start{Soft: true}
+	}
+	start := r.token.Start
+	if r.reprint(line, start) {
+		return true
+	}
+	first := *line
+	if line.Lead != nil && start.Soft && start.Form != grammar.FormPanic && !t.cursor.InStack() {
+		t.cursor.Begin(leadStart(line.Lead))
+		start.Offset, start.End = 0, 0
+	} else {
+		first.Lead = nil
+	}
+	if line.Logged && start.Form != grammar.FormLogFatal {
+		t.cursor.Doubt() // a logger quotes Go's words
+	}
+	t.loose = !start.Wrapped || line.Logged
+	t.wrapper = unwrap.Learn(line, start.Offset, start.End)
+	if r.token.Role == grammar.RoleHeader && t.cursor.InStack() {
+		from, to, _ := grammar.FindHeader(line.Text)
+		t.wrapper.Relearn(line, from, to)
+		if _, speaks := grammar.FindStart(previous); !speaks && start.Form == grammar.FormStack {
+			t.before = previous
+		}
+	}
+	for i := range r.readings {
+		if read := &r.readings[i]; read.Whole && read.Start == start.Offset {
+			t.wrapper.ShareVarying(&r.tracks[i].wrapper)
+		}
+	}
+	text := line.Text
+	if start.Wrapped {
+		text = text[start.Offset:]
+	}
+	r.take(r.add(&t), &first, text, true)
+	return true
+}
+
+// reprint gives a start to the dump whose death it prints again, in whatever wrapper that came.
+func (r *router) reprint(line *unwrap.Line, start grammar.Start) bool {
+	for i := range r.tracks {
+		t := &r.tracks[i]
+		if read := &r.readings[i]; t.gone || !t.open || !t.cursor.IsReprint(start) || !t.sealed && (read.Whole || read.Elsewhere) {
+			continue
+		}
+		text := line.Text[start.Offset:]
+		cursor := t.cursor
+		if cursor.Step(text, &r.token) != grammar.Part {
+			continue
+		}
+		t.cursor, t.wrapper = cursor, unwrap.Learn(line, start.Offset, 0)
+		t.sealed, t.whole, t.steady, t.loose = false, false, false, !start.Wrapped
+		r.take(t, line, text, true)
+		return true
+	}
+	return false
+}
+
+// startWhole begins the track for a structured record that holds its stack.
+func (r *router) startWhole(line *unwrap.Line) {
+	for i := range r.tracks {
+		// Its last record of this kind was not printed again, or this one would not have come.
+		if t := &r.tracks[i]; t.sealed && t.wrapper.Key() == line.Key && !t.wrapper.Match(line).Elsewhere {
+			r.close(t, Complete)
+		}
+	}
+	t := track{wrapper: unwrap.Learn(line, 0, 0), whole: true}
+	t.cursor.Begin(leadStart(line.Lead))
+	r.take(r.add(&t), line, "", true)
+}
+
+func (r *router) add(t *track) *track {
+	if r.sweep(); len(r.tracks) >= maxTracks {
+		r.limitReached(LimitSources)
+		r.close(&r.tracks[0], Limited)
+	}
+	r.lastTrack++
+	t.id = r.lastTrack
+	r.tracks = append(r.tracks, *t)
+	return &r.tracks[len(r.tracks)-1]
+}
+
+// hold keeps a line that no track took behind a start that may be false, so that the two leave in
+// order. It may also turn out to be the dump's, once the wrapper is known.
+func (r *router) hold(line *unwrap.Line) bool {
+	for i := len(r.readings) - 1; i >= 0; i-- {
+		t, read := &r.tracks[i], &r.readings[i]
+		if t.gone || t.cursor.Confirmed() || !read.fits || !read.Whole && !t.loose {
+			continue
+		}
+		if !t.isOwn(read) {
+			if t.gap++; t.gap > maxBystanders {
+				if t.loose {
+					r.close(t, Complete)
+				}
+				continue
+			}
+		}
+		r.take(t, line, read.Text, false)
+		return true
+	}
+	return false
+}

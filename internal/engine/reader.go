@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// Found is one dump in a log.
+type Found struct {
+	Dump *parser.Dump
+	Line int // where it starts, from 1
+	End  End
+}
+
+// A Reader finds the dumps in one log that is read from start to end, with no clock.
+type Reader struct {
+	stream *Stream
+	sink   readerSink
+	lines  Seq
+}
+
+// NewReader returns a Reader that calls found with each dump as it closes.
+func NewReader(found func(Found)) *Reader {
+	return &Reader{stream: NewStream(&Options{TentativeLines: DefaultTentativeLines}), sink: found}
+}
+
+// Line takes the log's next line.
+func (r *Reader) Line(text string) {
+	r.lines++
+	if r.stream.Empty() && !MayStart(text) {
+		return
+	}
+	plan := r.stream.Plan()
+	plan.Add(Record{Seq: r.lines, Text: text})
+	plan.Commit(time.Time{}, r.sink)
+}
+
+// Close ends the dumps that are open at the end of the log.
+func (r *Reader) Close() { r.stream.Flush(Idle, r.sink) }
+
+type readerSink func(Found)
+
+func (readerSink) Release(Seq)        {}
+func (readerSink) FalseStart()        {}
+func (readerSink) LimitReached(Limit) {}
+
+func (s readerSink) Open(first Seq) (DumpSink, Progress) {
+	return readerDump{found: s, line: int(first)}, Progress{} //nolint:gosec // a count of lines
+}
+
+type readerDump struct {
+	found func(Found)
+	line  int
+}
+
+func (readerDump) Text(Seq, string)      {}
+func (readerDump) Part(string, Progress) {}
+func (readerDump) Close(End)             {}
+
+func (d readerDump) Summary(s Summary) { d.found(Found{Dump: s.Dump, Line: d.line, End: s.End}) }

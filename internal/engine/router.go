@@ -1,0 +1,259 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/scan"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+// routes is all that a stream's decisions depend on. It is cheap to copy.
+type routes struct {
+	tracks    []track // oldest first
+	splits    []splitLine
+	newlines  bool // the stream's Docker records end in a newline
+	lastTrack trackID
+	unit      unitID // the one being routed, or the next
+}
+
+func (r *routes) copyFrom(other *routes) {
+	tracks, splits := append(r.tracks[:0], other.tracks...), append(r.splits[:0], other.splits...)
+	*r = *other
+	r.tracks, r.splits = tracks, splits
+}
+
+func (r *routes) empty() bool { return len(r.tracks) == 0 && len(r.splits) == 0 }
+
+// A unit is routed as one: a record, or the records that hold the pieces of one line.
+type unitID uint64
+
+// A claim says that a dump took a line of the current unit.
+type claim struct {
+	track  trackID
+	offset int // of the first such line
+}
+
+// A router turns records into events.
+type router struct {
+	routes
+	tentativeLines int
+	events         []event
+
+	// The current unit.
+	claims   []claim
+	closes   []event // they wait for the unit's text
+	previous string  // its last line, if no track took it
+
+	// Reused memory.
+	token    grammar.Token
+	decoder  unwrap.Decoder
+	lines    []unwrap.Line
+	readings []reading
+}
+
+// MayStart reports whether a dump may start in a record's text. Nearly every record fails this one quick scan.
+func MayStart(text string) bool { return scan.Index(text) >= 0 }
+
+func (r *router) route(record *Record) {
+	if r.empty() && len(record.Context) == 0 && !MayStart(record.Text) {
+		r.release(record.Seq)
+		return
+	}
+	if !r.joinPieces(record) {
+		r.routeUnit([]heldRecord{{seq: record.Seq, text: record.Text}}, record.Text, record.Context)
+	}
+}
+
+func (r *router) routeUnit(records []heldRecord, text string, context []unwrap.Field) {
+	r.decoder.Keys = r.decoder.Keys[:0]
+	for i := range r.tracks {
+		if t := &r.tracks[i]; !t.sealed && t.wrapper.Key() != "" && !slices.Contains(r.decoder.Keys, t.wrapper.Key()) {
+			r.decoder.Keys = append(r.decoder.Keys, t.wrapper.Key())
+		}
+	}
+	r.lines = r.decoder.Decode(r.lines[:0], text, context)
+	if r.decoder.Limited {
+		r.decoder.Limited = false
+		r.limitReached(LimitRecordSize)
+	}
+	firstNew := r.lastTrack + 1
+	r.previous = ""
+	for i := range r.lines {
+		r.routeLine(&r.lines[i])
+	}
+	r.sealWhole(firstNew)
+	r.assign(records)
+	r.flushCloses()
+	r.unit++
+}
+
+// sealWhole deals with the tracks whose record held all that they will get.
+func (r *router) sealWhole(firstNew trackID) {
+	for i := len(r.tracks) - 1; i >= 0 && r.tracks[i].id >= firstNew; i-- {
+		switch t := &r.tracks[i]; {
+		case !t.whole:
+		case t.cursor.Confirmed():
+			r.confirm(t)
+			t.sealed = true
+		default:
+			r.close(t, Complete)
+		}
+	}
+	r.sweep()
+}
+
+// assign gives the unit's text to the dumps that took its lines. If none did, the newest start
+// that took one holds its records.
+func (r *router) assign(records []heldRecord) {
+	if len(r.claims) > 0 {
+		r.divide(records)
+		return
+	}
+	for i := len(r.tracks) - 1; i >= 0; i-- {
+		if t := &r.tracks[i]; !t.open && t.lines[len(t.lines)-1].unit == r.unit {
+			for _, record := range records {
+				record.unit = r.unit
+				t.records = append(t.records, record)
+			}
+			return
+		}
+	}
+	for _, record := range records {
+		r.release(record.seq)
+	}
+}
+
+// divide cuts a record that holds several dumps where the line of each later one begins.
+// Dumps that share one line cannot share its text: the first gets it.
+func (r *router) divide(records []heldRecord) {
+	for _, record := range records {
+		text, from := record.text, 0
+		for i, c := range r.claims {
+			to := len(text)
+			if i+1 < len(r.claims) && len(records) == 1 {
+				if to = max(from, r.claims[i+1].offset); to == from && i == 0 {
+					to = r.nextClaimAfter(from, len(text))
+				}
+			}
+			r.events = append(r.events, event{op: opText, track: c.track, seq: record.seq, text: text[from:to]})
+			from = to
+		}
+	}
+	r.claims = r.claims[:0]
+}
+
+func (r *router) nextClaimAfter(offset, otherwise int) int {
+	for _, c := range r.claims {
+		if c.offset > offset {
+			return c.offset
+		}
+	}
+	return otherwise
+}
+
+func (r *router) claim(id trackID, offset int) {
+	// The dumps of one record follow each other, so only the last few can have claimed it already.
+	recent := r.claims[max(0, len(r.claims)-maxTracks):]
+	for i := len(recent) - 1; i >= 0; i-- {
+		if recent[i].track == id {
+			return
+		}
+	}
+	r.claims = append(r.claims, claim{track: id, offset: offset})
+}
+
+// confirm turns a start into a dump, if its held lines are one.
+func (r *router) confirm(t *track) {
+	if t.open {
+		return
+	}
+	cursor, parts := t.replay()
+	if !cursor.Confirmed() {
+		if len(parts) > 0 {
+			t.cursor = cursor
+		}
+		return
+	}
+	if t.before != "" {
+		r.events = append(r.events, event{op: opLine, track: t.id, text: t.before})
+	}
+	for i := range parts {
+		line := &parts[i]
+		if line.Lead != nil {
+			r.events = append(r.events, event{op: opBegin, track: t.id, lead: line.Lead})
+		} else {
+			r.events = append(r.events, event{op: opLine, track: t.id, text: line.text})
+		}
+		if line.unit == r.unit {
+			r.claim(t.id, line.Offset)
+		}
+	}
+	for _, record := range t.records {
+		if slices.ContainsFunc(parts, func(line heldLine) bool { return line.unit == record.unit }) {
+			r.events = append(r.events, event{op: opText, track: t.id, seq: record.seq, text: record.text})
+		} else {
+			r.release(record.seq)
+		}
+	}
+	t.cursor, t.open, t.lines, t.records, t.before = cursor, true, nil, nil, ""
+	t.cursor.Detach()
+}
+
+// close ends a dump, or lets go of the records that a false start held.
+func (r *router) close(t *track, end End) {
+	if t.cursor.Confirmed() {
+		r.confirm(t)
+	}
+	t.gone = true
+	if t.open {
+		r.closes = append(r.closes, event{op: opClose, track: t.id, text: string(end)})
+		return
+	}
+	for _, record := range t.records {
+		r.release(record.seq)
+	}
+	r.events = append(r.events, event{op: opFalseStart})
+}
+
+func (r *router) sweep() {
+	for i := range r.tracks {
+		if r.tracks[i].gone {
+			r.tracks = slices.DeleteFunc(r.tracks, func(t track) bool { return t.gone })
+			return
+		}
+	}
+}
+
+func (r *router) flushCloses() {
+	r.events = append(r.events, r.closes...)
+	r.closes = r.closes[:0]
+}
+
+func (r *router) release(seq Seq) { r.events = append(r.events, event{op: opRelease, seq: seq}) }
+
+func (r *router) limitReached(limit Limit) {
+	r.events = append(r.events, event{op: opLimit, text: string(limit)})
+}
+
+// closeWhere routes the chosen split lines as they are, and then closes the chosen tracks.
+func (r *router) closeWhere(end End, split func(*splitLine) bool, closing func(*track) bool) {
+	for i := 0; i < len(r.splits); {
+		if split(&r.splits[i]) {
+			r.routeSplit(i)
+		} else {
+			i++
+		}
+	}
+	for i := range r.tracks {
+		if t := &r.tracks[i]; closing(t) {
+			if t.sealed {
+				r.close(t, Complete)
+			} else {
+				r.close(t, end)
+			}
+		}
+	}
+	r.sweep()
+	r.flushCloses()
+}

@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+)
+
+// A textCutter joins a dump's records and cuts the text into parts. It keeps the first part, which
+// leaves last, and the part that is filling.
+type textCutter struct {
+	partSize, maxText int
+
+	first     string
+	buffer    []byte
+	length    int  // of all text that was kept
+	dropped   int  // bytes beyond maxText
+	separator bool // the last record had no newline of its own
+
+	sent    Progress
+	resumed Progress // what had left before a restart
+}
+
+func (c *textCutter) add(text string, sink DumpSink) {
+	if c.partSize == 0 {
+		return
+	}
+	if c.separator {
+		c.write("\n", sink)
+	}
+	c.write(text, sink)
+	c.separator = !strings.HasSuffix(text, "\n")
+}
+
+func (c *textCutter) write(text string, sink DumpSink) {
+	if c.maxText > 0 && (c.dropped > 0 || c.length+len(text) > c.maxText) {
+		room := 0
+		if c.dropped == 0 {
+			room = runeStart(text, c.maxText-c.length)
+		}
+		c.dropped += len(text) - room
+		text = text[:room]
+	}
+	if c.length < c.resumed.Offset {
+		text = c.skipSent(text)
+	}
+	c.length += len(text)
+	for len(c.buffer)+len(text) > c.partSize {
+		// One byte more than fits shows whether the cut falls inside a character.
+		n := c.partSize + 1 - len(c.buffer)
+		c.buffer, text = append(c.buffer, text[:n]...), text[n:]
+		end := bytes.LastIndexByte(c.buffer[:c.partSize], '\n') + 1
+		if end == 0 {
+			end = runeStart(c.buffer, c.partSize)
+		}
+		c.cut(end, sink)
+	}
+	c.buffer = append(c.buffer, text...)
+}
+
+// skipSent passes over the text that had left before a restart, and rebuilds the first part.
+func (c *textCutter) skipSent(text string) (rest string) {
+	n := min(len(text), c.resumed.Offset-c.length)
+	if missing := c.resumed.First - c.length; missing > 0 && !c.resumed.Summarised {
+		c.buffer = append(c.buffer, text[:min(n, missing)]...)
+	}
+	if c.length += n; c.length == c.resumed.Offset {
+		c.first, c.buffer = string(c.buffer), c.buffer[:0]
+	}
+	return text[n:]
+}
+
+// runeStart moves a cut back to the start of a character.
+func runeStart[T string | []byte](text T, at int) int {
+	for back := at; back > 0 && back > at-utf8.UTFMax && back < len(text); back-- {
+		if utf8.RuneStart(text[back]) {
+			return back
+		}
+	}
+	return at
+}
+
+func (c *textCutter) cut(end int, sink DumpSink) {
+	part := string(c.buffer[:end])
+	c.buffer = c.buffer[:copy(c.buffer, c.buffer[end:])]
+	c.sent.Offset += end
+	if c.sent.Parts++; c.sent.Parts == 1 {
+		c.first, c.sent.First = part, end
+	} else {
+		sink.Part(part, c.sent)
+	}
+}
+
+// flush sends on the part that is filling, and frees its memory.
+func (c *textCutter) flush(sink DumpSink) {
+	if c.length < c.resumed.Offset {
+		// The journal ended early, at its limit. What it had of the first part is all there is.
+		c.first, c.buffer, c.resumed.Offset = string(c.buffer), nil, 0
+	}
+	if len(c.buffer) > 0 || c.sent.Parts == 0 {
+		c.cut(len(c.buffer), sink)
+	}
+	c.buffer = nil
+}
+
+func (c *textCutter) size() int { return len(c.first) + cap(c.buffer) }
