@@ -32,7 +32,7 @@ func TestNamesUnitsAndAttributes(t *testing.T) {
 			record.ExceptionMessage: "never a label",
 		}))
 		got := map[string]string{}
-		for _, m := range r.batches[0].ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().All() {
+		for _, m := range r.allBatches()[0].ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().All() {
 			kind := m.Type().String()
 			if m.Type() == pmetric.MetricTypeSum {
 				kind = fmt.Sprint(m.Sum().AggregationTemporality(), " monotonic=", m.Sum().IsMonotonic())
@@ -101,7 +101,7 @@ func TestDelta(t *testing.T) {
 		require.Equal(t, []int64{1, 2, 0}, got.values())
 		assert.Equal(t, got[0].stamp, got[1].start, "periods leave no gap")
 		assert.Equal(t, got[1].stamp, got[2].start)
-		sum := r.batches[0].ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().At(0).Sum()
+		sum := r.allBatches()[0].ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().At(0).Sum()
 		assert.Equal(t, pmetric.AggregationTemporalityDelta, sum.AggregationTemporality())
 	})
 }
@@ -156,7 +156,7 @@ func TestManySeriesLeaveInSmallBatches(t *testing.T) {
 		r.send(logs)
 		time.Sleep(time.Second)
 		assert.Len(t, r.samples(dumps), 2500)
-		for _, b := range r.batches {
+		for _, b := range r.allBatches() {
 			assert.LessOrEqual(t, b.DataPointCount(), maxBatchPoints)
 		}
 	})

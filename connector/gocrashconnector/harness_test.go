@@ -180,6 +180,12 @@ func (r *rig) samples(metric string) (selected samples) {
 	return selected
 }
 
+func (r *rig) allBatches() []pmetric.Metrics {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.batches
+}
+
 func (r *rig) send(logs plog.Logs) {
 	r.sendAs(nil, logs)
 }
