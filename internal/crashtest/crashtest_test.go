@@ -4,9 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/crashtest"
+	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -17,13 +19,21 @@ func parse(t *testing.T, text string) []*parser.Dump {
 	return dumps
 }
 
+func assemble(text string) []*parser.Dump {
+	var dumps []*parser.Dump
+	reader := engine.NewReader(func(found engine.Found) { dumps = append(dumps, found.Dump) })
+	for line := range strings.Lines(text) {
+		reader.Line(strings.TrimSuffix(line, "\n"))
+	}
+	reader.Close()
+	return dumps
+}
+
 func TestFixtures(t *testing.T) {
 	for _, f := range crashtest.Fixtures(t) {
-		if f.Wrapped {
-			continue
-		}
-		if err := f.Check(parse(t, f.Text)); err != nil {
-			t.Errorf("%s: %v", f.Release, err)
+		assert.NoError(t, f.Check(assemble(f.Text)), "%s, by the engine", f)
+		if !f.Wrapped {
+			assert.NoError(t, f.Check(parse(t, f.Text)), "%s, by the parser", f)
 		}
 	}
 }
@@ -38,6 +48,7 @@ func TestInstalledToolchain(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			text := toolchain.MustRun(t, c)
 			require.NoError(t, c.Check(parse(t, text)), text)
+			require.NoError(t, c.Check(assemble(text)), text)
 		})
 	}
 }

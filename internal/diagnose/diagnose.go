@@ -3,7 +3,11 @@
 // docs/diagnosis.md states the rules.
 package diagnose
 
-import "github.com/otel-gocrash/gocrash/parser"
+import (
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
 
 // Options tune [Examine].
 type Options struct {
@@ -30,12 +34,36 @@ type Report struct {
 
 	// Stacks are the largest groups, if the dump has several goroutines.
 	Stacks []Stack
+
+	failed []parser.Frame
+}
+
+// Callers returns up to n application frames that led to the culprit, innermost first,
+// with each function once.
+func (r Report) Callers(n int) []parser.Frame {
+	at := slices.Index(r.failed, r.Culprit)
+	if at < 0 {
+		return nil
+	}
+	chain := []parser.Frame{r.Culprit}
+	for _, f := range r.failed[at+1:] {
+		if len(chain) > n {
+			break
+		}
+		seen := slices.ContainsFunc(chain, func(c parser.Frame) bool { return c.Function == f.Function && c.File == f.File })
+		if !seen && isApplication(f) && !isWrapper(f) {
+			chain = append(chain, f)
+		}
+	}
+	return chain[1:]
 }
 
 // A Stack is a group of goroutines and the place where they are.
 type Stack struct {
 	parser.Group
 	Top parser.Frame // the innermost application frame; zero if there is none
+	// Place is Top, or else the function in which the goroutines started.
+	Place parser.Frame
 }
 
 // Examine reports on d, which it does not change. The report shares d's frames.
@@ -49,6 +77,7 @@ func Examine(d *parser.Dump, opts Options) Report {
 		ErrorType:   errorType(d, cause),
 		Culprit:     e.modules.top(e.failed.Frames),
 		Fingerprint: e.fingerprint(),
+		failed:      e.failed.Frames,
 	}
 
 	var sentences []string
@@ -69,7 +98,7 @@ func Examine(d *parser.Dump, opts Options) Report {
 
 	if d.Count > 1 {
 		for _, g := range d.Groups[:min(len(d.Groups), max(opts.MaxStacks, 0))] {
-			r.Stacks = append(r.Stacks, Stack{Group: g, Top: e.modules.top(g.Frames)})
+			r.Stacks = append(r.Stacks, Stack{Group: g, Top: e.modules.top(g.Frames), Place: e.where(&g)})
 		}
 	}
 	return r

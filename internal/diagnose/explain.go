@@ -57,7 +57,7 @@ func (e *examination) explainPlainly(rule causeRule, culprit parser.Frame) strin
 	default:
 		deed = "was running when the runtime gave up"
 	}
-	return located(culprit) + " " + deed + "."
+	return Located(culprit) + " " + deed + "."
 }
 
 func (e *examination) explainNil(culprit parser.Frame) string {
@@ -66,9 +66,9 @@ func (e *examination) explainNil(culprit parser.Frame) string {
 	}
 	sentence := "A nil pointer was dereferenced"
 	if culprit != (parser.Frame{}) {
-		sentence += " in " + located(culprit)
+		sentence += " in " + Located(culprit)
 		if callee := e.failed.Frames[0]; callee != culprit && callee.Function != "" && !isRuntime(callee) {
-			sentence = "A nil pointer was dereferenced in " + ShortName(callee) + ", under " + located(culprit)
+			sentence = "A nil pointer was dereferenced in " + ShortName(callee) + ", under " + Located(culprit)
 		}
 	} else if !e.dump.Signal.HasAddr {
 		return ""
@@ -88,7 +88,7 @@ func (e *examination) explainDeadlock() string {
 	for i := range e.dump.Groups {
 		g := &e.dump.Groups[i]
 		if w := waitOf(g); w != notWaiting && w != onRuntime && inApplication(g) {
-			waits = append(waits, fmt.Sprintf("%s %s in %s", plural(g.Count, "waits", "wait"), w, located(e.where(g))))
+			waits = append(waits, fmt.Sprintf("%s %s in %s", plural(g.Count, "waits", "wait"), w, Located(e.where(g))))
 		}
 	}
 	if len(waits) == 0 {
@@ -103,7 +103,7 @@ func (e *examination) explainOverflow() string {
 	case 0:
 		return ""
 	case 1:
-		return "The stack overflowed in the recursion of " + located(frames[0]) + "."
+		return "The stack overflowed in the recursion of " + Located(frames[0]) + "."
 	}
 	// Start at the same function wherever the stack ran out.
 	least := slices.MinFunc(frames, func(a, b parser.Frame) int { return cmp.Compare(a.Function, b.Function) })
@@ -153,7 +153,7 @@ func (e *examination) explainTimeout() string {
 		if w := waitOf(g); w != notWaiting {
 			doing = "waits " + string(w)
 		}
-		places = append(places, fmt.Sprintf("%s %s in %s", test, doing, located(e.where(g))))
+		places = append(places, fmt.Sprintf("%s %s in %s", test, doing, Located(e.where(g))))
 	}
 	switch {
 	case len(names) == 0:
@@ -187,7 +187,7 @@ func (e *examination) explainRace() string {
 		if len(a.Frames) == 0 {
 			side += " whose stack is lost"
 		} else {
-			side += " in " + located(cmp.Or(e.modules.top(a.Frames), a.Frames[0]))
+			side += " in " + Located(cmp.Or(e.modules.top(a.Frames), a.Frames[0]))
 		}
 		sides = append(sides, side)
 	}

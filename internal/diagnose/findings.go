@@ -119,9 +119,16 @@ func (e *examination) pileup() string {
 		}
 		return e.placeOf(g), g.Count
 	})
-	dominant := c.count >= pileupMin && c.count*pileupShare >= e.dump.Count && inApplication(c.group)
-	if !dominant && c.count < pileupAlways {
-		return ""
+	if c.count < pileupAlways {
+		c, _ = e.largestCrowd(func(g *parser.Group) (place, int) {
+			if !inApplication(g) {
+				return place{}, 0
+			}
+			return e.placeOf(g), g.Count
+		})
+		if c.count < pileupMin || c.count*pileupShare < e.dump.Count {
+			return ""
+		}
 	}
 	return fmt.Sprintf("%d of %d goroutines are in %s%s.", c.count, e.dump.Count, ShortName(c.at), startedBy(c.group))
 }
@@ -147,7 +154,7 @@ func (e *examination) lockContention() string {
 		share = fmt.Sprintf(", %d of them", c.group.Count)
 	}
 	return fmt.Sprintf("%d goroutines wait for a mutex%s in %s%s%s.",
-		c.count, share, located(c.at), startedBy(c.group), forUpTo(c.maxWait))
+		c.count, share, Located(c.at), startedBy(c.group), forUpTo(c.maxWait))
 }
 
 func (e *examination) stuck() string {
@@ -164,7 +171,7 @@ func (e *examination) stuck() string {
 		return ""
 	}
 	return fmt.Sprintf("%s waited %s in %s%s.",
-		plural(c.count, "goroutine has", "goroutines have"), waitOf(c.group), located(c.at), forLong(c))
+		plural(c.count, "goroutine has", "goroutines have"), waitOf(c.group), Located(c.at), forLong(c))
 }
 
 // longWaiters is a lower bound where a group does not list all its members.
@@ -196,7 +203,7 @@ func (e *examination) leaked() string {
 		share = fmt.Sprintf(" %d of them", c.count)
 	}
 	return fmt.Sprintf("The runtime marks %s as leaked,%s in %s%s.",
-		plural(total, "goroutine", "goroutines"), share, located(c.at), startedBy(c.group))
+		plural(total, "goroutine", "goroutines"), share, Located(c.at), startedBy(c.group))
 }
 
 func startedBy(g *parser.Group) string {

@@ -19,7 +19,9 @@ const (
 	// callDepth functions name a place: enough to see past a helper and the helper's helper,
 	// and few enough that a change far up the stack does not make a new bug.
 	callDepth = 3
-	// cycleWindow is how many innermost frames every release prints.
+	// Releases elide different parts of a deep stack. All print its 50 innermost frames, of
+	// which the runtime's own take a few.
+	callWindow  = 40
 	cycleWindow = 50
 )
 
@@ -50,6 +52,14 @@ func (e *examination) identity() []string {
 		if names := attempt(e); len(names) > 0 {
 			return names
 		}
+	}
+	return e.messageIdentity()
+}
+
+// messageIdentity adds nothing to a cause, whose wording changes between releases.
+func (e *examination) messageIdentity() []string {
+	if e.cause != Other && e.cause != RuntimeError {
+		return nil
 	}
 	return []string{withoutValues(e.dump.Message)}
 }
@@ -180,7 +190,8 @@ func callPath(s parser.Stack) []string {
 		counted int
 		named   bool // some name carries its package
 	)
-	for _, f := range s.Frames {
+	frames := s.Frames[max(slices.IndexFunc(s.Frames, isApplication), 0):]
+	for _, f := range frames[:min(len(frames), callWindow)] {
 		if !isApplication(f) || isWrapper(f) || len(names) > 0 && isGoWrapper(f, s.Creator) {
 			continue
 		}
@@ -189,7 +200,7 @@ func callPath(s parser.Stack) []string {
 		declared, closure := declaration(function)
 		switch last := len(names) - 1; {
 		case slices.Contains(names, name):
-		case last >= 0 && names[last] == declared:
+		case last >= 0 && names[last] == closureName(f, declared):
 			// A closure and the function around it are one: until Go 1.22 a defer's wrapper
 			// looked like a closure.
 			names[last] = name
@@ -234,14 +245,19 @@ func stableName(f parser.Frame) string {
 	declared, closure := declaration(name)
 	switch {
 	case closure:
-		// Inlining puts the caller's package and name before a closure's.
-		return declared
+		return closureName(f, declared)
 	case declared == "init":
 		return pkg + ".init"
 	case strings.ContainsAny(name, "(["):
 		name = receiverMarks.Replace(name)
 	}
 	return pkg + "." + name
+}
+
+// closureName has the file in place of the package, because inlining puts the caller's package
+// and name before a closure's.
+func closureName(f parser.Frame, declared string) string {
+	return path.Base(f.File) + ":" + declared
 }
 
 // withoutValues keeps the plain words of a message's first line. Anything quoted or in brackets
@@ -259,7 +275,7 @@ func withoutValues(message string) string {
 			end = len(line)
 		}
 		word, rest := strings.TrimRight(line[:end], ":,.;!?"), line[end:]
-		if word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if word = plainPart(word); word != "" {
 			words = append(words, word)
 		}
 		if value, ok := strings.CutPrefix(rest, "="); ok {
@@ -270,6 +286,20 @@ func withoutValues(message string) string {
 		line = rest
 	}
 	return strings.Join(words, " ")
+}
+
+// plainPart returns a word that is all letters. Of any other it keeps the letters of scripts
+// without case, many of which put no space between a word and a value.
+func plainPart(word string) string {
+	if !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return word
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Lo, r) {
+			return r
+		}
+		return -1
+	}, word)
 }
 
 // enclosedLen returns the length of the quotation or bracket with which s starts, or 0.

@@ -103,8 +103,8 @@ func position(f parser.Frame) string {
 	return clip(path.Base(f.File)) + ":" + strconv.Itoa(f.Line)
 }
 
-// located gives "main.run (main.go:12)".
-func located(f parser.Frame) string {
+// Located gives "main.run (main.go:12)".
+func Located(f parser.Frame) string {
 	if f.Function == "" || f.Line == 0 {
 		return ShortName(f)
 	}

@@ -78,8 +78,15 @@ func isLoggerExit(pkg, name string) bool {
 	if !loggerExits[name[dot+1:]] {
 		return false
 	}
-	owner := strings.ToLower(path.Base(pkg) + name[:dot+1])
-	return strings.Contains(owner, "log")
+	return namesLogger(path.Base(pkg)) || namesLogger(strings.Trim(name[:dot+1], "(*)."))
+}
+
+// namesLogger knows log, logutil, xlog, AppLog and DefaultLogger, and not catalog.
+func namesLogger(name string) bool {
+	const maxPrefix = len("app")
+	lower := strings.ToLower(name)
+	at := strings.Index(lower, "log")
+	return 0 <= at && at <= maxPrefix || strings.Contains(lower, "logg") || strings.HasSuffix(name, "Log")
 }
 
 // inPackage reports whether a frame of pkg and file lies in want or below it.

@@ -88,8 +88,8 @@ var states = map[string]wait{
 	"waiting for cgo callback":  onRuntime,
 }
 
-// syncCalls tell apart what old releases all call "semacquire", and what a profile gives no state.
-var syncCalls = []struct {
+// waitCalls tell apart what old releases all call "semacquire", and what a profile gives no state.
+var waitCalls = []struct {
 	function string
 	wait     wait
 }{
@@ -98,6 +98,7 @@ var syncCalls = []struct {
 	{"sync.(*Mutex).Lock", onMutex},
 	{"sync.(*RWMutex).Lock", onMutex},
 	{"sync.(*RWMutex).RLock", onMutex},
+	{"internal/poll.runtime_pollWait", onIO},
 }
 
 // KnownState reports whether some Go release prints state. Only such a state is safe as a metric label.
@@ -112,7 +113,7 @@ func waitOf(g *parser.Group) wait {
 		return w
 	}
 	for _, f := range g.Frames {
-		for _, call := range syncCalls {
+		for _, call := range waitCalls {
 			if sameButFirst(f.Function, call.function) {
 				return call.wait
 			}

@@ -89,7 +89,7 @@ func isStandardPackage(pkg, file string) bool {
 		return false
 	}
 	if isPrivate(pkg) {
-		return !strings.Contains(file, "/") || standardDir(file) != ""
+		return !strings.Contains(file, "/") || standardDir(file) != "" || strings.HasSuffix(path.Dir(file), "/src/"+pkg)
 	}
 	// Perhaps a package that is newer than the table.
 	return slices.ContainsFunc(toolchainMarks, func(mark string) bool { return strings.Contains(file, mark) })
@@ -101,7 +101,7 @@ func isPrivate(pkg string) bool {
 		return true
 	}
 	parent, _, found := strings.Cut(pkg, "/internal")
-	return found && (stdPackages[parent] || parent == "go")
+	return found && (stdPackages[parent] || stdRoots[parent])
 }
 
 // standardDir returns the standard package that file belongs to, or "".

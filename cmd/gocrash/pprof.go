@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+	"encoding/binary"
+	"io"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// noStack stands in for the frames of goroutines that have none, so that the total stays exact.
+var noStack = []parser.Frame{{Function: "(stack unavailable)"}}
+
+// pprofFormat adds every dump's goroutines to one profile.
+type pprofFormat struct {
+	out  io.Writer
+	warn func(format string, args ...any)
+
+	profile   profile.Profile
+	functions map[parser.Frame]*profile.Function // by a frame without its line
+	locations map[parser.Frame]*profile.Location
+	samples   map[sampleKey]*profile.Sample
+	dumps     int
+}
+
+// A sampleKey holds a sample's labels and its locations' ids.
+type sampleKey struct{ fingerprint, dump, state, creator, stack string }
+
+func newPprofFormat(out io.Writer, warn func(string, ...any)) *pprofFormat {
+	unit := &profile.ValueType{Type: "goroutine", Unit: "count"} // as in runtime/pprof, so that the two compare
+	return &pprofFormat{
+		out: out, warn: warn,
+		profile: profile.Profile{
+			SampleType: []*profile.ValueType{unit}, PeriodType: unit, Period: 1,
+			// Without this, pprof looks for a binary to read names from.
+			Mapping: []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true}},
+		},
+		functions: map[parser.Frame]*profile.Function{},
+		locations: map[parser.Frame]*profile.Location{},
+		samples:   map[sampleKey]*profile.Sample{},
+	}
+}
+
+func (f *pprofFormat) add(c *crash) error {
+	if c.Dump.Count == 0 {
+		return nil
+	}
+	f.dumps++
+	labels := sampleKey{fingerprint: c.Fingerprint}
+	if c.Dump.Count > 1 { // a flood of recovered panics folds into one sample
+		labels.dump = c.position()
+	}
+	rest := c.Dump.Count
+	for _, g := range c.Dump.Groups {
+		key := labels
+		key.state, key.creator = g.State, g.Creator.Function
+		f.count(key, g.Frames, g.Count)
+		rest -= g.Count
+	}
+	f.count(labels, nil, rest)
+	return nil
+}
+
+func (f *pprofFormat) count(key sampleKey, frames []parser.Frame, n int) {
+	if n <= 0 {
+		return
+	}
+	if len(frames) == 0 {
+		frames = noStack
+	}
+	locations := make([]*profile.Location, len(frames))
+	var ids []byte
+	for i, frame := range frames {
+		locations[i] = f.location(frame)
+		ids = binary.AppendUvarint(ids, locations[i].ID)
+	}
+	key.stack = string(ids)
+
+	sample := f.samples[key]
+	if sample == nil {
+		sample = &profile.Sample{Location: locations, Value: []int64{0}, Label: map[string][]string{}}
+		for name, value := range map[string]string{
+			"fingerprint": key.fingerprint, "dump": key.dump, "state": key.state, "creator": key.creator,
+		} {
+			if value != "" {
+				sample.Label[name] = []string{visible(value)}
+			}
+		}
+		f.samples[key], f.profile.Sample = sample, append(f.profile.Sample, sample)
+	}
+	sample.Value[0] += int64(n)
+}
+
+func (f *pprofFormat) location(frame parser.Frame) *profile.Location {
+	l := f.locations[frame]
+	if l == nil {
+		l = &profile.Location{
+			ID: uint64(len(f.locations) + 1), Mapping: f.profile.Mapping[0],
+			Line: []profile.Line{{Function: f.function(frame), Line: int64(frame.Line)}},
+		}
+		f.locations[frame], f.profile.Location = l, append(f.profile.Location, l)
+	}
+	return l
+}
+
+func (f *pprofFormat) function(frame parser.Frame) *profile.Function {
+	frame.Line = 0
+	fn := f.functions[frame]
+	if fn == nil {
+		// pprof prints names as they are.
+		fn = &profile.Function{ID: uint64(len(f.functions) + 1), Name: visible(cmp.Or(frame.Function, frame.File)), Filename: visible(frame.File)}
+		f.functions[frame], f.profile.Function = fn, append(f.profile.Function, fn)
+	}
+	return fn
+}
+
+func (f *pprofFormat) finish(anyRead bool) error {
+	switch {
+	case f.dumps == 0 && anyRead:
+		f.warn("no goroutines found: the profile is empty")
+	case f.dumps > 1:
+		f.warn("the profile adds up %d dumps: list them with go tool pprof -tags, and pick with -tagfocus", f.dumps)
+	}
+	return f.profile.Write(f.out)
+}
