@@ -3,12 +3,14 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -60,9 +62,10 @@ func readLog(name string, stdin io.Reader, meter *progress, line func(string) bo
 
 	lines := bufio.NewScanner(text)
 	lines.Buffer(make([]byte, bufferSize), maxLine)
-	lines.Split(lineSplitter())
+	lines.Split(new(lineSplitter).split)
 	for lines.Scan() {
-		if !line(lines.Text()) {
+		// Text copied from a web page or a chat has no-break spaces.
+		if !line(strings.ReplaceAll(lines.Text(), "\u00a0", " ")) {
 			break
 		}
 	}
@@ -131,16 +134,29 @@ func utf16Order(head []byte) (order unicode.Endianness, ok bool) {
 	}
 }
 
-// lineSplitter is bufio.ScanLines with a limit in place of an error. A pipe delivers a long line
-// in many pieces, so it remembers how far it has searched.
-func lineSplitter() bufio.SplitFunc {
-	searched := 0
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		if len(data) < maxLine && !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
-			searched = len(data)
-			return 0, nil, nil
-		}
-		searched = 0
-		return bufio.ScanLines(data, true)
+// A lineSplitter is bufio.ScanLines with a limit in place of an error. It takes a lone carriage
+// return for a line end only in a log that has no line feed: elsewhere it redraws a progress bar.
+type lineSplitter struct {
+	end      byte // 0 until the first line has ended
+	searched int  // a pipe delivers a long line in many pieces
+}
+
+func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	full := atEOF || len(data) >= maxLine
+	at := bytes.IndexByte(data[s.searched:], cmp.Or(s.end, '\n'))
+	switch {
+	case at >= 0:
+		at += s.searched
+		s.end, s.searched = data[at], 0
+		return at + 1, bytes.TrimSuffix(data[:at], []byte("\r")), nil
+	case !full || len(data) == 0:
+		s.searched = len(data)
+		return 0, nil, nil
+	case s.end == 0 && bytes.IndexByte(data, '\r') >= 0:
+		s.end, s.searched = '\r', 0
+		return s.split(data, atEOF)
+	default:
+		s.searched = 0
+		return len(data), data, nil
 	}
 }

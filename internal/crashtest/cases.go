@@ -210,11 +210,11 @@ func testCases() []Case {
 		{Name: "test-panic", Program: suite, Args: words("-test.run=TestPanic"), Want: panics(pkg+"TestPanic", "nil map", diagnose.NilMapWrite)},
 		{
 			Name: "test-timeout", Program: suite, Args: words("-test.run=TestHang", "-test.timeout=2s"),
-			Want: timeout(4, "waits to receive from a channel in suite.awaitReply"),
+			Want: timeout(4, "suite.awaitReply (suite_test.go:18) waits to receive from a channel"),
 		},
 		{
 			Name: "test-timeout-lock", Program: suite, Args: words("-test.run=TestLockTwice", "-test.timeout=2s"),
-			Want: timeout(3, "suite.TestLockTwice waits for a mutex"),
+			Want: timeout(3, "suite.TestLockTwice (suite_test.go:23) waits for a mutex"),
 		},
 		{Name: "test-bubble", Program: suite, Since: "go1.25", Args: words("-test.run=TestBubble"), Want: one(Answer{
 			Kind: parser.Panic, Message: "all goroutines in bubble are blocked", Cause: diagnose.Deadlock, Says: "suite.awaitReply",

@@ -39,6 +39,7 @@ func TestFramesThatAreNeverToBlame(t *testing.T) {
 		"position only, vendored":      " /go/src/a.io/b/vendor/github.com/golang/glog/glog.go",
 		"position only, gin":           " /go/pkg/mod/github.com/gin-gonic/gin@v1.9.1/recovery.go",
 		"letter overwritten":           "nync.(*Cond).Wait n/usr/local/go/src/sync/cond.go",
+		"letter overwritten, linked":   "nnternal/poll.runtime_pollWait n/usr/local/go/src/runtime/netpoll.go",
 		"letter lost":                  "et/http.Serve /usr/local/go/src/net/http/server.go",
 		"letter overwritten, klog":     "n8s.io/klog/v2.Fatalf n/go/pkg/mod/k8s.io/klog/v2@v2.9.0/klog.go",
 		"letter lost, klog":            "8s.io/klog/v2.stacks /go/pkg/mod/k8s.io/klog/v2@v2.9.0/klog.go",

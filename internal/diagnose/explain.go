@@ -37,7 +37,7 @@ func (e *examination) explainPlainly(rule causeRule, culprit parser.Frame) strin
 		if d.Count < 2 || d.Kind != parser.StackDump && d.Kind != parser.FatalSignal {
 			return ""
 		}
-		return fmt.Sprintf("No goroutine is to blame, and no pattern stands out among the %d.", d.Count)
+		return fmt.Sprintf("No pattern stands out among the %d goroutines.", d.Count)
 	}
 	deed := rule.deed
 	switch {
@@ -153,7 +153,12 @@ func (e *examination) explainTimeout() string {
 		if w := waitOf(g); w != notWaiting {
 			doing = "waits " + string(w)
 		}
-		places = append(places, fmt.Sprintf("%s %s in %s", test, doing, Located(e.where(g))))
+		at := e.where(g)
+		if ShortName(at) == test {
+			places = append(places, Located(at)+" "+doing)
+		} else {
+			places = append(places, test+" "+doing+" in "+Located(at))
+		}
 	}
 	switch {
 	case len(names) == 0:

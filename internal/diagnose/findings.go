@@ -54,6 +54,7 @@ type crowd struct {
 	maxWait time.Duration
 	group   *parser.Group // the largest of its groups
 	at      parser.Frame  // where that group is
+	alike   int           // the members in that group's state
 }
 
 // A place is what the members of a crowd have in common.
@@ -77,6 +78,9 @@ func (e *examination) largestCrowd(locate func(*parser.Group) (place, int)) (lar
 			c = crowd{group: g, at: e.where(g)}
 		}
 		c.count += n
+		if g.State == c.group.State {
+			c.alike += n
+		}
 		c.maxWait = max(c.maxWait, g.MaxWait)
 		crowds[key] = c
 		total += n
@@ -130,7 +134,15 @@ func (e *examination) pileup() string {
 			return ""
 		}
 	}
-	return fmt.Sprintf("%d of %d goroutines are in %s%s.", c.count, e.dump.Count, ShortName(c.at), startedBy(c.group))
+	sentence := fmt.Sprintf("%d of %d goroutines are in %s%s", c.count, e.dump.Count, ShortName(c.at), startedBy(c.group))
+	switch {
+	case c.group.State == "":
+		return sentence + "."
+	case c.alike == c.count:
+		return fmt.Sprintf("%s, all in state %s.", sentence, clip(c.group.State))
+	default:
+		return fmt.Sprintf("%s, %d of them in state %s.", sentence, c.alike, clip(c.group.State))
+	}
 }
 
 // lockContention counts the methods of one type together. A dump does not name the mutex, and

@@ -73,7 +73,7 @@ func TestEveryFindingGetsASentence(t *testing.T) {
 	assert.Equal(t, []diagnose.Finding{diagnose.LockContention, diagnose.Pileup, diagnose.Stuck}, r.Findings)
 	assert.Equal(t, "200 goroutines wait for a mutex in b/v2.Get (get.go:10), started by pool.Start, the longest for 5 minutes.", r.Diagnosis)
 	assert.Equal(t, []string{
-		"200 of 200 goroutines are in b/v2.Get, started by pool.Start.",
+		"200 of 200 goroutines are in b/v2.Get, started by pool.Start, all in state sync.Mutex.Lock.",
 		"200 goroutines have waited for a mutex in b/v2.Get (get.go:10), the longest for 5 minutes.",
 	}, r.Notes)
 }

@@ -76,8 +76,11 @@ func isStandard(f parser.Frame) bool {
 	if dir == "" {
 		return false
 	}
-	return pkg == "" || sameButFirst(pkg, dir) || dir == "runtime" && !strings.Contains(pkg, "/") && pkg != "main" ||
-		isClosure(name) && !strings.HasSuffix(pkg, "/"+dir)
+	if strings.HasSuffix(pkg, "/"+dir) { // the user's own package of that name
+		return false
+	}
+	// The runtime holds functions of other standard packages.
+	return pkg == "" || sameButFirst(pkg, dir) || dir == "runtime" && pkg != "main" || isClosure(name)
 }
 
 func isStandardPackage(pkg, file string) bool {
