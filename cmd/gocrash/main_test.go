@@ -64,9 +64,9 @@ func TestDocsShowTheRealReportAndFlags(t *testing.T) {
 	doc, err := os.ReadFile("../../docs/command.md")
 	require.NoError(t, err)
 	assert.Contains(t, string(doc), "```\n"+piped(fixture(t, "crowd")).out+"```\n")
-	for word := range strings.FieldsSeq(usage) {
-		if flag := strings.TrimSuffix(word, ":"); strings.HasPrefix(flag, "--") {
-			assert.Contains(t, string(doc), "| `"+flag)
+	for line := range strings.Lines(usage) {
+		if strings.HasPrefix(line, "  --") {
+			assert.Contains(t, string(doc), "| `"+strings.Fields(line)[0])
 		}
 	}
 }
@@ -121,7 +121,7 @@ func TestALineOverTheLimitIsSplit(t *testing.T) {
 	advance, line, err := s.split(make([]byte, maxLine), false)
 	require.NoError(t, err)
 	assert.Equal(t, maxLine, advance)
-	assert.Equal(t, advance, len(line))
+	assert.Len(t, line, maxLine)
 }
 
 func TestADumpIsReportedBeforeTheInputEnds(t *testing.T) {

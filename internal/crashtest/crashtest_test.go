@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/crashtest"
@@ -31,10 +30,12 @@ func assemble(text string) []*parser.Dump {
 
 func TestFixtures(t *testing.T) {
 	for _, f := range crashtest.Fixtures(t) {
-		assert.NoError(t, f.Check(assemble(f.Text)), "%s, by the engine", f)
-		if !f.Wrapped {
-			assert.NoError(t, f.Check(parse(t, f.Text)), "%s, by the parser", f)
-		}
+		t.Run(f.String(), func(t *testing.T) {
+			require.NoError(t, f.Check(assemble(f.Text)), "by the engine")
+			if !f.Wrapped {
+				require.NoError(t, f.Check(parse(t, f.Text)), "by the parser")
+			}
+		})
 	}
 }
 

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -96,8 +97,8 @@ func (e *examination) where(g *parser.Group) parser.Frame {
 	if top := e.modules.top(g.Frames); top != (parser.Frame{}) {
 		return top
 	}
-	for i := len(g.Frames) - 1; i >= 0; i-- {
-		if f := g.Frames[i]; f.Function != "runtime.goexit" && !isWrapper(f) {
+	for _, f := range slices.Backward(g.Frames) {
+		if f.Function != "runtime.goexit" && !isWrapper(f) {
 			return f
 		}
 	}

@@ -63,10 +63,12 @@ func setOf(names []string) map[string]bool {
 // isStandard reports whether f is code of the standard library or the runtime.
 func isStandard(f parser.Frame) bool {
 	pkg, name := splitFunction(f.Function)
-	if pkg == "" && name != "" && f.File == "" {
-		return true // only the runtime prints a function without a package
-	}
-	if isStandardPackage(pkg, f.File) {
+	switch {
+	case pkg == "" && (f.File == "" || f.File == generatedFile): // the runtime's assembly, or a nameless wrapper
+		return true
+	case strings.HasPrefix(f.Function, "type:."), strings.HasPrefix(f.Function, "type.."): // a type's == or hash
+		return true
+	case isStandardPackage(pkg, f.File):
 		return true
 	}
 
@@ -92,7 +94,9 @@ func isStandardPackage(pkg, file string) bool {
 		return false
 	}
 	if isPrivate(pkg) {
-		return !strings.Contains(file, "/") || standardDir(file) != "" || strings.HasSuffix(path.Dir(file), "/src/"+pkg)
+		// Some programs have a module named internal/x, in a directory of that name.
+		above, found := strings.CutSuffix(path.Dir(file), "/"+pkg)
+		return !found || path.Base(above) == "src"
 	}
 	// Perhaps a package that is newer than the table.
 	return slices.ContainsFunc(toolchainMarks, func(mark string) bool { return strings.Contains(file, mark) })
@@ -110,7 +114,9 @@ func isPrivate(pkg string) bool {
 // standardDir returns the standard package that file belongs to, or "".
 func standardDir(file string) string {
 	dir := file[:max(strings.LastIndexByte(file, '/'), 0)]
-	if i := strings.LastIndex(dir, "/src/"); i >= 0 {
+	if trimmed, ok := strings.CutPrefix(dir, "src/"); ok { // GOROOT was trimmed
+		dir = trimmed
+	} else if i := strings.LastIndex(dir, "/src/"); i >= 0 {
 		goroot := dir[:i]
 		dir = strings.TrimPrefix(dir[i+len("/src/"):], "pkg/") // src/pkg until Go 1.4
 		// A toolchain can be installed anywhere, but few programs have a runtime/proc.go.
