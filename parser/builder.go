@@ -166,7 +166,7 @@ func (b *builder) closeSection() {
 	case goroutineSection:
 		b.closeGoroutine(leaf, whole)
 	case profileSection:
-		b.groups.add(leaf, whole, &grammar.Header{Leaked: strings.HasPrefix(b.message.String(), "goroutineleak")}, b.members)
+		b.groups.add(leaf, whole, &grammar.Header{Leaked: strings.HasPrefix(b.message.head(), "goroutineleak")}, b.members)
 	case systemSection:
 		if b.dump.System.Frames == nil {
 			b.dump.System = leaf.stack()
@@ -215,7 +215,7 @@ func (b *builder) finish() *Dump {
 	b.groups.fill(&dump)
 	dump.Truncated = dump.Truncated || b.stacks.truncated
 	dump.Message = b.message.String()
-	dump.Kind = b.kind(&dump)
+	dump.Kind = b.kind()
 	if dump.Kind == LogFatal && dump.Message == "" {
 		dump.Message = grammar.LogMessage(b.before)
 		dump.Message = strings.Clone(dump.Message[:min(len(dump.Message), maxMessage)])
@@ -223,7 +223,7 @@ func (b *builder) finish() *Dump {
 	return &dump
 }
 
-func (b *builder) kind(dump *Dump) Kind {
+func (b *builder) kind() Kind {
 	switch b.form {
 	case grammar.FormFatalError, grammar.FormPreamble:
 		return FatalError
@@ -236,15 +236,15 @@ func (b *builder) kind(dump *Dump) Kind {
 	case grammar.FormRace:
 		return DataRace
 	case grammar.FormPanic:
-		if grammar.IsTestTimeout(dump.Message) {
+		if grammar.IsTestTimeout(b.message.head()) {
 			return TestTimeout
 		}
-		if !b.loggedByProgram(dump.First) {
+		if !b.loggedByProgram(b.dump.First) {
 			return Panic
 		}
 	default:
 	}
-	frames := dump.First.Frames
+	frames := b.dump.First.Frames
 	switch {
 	case slices.ContainsFunc(frames, func(f Frame) bool { return grammar.IsFatalLogger(f.Function) }):
 		return LogFatal

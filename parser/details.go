@@ -45,7 +45,7 @@ func (s *Signal) read(text string) {
 }
 
 // signed undoes the runtime's printing of a negative code as an unsigned number.
-func signed(code uint64) int64 { return int64(code) } //nolint:gosec // wrapping around is the point
+func signed(code uint64) int64 { return int64(code) }
 
 // parseAccess reads `Previous write at 0x00c00024e0b8 by goroutine 16:`.
 func parseAccess(text string) Access {

@@ -52,6 +52,9 @@ func (m *message) dropRepeat() {
 	}
 }
 
+// head returns enough of the message to tell what it is about.
+func (m *message) head() string { return string(m.text[:min(len(m.text), 32)]) }
+
 func (m *message) String() string {
 	m.dropRepeat()
 	return string(bytes.TrimSuffix(m.text, []byte("\n")))

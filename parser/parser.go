@@ -95,6 +95,9 @@ func (p *Parser) Begin(kind Kind, message string) {
 	p.builder.begin(start, "", "", p.Limits)
 }
 
+// Kind returns the kind of the dump being read, as far as its lines have shown.
+func (p *Parser) Kind() Kind { return p.builder.kind() }
+
 // Size estimates the bytes of memory that the dump being read holds.
 func (p *Parser) Size() int { return p.builder.size() }
 

@@ -5,26 +5,33 @@ import "github.com/otel-gocrash/gocrash/parser"
 // An assembly is a dump that is being put together.
 type assembly struct {
 	parser *parser.Parser // nil once the summary has left
+	kind   parser.Kind
 	text   textCutter
 	sink   DumpSink // nil until its first text comes
 }
 
 func newAssembly(options *Options) *assembly {
-	return &assembly{
-		parser: &parser.Parser{Limits: options.Parser},
-		text:   textCutter{partSize: options.PartSize, maxText: options.MaxText},
+	a := &assembly{parser: &parser.Parser{Limits: options.Parser}}
+	a.text = textCutter{partSize: options.PartSize, maxText: options.MaxText, deliver: a.deliver}
+	return a
+}
+
+func (a *assembly) deliver(part string, after Progress) {
+	if a.parser != nil {
+		a.kind = a.parser.Kind()
 	}
+	a.sink.Part(a.kind, part, after)
 }
 
 func (a *assembly) addText(seq Seq, text string, sink Sink) {
 	if a.sink == nil {
 		a.sink, a.text.resumed = sink.Open(seq)
 		if a.text.sent = a.text.resumed; a.text.sent.Summarised {
-			a.parser = nil
+			a.kind, a.parser = a.parser.Kind(), nil
 		}
 	}
 	a.sink.Text(seq, text)
-	a.text.add(text, a.sink)
+	a.text.add(text)
 }
 
 // summarise sends on all that the assembly holds. Later text follows in parts of its own.
@@ -32,7 +39,7 @@ func (a *assembly) summarise(end End, sink Sink) {
 	if a.sink == nil {
 		return
 	}
-	a.text.flush(a.sink)
+	a.text.flush()
 	if a.parser == nil {
 		return
 	}
@@ -46,7 +53,7 @@ func (a *assembly) summarise(end End, sink Sink) {
 		sink.LimitReached(LimitStacks)
 		end = Limited
 	}
-	a.text.sent.Summarised = true
+	a.kind, a.text.sent.Summarised = dump.Kind, true
 	first := a.text.first
 	a.text.first = ""
 	a.sink.Summary(Summary{Dump: dump, End: end, Text: first, Dropped: a.text.dropped, Progress: a.text.sent})

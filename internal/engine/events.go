@@ -79,7 +79,7 @@ type DumpSink interface {
 	// Text says that a record, or this much of it, belongs to the dump.
 	Text(seq Seq, text string)
 	// Part delivers a full part of the text, from the second on.
-	Part(text string, after Progress)
+	Part(kind parser.Kind, text string, after Progress)
 	// Summary delivers the dump with the first part of its text. After a limit, further parts follow.
 	Summary(Summary)
 	// Close says that nothing follows.

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // An outcome collects what a stream did with a log.
@@ -39,7 +41,7 @@ func (c *collected) Summary(s Summary)      { c.summary = s }
 func (c *collected) Close(end End)          { c.closed = end }
 func (c *collected) text() string           { return c.summary.Text + strings.Join(c.parts, "") }
 
-func (c *collected) Part(text string, after Progress) {
+func (c *collected) Part(_ parser.Kind, text string, after Progress) {
 	c.parts, c.marks = append(c.parts, text), append(c.marks, after)
 }
 
@@ -53,7 +55,7 @@ func testOptions() *Options {
 func feed(s *Stream, o *outcome, now time.Time, from int, records ...string) {
 	plan := s.Plan()
 	for i, text := range records {
-		plan.Add(Record{Seq: Seq(from + i), Text: text}) //nolint:gosec // an index
+		plan.Add(Record{Seq: Seq(from + i), Text: text})
 	}
 	plan.Commit(now, o)
 }

@@ -46,7 +46,7 @@ func (readerSink) FalseStart()        {}
 func (readerSink) LimitReached(Limit) {}
 
 func (s readerSink) Open(first Seq) (DumpSink, Progress) {
-	return readerDump{found: s, line: int(first)}, Progress{} //nolint:gosec // a count of lines
+	return readerDump{found: s, line: int(first)}, Progress{}
 }
 
 type readerDump struct {
@@ -54,8 +54,8 @@ type readerDump struct {
 	line  int
 }
 
-func (readerDump) Text(Seq, string)      {}
-func (readerDump) Part(string, Progress) {}
-func (readerDump) Close(End)             {}
+func (readerDump) Text(Seq, string)                   {}
+func (readerDump) Part(parser.Kind, string, Progress) {}
+func (readerDump) Close(End)                          {}
 
 func (d readerDump) Summary(s Summary) { d.found(Found{Dump: s.Dump, Line: d.line, End: s.End}) }

@@ -56,7 +56,7 @@ func checkSample(t *testing.T, records []string, want sampleAnswer) {
 		assert.True(t, strings.Contains(ordinary, line), "%q did not pass through", line) //nolint:testifylint // Contains would print the whole log
 	}
 	require.Len(t, o.dumps, len(want.Dumps))
-	slices.SortStableFunc(o.dumps, func(a, b *collected) int { return int(a.seqs[0]) - int(b.seqs[0]) }) //nolint:gosec // indexes
+	slices.SortStableFunc(o.dumps, func(a, b *collected) int { return int(a.seqs[0]) - int(b.seqs[0]) })
 	for i, w := range want.Dumps {
 		dump := o.dumps[i].summary.Dump
 		assert.Equal(t, w.Type, dump.Kind)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // A Stream holds the open dumps of one log. It is not safe for concurrent use.
@@ -137,9 +139,16 @@ func (s *Stream) assembly(id trackID) *assembly {
 
 func (s *Stream) closeAssembly(id trackID, end End, sink Sink) {
 	a := s.assemblies[id]
-	delete(s.assemblies, id)
-	if a.summarise(end, sink); a.sink != nil {
+	a.summarise(end, sink)
+	if delete(s.assemblies, id); a.sink != nil {
 		a.sink.Close(end)
+	}
+}
+
+// Resumed says that the records which follow are new, and not read back after a restart.
+func (s *Stream) Resumed() {
+	for _, a := range s.assemblies {
+		a.text.endResume()
 	}
 }
 
@@ -212,7 +221,7 @@ func (s *Stream) Abandon(sink Sink) {
 	s.routes = routes{}
 	for id, a := range s.assemblies {
 		if a.parser != nil {
-			a.parser = newAssembly(s.options).parser
+			a.parser = new(parser.Parser)
 		}
 		s.closeAssembly(id, Limited, sink)
 	}

@@ -10,6 +10,7 @@ import (
 // leaves last, and the part that is filling.
 type textCutter struct {
 	partSize, maxText int
+	deliver           func(part string, after Progress)
 
 	first     string
 	buffer    []byte
@@ -21,18 +22,18 @@ type textCutter struct {
 	resumed Progress // what had left before a restart
 }
 
-func (c *textCutter) add(text string, sink DumpSink) {
+func (c *textCutter) add(text string) {
 	if c.partSize == 0 {
 		return
 	}
 	if c.separator {
-		c.write("\n", sink)
+		c.write("\n")
 	}
-	c.write(text, sink)
+	c.write(text)
 	c.separator = !strings.HasSuffix(text, "\n")
 }
 
-func (c *textCutter) write(text string, sink DumpSink) {
+func (c *textCutter) write(text string) {
 	if c.maxText > 0 && (c.dropped > 0 || c.length+len(text) > c.maxText) {
 		room := 0
 		if c.dropped == 0 {
@@ -53,7 +54,7 @@ func (c *textCutter) write(text string, sink DumpSink) {
 		if end == 0 {
 			end = runeStart(c.buffer, c.partSize)
 		}
-		c.cut(end, sink)
+		c.cut(end)
 	}
 	c.buffer = append(c.buffer, text...)
 }
@@ -80,27 +81,32 @@ func runeStart[T string | []byte](text T, at int) int {
 	return at
 }
 
-func (c *textCutter) cut(end int, sink DumpSink) {
+func (c *textCutter) cut(end int) {
 	part := string(c.buffer[:end])
 	c.buffer = c.buffer[:copy(c.buffer, c.buffer[end:])]
 	c.sent.Offset += end
 	if c.sent.Parts++; c.sent.Parts == 1 {
 		c.first, c.sent.First = part, end
 	} else {
-		sink.Part(part, c.sent)
+		c.deliver(part, c.sent)
 	}
 }
 
 // flush sends on the part that is filling, and frees its memory.
-func (c *textCutter) flush(sink DumpSink) {
-	if c.length < c.resumed.Offset {
-		// The journal ended early, at its limit. What it had of the first part is all there is.
-		c.first, c.buffer, c.resumed.Offset = string(c.buffer), nil, 0
-	}
+func (c *textCutter) flush() {
+	c.endResume()
 	if len(c.buffer) > 0 || c.sent.Parts == 0 {
-		c.cut(len(c.buffer), sink)
+		c.cut(len(c.buffer))
 	}
 	c.buffer = nil
 }
 
 func (c *textCutter) size() int { return len(c.first) + cap(c.buffer) }
+
+// endResume stops passing over text. That matters where the journal ended early, at its limit:
+// what it had of the first part is then all there is.
+func (c *textCutter) endResume() {
+	if c.length < c.resumed.Offset {
+		c.first, c.buffer, c.length = string(c.buffer), nil, c.resumed.Offset
+	}
+}

@@ -164,7 +164,7 @@ func (p position) certain() bool {
 	return p.hasOffset() || p.inSource() && (p.hasPC() || !strings.ContainsFunc(p.tail, isWordRune))
 }
 
-func isWordRune(r rune) bool { return r > 0x7f || isLetter(byte(r)) || isDigit(byte(r)) } //nolint:gosec // ASCII here
+func isWordRune(r rune) bool { return r > 0x7f || isLetter(byte(r)) || isDigit(byte(r)) }
 
 // IsFrame reports whether line could begin a stack that has no header.
 func IsFrame(line string) bool {

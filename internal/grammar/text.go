@@ -38,7 +38,7 @@ func cutCount(s string) (n int, rest string, ok bool) {
 	if !ok || len(s)-len(rest) > 9 {
 		return 0, s, false
 	}
-	return int(wide), rest, true //nolint:gosec // nine digits fit
+	return int(wide), rest, true
 }
 
 // CutHex reads the "0x..." number that s starts with.

@@ -73,7 +73,7 @@ func candidateGo(s string) int {
 }
 
 func startsWithAnchor(s string) bool {
-	fitting := uint8(byteMasks[s[0]] & (byteMasks[s[1]] >> 8) & (byteMasks[s[2]] >> 16) & (byteMasks[s[3]] >> 24)) //nolint:gosec // the low octet is the result
+	fitting := uint8(byteMasks[s[0]] & (byteMasks[s[1]] >> 8) & (byteMasks[s[2]] >> 16) & (byteMasks[s[3]] >> 24))
 	for ; fitting != 0; fitting &= fitting - 1 {
 		for _, pattern := range buckets[bits.TrailingZeros8(fitting)] {
 			if startsWith(s, pattern) {

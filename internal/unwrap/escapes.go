@@ -78,7 +78,7 @@ func appendEscape(out []byte, s string) (appended []byte, rest string) {
 	case multibyte:
 		return utf8.AppendRune(out, r), rest
 	default:
-		return append(out, byte(r)), rest //nolint:gosec // not multibyte
+		return append(out, byte(r)), rest
 	}
 }
 

@@ -20,9 +20,6 @@ func IsContext(key string) bool {
 	return slices.Contains(levelKeys, key) || slices.Contains(messageKeys, key) || slices.Contains(detailKeys, key)
 }
 
-// IsLevelKey reports whether a field of this name holds a record's level.
-func IsLevelKey(key string) bool { return slices.Contains(levelKeys, key) }
-
 func findField(fields []Field, keys []string) (string, bool) {
 	for _, field := range fields {
 		if slices.Contains(keys, field.Key) {

@@ -1,0 +1,112 @@
+package journal
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"strconv"
+)
+
+// The stored format, version 1. Every value is the version as one byte, a payload, and the
+// CRC-32 (IEEE, big-endian) of both. The keys and their payloads:
+//
+//	slots     JSON: how many slots have ever been used
+//	N/head    JSON: the Head of the entry in slot N
+//	N/mark    JSON: its Mark, once something has been delivered
+//	N/end     JSON: why its dump was closed
+//	N/K       its Kth chunk, from 0: texts, each a uvarint length and that many bytes
+//	aside/... a value that could not be read, as it was
+const version = 1
+
+const slotsKey = "slots"
+
+func headKey(slot int) string         { return strconv.Itoa(slot) + "/head" }
+func markKey(slot int) string         { return strconv.Itoa(slot) + "/mark" }
+func endKey(slot int) string          { return strconv.Itoa(slot) + "/end" }
+func chunkKey(slot, chunk int) string { return strconv.Itoa(slot) + "/" + strconv.Itoa(chunk) }
+
+// A Head is what is known when an entry begins. An entry is a dump, or one record that is held.
+type Head struct {
+	// Order is set by the journal, and rises from entry to entry.
+	Order uint64 `json:"order"`
+	// ID is the dump's gocrash.id, or "" for a held record.
+	ID string `json:"id,omitempty"`
+	// Record is OTLP protobuf: the held record, or the dump's first record without its text.
+	Record []byte `json:"record"`
+	// Field and InBody say where in the record the text stands. The body itself has no Field.
+	Field  string `json:"field,omitempty"`
+	InBody bool   `json:"in_body,omitempty"`
+	// Metadata is the tenant's client metadata.
+	Metadata map[string][]string `json:"metadata,omitempty"`
+	// Passed says that the lines themselves have gone on already, as with keep_original.
+	Passed bool `json:"passed,omitempty"`
+}
+
+// A Mark says how much of a dump has been delivered.
+type Mark struct {
+	First      int  `json:"first"`  // the length of the first part, which leaves last
+	Offset     int  `json:"offset"` // where in the text the last delivered part ends
+	Parts      int  `json:"parts"`  // that part's number
+	Summarised bool `json:"summarised,omitempty"`
+}
+
+func (m Mark) valid() bool { return 0 <= m.First && m.First <= m.Offset && m.Parts >= 0 }
+
+// payload is the set of types that are stored as JSON.
+type payload interface{ int | string | Head | Mark }
+
+var errDamaged = errors.New("the value is damaged")
+
+func seal(payload []byte) []byte {
+	value := make([]byte, 0, 1+len(payload)+crc32.Size)
+	value = append(append(value, version), payload...)
+	return binary.BigEndian.AppendUint32(value, crc32.ChecksumIEEE(value))
+}
+
+func unseal(value []byte) ([]byte, error) {
+	end := len(value) - crc32.Size
+	switch {
+	case end < 1 || crc32.ChecksumIEEE(value[:end]) != binary.BigEndian.Uint32(value[end:]):
+		return nil, errDamaged
+	case value[0] != version:
+		return nil, fmt.Errorf("the value has format version %d, and this release reads %d", value[0], version)
+	default:
+		return value[1:end], nil
+	}
+}
+
+func encode[T payload](v T) []byte {
+	data, _ := json.Marshal(v) // cannot fail for these types
+	return seal(data)
+}
+
+func decode[T payload](value []byte) (v T, err error) {
+	data, err := unseal(value)
+	if err == nil {
+		err = json.Unmarshal(data, &v)
+	}
+	return v, err
+}
+
+func appendText(chunk []byte, text string) []byte {
+	return append(binary.AppendUvarint(chunk, uint64(len(text))), text...)
+}
+
+func decodeChunk(value []byte) ([]string, error) {
+	data, err := unseal(value)
+	if err != nil {
+		return nil, err
+	}
+	var texts []string
+	for len(data) > 0 {
+		length, n := binary.Uvarint(data)
+		if n <= 0 || length > uint64(len(data)-n) {
+			return nil, errDamaged
+		}
+		end := n + int(length)
+		texts, data = append(texts, string(data[n:end])), data[end:]
+	}
+	return texts, nil
+}

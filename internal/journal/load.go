@@ -1,0 +1,150 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"go.opentelemetry.io/collector/extension/xextension/storage"
+)
+
+// maxSlots bounds the search for entries when their count is unreadable or absurd.
+const maxSlots = 1 << 18
+
+// Stored is an entry that an earlier run left.
+type Stored struct {
+	Entry *Entry
+	Head  Head
+	Mark  Mark
+	End   string // "" if the dump was open
+}
+
+// A Loader reads what an earlier run left. It sets aside what it cannot read, and goes on.
+type Loader struct {
+	journal *Journal
+	aside   string
+	// Problems has an error for each value that was set aside.
+	Problems []error
+}
+
+// Open returns a journal that stores at most limit bytes, and a Loader whose Entries must be called
+// before anything is committed. Unreadable values are moved under "aside/" and label.
+func Open(client storage.Client, limit int, label string) (*Journal, *Loader) {
+	j := &Journal{client: client, limit: limit}
+	return j, &Loader{journal: j, aside: "aside/" + label + "/"}
+}
+
+// Entries returns the stored entries, oldest first.
+func (l *Loader) Entries(ctx context.Context) []Stored {
+	j := l.journal
+	slots, found, ok := read[int](ctx, l, slotsKey)
+	if j.storedSlots = slots; found && !ok || slots < 0 || slots > maxSlots {
+		slots, j.storedSlots = maxSlots, 0
+	}
+	var entries []Stored
+	for slot := range slots {
+		if stored, ok := l.entry(ctx, slot); ok {
+			entries = append(entries, stored)
+			j.lastOrder = max(j.lastOrder, stored.Head.Order)
+			for ; j.slots < slot; j.slots++ {
+				j.free = append(j.free, j.slots)
+			}
+			j.slots++
+		}
+	}
+	if j.storedSlots < j.slots {
+		j.storedSlots = j.slots
+		l.note(slotsKey, j.client.Set(ctx, slotsKey, encode(j.slots)))
+	}
+	slices.SortStableFunc(entries, func(a, b Stored) int { return cmp.Compare(a.Head.Order, b.Head.Order) })
+	return entries
+}
+
+func (l *Loader) entry(ctx context.Context, slot int) (Stored, bool) {
+	head, found, ok := read[Head](ctx, l, headKey(slot))
+	if !ok {
+		if found {
+			l.moveSlot(ctx, slot)
+		}
+		return Stored{}, false
+	}
+	stored := Stored{Entry: &Entry{stored: true, slot: slot, size: len(head.Record)}, Head: head}
+	l.journal.size += stored.Entry.size
+	// Without its mark, a dump is sent again from its start.
+	if mark, _, ok := read[Mark](ctx, l, markKey(slot)); ok && mark.valid() {
+		stored.Mark = mark
+	}
+	stored.End, _, _ = read[string](ctx, l, endKey(slot))
+	return stored, true
+}
+
+// Texts yields the texts of a stored dump, a chunk at a time. It must be read to its end.
+func (l *Loader) Texts(ctx context.Context, e *Entry) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for {
+			key := chunkKey(e.slot, e.chunks)
+			value, err := l.journal.client.Get(ctx, key)
+			if l.note(key, err); value == nil {
+				return
+			}
+			e.chunks++
+			e.size, l.journal.size = e.size+len(value), l.journal.size+len(value)
+			texts, err := decodeChunk(value)
+			if err != nil {
+				// An empty chunk takes its place, so that the ones after it are still found.
+				l.note(key, errors.Join(err, l.journal.client.Batch(ctx,
+					storage.SetOperation(l.aside+key, value), storage.SetOperation(key, seal(nil)))))
+			}
+			if !yield(texts) {
+				return
+			}
+		}
+	}
+}
+
+// SetAside sets a whole entry aside, because the caller cannot use it.
+func (l *Loader) SetAside(ctx context.Context, e *Entry, reason error) {
+	l.note(headKey(e.slot), reason)
+	l.move(ctx, headKey(e.slot))
+	l.moveSlot(ctx, e.slot)
+	l.journal.release(e)
+}
+
+func read[T payload](ctx context.Context, l *Loader, key string) (v T, found, ok bool) {
+	value, err := l.journal.client.Get(ctx, key)
+	if l.note(key, err); value == nil {
+		return v, false, false
+	}
+	decoded, err := decode[T](value)
+	if err != nil {
+		l.note(key, err)
+		l.move(ctx, key)
+		return v, true, false
+	}
+	return decoded, true, true
+}
+
+func (l *Loader) moveSlot(ctx context.Context, slot int) {
+	l.move(ctx, markKey(slot))
+	l.move(ctx, endKey(slot))
+	for chunk := 0; l.move(ctx, chunkKey(slot, chunk)); chunk++ {
+	}
+}
+
+func (l *Loader) move(ctx context.Context, key string) (found bool) {
+	value, err := l.journal.client.Get(ctx, key)
+	if value != nil {
+		err = l.journal.client.Batch(ctx, storage.SetOperation(l.aside+key, value), storage.DeleteOperation(key))
+	}
+	l.note(key, err)
+	return value != nil
+}
+
+func (l *Loader) note(key string, err error) {
+	if err != nil {
+		l.Problems = append(l.Problems, fmt.Errorf("key %q: %w", key, err))
+	}
+}

@@ -1,0 +1,77 @@
+package record
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+)
+
+// MaxAttributes is the most that a record's attributes take, inherited ones included, even as JSON.
+const MaxAttributes = 32 << 10
+
+// notInherited are about one line, or about the logger's call, and would be wrong for a dump.
+var notInherited = []string{"log.record.original", "log.record.uid", CodeFunction, CodeFile, CodeLine}
+
+// Inherit completes a record of a dump from the dump's first record. The record's own attributes
+// and severity are set already, and part counts from 1. Attributes that do not fit are left out,
+// the largest first, and counted as dropped.
+func Inherit(to, first plog.LogRecord, part int) {
+	later := pcommon.Timestamp(part - 1)
+	if first.Timestamp() != 0 {
+		to.SetTimestamp(first.Timestamp() + later)
+	}
+	if first.ObservedTimestamp() != 0 {
+		to.SetObservedTimestamp(first.ObservedTimestamp() + later)
+	}
+	to.SetTraceID(first.TraceID())
+	to.SetSpanID(first.SpanID())
+	to.SetFlags(first.Flags())
+
+	type attribute struct {
+		key   string
+		value pcommon.Value
+		size  int
+	}
+	attrs, room := to.Attributes(), MaxAttributes-len("{}")
+	for key, value := range attrs.All() {
+		room -= entrySize(key, value)
+	}
+	var inherited []attribute
+	total := 0
+	for key, value := range first.Attributes().All() {
+		_, own := attrs.Get(key)
+		if own || slices.Contains(notInherited, key) || contradicts(key, value, to.SeverityText()) {
+			continue
+		}
+		inherited = append(inherited, attribute{key, value, entrySize(key, value)})
+		total += inherited[len(inherited)-1].size
+	}
+	if total > room {
+		slices.SortStableFunc(inherited, func(a, b attribute) int { return cmp.Compare(a.size, b.size) })
+	}
+	dropped := first.DroppedAttributesCount()
+	for _, a := range inherited {
+		if room -= a.size; room < 0 {
+			dropped++
+			continue
+		}
+		a.value.CopyTo(attrs.PutEmpty(a.key))
+	}
+	to.SetDroppedAttributesCount(dropped)
+}
+
+// levelKeys are the attributes that log stores rank above a record's severity.
+var levelKeys = []string{"level", "lvl", "severity", "log.level", "detected_level"}
+
+func contradicts(key string, value pcommon.Value, severity string) bool {
+	return slices.ContainsFunc(levelKeys, func(k string) bool { return strings.EqualFold(k, key) }) &&
+		!strings.EqualFold(value.AsString(), severity)
+}
+
+// entrySize is an upper bound of what an attribute takes in a JSON object.
+func entrySize(key string, value pcommon.Value) int {
+	return escapedSize(key) + escapedSize(value.AsString()) + len(`"": "", `)
+}

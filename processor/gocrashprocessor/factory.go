@@ -1,0 +1,25 @@
+package gocrashprocessor
+
+import (
+	"context"
+	"fmt"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/processor"
+
+	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor/internal/metadata"
+)
+
+// NewFactory returns the factory of the go_crash processor.
+func NewFactory() processor.Factory {
+	return processor.NewFactory(metadata.Type, createDefaultConfig, processor.WithLogs(createLogs, metadata.LogsStability))
+}
+
+func createLogs(_ context.Context, set processor.Settings, cfg component.Config, next consumer.Logs) (processor.Logs, error) {
+	config, ok := cfg.(*Config)
+	if !ok {
+		return nil, fmt.Errorf("the configuration is a %T, not the go_crash processor's", cfg)
+	}
+	return newProcessor(set, config, next)
+}

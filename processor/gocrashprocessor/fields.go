@@ -1,0 +1,275 @@
+package gocrashprocessor
+
+import (
+	"context"
+	"hash/maphash"
+	"iter"
+	"slices"
+	"strings"
+
+	"go.opentelemetry.io/collector/client"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+// A field is a place in a record that holds text: the body, a key of a map body, or an attribute.
+type field struct {
+	inBody bool
+	key    string
+}
+
+var wholeBody = field{inBody: true}
+
+func (f field) in(lr plog.LogRecord) (pcommon.Value, bool) {
+	switch {
+	case !f.inBody:
+		return lr.Attributes().Get(f.key)
+	case f.key == "":
+		return lr.Body(), true
+	case lr.Body().Type() == pcommon.ValueTypeMap:
+		return lr.Body().Map().Get(f.key)
+	default:
+		return pcommon.Value{}, false
+	}
+}
+
+// set replaces the field's text, and keeps its type.
+func (f field) set(lr plog.LogRecord, text string) {
+	value, ok := f.in(lr)
+	switch {
+	case !ok:
+		lr.Body().SetStr(text)
+	case value.Type() == pcommon.ValueTypeBytes:
+		value.SetEmptyBytes().FromRaw([]byte(text))
+	default:
+		value.SetStr(text)
+	}
+}
+
+func textOf(value pcommon.Value) (string, bool) {
+	switch value.Type() {
+	case pcommon.ValueTypeStr:
+		return value.Str(), true
+	case pcommon.ValueTypeBytes:
+		return string(value.Bytes().AsRaw()), true
+	default:
+		return "", false
+	}
+}
+
+// A keySet is a short list of keys. Most other keys differ from all of them in length.
+type keySet struct {
+	keys    []string
+	lengths uint64
+}
+
+func newKeySet(keys []string) keySet {
+	set := keySet{keys: keys}
+	for _, key := range keys {
+		set.lengths |= 1 << (len(key) % 64)
+	}
+	return set
+}
+
+func (s *keySet) index(key string) int {
+	if s.lengths&(1<<(len(key)%64)) == 0 {
+		return -1
+	}
+	return slices.Index(s.keys, key)
+}
+
+// A fieldReader finds a record's text and its stream.
+type fieldReader struct {
+	text, source keySet
+	metadataKeys []string
+}
+
+func newFieldReader(config *Config) fieldReader {
+	return fieldReader{text: newKeySet(config.TextFields), source: newKeySet(config.StreamAttributes), metadataKeys: config.MetadataKeys}
+}
+
+// glance is all that an ordinary record costs. It reports whether the record may start a dump,
+// and if asked, hashes the fields that name its source.
+func (r *fieldReader) glance(lr plog.LogRecord, wantSource bool) (source streamKey, mayStart bool) {
+	switch body := lr.Body(); body.Type() {
+	case pcommon.ValueTypeStr:
+		mayStart = engine.MayStart(body.Str())
+	case pcommon.ValueTypeMap:
+		source, mayStart = r.glanceAtMap(body.Map(), wantSource)
+	default:
+		text, _ := textOf(body)
+		mayStart = engine.MayStart(text)
+	}
+	more, inAttribute := r.glanceAtMap(lr.Attributes(), wantSource)
+	return source + more, mayStart || inAttribute
+}
+
+func (r *fieldReader) glanceAtMap(m pcommon.Map, wantSource bool) (source streamKey, mayStart bool) {
+	for key, value := range m.All() {
+		if !mayStart && r.text.index(key) >= 0 {
+			// A logger's stack has no word of its own: the record's level says what it is.
+			text, _ := textOf(value)
+			mayStart = engine.MayStart(text) || strings.Contains(text, "\n\t")
+		}
+		if wantSource {
+			if i := r.source.index(key); i >= 0 {
+				source += mix(streamKey(i), hashValue(value))
+			}
+		}
+	}
+	return source, mayStart
+}
+
+// texts yields the fields of a record that may hold a dump's text, the likeliest first.
+func (r *fieldReader) texts(lr plog.LogRecord) iter.Seq2[field, string] {
+	return func(yield func(field, string) bool) {
+		if text, ok := textOf(lr.Body()); ok && !yield(wholeBody, text) {
+			return
+		}
+		for _, inBody := range [...]bool{true, false} {
+			for _, key := range r.text.keys {
+				f := field{inBody: inBody, key: key}
+				if value, ok := f.in(lr); ok {
+					if text, ok := textOf(value); ok && !yield(f, text) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// pick chooses the field to read: one with a stack, one with a start, the one that the stream's
+// last dump was in, or else the first.
+func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text string, ok bool) {
+	if body := lr.Body(); body.Type() == pcommon.ValueTypeStr && !r.hasTextField(lr.Attributes()) {
+		return wholeBody, body.Str(), true
+	}
+	best := -1
+	for f, candidate := range r.texts(lr) {
+		rank := 0
+		switch {
+		case unwrap.HoldsStack(candidate):
+			rank = 4
+		case engine.MayStart(candidate):
+			rank = 3
+		case f == last:
+			rank = 2
+		case candidate != "":
+			rank = 1
+		}
+		if rank > best {
+			chosen, text, best = f, candidate, rank
+		}
+	}
+	return chosen, text, best >= 0
+}
+
+func (r *fieldReader) hasTextField(m pcommon.Map) bool {
+	for key := range m.All() {
+		if r.text.index(key) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// contextOf returns what a record's other fields say about a stack that stands in the field f.
+func contextOf(lr plog.LogRecord, f field, text string) []unwrap.Field {
+	if f == wholeBody || !unwrap.HoldsStack(text) {
+		return nil
+	}
+	var fields []unwrap.Field
+	add := func(m pcommon.Map, inBody bool) {
+		for key, value := range m.All() {
+			if (field{inBody: inBody, key: key}) != f && unwrap.IsContext(key) {
+				fields = append(fields, unwrap.Field{Key: key, Value: value.AsString()})
+			}
+		}
+	}
+	if lr.Body().Type() == pcommon.ValueTypeMap {
+		add(lr.Body().Map(), true)
+	}
+	add(lr.Attributes(), false)
+	if body, _ := textOf(lr.Body()); body != "" {
+		fields = append(fields, unwrap.Field{Key: "message", Value: body})
+	}
+	// zap's bridge grades a panic as FATAL2, so the text is asked first.
+	if level := lr.SeverityText(); level != "" {
+		fields = append(fields, unwrap.Field{Key: "level", Value: level})
+	} else if lr.SeverityNumber() >= plog.SeverityNumberFatal {
+		fields = append(fields, unwrap.Field{Key: "level", Value: "fatal"})
+	}
+	return fields
+}
+
+// A streamKey is a hash of all that tells streams apart. Its parts add up, so their order does not matter.
+// The seed is random, so a sender cannot aim at another's key.
+type streamKey uint64
+
+var seed = maphash.MakeSeed()
+
+func hashString(s string) streamKey { return streamKey(maphash.String(seed, s)) }
+
+func hashValue(value pcommon.Value) streamKey {
+	if value.Type() == pcommon.ValueTypeInt {
+		return streamKey(maphash.Comparable(seed, value.Int()))
+	}
+	return hashString(value.AsString())
+}
+
+// mix hashes a name and a value together.
+func mix(name, value streamKey) streamKey {
+	return streamKey(maphash.Comparable(seed, [2]streamKey{name, value}))
+}
+
+func hashMap(m pcommon.Map) (sum streamKey) {
+	for key, value := range m.All() {
+		sum += mix(hashString(key), hashValue(value))
+	}
+	return sum
+}
+
+func scopeKey(tenant streamKey, resource plog.ResourceLogs, scope plog.ScopeLogs) streamKey {
+	key := mix(tenant, hashMap(resource.Resource().Attributes()))
+	key = mix(key, hashString(scope.Scope().Name()))
+	key = mix(key, hashString(scope.Scope().Version()))
+	return mix(key, hashMap(scope.Scope().Attributes()))
+}
+
+// A tenant is the client metadata that metadata_keys names.
+type tenant struct {
+	key      streamKey
+	metadata map[string][]string
+}
+
+func (r *fieldReader) tenantKey(ctx context.Context) (key streamKey) {
+	for _, name := range r.metadataKeys {
+		key = mix(key, hashString(name))
+		for _, value := range client.FromContext(ctx).Metadata.Get(name) {
+			key = mix(key, hashString(value))
+		}
+	}
+	return key
+}
+
+func (r *fieldReader) tenant(ctx context.Context) tenant {
+	t := tenant{key: r.tenantKey(ctx)}
+	for _, name := range r.metadataKeys {
+		if values := client.FromContext(ctx).Metadata.Get(name); len(values) > 0 {
+			if t.metadata == nil {
+				t.metadata = map[string][]string{}
+			}
+			t.metadata[name] = values
+		}
+	}
+	return t
+}
+
+// context returns ctx with the tenant's metadata, and with nothing of another client's.
+func (t tenant) context(ctx context.Context) context.Context {
+	return client.NewContext(ctx, client.Info{Metadata: client.NewMetadata(t.metadata)})
+}

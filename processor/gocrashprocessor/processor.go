@@ -1,0 +1,203 @@
+package gocrashprocessor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/processor"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// listedGoroutines is how many goroutines' ids a dump keeps for the diagnosis. All are counted.
+const listedGoroutines = 10_000
+
+type crashProcessor struct {
+	id        component.ID
+	config    *Config
+	next      consumer.Logs
+	telemetry *telemetry
+	newID     func() string
+
+	fields  fieldReader
+	streams *streamTable
+	repeats repeatCounter
+	outbox  *outbox
+	journal *journal.Journal // nil without storage
+	lastSeq atomic.Uint64
+
+	stopped atomic.Bool
+	stop    chan struct{}      // ends the background work once it is between steps
+	abort   context.CancelFunc // ends a send that is under way
+	workers sync.WaitGroup
+}
+
+func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*crashProcessor, error) {
+	p := &crashProcessor{
+		id: set.ID, config: config, next: next, newID: randomID,
+		fields:  newFieldReader(config),
+		streams: newStreamTable(),
+		stop:    make(chan struct{}),
+		abort:   func() {},
+	}
+	p.outbox = newOutbox(config.Limits.Memory/2, next, p)
+	var err error
+	p.telemetry, err = newTelemetry(set.TelemetrySettings, p.streams.count.Load, p.heldBytes)
+	return p, err
+}
+
+func randomID() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()) }
+
+func (p *crashProcessor) heldBytes() int64 { return p.streams.size.Load() + p.outbox.size.Load() }
+
+// newEngine returns a stream's engine. One whose lines pass anyway keeps no text.
+func (p *crashProcessor) newEngine(linesPass bool) *engine.Stream {
+	options := &engine.Options{
+		IdleTimeout:    p.config.IdleTimeout,
+		MaxDuration:    p.config.Limits.DumpDuration,
+		MaxText:        p.config.MaxTextSize,
+		TentativeLines: engine.DefaultTentativeLines,
+		Parser:         parser.Limits{Groups: p.config.Limits.DistinctStacks, Goroutines: listedGoroutines},
+	}
+	if !linesPass {
+		options.PartSize = p.config.MaxRecordSize
+	}
+	return engine.NewStream(options)
+}
+
+func (p *crashProcessor) diagnoseOptions() diagnose.Options {
+	return diagnose.Options{Modules: p.config.Modules, MaxStacks: p.config.MaxStacks}
+}
+
+// Capabilities says that a batch is never changed: one that holds a dump is copied without it.
+func (*crashProcessor) Capabilities() consumer.Capabilities { return consumer.Capabilities{} }
+
+func (p *crashProcessor) Start(ctx context.Context, host component.Host) error {
+	if p.config.Storage != nil {
+		if err := p.openJournal(ctx, host); err != nil {
+			return err
+		}
+	}
+	background, abort := context.WithCancel(context.Background())
+	p.abort = abort
+	p.workers.Go(func() { p.outbox.run(background, p.stop) })
+	p.workers.Go(func() { p.watchStreams(background) })
+	return nil
+}
+
+// ConsumeLogs passes a batch with no dump on as it came, after one scan and without a lock.
+func (p *crashProcessor) ConsumeLogs(ctx context.Context, logs plog.Logs) error {
+	if !p.concerns(ctx, logs) || p.stopped.Load() {
+		return p.next.ConsumeLogs(ctx, logs)
+	}
+	return p.process(ctx, logs)
+}
+
+// concerns reports whether a record may start a dump, or may be in a stream that has one open.
+func (p *crashProcessor) concerns(ctx context.Context, logs plog.Logs) bool {
+	anyOpen := p.streams.count.Load() > 0
+	var tenant streamKey
+	if anyOpen {
+		tenant = p.fields.tenantKey(ctx)
+	}
+	for _, resource := range logs.ResourceLogs().All() {
+		for _, scope := range resource.ScopeLogs().All() {
+			var base streamKey
+			if anyOpen {
+				base = scopeKey(tenant, resource, scope)
+			}
+			records := scope.LogRecords()
+			for i := range records.Len() {
+				source, mayStart := p.fields.glance(records.At(i), anyOpen)
+				if mayStart || anyOpen && p.streams.mayHave(base+source) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// watchStreams closes the dumps that have gone idle.
+func (p *crashProcessor) watchStreams(ctx context.Context) {
+	ticker := time.NewTicker(min(max(p.config.IdleTimeout/8, time.Millisecond), time.Second))
+	defer ticker.Stop()
+	for {
+		select {
+		case <-p.stop:
+			return
+		case <-ticker.C:
+		}
+		for _, key := range p.streams.keys() {
+			// A stream that is busy is not idle.
+			if s := p.streams.tryAcquire(key); s != nil {
+				if now := time.Now(); now.After(s.awaitsRetry) {
+					p.update(ctx, s, func(sink *streamSink) { s.engine.Expire(now, sink) })
+				}
+				p.streams.release(s)
+			}
+		}
+		p.outbox.wake()
+	}
+}
+
+// Shutdown sends on everything that is held, for as long as ctx allows.
+func (p *crashProcessor) Shutdown(ctx context.Context) error {
+	if p.stopped.Swap(true) {
+		return nil
+	}
+	defer p.telemetry.builder.Shutdown()
+	defer p.abort()
+	close(p.stop)
+	err := p.flushStreams(ctx)
+	if unsent, cause := p.outbox.drain(ctx); unsent > 0 && p.journal == nil {
+		err = errors.Join(err, fmt.Errorf("%d records were not delivered, and are lost without storage: %w", unsent, cause))
+	} else if unsent > 0 {
+		p.telemetry.unsentAtShutdown(unsent, cause)
+	}
+	p.abort()
+	err = errors.Join(err, wait(ctx, &p.workers))
+	if p.journal != nil {
+		err = errors.Join(err, p.journal.Close(ctx))
+	}
+	return err
+}
+
+func (p *crashProcessor) flushStreams(ctx context.Context) error {
+	var err error
+	for _, key := range p.streams.keys() {
+		s, busy := p.streams.acquire(ctx, key, nil)
+		if busy != nil {
+			err = fmt.Errorf("a stream was still busy: %w", busy)
+		} else if s != nil {
+			p.update(ctx, s, func(sink *streamSink) { s.engine.Flush(engine.Shutdown, sink) })
+			p.streams.release(s)
+		}
+	}
+	return err
+}
+
+func wait(ctx context.Context, group *sync.WaitGroup) error {
+	done := make(chan struct{})
+	go func() {
+		group.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

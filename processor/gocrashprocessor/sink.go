@@ -1,0 +1,197 @@
+package gocrashprocessor
+
+import (
+	"context"
+	"maps"
+	"runtime/debug"
+	"slices"
+
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/journal"
+)
+
+var sizer plog.ProtoMarshaler
+
+// An ownRecord is a record in logs of its own, which outlives any batch.
+type ownRecord struct {
+	location
+	logs plog.Logs
+	size int
+}
+
+func own(from location) ownRecord {
+	c := copier{logs: plog.NewLogs()}
+	r := ownRecord{location: c.add(from), logs: c.logs}
+	r.measure()
+	return r
+}
+
+func (r *ownRecord) measure() {
+	const overhead = 512 // of pdata's structures
+	r.size = sizer.LogsSize(r.logs) + overhead
+}
+
+// A heldRecord waits behind a tentative start.
+type heldRecord struct {
+	ownRecord
+	field field
+	entry *journal.Entry
+	gone  bool // it has just been sent with a batch
+}
+
+// An update is what changes in streams have produced. It is stored before it is sent, so that a
+// dump which is sent again after a kill has the same id.
+type update struct {
+	tx      journal.Tx
+	parcels []parcel
+}
+
+// update changes one locked stream, and publishes the result.
+func (p *crashProcessor) update(ctx context.Context, s *stream, change func(*streamSink)) {
+	var u update
+	p.apply(&u, s, nil, nil, change)
+	p.publish(ctx, &u)
+}
+
+// apply lets change act on a locked stream. The batch's records at indexes that it leaves
+// undecided are held.
+func (p *crashProcessor) apply(u *update, s *stream, b *batch, indexes []int, change func(*streamSink)) {
+	sink := &s.sink
+	*sink = streamSink{p: p, stream: s, batch: b, update: u}
+	ok := p.guard(func() { change(sink) })
+	for _, i := range indexes {
+		if r := &b.records[i]; r.stream != nil {
+			sink.hold(b.firstSeq+engine.Seq(i), r)
+		}
+	}
+	if !ok {
+		s.engine.Abandon(sink)
+		for _, seq := range slices.Sorted(maps.Keys(s.held)) {
+			sink.batch = nil
+			sink.Release(seq)
+		}
+	}
+	p.telemetry.falseStarts(sink.falseStarts)
+	*sink = streamSink{}
+	p.streams.measure(s)
+}
+
+func (p *crashProcessor) publish(ctx context.Context, u *update) {
+	p.store(ctx, &u.tx)
+	p.outbox.add(u.parcels)
+	u.parcels = nil
+}
+
+// guard runs gocrash's own code, and reports whether it came through without a panic.
+func (p *crashProcessor) guard(work func()) (ok bool) {
+	defer func() {
+		if value := recover(); value != nil {
+			p.telemetry.internalError(value, debug.Stack())
+		}
+	}()
+	work()
+	return true
+}
+
+// A streamSink carries out the engine's decisions about one stream's records.
+type streamSink struct {
+	p      *crashProcessor
+	stream *stream
+	batch  *batch
+	update *update
+
+	falseStarts int
+	lastTaken   *heldRecord // a further dump may begin in it
+
+	// While the journal is read back: the stored dump until it opens, and from then on its sink.
+	resuming *journal.Stored
+	resumed  *dumpSink
+}
+
+func (k *streamSink) FalseStart()                     { k.falseStarts++ }
+func (k *streamSink) LimitReached(limit engine.Limit) { k.p.telemetry.limitReached(limit) }
+
+func (k *streamSink) hold(seq engine.Seq, r *batchRecord) {
+	held := &heldRecord{ownRecord: own(r.location), field: r.field}
+	held.entry = k.openEntry("", held.logs, r.field)
+	if k.stream.held == nil {
+		k.stream.held = map[engine.Seq]*heldRecord{}
+	}
+	k.stream.held[seq], r.stream = held, nil
+}
+
+func (k *streamSink) openEntry(id string, logs plog.Logs, f field) *journal.Entry {
+	if k.p.journal == nil {
+		return nil
+	}
+	encoded, _ := sizer.MarshalLogs(logs) // cannot fail
+	return k.update.tx.Open(journal.Head{
+		ID: id, Record: encoded, Field: f.key, InBody: f.inBody, Metadata: k.stream.tenant.metadata, Passed: k.stream.linesPass,
+	})
+}
+
+// Release sends on a held record. The batch's own ordinary records have left already, unless it
+// was read back from the journal.
+func (k *streamSink) Release(seq engine.Seq) {
+	if r := k.batch.find(seq); r != nil {
+		if r.stream == nil {
+			return
+		}
+		k.hold(seq, r)
+	}
+	held := k.stream.held[seq]
+	delete(k.stream.held, seq)
+	if held.gone || k.stream.linesPass {
+		k.update.tx.Remove(held.entry)
+		return
+	}
+	k.send(parcel{ownRecord: held.ownRecord, entry: held.entry, last: true})
+}
+
+func (k *streamSink) send(p parcel) {
+	p.tenant = k.stream.tenant
+	k.update.parcels = append(k.update.parcels, p)
+}
+
+// peek returns a record that the engine speaks of.
+func (k *streamSink) peek(seq engine.Seq) (location, field) {
+	if r := k.batch.find(seq); r != nil {
+		return r.location, r.field
+	}
+	if held := k.stream.held[seq]; held != nil {
+		return held.location, held.field
+	}
+	return k.lastTaken.location, k.lastTaken.field
+}
+
+// consume forgets a record whose text a dump has taken.
+func (k *streamSink) consume(seq engine.Seq) {
+	if r := k.batch.find(seq); r != nil {
+		r.stream = nil
+	} else if held := k.stream.held[seq]; held != nil {
+		delete(k.stream.held, seq)
+		k.update.tx.Remove(held.entry)
+		k.lastTaken = held
+	}
+}
+
+func (k *streamSink) Open(first engine.Seq) (engine.DumpSink, engine.Progress) {
+	at, f := k.peek(first)
+	d := &dumpSink{sink: k, first: own(at)}
+	f.set(d.first.record, "")
+	var progress engine.Progress
+	if stored := k.resuming; stored != nil {
+		k.resuming = nil
+		d.id, d.entry, progress = stored.Head.ID, stored.Entry, engine.Progress(stored.Mark)
+		k.resumed = d
+	} else {
+		d.id = k.p.newID()
+		d.entry = k.openEntry(d.id, d.first.logs, f)
+	}
+	d.strip(f)
+	d.first.measure()
+	k.stream.templates += d.first.size
+	return d, progress
+}
