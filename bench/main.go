@@ -1,0 +1,85 @@
+// Bench measures gocrash beside what people would use instead, and prints a Markdown table.
+// Each figure is a ratio of CPU times: the median over rounds in which the sides take turns.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+type experiment struct {
+	name string
+	run  func(*bench) ([]row, error)
+}
+
+var experiments = []experiment{
+	{"ordinary", (*bench).ordinary},
+	{"open", (*bench).openStreams},
+	{"near", (*bench).nearMisses},
+	{"record", (*bench).perRecord},
+	{"parse", (*bench).parse},
+	{"journald", (*bench).journald},
+	{"scale", (*bench).scale},
+	{"callers", (*bench).callers},
+	{"scan", (*bench).scan},
+}
+
+// A bench holds the settings of a run.
+type bench struct {
+	rounds int
+	lines  int
+}
+
+func main() {
+	log.SetFlags(0)
+	var names []string
+	for _, e := range experiments {
+		names = append(names, e.name)
+	}
+	var b bench
+	flag.IntVar(&b.rounds, "rounds", 7, "how often each side runs")
+	flag.IntVar(&b.lines, "lines", 1_000_000, "ordinary lines in a run of the collector; runs in process take a share")
+	rows := flag.String("rows", strings.Join(names, ","), "which rows to measure")
+	flag.Parse()
+
+	chosen := strings.Split(*rows, ",")
+	for _, name := range chosen {
+		if !slices.Contains(names, name) {
+			log.Fatalf("-rows takes %s; got %q", strings.Join(names, ", "), name)
+		}
+	}
+	if b.rounds < 1 || b.lines < 1000 || flag.NArg() > 0 {
+		log.Fatal("-rounds must be at least 1 and -lines at least 1000, and there are no arguments")
+	}
+
+	var table []row
+	for _, e := range experiments {
+		if !slices.Contains(chosen, e.name) {
+			continue
+		}
+		log.Printf("measuring %s", e.name)
+		measured, err := e.run(&b)
+		if err != nil {
+			log.Fatalf("%s: %v", e.name, err)
+		}
+		table = append(table, measured...)
+	}
+	printTable(os.Stdout, table)
+	fmt.Printf("\nMedians of %d rounds, with the lowest and highest in brackets. %s, %s/%s, %d cores%s.\n",
+		b.rounds, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpuModel())
+}
+
+func cpuModel() string {
+	info, _ := os.ReadFile("/proc/cpuinfo") // only Linux has it
+	for line := range strings.Lines(string(info)) {
+		if name, model, _ := strings.Cut(line, ":"); strings.TrimSpace(name) == "model name" {
+			return " of " + strings.TrimSpace(model)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// A cost is what one run of a side took.
+type cost struct {
+	cpu, wall time.Duration
+	allocs    uint64
+}
+
+// A side does one party's work once.
+type side func() (cost, error)
+
+// costs has an entry for each round.
+type costs []cost
+
+// alternate runs every side once a round. Each round starts with another side, so that none gains from its place.
+func (b *bench) alternate(sides ...side) ([]costs, error) {
+	all := make([]costs, len(sides))
+	for round := range b.rounds {
+		for turn := range sides {
+			i := (round + turn) % len(sides)
+			c, err := sides[i]()
+			if err != nil {
+				return nil, err
+			}
+			all[i] = append(all[i], c)
+		}
+	}
+	return all, nil
+}
+
+// timed measures work in this process, with the garbage collection that it causes.
+func timed(work func() error) (cost, error) {
+	var before, after runtime.MemStats
+	var usedBefore, usedAfter syscall.Rusage
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	began := time.Now()
+	err := errors.Join(syscall.Getrusage(syscall.RUSAGE_SELF, &usedBefore), work(), syscall.Getrusage(syscall.RUSAGE_SELF, &usedAfter))
+	wall := time.Since(began)
+	runtime.ReadMemStats(&after)
+	cpu := usedAfter.Utime.Nano() + usedAfter.Stime.Nano() - usedBefore.Utime.Nano() - usedBefore.Stime.Nano()
+	return cost{time.Duration(cpu), wall, after.Mallocs - before.Mallocs}, err
+}
+
+// repeated is a side that does short work n times, and reports the mean.
+func repeated(n int, work func() error) side {
+	return func() (cost, error) {
+		c, err := timed(func() error {
+			for range n {
+				if err := work(); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		return cost{c.cpu / time.Duration(n), c.wall / time.Duration(n), c.allocs / uint64(n)}, err
+	}
+}
+
+// A figure has a value for each round.
+type figure []float64
+
+func (cs costs) each(value func(cost) float64) figure {
+	f := make(figure, len(cs))
+	for i, c := range cs {
+		f[i] = value(c)
+	}
+	return f
+}
+
+func (cs costs) cpu() figure { return cs.each(func(c cost) float64 { return c.cpu.Seconds() }) }
+
+func (cs costs) allocsPer(n int) figure {
+	return cs.each(func(c cost) float64 { return float64(c.allocs) / float64(n) })
+}
+
+func (cs costs) nanosPer(n int) float64 { return cs.cpu().median() * 1e9 / float64(n) }
+
+func (cs costs) megabytesPerSecond(size int) float64 { return float64(size) / 1e6 / cs.cpu().median() }
+
+// over divides round by round, so that a slow spell of the machine cancels out.
+func (f figure) over(divisor figure) figure {
+	ratios := make(figure, len(f))
+	for i := range f {
+		ratios[i] = f[i] / divisor[i]
+	}
+	return ratios
+}
+
+func (f figure) minus(other figure) figure {
+	rest := slices.Clone(f)
+	for i := range rest {
+		rest[i] -= other[i]
+	}
+	return rest
+}
+
+func (f figure) median() float64 {
+	sorted := slices.Sorted(slices.Values(f))
+	return (sorted[(len(f)-1)/2] + sorted[len(f)/2]) / 2
+}
+
+// A target is a bound on a figure. The zero value is none.
+type target struct {
+	text string
+	met  func(float64) bool
+}
+
+func atMost(bound float64) target {
+	return target{fmt.Sprint("at most ", bound), func(v float64) bool { return v <= bound }}
+}
+
+func atLeast(bound float64) target {
+	return target{fmt.Sprint("at least ", bound), func(v float64) bool { return v >= bound }}
+}
+
+func under(bound float64) target {
+	return target{fmt.Sprint("under ", bound), func(v float64) bool { return v < bound }}
+}
+
+// A row is one line of the table.
+type row struct {
+	work, measure string
+	figure        figure
+	target        target
+	detail        string
+}
+
+func printTable(w io.Writer, rows []row) {
+	fmt.Fprintln(w, "| Work | Measure | Result | Target | Verdict | Detail |\n|---|---|---|---|---|---|")
+	for _, r := range rows {
+		median, verdict := r.figure.median(), ""
+		if r.target.met != nil {
+			verdict = "**missed**"
+			if r.target.met(median) {
+				verdict = "met"
+			}
+		}
+		fmt.Fprintf(w, "| %s | %s | %.3f (%.2f to %.2f) | %s | %s | %s |\n",
+			r.work, r.measure, median, slices.Min(r.figure), slices.Max(r.figure), r.target.text, verdict, r.detail)
+	}
+}
