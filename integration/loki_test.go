@@ -76,7 +76,12 @@ func TestLogQL(t *testing.T) {
 	await(t, "the stack groups", func() bool { return len(store.records().Named(record.EventStack)) > 0 })
 	known := map[string]string{}
 	for _, r := range store.records() {
-		maps.Copy(known, lokiFields(r))
+		fields := lokiFields(r)
+		maps.Copy(known, fields)
+		// The queries tell the three kinds of record apart by these fields.
+		assert.Equal(t, r.EventName() == record.EventDump, fields["gocrash_type"] != "")
+		assert.Equal(t, r.EventName() == record.EventStack, fields["gocrash_stack_count"] != "")
+		assert.Equal(t, r.EventName() == record.EventDump || r.EventName() == record.EventText, fields["gocrash_part"] != "")
 	}
 
 	queries := slices.Concat(readDashboard(t).queries(t, "loki", nil), alertExpressions(t, "loki/rules.yaml"))
@@ -134,12 +139,13 @@ func TestLargestRecordsFitLoki(t *testing.T) {
 	for i := range 500 {
 		states.WriteString(stack(i+2, fmt.Sprintf("state %d %s", i, strings.Repeat("x", 40)), 3, 10))
 	}
-	message := "panic: " + strings.Repeat("très long ", 90_000) + "end\n\n"
+	// Each log starts differently: file_log takes two files that start alike for one.
+	message := strings.Repeat("très long ", 90_000) + "end\n\n"
 	logs := map[string]string{
-		"message":    message + stack(1, "running", 1, 10),
+		"message":    "panic: long " + message + stack(1, "running", 1, 10),
 		"frames":     "panic: deep\n\n" + stack(1, "running", 100, 4000) + stack(2, "select", 100, 4000),
 		"states":     "panic: states\n\n" + stack(1, "running", 1, 10) + states.String(),
-		"everything": message + stack(1, "running", 100, 40_000) + states.String(),
+		"everything": "panic: all " + message + stack(1, "running", 100, 40_000) + states.String(),
 		"real":       pileup(t),
 	}
 	store := sendToLoki(t, logs)

@@ -12,9 +12,12 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
 	"sigs.k8s.io/yaml"
 
 	"github.com/otel-gocrash/gocrash/internal/collectortest"
@@ -28,11 +31,7 @@ func TestFromCrashToAlert(t *testing.T) {
 	host.set("receivers::file_log::resource::k8s.namespace.name", "shop") // for the dashboard's variable
 	healthy := deployOnHost(t, host, logs, newSink(t, ""))
 
-	// A second collector's store rejects everything, and no queue hides that from the processor.
-	rejecting, otherLogs, unqueued := newSink(t, ""), t.TempDir(), shipped(t, "host/collector.yaml")
-	rejecting.answer(http.StatusBadRequest)
-	unqueued.set("exporters::otlp_http::sending_queue::enabled", false)
-	broken := deployOnHost(t, unqueued, otherLogs, rejecting)
+	broken, breakDown := deployBroken(t)
 
 	server := startPrometheus(t, healthy.crashMetrics, healthy.ownMetrics, broken.ownMetrics)
 	await(t, "the first scrapes", func() bool { return len(server.query(t, "up == 1")) == 3 })
@@ -40,7 +39,8 @@ func TestFromCrashToAlert(t *testing.T) {
 
 	appendTo(t, filepath.Join(logs, "checkout.log"), nilDereference(t))
 	appendTo(t, filepath.Join(logs, "worker.log"), pileup(t))
-	appendTo(t, filepath.Join(otherLogs, "lost.log"), nilDereference(t))
+	crashed := time.Now()
+	breakDown()
 
 	want := []string{
 		"GoCrash: shop/checkout crashed: nil_dereference (panic)",
@@ -48,6 +48,7 @@ func TestFromCrashToAlert(t *testing.T) {
 		"GoGoroutinePileup: shop/worker has a pile-up: 1500 goroutines in chan receive",
 		"GocrashNotDelivering: gocrash on " + broken.ownMetrics + " is not delivering its records: dropped",
 		"GocrashNotDelivering: gocrash on " + broken.ownMetrics + " is not delivering its records: refused",
+		"GocrashDegraded: gocrash on " + broken.ownMetrics + " may damage or lose dumps: out_of_order",
 	}
 	var firing []string
 	defer func() { assert.ElementsMatch(t, want, firing) }() // also says what a wait that gave up lacked
@@ -59,7 +60,7 @@ func TestFromCrashToAlert(t *testing.T) {
 	increase := server.query(t, `increase(gocrash_dumps_total{gocrash_workload="checkout"}[15m])`)
 	require.Len(t, increase, 1)
 	assert.InDelta(t, 1.5, increase[0], 0.5, "one crash, extrapolated by at most a scrape interval")
-	t.Logf("increase() of the lone crash: %.2f", increase[0])
+	t.Logf("%.0f s after the crash, every alert fires and increase() is %.2f", time.Since(crashed).Seconds(), increase[0])
 
 	// The unit tests make their own series, so only here can a misspelt name show.
 	rules := strings.Join(alertExpressions(t, "prometheus/rules.yaml"), "\n")
@@ -83,6 +84,24 @@ func TestFromCrashToAlert(t *testing.T) {
 func deployOnHost(t *testing.T, c config, logs string, store *sink) deployment {
 	t.Helper()
 	return deploy(t, c, withEnv("GOCRASH_LOGS="+logs+"/*.log", "GOCRASH_OTLP_ENDPOINT="+store.url))
+}
+
+// deployBroken starts a collector whose store rejects everything, with no queue to hide that from
+// the processor. The function sends it a crash whose records were observed in the wrong order.
+func deployBroken(t *testing.T) (deployment, func()) {
+	t.Helper()
+	store, c, otlp := newSink(t, ""), shipped(t, "host/collector.yaml"), collectortest.Address(t)
+	store.answer(http.StatusBadRequest)
+	c.set("exporters::otlp_http::sending_queue::enabled", false)
+	c.set("receivers::otlp::protocols::http::endpoint", otlp)
+	c.set("service::pipelines::logs::receivers", []string{"otlp"})
+	return deployOnHost(t, c, t.TempDir(), store), func() {
+		logs := collectortest.AppendLines(plog.NewLogs(), "lost", lines(nilDereference(t)))
+		for i, r := range collectortest.Flatten(logs) {
+			r.SetObservedTimestamp(pcommon.NewTimestampFromTime(time.Now().Add(-time.Duration(i) * time.Second)))
+		}
+		require.NoError(t, collectortest.Send(otlp, logs))
+	}
 }
 
 // prometheus is the URL of a running server.

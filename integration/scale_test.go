@@ -23,13 +23,20 @@ type route struct {
 	gateways []deployment
 }
 
+func gatewayConfig(tb testing.TB, path string) config {
+	tb.Helper()
+	c := shipped(tb, path)
+	c.set("processors::go_crash::idle_timeout", "30s") // the test pauses inside each dump, for long on a loaded machine
+	return c
+}
+
 // throughLoadBalancer starts a gateway for each store's URL.
 func throughLoadBalancer(tb testing.TB, stores ...string) route {
 	tb.Helper()
 	var r route
 	var addresses []string
 	for _, store := range stores {
-		c, address := shipped(tb, "scale/gateway-otlp.yaml"), collectortest.Address(tb)
+		c, address := gatewayConfig(tb, "scale/gateway-otlp.yaml"), collectortest.Address(tb)
 		c.set("receivers::otlp::protocols::grpc::endpoint", address)
 		r.gateways = append(r.gateways, deploy(tb, c, withEnv("GOCRASH_OTLP_ENDPOINT="+store)))
 		addresses = append(addresses, address)
@@ -51,7 +58,7 @@ func throughKafka(tb testing.TB, stores ...string) route {
 
 	var r route
 	for _, store := range stores {
-		r.gateways = append(r.gateways, deploy(tb, shipped(tb, "scale/gateway-kafka.yaml"), collectortest.Options{
+		r.gateways = append(r.gateways, deploy(tb, gatewayConfig(tb, "scale/gateway-kafka.yaml"), collectortest.Options{
 			Binary: scaleBuild, Env: []string{"KAFKA_BROKER=" + broker, "GOCRASH_OTLP_ENDPOINT=" + store},
 		}))
 	}
@@ -144,5 +151,5 @@ func (d deployment) accepted(tb testing.TB) int {
 	tb.Helper()
 	samples, err := collectortest.Scrape(d.ownMetrics)
 	require.NoError(tb, err)
-	return int(samples.Select("otelcol_receiver_accepted_log_records_total").Sum())
+	return int(samples.Select("otelcol_receiver_accepted_log_records").Sum())
 }

@@ -39,7 +39,7 @@ test-alerts: ## Run the alert rules' unit tests
 
 # The tests mostly wait for scrapes and flushes, so more of them run at once than there are cores.
 test-integration: test-alerts build $(SCALE_COLLECTOR) $(VICTORIA_LOGS) $(LOGQL_GRAMMAR) ## Test deploy/ and installation against real servers
-	go -C integration test -count=1 -parallel 8 -timeout 40m $(INTEGRATIONFLAGS) .
+	go -C integration test -count=1 -parallel 16 -timeout 40m $(INTEGRATIONFLAGS) .
 
 sizing: $(COLLECTOR) $(SCALE_COLLECTOR) ## Measure the CPU and memory of the configurations in deploy/
 	go -C integration test -run '^$$' -bench Sizing -benchtime 1x -count 3 -timeout 30m .

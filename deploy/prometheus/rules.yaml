@@ -78,10 +78,11 @@ groups:
           runbook: The diagnosis names the function and its creator. Decide whether that count follows the load, or is a leak.
           dashboard_url: *dashboard
 
+  # The collector's own counters end in _total only where its telemetry is set to add suffixes.
   - name: gocrash-collectors
     rules:
       - alert: GocrashNotDelivering
-        expr: sum by (job, instance) (increase(otelcol_processor_gocrash_failed_emissions_total[5m])) > 0
+        expr: sum by (job, instance) (increase({__name__=~"otelcol_processor_gocrash_failed_emissions(_total)?"}[5m])) > 0
         labels: {severity: ticket, cause: refused}
         annotations:
           summary: 'gocrash on {{ $labels.instance }} is not delivering its records: refused'
@@ -92,10 +93,10 @@ groups:
       - alert: GocrashNotDelivering
         expr: |
           sum by (job, instance) (
-            increase(otelcol_exporter_send_failed_log_records_total[15m]) > 0
+            increase({__name__=~"otelcol_exporter_send_failed_log_records(_total)?"}[15m]) > 0
             or
-            otelcol_exporter_send_failed_log_records_total > 0
-              unless last_over_time(otelcol_exporter_send_failed_log_records_total[1h] offset 15m)
+            {__name__=~"otelcol_exporter_send_failed_log_records(_total)?"} > 0
+              unless last_over_time({__name__=~"otelcol_exporter_send_failed_log_records(_total)?"}[1h] offset 15m)
           )
           and on (job, instance) otelcol_processor_gocrash_open_streams
         labels: {severity: ticket, cause: dropped}
@@ -128,8 +129,15 @@ groups:
           runbook: *not-delivering
           dashboard_url: *overview
 
+      # This counter too may be born above 0.
       - alert: GocrashDegraded
-        expr: sum by (job, instance) (increase(otelcol_processor_gocrash_out_of_order_total[15m])) > 0
+        expr: |
+          sum by (job, instance) (
+            increase({__name__=~"otelcol_processor_gocrash_out_of_order(_total)?"}[15m]) > 0
+            or
+            {__name__=~"otelcol_processor_gocrash_out_of_order(_total)?"} > 0
+              unless last_over_time({__name__=~"otelcol_processor_gocrash_out_of_order(_total)?"}[1h] offset 15m)
+          )
         labels: {severity: ticket, cause: out_of_order}
         annotations:
           summary: 'gocrash on {{ $labels.instance }} may damage or lose dumps: out_of_order'
@@ -137,7 +145,7 @@ groups:
           dashboard_url: *overview
 
       - alert: GocrashDegraded
-        expr: sum by (job, instance) (increase(otelcol_processor_gocrash_storage_errors_total[15m])) > 0
+        expr: sum by (job, instance) (increase({__name__=~"otelcol_processor_gocrash_storage_errors(_total)?"}[15m])) > 0
         labels: {severity: ticket, cause: storage_errors}
         annotations:
           summary: 'gocrash on {{ $labels.instance }} may damage or lose dumps: storage_errors'
@@ -145,7 +153,7 @@ groups:
           dashboard_url: *overview
 
       - alert: GocrashDegraded
-        expr: sum by (job, instance) (increase(otelcol_processor_gocrash_internal_errors_total[15m])) > 0
+        expr: sum by (job, instance) (increase({__name__=~"otelcol_processor_gocrash_internal_errors(_total)?"}[15m])) > 0
         labels: {severity: ticket, cause: internal_errors}
         annotations:
           summary: 'gocrash on {{ $labels.instance }} may damage or lose dumps: internal_errors'

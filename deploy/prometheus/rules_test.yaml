@@ -257,11 +257,11 @@ tests:
   - name: disorder, storage errors and bugs are tickets
     interval: 1m
     input_series:
-      - series: otelcol_processor_gocrash_out_of_order_total{job="gocrash", instance="a"}
+      - series: otelcol_processor_gocrash_out_of_order{job="gocrash", instance="a"}
+        values: _ _ 1x20
+      - series: otelcol_processor_gocrash_storage_errors{job="gocrash", instance="a"}
         values: 0 0 1x20
-      - series: otelcol_processor_gocrash_storage_errors_total{job="gocrash", instance="a"}
-        values: 0 0 1x20
-      - series: otelcol_processor_gocrash_internal_errors_total{job="gocrash", instance="a"}
+      - series: otelcol_processor_gocrash_internal_errors{job="gocrash", instance="a"}
         values: 0 0 1x20
     alert_rule_test:
       - eval_time: 3m

@@ -67,7 +67,7 @@ func latestCrashes() *table.PanelBuilder {
 }
 
 func dumpGroups() *logs.PanelBuilder {
-	return inOrder("Stack groups", chosenDump+` | gocrash_part=""`).
+	return inOrder("Stack groups", chosenDump+` | gocrash_stack_count!=""`).
 		Description("The largest groups of equal stacks. A dump of one goroutine has none.")
 }
 
