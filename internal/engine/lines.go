@@ -12,8 +12,9 @@ const (
 	maxTracks = 1024
 	// maxSealedGap is how many lines, of any source, a whole dump waits for its second printing.
 	maxSealedGap = 20
-	// maxBystanders is how many lines a start holds of sources that only may be its own.
-	maxBystanders = 24
+	// How many lines a start holds whose source only may be its own.
+	maxBystanders        = 48
+	maxMentionBystanders = 8
 )
 
 func (r *router) routeLine(line *unwrap.Line) {
@@ -77,7 +78,7 @@ func (r *router) nearest() int {
 // isNearer compares a track with an older one. A start that is only a few words in a line
 // yields to a dump that is under way.
 func (r *router) isNearer(newer, older int) bool {
-	a, b := r.readings[newer].Distance, r.readings[older].Distance
+	a, b := r.readings[newer].rank, r.readings[older].rank
 	if t := &r.tracks[newer]; t.loose && !t.cursor.InStack() && r.tracks[older].cursor.InStack() {
 		return a < b
 	}
@@ -93,30 +94,33 @@ func (r *router) step(t *track, line *unwrap.Line, read *reading) bool {
 		if !t.accepts(read, &r.token) {
 			return false
 		}
-		t.cursor = cursor
+		t.cursor, t.fresh = cursor, true
 		t.learn(line, read, &r.token)
 		r.take(t, line, read.Text, r.token.Distinctive())
 		if verdict == grammar.Last {
 			r.close(t, Complete)
 		}
 		return true
-	case !t.isOwn(read):
+	case !t.isOwn(line, read):
 	case verdict == grammar.Foreign:
 		t.cursor = cursor
-	case read.Distance == 0 || t.loose && !t.cursor.InStack() || verdict == grammar.End:
+	case verdict == grammar.Next && t.loose && !t.mention && !t.cursor.Confirmed() && t.gap < maxBystanders:
+		// Behind a prefix that is not known yet, a nested panic looks like a new one.
+		t.gap += maxBystanders / 4
+	case read.Distance == 0 || verdict == grammar.End || t.mention:
 		r.close(t, Complete)
 	}
 	return false
 }
 
 func (r *router) take(t *track, line *unwrap.Line, text string, anchor bool) {
-	t.fresh = true
 	if t.open {
 		r.events = append(r.events, event{op: opLine, track: t.id, text: text})
 		r.claim(t.id, line.Offset)
 		return
 	}
-	t.lines = append(t.lines, heldLine{Line: *line, unit: r.unit, text: text, anchor: anchor})
+	r.lastLine++
+	t.lines = append(t.lines, heldLine{Line: *line, unit: r.unit, number: r.lastLine, text: text, anchor: anchor})
 	if full := len(t.lines) >= r.tentativeLines; t.cursor.Settled() || full && t.cursor.Confirmed() {
 		r.confirm(t)
 	}
@@ -145,14 +149,14 @@ func (r *router) start(line *unwrap.Line, previous string) bool {
 		if line.Lead == nil {
 			return false
 		}
-		r.token.Start = grammar.Start{Soft: true}
+		r.token.Start = grammar.Start{Form: grammar.FormMention, Soft: true}
 	}
 	start := r.token.Start
 	if r.reprint(line, start) {
 		return true
 	}
 	first := *line
-	if line.Lead != nil && start.Soft && start.Form != grammar.FormPanic && !t.cursor.InStack() {
+	if line.Lead != nil && start.IsMention() && !t.cursor.InStack() {
 		t.cursor.Begin(leadStart(line.Lead))
 		start.Offset, start.End = 0, 0
 	} else {
@@ -162,6 +166,7 @@ func (r *router) start(line *unwrap.Line, previous string) bool {
 		t.cursor.Doubt() // a logger quotes Go's words
 	}
 	t.loose = !start.Wrapped || line.Logged
+	t.mention = first.Lead != nil || start.IsMention()
 	t.wrapper = unwrap.Learn(line, start.Offset, start.End)
 	if r.token.Role == grammar.RoleHeader && t.cursor.InStack() {
 		from, to, _ := grammar.FindHeader(line.Text)
@@ -179,7 +184,10 @@ func (r *router) start(line *unwrap.Line, previous string) bool {
 	if start.Wrapped {
 		text = text[start.Offset:]
 	}
-	r.take(r.add(&t), &first, text, true)
+	added := r.add(&t)
+	if r.take(added, &first, text, true); !added.open {
+		added.lines[0].start = start.Offset
+	}
 	return true
 }
 
@@ -187,7 +195,7 @@ func (r *router) start(line *unwrap.Line, previous string) bool {
 func (r *router) reprint(line *unwrap.Line, start grammar.Start) bool {
 	for i := range r.tracks {
 		t := &r.tracks[i]
-		if read := &r.readings[i]; t.gone || !t.open || !t.cursor.IsReprint(start) || !t.sealed && (read.Whole || read.Elsewhere) {
+		if t.gone || !t.open || !t.cursor.IsReprint(start) || t.wrapper.Key() == line.Key && !t.sealed || !t.wrapper.Wraps(line, start.Offset) {
 			continue
 		}
 		text := line.Text[start.Offset:]
@@ -196,7 +204,7 @@ func (r *router) reprint(line *unwrap.Line, start grammar.Start) bool {
 			continue
 		}
 		t.cursor, t.wrapper = cursor, unwrap.Learn(line, start.Offset, 0)
-		t.sealed, t.whole, t.steady, t.loose = false, false, false, !start.Wrapped
+		t.fresh, t.sealed, t.whole, t.loose = true, false, false, !start.Wrapped
 		r.take(t, line, text, true)
 		return true
 	}
@@ -222,7 +230,7 @@ func (r *router) add(t *track) *track {
 		r.close(&r.tracks[0], Limited)
 	}
 	r.lastTrack++
-	t.id = r.lastTrack
+	t.id, t.fresh = r.lastTrack, true
 	r.tracks = append(r.tracks, *t)
 	return &r.tracks[len(r.tracks)-1]
 }
@@ -230,21 +238,36 @@ func (r *router) add(t *track) *track {
 // hold keeps a line that no track took behind a start that may be false, so that the two leave in
 // order. It may also turn out to be the dump's, once the wrapper is known.
 func (r *router) hold(line *unwrap.Line) bool {
-	for i := len(r.readings) - 1; i >= 0; i-- {
+	holder := -1
+	for i := range r.readings {
 		t, read := &r.tracks[i], &r.readings[i]
-		if t.gone || t.cursor.Confirmed() || !read.fits || !read.Whole && !t.loose {
-			continue
+		if !t.gone && !t.open && r.mayHold(t, read) && (holder < 0 || read.Distance.OfSource() <= r.readings[holder].Distance.OfSource()) {
+			holder = i
 		}
-		if !t.isOwn(read) {
-			if t.gap++; t.gap > maxBystanders {
-				if t.loose {
-					r.close(t, Complete)
-				}
-				continue
-			}
-		}
-		r.take(t, line, read.Text, false)
+	}
+	if holder >= 0 {
+		r.take(&r.tracks[holder], line, r.readings[holder].Text, false)
+	}
+	return holder >= 0
+}
+
+func (r *router) mayHold(t *track, read *reading) bool {
+	sure := t.cursor.Confirmed()
+	switch {
+	case t.lines[0].unit == r.unit:
+		return true // in one record, only the first line may have the prefix
+	case read.Distance == 0:
+		return !sure
+	case !read.Whole && (sure || !t.loose):
+		return false
+	}
+	if t.gap++; t.gap <= maxMentionBystanders || t.gap <= maxBystanders && !t.mention {
 		return true
+	}
+	if sure {
+		r.confirm(t)
+	} else if t.loose {
+		r.close(t, Complete)
 	}
 	return false
 }

@@ -14,6 +14,7 @@ type routes struct {
 	splits    []splitLine
 	newlines  bool // the stream's Docker records end in a newline
 	lastTrack trackID
+	lastLine  int
 	unit      unitID // the one being routed, or the next
 }
 
@@ -161,59 +162,6 @@ func (r *router) claim(id trackID, offset int) {
 		}
 	}
 	r.claims = append(r.claims, claim{track: id, offset: offset})
-}
-
-// confirm turns a start into a dump, if its held lines are one.
-func (r *router) confirm(t *track) {
-	if t.open {
-		return
-	}
-	cursor, parts := t.replay()
-	if !cursor.Confirmed() {
-		if len(parts) > 0 {
-			t.cursor = cursor
-		}
-		return
-	}
-	if t.before != "" {
-		r.events = append(r.events, event{op: opLine, track: t.id, text: t.before})
-	}
-	for i := range parts {
-		line := &parts[i]
-		if line.Lead != nil {
-			r.events = append(r.events, event{op: opBegin, track: t.id, lead: line.Lead})
-		} else {
-			r.events = append(r.events, event{op: opLine, track: t.id, text: line.text})
-		}
-		if line.unit == r.unit {
-			r.claim(t.id, line.Offset)
-		}
-	}
-	for _, record := range t.records {
-		if slices.ContainsFunc(parts, func(line heldLine) bool { return line.unit == record.unit }) {
-			r.events = append(r.events, event{op: opText, track: t.id, seq: record.seq, text: record.text})
-		} else {
-			r.release(record.seq)
-		}
-	}
-	t.cursor, t.open, t.lines, t.records, t.before = cursor, true, nil, nil, ""
-	t.cursor.Detach()
-}
-
-// close ends a dump, or lets go of the records that a false start held.
-func (r *router) close(t *track, end End) {
-	if t.cursor.Confirmed() {
-		r.confirm(t)
-	}
-	t.gone = true
-	if t.open {
-		r.closes = append(r.closes, event{op: opClose, track: t.id, text: string(end)})
-		return
-	}
-	for _, record := range t.records {
-		r.release(record.seq)
-	}
-	r.events = append(r.events, event{op: opFalseStart})
 }
 
 func (r *router) sweep() {

@@ -24,12 +24,13 @@ type track struct {
 	records []heldRecord
 	before  string // the line before the start, if it stood in the same record
 
-	loose  bool // the start stood behind a logger's words, so its prefix says little about the source
-	steady bool // the source's name has stayed the same over two lines
-	whole  bool // its record holds all of it
-	sealed bool // that record has ended, and it takes only a second printing
-	gap    int  // lines of other sources since its start, or any since it was sealed
-	gone   bool
+	loose   bool // the start stood behind a logger's words, so its prefix says little about the source
+	mention bool // and is itself no more than a logger's word
+	steady  bool // the names in its prefix have stayed the same over two lines
+	whole   bool // its record holds all of it
+	sealed  bool // that record has ended, and it takes only a second printing
+	gap     int  // lines of other sources since its start, or any since it was sealed
+	gone    bool
 
 	fresh           bool // it took a line in this plan
 	since, lastLine time.Time
@@ -38,8 +39,10 @@ type track struct {
 type heldLine struct {
 	unwrap.Line
 	unit   unitID
+	number int    // counts the stream's held lines
 	text   string // as the cursor took it
-	anchor bool   // it is the start, or has a shape that only a dump has
+	anchor bool   // it has a shape that only a dump has
+	start  int    // where a start's words begin in Text
 }
 
 type heldRecord struct {
@@ -52,6 +55,7 @@ type heldRecord struct {
 type reading struct {
 	unwrap.Match
 	fits, tried bool
+	rank        unwrap.Distance // tracks are asked from the lowest
 	// If learnEnd is not negative, the wrapper is learned again from the line's text between these.
 	learnStart, learnEnd int
 }
@@ -59,81 +63,78 @@ type reading struct {
 // read takes the track's wrapper off a line.
 func (t *track) read(line *unwrap.Line) reading {
 	r := reading{Match: t.wrapper.Match(line), learnEnd: -1}
-	if t.cursor.Settled() {
-		r.fits = r.Whole
-		return r
-	}
-	r.fits = r.Whole || !r.Elsewhere || t.loose
-	if !t.cursor.InStack() {
-		if start, end, ok := grammar.FindHeader(line.Text); ok {
-			return t.readHeader(line, r, start, end)
+	if r.fits, r.rank = r.Whole, r.Distance; t.cursor.Settled() {
+		if r.Distance >= unwrap.Renumbered {
+			r.rank += 4 * unwrap.Unlike // its names have not changed so far
 		}
+		return r
 	}
 	if !r.Whole {
-		// The start or the header stood behind a logger's words, and the frames do not.
-		r.learnStart, r.learnEnd = r.Start, 0
+		// The start or the header may stand behind a logger's words, and the frames not.
+		r.fits, r.learnStart, r.learnEnd = !r.Elsewhere, r.Start, 0
 	}
-	return r
-}
-
-// readHeader learns the wrapper again from a dump's first stack line, whose two ends are known.
-func (t *track) readHeader(line *unwrap.Line, r reading, start, end int) reading {
-	r.Start = min(r.Start, start)
-	between := strings.TrimSpace(line.Text[r.Start:start])
-	r.Text, r.learnStart, r.learnEnd = line.Text[r.Start:end], start, end
-	switch {
-	case between == "" && r.Whole:
-		r.learnStart = r.Start // indentation is no part of the wrapper
+	if t.cursor.InStack() {
 		return r
-	case between == "":
-		r.fits = true
-	case t.wrapper.IsCutFrom(line.Text[:start]):
-		r.Text, r.fits = line.Text[start:end], true
-	default:
-		r.fits = r.Whole || t.loose && !r.Elsewhere
 	}
-	r.Elsewhere = false
-	r.Distance = max(r.Distance, unwrap.Unlike) + unwrap.Distance(min(len(between), int(unwrap.Renumbered)-1))
+	if r.Distance > 0 {
+		r.rank += 2 * unwrap.Unlike // a stack that has begun has the better claim
+	}
+	// A header shows both ends of the wrapper.
+	if start, end, ok := grammar.FindHeader(line.Text); ok {
+		r.Start = min(r.Start, start)
+		r.Text, r.learnStart, r.learnEnd = line.Text[r.Start:end], start, end
+		if strings.TrimSpace(line.Text[r.Start:start]) == "" {
+			r.learnStart = r.Start // indentation is no part of it
+		} else if r.Distance > 0 {
+			r.fits = false
+		}
+	}
 	return r
 }
 
 // isOwn reports whether a line has the track's source, whatever its text.
-func (t *track) isOwn(r *reading) bool {
-	if t.loose && !t.cursor.InStack() {
-		return !r.Elsewhere && (r.Distance%unwrap.Unlike < unwrap.Renumbered || t.wrapper.Key() != "")
+func (t *track) isOwn(line *unwrap.Line, r *reading) bool {
+	if r.Distance < unwrap.Renumbered {
+		return true
 	}
-	return r.Distance < unwrap.Renumbered
+	// One logger's record follows another's, with no platform's prefix that could name a source.
+	return t.mention && !t.cursor.InStack() && (line.Logged || line.Key == "" && grammar.StartsRecord(line.Text))
 }
 
-// accepts decides on a line that the track's cursor would take, but whose source is in doubt.
+// accepts decides on a line that the track's cursor would take. If its source is in doubt, a start
+// or a first header begins a track of its own; the two are joined once a stack has shown the wrapper.
 func (t *track) accepts(r *reading, token *grammar.Token) bool {
 	switch {
 	case r.Distance == 0:
 		return true
-	case r.Elsewhere:
+	case token.Role == grammar.RoleStart:
 		return false
-	case token.Role == grammar.RoleStart || token.Role == grammar.RoleReprint:
-		// Two replicas often crash together.
-		return token.Role == grammar.RoleStart && (t.cursor.AwaitsStart() || isIndented(r.Text) || r.Distance == unwrap.Unlike) ||
-			token.Role == grammar.RoleReprint && r.Distance < unwrap.Renumbered
-	case token.Role == grammar.RoleHeader && token.Header.Running():
-		return !t.steady || r.Distance%unwrap.Unlike < unwrap.Renumbered
+	case token.Role == grammar.RoleReprint:
+		return r.Distance < unwrap.Renumbered
+	case token.Role == grammar.RoleHeader || token.Role == grammar.RoleSystem:
+		if !t.cursor.InStack() {
+			return t.open && r.Distance.OfSource() < unwrap.Renumbered
+		}
+		return r.Distance < unwrap.Renumbered || token.Role == grammar.RoleHeader && token.Header.ID != 0 && !token.Header.Running()
+	case r.Distance < unwrap.Renumbered:
+		return true
+	case r.Distance.OfSource() < unwrap.Renumbered:
+		return token.Distinctive()
+	case t.cursor.Settled():
+		return token.Role == grammar.RoleCall && strings.HasSuffix(strings.TrimSpace(r.Text), ")") || token.Role == grammar.RoleCreator
 	default:
-		return token.Distinctive() || t.isOwn(r)
+		return token.Distinctive() && token.Role != grammar.RoleNote && !t.steady
 	}
 }
 
-func isIndented(text string) bool { return text != "" && text[0] <= ' ' }
-
 // learn updates the wrapper from a line that the track has taken.
 func (t *track) learn(line *unwrap.Line, r *reading, token *grammar.Token) {
-	t.steady = t.steady || r.Distance == 0
-	if !token.Distinctive() {
+	if t.steady = t.steady || r.Distance < unwrap.Renumbered; !token.Distinctive() {
 		return
 	}
 	t.wrapper.Adopt(&r.Match)
 	switch {
-	case token.Role == grammar.RoleReprint || token.Role == grammar.RoleStart && !r.Whole:
+	case token.Role == grammar.RoleReprint:
 		t.wrapper.Relearn(line, r.Start+indentOf(r.Text)+token.Start.Offset, 0)
 	case r.learnEnd >= 0 && t.cursor.InStack():
 		t.wrapper.Relearn(line, r.learnStart, r.learnEnd)
@@ -157,40 +158,6 @@ func leadStart(lead *unwrap.Lead) grammar.Start {
 	default:
 	}
 	return start
-}
-
-// replay reads the held lines again through the wrapper as it is now known. It returns the cursor
-// after them, and those that are part of the dump, each with its text.
-func (t *track) replay() (grammar.Cursor, []heldLine) {
-	var (
-		cursor grammar.Cursor
-		token  grammar.Token
-		parts  = make([]heldLine, 0, len(t.lines))
-	)
-	for i, line := range t.lines {
-		if i == 0 && line.Lead != nil {
-			cursor.Begin(leadStart(line.Lead))
-			parts = append(parts, line)
-			continue
-		}
-		line.Lead = nil
-		if m := t.wrapper.Match(&line.Line); m.Whole && m.Distance < unwrap.Renumbered {
-			line.text = m.Text
-		} else if line.anchor {
-			line.text = t.wrapper.CutSuffix(line.text)
-		} else {
-			continue
-		}
-		verdict := cursor.Step(line.text, &token)
-		if verdict == grammar.End || verdict == grammar.Next {
-			cursor, parts = grammar.Cursor{}, parts[:0]
-			verdict = cursor.Step(line.text, &token)
-		}
-		if verdict != grammar.Foreign {
-			parts = append(parts, line)
-		}
-	}
-	return cursor, parts
 }
 
 // Estimates of memory, beyond the text itself.

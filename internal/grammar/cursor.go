@@ -104,6 +104,7 @@ type Cursor struct {
 	wantSource   bool // the last line was one of gin's positions
 	sourceLines  bool // gin's source lines stand between the positions
 	embedded     bool // the current stack was printed into a panic's value
+	registers    bool // some have been read
 	repeating    bool // after "-----"
 	sawPanic     bool
 }
@@ -116,11 +117,6 @@ func (c *Cursor) Settled() bool { return c.settled }
 
 // InStack reports whether a stack has begun since the last start.
 func (c *Cursor) InStack() bool { return c.phase > inTests }
-
-// AwaitsStart reports whether the last line calls for another start line, as a preamble does.
-func (c *Cursor) AwaitsStart() bool {
-	return c.recovered || c.phase == inPreamble || c.form == FormRule
-}
 
 // Doubt takes back the confirmation that a start's words alone gave.
 func (c *Cursor) Doubt() { c.confirmed = false }

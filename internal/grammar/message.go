@@ -5,9 +5,10 @@ import "strings"
 // The lines between a start and its first stack each cost patience. When it runs out, the start
 // was false, or its dump has no stack.
 const (
-	longPatience  = 100 // for Go's own words
-	shortPatience = 30
-	logLineCost   = 10 // a logger's record suggests that the process lives
+	longPatience    = 100 // for Go's own words
+	shortPatience   = 30
+	mentionPatience = 6  // for a logger's word: enough for a line that was wrapped
+	logLineCost     = 10 // a logger's record suggests that the process lives
 )
 
 // maxKeptMessage bounds the copy of the message by which a second printing is known.
@@ -22,6 +23,9 @@ func (c *Cursor) enter(s Start) {
 	c.multiline, c.nestable = false, false
 	if s.Wrapped && (s.Form == FormPanic || s.Sure && s.Form != FormLogFatal) {
 		c.patience = longPatience
+	}
+	if s.IsMention() {
+		c.patience = mentionPatience
 	}
 	switch s.Form {
 	case FormPanic:
@@ -177,11 +181,7 @@ func (c *Cursor) stepFreeText(text, indent string, t *Token) Verdict {
 	case c.multiline && !logLine, c.form == FormMention && indent != "" && !isLogLine(text):
 		return c.takeMessageLine(text, indent, t)
 	}
-	// These count only directly before a stack or a fatal error.
-	if !c.confirmed && (c.form == FormMention || c.form == FormLogFatal || c.form == FormRecovered && !c.multiline) {
-		return End
-	}
-	if logLine {
+	if logLine || c.form == FormMention {
 		return c.spend(logLineCost, Foreign)
 	}
 	return c.spend(1, Foreign)

@@ -1,6 +1,10 @@
 package grammar
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/scan"
+)
 
 // This file tells Go's own words from a program's, a logger's and a person's.
 
@@ -56,6 +60,11 @@ func isTime(word string) bool {
 	return false
 }
 
+// StartsRecord reports whether text begins as the records of klog and of structured loggers do.
+func StartsRecord(text string) bool {
+	return klogHeaderLength(text) > 0 || hasAnyPrefix(text, recordHeads) || strings.HasPrefix(text, `{"`)
+}
+
 // isLogLine reports whether text looks like a logger's record, and so is no part of a message.
 func isLogLine(text string) bool {
 	first, rest := cutWord(text)
@@ -75,26 +84,29 @@ func LogMessage(text string) string {
 	if n := klogHeaderLength(text); n > 0 {
 		return text[n:]
 	}
-	message, rest, inHeader := text, text, true
-	for range 6 {
+	// The header ends with the caller, or else the level, or else the time.
+	message := text
+	for left, rest := maxHeaderWords, text; left > 0; left-- {
+		from := rest
 		var word string
 		if word, rest = cutWord(rest); rest == "" {
 			break
 		}
-		// A logger's name may stand between the level and the caller.
 		switch p, ok := parsePosition(strings.TrimSuffix(word, ":")); {
 		case ok && p.inSource():
 			return rest
-		case inHeader && (isTime(word) || isLevelMark(word) && !strings.HasSuffix(word, ":") || isTabbedLevel(message, word)):
-			message = rest
-		case !inHeader:
+		case left > 2 && (isLevelMark(word) && !strings.HasSuffix(word, ":") || isTabbedLevel(from, word)):
+			message, left = rest, 3 // a logger's name may stand before the caller
+		case scan.Index(word) >= 0:
 			return message
-		default:
-			inHeader = false
+		case left > 2 && isTime(word):
+			message = rest
 		}
 	}
 	return message
 }
+
+const maxHeaderWords = 10
 
 func isTabbedLevel(text, word string) bool { return IsLevel(word) && text[len(word)] == '\t' }
 
@@ -131,34 +143,44 @@ func isWrapper(prefix string) bool {
 	if text == "" || len(text) > maxWrapper || strings.ContainsAny(text, "`'") || strings.Count(text, `"`)%2 == 1 {
 		return false
 	}
+	// The standard log package writes a date with slashes, and nothing else.
+	if isCommentMark(text) || hasShape(text, "####/##/## ##:") {
+		return false
+	}
 	var last string
-	plainWords, timed := 0, false
+	plainWords, sinceTime := 0, -1 // at the end of the text so far
 	for rest := text; rest != ""; {
-		if klogHeaderLength(rest) > 0 || last == "" && isCommentMark(rest) {
+		if klogHeaderLength(rest) > 0 {
 			return false
 		}
 		last, rest = cutWord(rest)
-		timed = timed || isTime(last)
-		name := strings.TrimRight(last, ":,")
-		if plainWords++; span(name, isLetter) < len(name) || name == "" {
+		if plainWords++; !isPlainWord(last) {
 			plainWords = 0
+		}
+		if isTime(last) {
+			sinceTime = 0
+		} else if sinceTime >= 0 {
+			sinceTime++
 		}
 		if plainWords > 2 || isLoggerWord(last) {
 			return false
 		}
 	}
-	switch end := last[len(last)-1]; {
+	switch {
 	case last == "F" || last == "stderr" || last == "stdout" || last == "ERR" || last == "OUT":
 		return true
-	case end == ':':
-		// syslog has "TIME HOST TAG:"; with no host, the word is the start of a message.
-		return strings.HasSuffix(last, "]:") || timed && hasHostAndTag(text)
-	case isDigit(end) || end == 'Z':
-		// The standard log package writes a date with slashes.
-		return timed && !hasShape(text, "####/##/## ##:")
+	case plainWords == 0:
+		return strings.IndexByte(`"=(,.`, last[len(last)-1]) < 0
 	default:
-		return end == '|' || end == ']' || end == '>' && len(last) > 1
+		// A tag, as in syslog's "TIME HOST TAG:", and not the first words of a message.
+		tag, tagged := strings.CutSuffix(last, ":")
+		return tagged && !IsLevel(tag) && (sinceTime == 2 || plainWords == 1 && sinceTime > 0)
 	}
+}
+
+func isPlainWord(word string) bool {
+	word = strings.TrimRight(word, ":,")
+	return word != "" && span(word, isLetter) == len(word)
 }
 
 func isCommentMark(text string) bool {
@@ -168,22 +190,6 @@ func isCommentMark(text string) bool {
 
 func isLoggerWord(word string) bool {
 	return isLevelMark(word) && word != "ERR" || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
-}
-
-// hasHostAndTag reports whether exactly two words follow a syslog time.
-func hasHostAndTag(text string) bool {
-	if hasShape(text, "####/##/##") {
-		return false
-	}
-	after := 0
-	for rest := text; rest != ""; {
-		var word string
-		word, rest = cutWord(rest)
-		if after++; isTime(word) {
-			after = 0
-		}
-	}
-	return after == 2
 }
 
 // endsPhrase reports whether rest, the text after one of Go's messages, starts no further words.

@@ -115,7 +115,7 @@ func (c *Cursor) takeRareLine(text, indent string, t *Token) bool {
 	case strings.HasPrefix(text, systemHeader):
 		c.beginSystemStack(t)
 	case isRegisterLine(text):
-		t.Role = RoleRegisters
+		c.registers, t.Role = true, RoleRegisters
 	case hasAnyPrefix(text, runtimeNotes) || isHexDump(text):
 		if startsAnother(text) {
 			return false
@@ -137,7 +137,7 @@ func (c *Cursor) takeRareLine(text, indent string, t *Token) bool {
 // takeRepeat takes the lines with which GOTRACEBACK=crash introduces each further thread.
 func (c *Cursor) takeRepeat(text string, t *Token) bool {
 	switch {
-	case text == "-----" && (c.form == FormSignal || c.verbose):
+	case text == "-----" && (c.form == FormSignal || c.registers):
 		c.repeating, c.frames = true, -1
 		t.Role = RoleAside
 		return true

@@ -39,6 +39,11 @@ type Start struct {
 	Soft bool
 }
 
+// IsMention reports whether the start is no more than a word or a level in a logger's line.
+func (s *Start) IsMention() bool {
+	return s.Soft && (s.Form == FormMention || s.Form == FormRecovered || s.Form == FormLogFatal)
+}
+
 // A startRow describes one start. A new form of crash costs a row here, an anchor in package
 // scan if its text holds none, and a fixture.
 type startRow struct {

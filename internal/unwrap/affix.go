@@ -23,6 +23,9 @@ const (
 	Unlike Distance = 100_000
 )
 
+// OfSource returns the doubt that comes from the part of the wrapper which the line does have.
+func (d Distance) OfSource() Distance { return d % Unlike }
+
 // A prefix is a sample of what stands before each line, and what has been seen to change in it.
 type prefix struct {
 	sample  string
@@ -99,7 +102,10 @@ func (p *prefix) sourceLength() int {
 
 // isEndOf reports whether the sample could be what a cut left of another prefix.
 func (p *prefix) isEndOf(other string) bool {
-	for t := nextToken(other, 0); t.start < t.end && len(other) <= maxAffix; t = nextToken(other, t.end) {
+	if len(p.sample) >= len(other) {
+		return false
+	}
+	for t := nextToken(other, 0); t.start < t.end; t = nextToken(other, t.end) {
 		// The first token of the sample may itself have been cut.
 		rest := prefix{sample: p.sample[nextToken(p.sample, 0).end:]}
 		if m := rest.match(other[t.end:]); m.whole && m.distance < Renumbered && t.end+m.end == len(other) &&

@@ -66,11 +66,7 @@ func (d *Decoder) decode(line string, around *Envelope, depth int) {
 	if anchored && HoldsStack(line) {
 		inner := *around
 		inner.Key = escapedKey
-		if strings.Contains(line, rsyslogNewline) {
-			d.decodeLines(strings.ReplaceAll(line, rsyslogNewline, "\n"), &inner, depth+1)
-		} else {
-			d.decodeLines(unescape(line), &inner, depth+1)
-		}
+		d.decodeLines(restoreNewlines(line), &inner, depth+1)
 		return
 	}
 	d.add(line, around, nil)
@@ -107,109 +103,115 @@ func HoldsStack(text string) bool {
 
 // decodeRecord reads line as JSON or logfmt, and reports whether one of its fields matters.
 func (d *Decoder) decodeRecord(line string, anchored bool, around *Envelope, depth int) bool {
-	if start := jsonStart(line); start >= 0 && !isQuoted(line[:start]) && isOuter(line[:start]) &&
-		d.decodeFields(line[:start], jsonFields(line[start:]), anchored, around, depth) {
+	// A record may also be just the first of the lines in a text with escaped newlines.
+	needsStack := anchored && HoldsStack(line) && !strings.HasSuffix(strings.TrimSpace(line), "}")
+	try := func(start int, read func(string) []Field) bool {
+		if start < 0 || !isOuter(line[:start]) {
+			return false
+		}
+		outer, fields := line[:start], read(line[start:])
+		chosen, whole := d.choose(outer, fields, anchored)
+		if chosen < 0 || needsStack && !whole {
+			return false
+		}
+		field := fields[chosen]
+		inner := Envelope{Key: field.Key, Outer: around.Outer + outer, Fields: append(slices.Delete(fields, chosen, chosen+1), around.Fields...)}
+		_, hasLevel := findField(inner.Fields, levelKeys)
+		inner.Logged = hasLevel || slices.Contains(detailKeys, field.Key)
+		if whole {
+			d.unpack(strings.TrimSuffix(field.text(), "\n"), outer, inner, depth+1)
+		} else {
+			d.decodeField(field, anchored, &inner, depth+1)
+		}
 		return true
 	}
-	start := logfmtStart(line)
-	return start >= 0 && isOuter(line[:start]) &&
-		d.decodeFields(line[:start], logfmtFields(line[start:]), anchored, around, depth)
+	return try(jsonStart(line), jsonFields) || try(logfmtStart(line), logfmtFields)
 }
 
-func isQuoted(before string) bool {
-	return strings.Count(before, `="`) > 0 && strings.Count(before, `"`)%2 == 1
+// decodeField adds the line in a field, with what the rest of its record says.
+func (d *Decoder) decodeField(field Field, anchored bool, around *Envelope, depth int) {
+	first := len(d.lines)
+	d.decodeLines(field.text(), around, depth)
+	if line := &d.lines[first]; anchored && line.Key == around.Key && line.Lead == nil {
+		line.Lead = mentionLead(field, around.Fields)
+	}
 }
 
 // isOuter reports whether text can stand before a record. If it is Go's own, what follows is a
 // part of its message.
 func isOuter(text string) bool {
-	if strings.Contains(text, `\n`) || strings.Contains(text, rsyslogNewline) {
+	if hasNewline(text) || strings.Contains(text, `="`) && strings.Count(text, `"`)%2 == 1 {
 		return false
 	}
 	s, ok := grammar.FindStart(text)
 	return !ok || !s.Wrapped && s.Form != grammar.FormStack
 }
 
-func (d *Decoder) decodeFields(outer string, fields []Field, anchored bool, around *Envelope, depth int) bool {
-	chosen, whole := d.choose(outer, fields, anchored)
-	if chosen < 0 {
-		return false
-	}
-	field := fields[chosen]
-	inner := Envelope{
-		Key:    field.Key,
-		Outer:  around.Outer + outer,
-		Fields: append(slices.Delete(fields, chosen, chosen+1), around.Fields...),
-	}
-	level, hasLevel := findField(inner.Fields, levelKeys)
-	inner.Logged = hasLevel || slices.Contains(detailKeys, field.Key)
-	text := strings.TrimSuffix(field.text(), "\n")
-	if whole {
-		d.unpack(text, outer, inner, depth+1)
-		return true
-	}
-	first := len(d.lines)
-	d.decodeLines(text, &inner, depth+1)
-	if line := &d.lines[first]; anchored && line.Key == inner.Key && line.Lead == nil {
-		line.Lead = mentionLead(level, append([]Field{field}, inner.Fields...))
-	}
-	return true
-}
+// How likely a field is to hold a dump's text.
+type likelihood int
+
+const (
+	unlikely likelihood = iota
+	isMessage
+	isKnownKey
+	hasStart
+	hasFrames
+	hasPanicFrame
+	hasHeader
+)
 
 // choose returns the field that holds a dump's text, or -1. whole says that it holds a whole stack.
 func (d *Decoder) choose(outer string, fields []Field, anchored bool) (chosen int, whole bool) {
-	const (
-		none = iota
-		isMessage
-		isKnown
-		hasStart
-		hasFrames
-		hasPanic
-		hasHeader
-	)
-	if anchored {
-		// The line's own start outranks any field but a stack.
-		s, ok := grammar.FindStart(outer)
-		anchored = !ok || s.Soft && s.Form == grammar.FormMention || slices.ContainsFunc(fields, func(f Field) bool { return HoldsStack(f.Value) })
-		if !anchored {
-			return -1, false
-		}
+	// A start before the record outranks any field but a stack.
+	chosen, best := -1, unlikely
+	if s, ok := grammar.FindStart(outer); ok && s.Form != grammar.FormMention {
+		best = hasStart
+	} else if ok {
+		best = isMessage
 	}
-	best := none
 	for i, field := range fields {
-		rank := none
-		switch {
-		case anchored && HoldsStack(field.Value):
-			rank = hasFrames
-			if _, _, ok := grammar.FindHeader(field.Value); ok {
-				rank = hasHeader
-			} else if strings.Contains(field.Value, "runtime/panic.go") {
-				rank = hasPanic
-			}
-		case anchored && hasStrongStart(field.Value):
-			rank = hasStart
-		case slices.Contains(d.Keys, field.Key):
-			rank = isKnown
-		case anchored && outerIsSilent(outer) && slices.Contains(messageKeys, field.Key):
-			rank = isMessage
-		}
 		// Of two stacks without a header, zap writes the record's own last.
-		if rank > best || rank == best && rank == hasFrames {
-			chosen, best = i, rank
+		if l := d.weigh(field, anchored); l > best || l == best && l == hasFrames {
+			chosen, best = i, l
 		}
-	}
-	if best == none {
-		return -1, false
 	}
 	return chosen, best >= hasFrames
 }
 
-func outerIsSilent(outer string) bool { return scan.Index(outer) < 0 }
+func (d *Decoder) weigh(field Field, anchored bool) likelihood {
+	if anchored && field.escaped {
+		if HoldsStack(field.Value) {
+			return weighStack(field.Value)
+		}
+		if startsDump(field) {
+			return hasStart
+		}
+	}
+	switch {
+	case slices.Contains(d.Keys, field.Key):
+		return isKnownKey
+	case anchored && slices.Contains(messageKeys, field.Key):
+		return isMessage
+	default:
+		return unlikely
+	}
+}
 
-func hasStrongStart(value string) bool {
-	if scan.Index(value) < 0 {
+func weighStack(text string) likelihood {
+	if _, _, ok := grammar.FindHeader(text); ok {
+		return hasHeader
+	}
+	if strings.Contains(text, "runtime/panic.go") {
+		return hasPanicFrame
+	}
+	return hasFrames
+}
+
+func startsDump(field Field) bool {
+	if scan.Index(field.Value) < 0 {
 		return false
 	}
-	s, ok := grammar.FindStart(strings.TrimSuffix(strings.TrimSuffix(value, `\n`), `\r`))
-	return ok && (s.Form != grammar.FormMention || len(value) > len("panicking"))
+	s, ok := grammar.FindStart(clean(field.text()))
+	// One word alone is a level or a tag.
+	return ok && (s.Form != grammar.FormMention || len(field.Value) > len("panicking"))
 }

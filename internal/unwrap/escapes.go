@@ -7,7 +7,10 @@ import (
 	"unicode/utf8"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	noBreakSpace  = "\u00a0"
+)
 
 // rsyslog writes control characters as "#" and three octal digits.
 var (
@@ -15,7 +18,7 @@ var (
 	rsyslogNewline  = "#012"
 )
 
-// clean removes colours and byte-order marks, and restores tabs. A clean line costs no allocation.
+// clean removes colours and byte-order marks, and restores tabs and spaces. A clean line costs no allocation.
 func clean(line string) string {
 	if strings.IndexByte(line, '#') >= 0 && strings.Contains(line, "#0") {
 		line = rsyslogControls.Replace(line)
@@ -23,10 +26,20 @@ func clean(line string) string {
 	if strings.IndexByte(line, byteOrderMark[0]) >= 0 {
 		line = strings.ReplaceAll(line, byteOrderMark, "")
 	}
+	if strings.IndexByte(line, noBreakSpace[0]) >= 0 {
+		line = strings.ReplaceAll(line, noBreakSpace, " ")
+	}
 	if strings.IndexByte(line, '\x1b') >= 0 {
 		line = removeColours(line)
 	}
 	return line
+}
+
+func restoreNewlines(line string) string {
+	if strings.Contains(line, rsyslogNewline) {
+		return strings.ReplaceAll(line, rsyslogNewline, "\n")
+	}
+	return unescape(line)
 }
 
 // removeColours drops each "ESC [ parameters letter".

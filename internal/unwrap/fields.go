@@ -129,7 +129,11 @@ func logfmtFields(s string) []Field {
 			end := quotedEnd(s, 1)
 			field.Value, s = s[1:end], s[min(end+1, len(s)):]
 		} else {
-			field.Value, s, _ = strings.Cut(s, " ")
+			end := strings.IndexAny(s, " \t")
+			if end < 0 {
+				end = len(s)
+			}
+			field.Value, s = s[:end], s[end:]
 		}
 		fields = append(fields, field)
 	}

@@ -65,9 +65,14 @@ func joinMessage(first string, fields []Field) string {
 }
 
 // mentionLead returns the lead of a record without a stack, if a stack that follows would be its own.
-func mentionLead(level string, fields []Field) *Lead {
-	lead := Lead{Kind: kindOfLevel(level), Message: joinMessage("", fields)}
-	if _, speaks := grammar.FindStart(lead.Message); !speaks && lead.Kind == parser.StackDump {
+func mentionLead(text Field, others []Field) *Lead {
+	level, _ := findField(others, levelKeys)
+	lead := Lead{Kind: kindOfLevel(level), Message: joinMessage("", append([]Field{text}, others...))}
+	if lead.Kind != parser.StackDump {
+		return &lead
+	}
+	// Where the text says it all, it is read as any line is.
+	if _, speaks := grammar.FindStart(lead.Message); !speaks || lead.Message == strings.TrimSpace(text.text()) {
 		return nil
 	}
 	return &lead
@@ -78,7 +83,17 @@ const maxHeadLines = 8
 
 // unpack adds the lines of a field that holds a whole stack, led by what the record says of it.
 func (d *Decoder) unpack(text, outer string, around Envelope, depth int) {
+	if !strings.Contains(text, "\n") && depth <= MaxDepth {
+		// The field holds another record, or its newlines are escaped once more.
+		if d.decodeRecord(clean(text), true, &around, depth) {
+			return
+		}
+		text = restoreNewlines(text)
+	}
 	head, stack, ok := cutHead(text)
+	if s, speaks := grammar.FindStart(head); speaks && s.Form == grammar.FormPanic {
+		head = s.Message
+	}
 	level, _ := findField(around.Fields, levelKeys)
 	lead := Lead{Kind: kindOfLevel(level), Whole: true}
 	// In zap's console format and in klog, level and message stand before the fields.
@@ -101,7 +116,7 @@ func cutHead(text string) (head, stack string, ok bool) {
 	for range maxHeadLines {
 		line, rest, more := strings.Cut(stack, "\n")
 		at, _, isHeader := grammar.FindHeader(line)
-		if s, isStart := grammar.FindStart(line); isStart && !s.Soft && s.Form != grammar.FormStack {
+		if s, isStart := grammar.FindStart(line); isStart && (!s.Soft && s.Form != grammar.FormStack || s.IsMention() && s.Form != grammar.FormMention) {
 			break
 		}
 		if isHeader {

@@ -109,6 +109,8 @@ func isTime(number string) bool {
 		return false
 	case rest == "":
 		return digits >= 10
+	case digits == 2 && len(rest) >= len(".12.2025") && rest[0] == rest[3] && isDigit(rest[7]) && isDigit(rest[6]) && isDigit(rest[5]):
+		return true // the day or the month comes first
 	case rest[0] == '.':
 		return strings.Count(rest, ".") == 1
 	default:

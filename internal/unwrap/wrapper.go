@@ -45,7 +45,7 @@ type Match struct {
 	Start int
 	// Whole says that the line has all of the wrapper.
 	Whole bool
-	// Elsewhere says that the line plainly names another source.
+	// Elsewhere says that the line's record plainly names another source.
 	Elsewhere bool
 	Distance  Distance
 
@@ -66,7 +66,6 @@ func (w *Wrapper) Match(line *Line) Match {
 	m.Whole, m.prefix = inner.whole, inner.changed
 	if m.Distance += inner.distance; !m.Whole {
 		m.Distance += Unlike
-		m.Elsewhere = inner.reached < w.prefix.sourceLength()
 	}
 	return m
 }
@@ -86,6 +85,8 @@ func (w *Wrapper) matchOtherForm(line *Line) Match {
 	if plain {
 		m.Text, m.Start = text[shared.end:], shared.end
 	}
+	fields, ok := w.matchFields(line)
+	m.Distance, m.Elsewhere = m.Distance+fields.distance, m.Elsewhere || !ok
 	return m
 }
 
@@ -101,18 +102,23 @@ func (w *Wrapper) matchEnvelope(line *Line, m *Match) bool {
 		}
 		outer.distance += Renumbered
 	}
-	var fields prefixMatch
+	fields, ok := w.matchFields(line)
+	m.Distance, m.outer, m.fields = outer.distance+fields.distance, outer.changed, fields.changed
+	return ok
+}
+
+// matchFields compares the fields that both the wrapper and the line have.
+func (w *Wrapper) matchFields(line *Line) (fields prefixMatch, ok bool) {
 	for i, was := range w.fields {
 		at := slices.IndexFunc(line.Fields, func(f Field) bool { return f.Key == was.Key })
 		if i < len(line.Fields) && line.Fields[i].Key == was.Key {
 			at = i // a key may stand in several objects
 		}
 		if at >= 0 && !fields.note(compareField(was, line.Fields[at].Value), place(i), w.varying) {
-			return false
+			return fields, false
 		}
 	}
-	m.Distance, m.outer, m.fields = outer.distance+fields.distance, outer.changed, fields.changed
-	return true
+	return fields, true
 }
 
 func compareField(was Field, is string) change {
@@ -154,9 +160,16 @@ func (w *Wrapper) ShareVarying(other *Wrapper) {
 	w.prefix.varying |= other.prefix.varying
 }
 
-// IsCutFrom reports whether the wrapper could have been learned from a line that was cut inside
-// its prefix, when a whole line has the given one.
-func (w *Wrapper) IsCutFrom(whole string) bool { return w.prefix.isEndOf(whole) }
+// Wraps reports whether a line in which a start stands at an offset has the wrapper's source.
+// The line may be in another form, or the first of a log that was cut inside a prefix.
+func (w *Wrapper) Wraps(line *Line, start int) bool {
+	m := w.Match(line)
+	if line.Key != w.key {
+		return !m.Elsewhere && m.Distance < Unlike+Renumbered
+	}
+	cut := prefix{sample: line.Text[:start]}
+	return m.Whole && m.Distance < Renumbered || w.key == "" && cut.isEndOf(w.prefix.sample)
+}
 
 // CutSuffix removes only the suffix.
 func (w *Wrapper) CutSuffix(text string) string { return cutSuffix(text, w.suffix) }

@@ -1,0 +1,188 @@
+package engine
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/internal/crashtest"
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+)
+
+var seeds = flag.Uint64("seeds", 1500, "how many logs each property test makes up")
+
+// answers lists what a user would read in each dump, in an order that does not depend on their sources'.
+func answers(o *outcome) []string {
+	var all []string
+	for _, d := range o.dumps {
+		dump := d.summary.Dump
+		report := diagnose.Examine(dump, diagnose.Options{})
+		all = append(all, fmt.Sprintln(dump.Kind, strings.Fields(dump.Message), dump.Count, dump.States, len(dump.Groups),
+			len(dump.Registers), dump.Tests, report.Culprit, report.Fingerprint))
+	}
+	slices.Sort(all)
+	return all
+}
+
+// plainFixtures returns the lines of the real dumps that tabs are not needed to read.
+func plainFixtures(t *testing.T) (names []string, logs [][]string) {
+	for _, f := range crashtest.Fixtures(t) {
+		if log := lines(f.Text); !f.Wrapped && !strings.Contains(f.Text, "\n\tgoroutine 9") && !strings.Contains(f.Text, "\n\tpanic: not") {
+			names, logs = append(names, f.String()), append(logs, log)
+		}
+	}
+	require.NotEmpty(t, logs)
+	return names, logs
+}
+
+// inBatches feeds records in batches that end anywhere. Some are planned and refused first.
+func inBatches(t *testing.T, g *generator, records []string) *outcome {
+	s, o := NewStream(testOptions()), &outcome{}
+	for from := 0; from < len(records); {
+		batch := records[from:min(len(records), from+1+g.IntN(pick(g, 3, 200)))]
+		if g.IntN(4) == 0 {
+			refused := s.Plan()
+			for i, text := range batch {
+				refused.Add(Record{Seq: Seq(from + i), Text: text})
+			}
+			refused.Discard()
+		}
+		feed(s, o, epoch, from, batch...)
+		from += len(batch)
+	}
+	s.Flush(Idle, o)
+	requireAccounted(t, records, o)
+	return o
+}
+
+func TestWrappedAndDamagedDumpsGiveTheCleanAnswer(t *testing.T) {
+	names, logs := plainFixtures(t)
+	clean := make([][]string, len(logs))
+	for i, log := range logs {
+		clean[i] = answers(run(t, log))
+	}
+	for seed := range *seeds {
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
+			g := newGenerator(seed)
+			p := g.platform()
+			var want, chosen []string
+			var sources [][]string
+			for range pick(g, 1, 2) {
+				i := g.IntN(len(logs))
+				for p.needsHeader && !strings.Contains(strings.Join(logs[i], ""), "goroutine 1") {
+					i = g.IntN(len(logs))
+				}
+				want, chosen = append(want, clean[i]...), append(chosen, names[i])
+				sources = append(sources, slices.Concat([]string{g.chatter()}, g.damage(logs[i]), []string{g.chatter()}))
+				if !p.namesSource {
+					break
+				}
+			}
+			records := g.mix(p, sources)
+			if g.IntN(2) == 0 {
+				records = asFileLog(records)
+			}
+			if g.IntN(8) == 0 {
+				records[0] = "\ufeff" + records[0]
+			}
+			o := inBatches(t, g, records)
+
+			slices.Sort(want)
+			about := fmt.Sprintf("%s in %s:\n%s", chosen, p.name, strings.Join(records[:min(len(records), 40)], "\n"))
+			require.Equal(t, want, answers(o), about)
+			for _, d := range o.dumps {
+				require.False(t, strings.Contains(d.text(), "chatter"), "a dump took an ordinary line: %s", about) //nolint:testifylint // NotContains would print the whole dump
+			}
+		})
+	}
+}
+
+// mix wraps the lines of several sources, and interleaves them at random.
+func (g *generator) mix(p platform, sources [][]string) []string {
+	var records []string
+	for slices.ContainsFunc(sources, func(left []string) bool { return len(left) > 0 }) {
+		if s := g.IntN(len(sources)); len(sources[s]) > 0 {
+			records = append(records, p.wrap(s, sources[s][0])...)
+			sources[s] = sources[s][1:]
+		}
+	}
+	return records
+}
+
+func TestADumpInOneRecordGivesTheCleanAnswer(t *testing.T) {
+	packings := map[string]func(string) string{
+		"newlines": func(text string) string { return text },
+		"escapes":  func(text string) string { return "job 7: " + strings.Trim(strconv.Quote(text), `"`) },
+		"rsyslog": func(text string) string {
+			return "Jan  2 15:04:05 host app: " + strings.NewReplacer("\n", "#012", "\t", "#011").Replace(text)
+		},
+		"json":   func(text string) string { return `{"at":"15:04:05","output":` + quote(text) + `}` },
+		"logfmt": func(text string) string { return `at=15:04:05 output=` + strconv.Quote(text) },
+		"nested": func(text string) string {
+			return `{"log":` + quote(`{"output":`+quote(text)+"}\n") + `,"stream":"stderr"}`
+		},
+	}
+	names, logs := plainFixtures(t)
+	for i, log := range logs {
+		if len(log) < 4 {
+			continue // with no stack, escapes are as likely a quotation
+		}
+		want := answers(run(t, log))
+		for packing, pack := range packings {
+			record := pack(strings.Join(log, "\n") + "\n")
+			o := run(t, []string{"before", record, "after"})
+			require.Equal(t, want, answers(o), "%s as %s", names[i], packing)
+			if len(want) == 1 {
+				require.Equal(t, record, o.dumps[0].text())
+				require.Equal(t, []Seq{0, 2}, o.released)
+			}
+		}
+	}
+}
+
+func TestADumpCutAnywhereIsAtMostOneDump(t *testing.T) {
+	names, logs := plainFixtures(t)
+	g := newGenerator(1)
+	for i, log := range logs {
+		whole := run(t, log)
+		if len(whole.dumps) != 1 {
+			continue
+		}
+		text := strings.Join(log, "\n")
+		for range 8 {
+			at := g.IntN(len(text))
+			head := run(t, lines(text[:at]))
+			require.LessOrEqual(t, len(head.dumps), 1, "%s cut after %q", names[i], text[max(0, at-80):at])
+			if stack := strings.Index(text, " +0x"); stack >= 0 && at > stack+4 {
+				require.Len(t, head.dumps, 1, "%s cut after %q", names[i], text[max(0, at-80):at])
+			}
+			tail := run(t, lines(text[at:]))
+			require.LessOrEqual(t, len(tail.dumps), 1, "%s cut before %q", names[i], text[at:min(len(text), at+80)])
+		}
+	}
+}
+
+func TestHardWrappedLinesCostOnlyTheirFrames(t *testing.T) {
+	names, logs := plainFixtures(t)
+	for i, log := range logs {
+		for _, width := range []int{80, 100} {
+			var wrapped []string
+			for _, line := range log {
+				for chunk := range slices.Chunk([]byte(line), width) {
+					wrapped = append(wrapped, string(chunk))
+				}
+			}
+			want, got := run(t, log), run(t, wrapped)
+			require.Len(t, got.dumps, len(want.dumps), "%s at %d", names[i], width)
+			for j, d := range want.dumps {
+				require.Equal(t, d.summary.Dump.Kind, got.dumps[j].summary.Dump.Kind, "%s at %d", names[i], width)
+				require.Equal(t, d.summary.Dump.Count, got.dumps[j].summary.Dump.Count, "%s at %d", names[i], width)
+			}
+		}
+	}
+}
