@@ -211,7 +211,8 @@ func (b *bench) journald() ([]row, error) {
 		},
 		{
 			work, "CPU that gocrash adds ÷ that `recombine` adds",
-			ours.cpu().minus(neither.cpu()).over(recombine.cpu().minus(neither.cpu())), target{},
+			ours.cpu().minus(neither.cpu()).over(recombine.cpu().minus(neither.cpu())),
+			target{},
 			fmt.Sprintf("%.0f ns a line with neither", neither.nanosPer(len(lines))),
 		},
 	}, nil

@@ -41,15 +41,23 @@ func (b *bench) alternate(sides ...side) ([]costs, error) {
 // timed measures work in this process, with the garbage collection that it causes.
 func timed(work func() error) (cost, error) {
 	var before, after runtime.MemStats
-	var usedBefore, usedAfter syscall.Rusage
 	runtime.GC()
 	runtime.ReadMemStats(&before)
+	cpuBefore, errBefore := cpuUsed()
 	began := time.Now()
-	err := errors.Join(syscall.Getrusage(syscall.RUSAGE_SELF, &usedBefore), work(), syscall.Getrusage(syscall.RUSAGE_SELF, &usedAfter))
+	err := work()
 	wall := time.Since(began)
+	cpuAfter, errAfter := cpuUsed()
 	runtime.ReadMemStats(&after)
-	cpu := usedAfter.Utime.Nano() + usedAfter.Stime.Nano() - usedBefore.Utime.Nano() - usedBefore.Stime.Nano()
-	return cost{time.Duration(cpu), wall, after.Mallocs - before.Mallocs}, err
+	return cost{cpuAfter - cpuBefore, wall, after.Mallocs - before.Mallocs}, errors.Join(err, errBefore, errAfter)
+}
+
+func cpuUsed() (time.Duration, error) {
+	// The kernel books a running thread's time only at a tick, so let the threads go to sleep first.
+	time.Sleep(5 * time.Millisecond)
+	var used syscall.Rusage
+	err := syscall.Getrusage(syscall.RUSAGE_SELF, &used)
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano()), err
 }
 
 // repeated is a side that does short work n times, and reports the mean.

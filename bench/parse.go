@@ -154,7 +154,8 @@ func (b *bench) scan() ([]row, error) {
 		return nil, err
 	}
 	return []row{{
-		"Ordinary lines, scanned for anchors", "CPU ÷ splitting them with `bytes.IndexByte`", all[0].cpu().over(all[1].cpu()), target{},
+		"Ordinary lines, scanned for anchors", "CPU ÷ splitting them with `bytes.IndexByte`", all[0].cpu().over(all[1].cpu()),
+		target{},
 		fmt.Sprintf("%.1f and %.1f ns a line", all[0].nanosPer(count), all[1].nanosPer(count)),
 	}}, nil
 }
