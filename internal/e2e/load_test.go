@@ -81,7 +81,8 @@ func TestLoadEndlessDump(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := startPipeline(t, settings...)
 			p.send("shop", []string{"panic: no end", ""})
-			p.staysFlat(3000, func(i int) {
+			// The journal reaches its limit within the first third.
+			p.staysFlat(6000, func(i int) {
 				var text strings.Builder
 				for id := i*1000 + 1; id <= (i+1)*1000; id++ {
 					fmt.Fprintf(&text, "goroutine %d [select]:\nexample.com/shop/worker.run%[1]d(0xc000124000)\n"+
