@@ -128,14 +128,13 @@ func (r *router) close(t *track, end End) {
 	r.events = append(r.events, event{op: opFalseStart})
 }
 
-// letGo releases records that from has held. Those that came after another start which may be
-// of the same source wait behind that one, so that all leave in order.
+// letGo releases records that from has held. Those that came after another start wait behind
+// that one, so that all leave in order.
 func (r *router) letGo(from *track, records []heldRecord) {
 	var earliest *track
 	for i := range r.tracks {
 		t := &r.tracks[i]
-		if t != from && !t.gone && !t.cursor.Confirmed() && (t.loose || from.loose) && len(t.records) > 0 &&
-			(earliest == nil || t.records[0].seq < earliest.records[0].seq) {
+		if t != from && !t.gone && !t.cursor.Confirmed() && len(t.records) > 0 && (earliest == nil || t.records[0].seq < earliest.records[0].seq) {
 			earliest = t
 		}
 	}

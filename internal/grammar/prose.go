@@ -170,7 +170,8 @@ func isWrapper(prefix string) bool {
 	case last == "F" || last == "stderr" || last == "stdout" || last == "ERR" || last == "OUT":
 		return true
 	case plainWords == 0:
-		return strings.IndexByte(`"=(,.`, last[len(last)-1]) < 0
+		// A compiler's "a.c:1:10:" is none.
+		return strings.IndexByte(`"=(,.:`, last[len(last)-1]) < 0 || strings.HasSuffix(last, "]:") || strings.HasSuffix(last, ":") && sinceTime >= 0
 	default:
 		// A tag, as in syslog's "TIME HOST TAG:", and not the first words of a message.
 		tag, tagged := strings.CutSuffix(last, ":")

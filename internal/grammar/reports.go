@@ -24,7 +24,7 @@ func (c *Cursor) stepRace(text string, t *Token) Verdict {
 	}
 	t.Text = text
 	switch {
-	case hasAnyPrefix(text, raceAccesses) && strings.Contains(text, " by ") && strings.Contains(text, "goroutine"):
+	case isRaceAccess(text):
 		c.confirmed, t.Role = true, RoleAccess
 	case !c.confirmed:
 		return c.spend(logLineCost, c.other(text, t))
@@ -43,6 +43,16 @@ func (c *Cursor) stepRace(text string, t *Token) Verdict {
 	}
 	c.wantPosition = false
 	return Part
+}
+
+// isRaceAccess matches `Read at 0x00c00024e0b8 by goroutine 15:`. Old releases print no address.
+func isRaceAccess(text string) bool {
+	what, who, ok := strings.Cut(text, " by ")
+	if _, address, hasAddress := strings.Cut(what, " at "); hasAddress {
+		_, rest, isAddress := CutHex(address)
+		ok = ok && isAddress && rest == ""
+	}
+	return ok && hasAnyPrefix(text, raceAccesses) && (hasShape(who, "goroutine #") || strings.HasPrefix(who, "main goroutine"))
 }
 
 func (c *Cursor) stepRaceFrame(text string, t *Token) Verdict {

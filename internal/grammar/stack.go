@@ -47,7 +47,7 @@ func (c *Cursor) takePosition(p position, t *Token) {
 	}
 	c.wantPosition, c.afterC = false, p.inC()
 	// With no header, only a panic's own stack makes a line that speaks of one a dump.
-	if c.stacks > 0 || c.form != FormMention || c.sawPanic {
+	if c.stacks > 0 || (c.form != FormMention || c.sawPanic) && (p.inSource() || p.hasOffset()) {
 		c.confirmed, c.settled = true, true
 	}
 }

@@ -1,0 +1,95 @@
+package gocrashprocessor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/consumer/consumertest"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/processor/processortest"
+
+	"github.com/otel-gocrash/gocrash/internal/crashtest"
+	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor/internal/metadata"
+)
+
+const batchSize = 100 // as file_log's
+
+var (
+	ordinaryLines = []string{
+		`I0102 15:04:05.000123       1 reflector.go:255] Listing and watching *v1.Pod from k8s.io/client-go/informers/factory.go:134`,
+		`{"level":"info","ts":"2025-01-02T15:04:05.000Z","caller":"http/server.go:88","msg":"request served","status":200,"ms":3}`,
+		`time=2025-01-02T15:04:05.000Z level=info msg="order stored" order=81234 customer=5512 region=eu-west duration=12.5ms`,
+	}
+	nearMisses = []string{
+		`I0102 15:04:05.000123       1 stats.go:55] runtime statistics of this process: goroutines=41 threads=12 heap=18MiB`,
+		`{"level":"info","ts":"2025-01-02T15:04:05.000Z","caller":"radio/link.go:88","msg":"SIGNAL strength is good","dbm":-61}`,
+		`time=2025-01-02T15:04:05.000Z level=info msg="health of the last minute: panic recovered: 0" requests=81234 errors=0`,
+	}
+)
+
+func batchOf(lines []string) plog.Logs {
+	return logsOf("shop", slices.Repeat(lines, batchSize)[:batchSize]...)
+}
+
+// discarding returns a processor that sends nowhere, with a dump open in as many other streams.
+func discarding(tb testing.TB, open int) *crashProcessor {
+	config, _ := createDefaultConfig().(*Config)
+	config.IdleTimeout = time.Hour
+	p, err := newProcessor(processortest.NewNopSettings(metadata.Type), config, consumertest.NewNop())
+	require.NoError(tb, err)
+	require.NoError(tb, p.Start(tb.Context(), nil))
+	tb.Cleanup(func() { require.NoError(tb, p.Shutdown(context.WithoutCancel(tb.Context()))) })
+	for i := range open {
+		require.NoError(tb, p.ConsumeLogs(tb.Context(), logsOf(fmt.Sprint(i), boom...)))
+	}
+	return p
+}
+
+func TestOrdinaryRecordsCostNoAllocation(t *testing.T) {
+	for _, open := range []int{0, 3} {
+		p, logs, ctx := discarding(t, open), batchOf(ordinaryLines), t.Context()
+		assert.Zero(t, testing.AllocsPerRun(10, func() { _ = p.ConsumeLogs(ctx, logs) }), "with %d streams open", open)
+	}
+}
+
+func benchmarkBatches(b *testing.B, p *crashProcessor, batches ...plog.Logs) {
+	ctx := b.Context()
+	b.ReportAllocs()
+	for b.Loop() {
+		for _, logs := range batches {
+			if err := p.ConsumeLogs(ctx, logs); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(batches)*batchSize), "ns/record")
+}
+
+func BenchmarkOrdinary(b *testing.B) { benchmarkBatches(b, discarding(b, 0), batchOf(ordinaryLines)) }
+
+func BenchmarkOrdinaryBesideOpenDumps(b *testing.B) {
+	benchmarkBatches(b, discarding(b, 1000), batchOf(ordinaryLines))
+}
+
+func BenchmarkNearMisses(b *testing.B) {
+	lines := nearMisses
+	benchmarkBatches(b, discarding(b, 0), batchOf(lines), batchOf(slices.Concat(lines[1:], lines[:1])), batchOf(slices.Concat(lines[2:], lines[:2])))
+}
+
+func BenchmarkJournaldDump(b *testing.B) {
+	var lines []string
+	for line := range strings.Lines(crashtest.Crowd(b, 10_000)) {
+		lines = append(lines, strings.TrimSpace("Jan  2 15:04:05 node-7 shop[1479]: "+line))
+	}
+	var batches []plog.Logs
+	for chunk := range slices.Chunk(lines, batchSize) {
+		batches = append(batches, logsOf("shop", chunk...))
+	}
+	benchmarkBatches(b, discarding(b, 0), batches...)
+}
