@@ -69,6 +69,9 @@ func run(args []string) error {
 		return err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a directory, and LOG takes one file", file.Name())
+	}
 	var log io.Reader = file
 	if filepath.Ext(file.Name()) == ".gz" {
 		if log, err = gzip.NewReader(file); err != nil {

@@ -15,8 +15,8 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
-// Each of 50 services crashes, and the collector is killed at a random line of each dump: for every
-// other service in the middle of a request, which is then sent again unless it was accepted.
+// Each of 50 services crashes, and the collector is killed at a random line of each dump: between
+// two requests, during one, or before its answer gets out. A request with no answer is sent again.
 func TestSIGKILLLosesNoAcceptedLine(t *testing.T) {
 	t.Parallel()
 	const kills, goroutines, inFlight = 50, 300, 400
@@ -28,24 +28,28 @@ func TestSIGKILLLosesNoAcceptedLine(t *testing.T) {
 	for kill := range kills {
 		service := fmt.Sprint("service-", kill)
 		accepted := 1 + random.IntN(len(lines)-inFlight-1)
-		if kill < 6 { // also while the start is still tentative
-			accepted = 1 + kill/2
+		if kill < 9 { // also while the start is still tentative
+			accepted = 1 + kill/3
 		}
 		p.send(service, lines[:accepted])
-		if kill%2 == 1 {
-			delay := time.Duration(random.Int64N(int64(3 * time.Millisecond)))
-			if p.killDuring(service, lines[accepted:accepted+inFlight], delay) {
+		next := lines[accepted : accepted+inFlight]
+		switch kill % 3 {
+		case 1:
+			if p.killDuring(service, next, time.Duration(random.Int64N(int64(3*time.Millisecond)))) {
 				accepted += inFlight
 			} else {
 				resent[service] = true
 			}
+		case 2:
+			p.send(service, next)
+			resent[service] = true
 		}
 		p.Kill()
 		p.start()
 		p.send(service, lines[accepted:])
 	}
 	require.NoError(t, p.Stop())
-	t.Logf("%d of %d kills cut a request short", len(resent), kills)
+	t.Logf("%d of %d kills made the client send a request again", len(resent), kills)
 
 	byService := map[string]collectortest.Records{}
 	for _, r := range p.records() {
@@ -58,8 +62,12 @@ func TestSIGKILLLosesNoAcceptedLine(t *testing.T) {
 		require.NotEmpty(t, dumps, service)
 		id := dumps[0].Str(record.ID)
 		for _, dump := range dumps {
-			assert.Equal(t, id, dump.Str(record.ID), "%s crashed once", service)
+			// The first goroutine, sent a second time, looks like the start of a stack dump.
+			if !resent[service] || dump.Str(record.Type) != "stack_dump" {
+				assert.Equal(t, id, dump.Str(record.ID), "%s crashed once, and has a %s", service, dump.Str(record.Type))
+			}
 		}
+		assert.Equal(t, "panic", dumps[0].Str(record.Type), service)
 		if !resent[service] { // otherwise lines may repeat
 			assert.Equal(t, goroutines, dumps[0].Int(record.GoroutineCount), service)
 			assert.True(t, slices.Equal(lines, collectortest.Lines(records.Text(id))), "the text of %s", service)
