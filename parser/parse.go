@@ -1,55 +1,64 @@
 package parser
 
 import (
-	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
-
-// chunkSize is how much Parse reads at once. Its lines share one string, so a line costs no allocation.
-const chunkSize = 32 << 10
 
 // Parse returns the dumps in a log, in order, and skips all other lines.
 // If reading fails, it returns the dumps found so far together with the error.
 func Parse(r io.Reader) ([]*Dump, error) {
-	var (
-		log     logParser
-		buffer  = make([]byte, chunkSize)
-		partial strings.Builder // a line that spans chunks
-	)
-	for {
-		n, err := r.Read(buffer)
-		for text := string(buffer[:n]); text != ""; {
-			end := strings.IndexByte(text, '\n')
-			if end < 0 {
-				partial.WriteString(text)
-				break
-			}
-			line := text[:end]
-			if partial.Len() > 0 {
-				partial.WriteString(line)
-				line = partial.String()
-				partial.Reset()
-			}
-			log.feed(line)
-			text = text[end+1:]
-		}
-		if err != nil {
-			log.feed(partial.String())
-			log.finish()
-			if errors.Is(err, io.EOF) {
-				return log.dumps, nil
-			}
-			return log.dumps, fmt.Errorf("reading the log: %w", err)
-		}
+	var log logParser
+	_, err := io.Copy(&log, r)
+	log.feed(log.partial.String())
+	log.finish()
+	if err != nil {
+		return log.dumps, fmt.Errorf("reading the log: %w", err)
 	}
+	return log.dumps, nil
 }
 
-// A logParser collects one dump after another.
+// A logParser collects the dumps in the text that is written to it.
 type logParser struct {
-	parser Parser
-	dumps  []*Dump
+	parser  Parser
+	partial strings.Builder // a line that spans writes
+	dumps   []*Dump
+}
+
+// chunkSize is how many bytes become one string. Its lines share it, so a line costs no allocation.
+const chunkSize = 32 << 10
+
+func (l *logParser) Write(data []byte) (int, error) {
+	for chunk := range slices.Chunk(data, chunkSize) {
+		l.split(string(chunk))
+	}
+	return len(data), nil
+}
+
+// WriteString spares the copy for a log that is a string already.
+func (l *logParser) WriteString(text string) (int, error) {
+	l.split(text)
+	return len(text), nil
+}
+
+func (l *logParser) split(text string) {
+	for {
+		end := strings.IndexByte(text, '\n')
+		if end < 0 {
+			l.partial.WriteString(text)
+			return
+		}
+		line := text[:end]
+		if l.partial.Len() > 0 {
+			l.partial.WriteString(line)
+			line = l.partial.String()
+			l.partial.Reset()
+		}
+		l.feed(line)
+		text = text[end+1:]
+	}
 }
 
 func (l *logParser) feed(line string) {

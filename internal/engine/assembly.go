@@ -23,6 +23,12 @@ func (a *assembly) deliver(part string, after Progress) {
 	a.sink.Part(a.kind, part, after)
 }
 
+func (a *assembly) addLine(line string) {
+	if a.parser != nil {
+		a.parser.Feed(line)
+	}
+}
+
 func (a *assembly) addText(seq Seq, text string, sink Sink) {
 	if a.sink == nil {
 		a.sink, a.text.resumed = sink.Open(seq)

@@ -57,18 +57,14 @@ func (r *router) joinLeads(t *track) {
 		}
 		lines := slices.Concat(lead.lines, t.lines)
 		slices.SortFunc(lines, func(a, b heldLine) int { return cmp.Compare(a.number, b.number) })
+		// Both may hold one bystander.
+		lines = slices.CompactFunc(lines, func(a, b heldLine) bool { return a.number == b.number })
 		if cursor, parts := replay(lines, &t.wrapper); !cursor.Confirmed() || parts[0].number != lines[0].number {
 			return
 		}
-		t.lines, t.records, t.before = lines, mergeRecords(lead.records, t.records), ""
+		t.lines, t.before = lines, ""
 		lead.gone = true
 	}
-}
-
-func mergeRecords(a, b []heldRecord) []heldRecord {
-	merged := slices.Concat(a, b)
-	slices.SortFunc(merged, func(a, b heldRecord) int { return cmp.Compare(a.seq, b.seq) })
-	return merged
 }
 
 // confirm turns a start into a dump, if its held lines are one.
@@ -77,7 +73,7 @@ func (r *router) confirm(t *track) {
 		return
 	}
 	r.joinLeads(t)
-	cursor, parts := replay(t.lines, &t.wrapper)
+	cursor, parts := replay(r.untaken(t.lines), &t.wrapper)
 	if !cursor.Confirmed() {
 		if len(parts) > 0 {
 			t.cursor = cursor
@@ -98,20 +94,32 @@ func (r *router) confirm(t *track) {
 			r.claim(t.id, line.Offset)
 		}
 	}
-	var ordinary []heldRecord
-	for _, record := range t.records {
+	var others []heldRecord
+	for _, record := range r.held {
 		if slices.ContainsFunc(parts, func(line heldLine) bool { return line.unit == record.unit }) {
 			r.events = append(r.events, event{op: opText, track: t.id, seq: record.seq, text: record.text})
 		} else {
-			ordinary = append(ordinary, record)
+			others = append(others, record)
 		}
 	}
-	r.letGo(t, ordinary)
-	t.cursor, t.open, t.lines, t.records, t.before = cursor, true, nil, nil, ""
+	r.held = others
+	t.cursor, t.open, t.lines, t.before = cursor, true, nil, ""
 	t.cursor.Detach()
 }
 
-// close ends a dump, or lets go of the records that a false start held.
+// untaken leaves out the bystanders that another dump has taken in the meantime.
+func (r *router) untaken(lines []heldLine) []heldLine {
+	taken := func(line heldLine) bool {
+		_, held := slices.BinarySearchFunc(r.held, line.unit, func(h heldRecord, unit unitID) int { return cmp.Compare(h.unit, unit) })
+		return line.bystander && !held && line.unit != r.unit && line.unit != lines[0].unit
+	}
+	if !slices.ContainsFunc(lines, taken) {
+		return lines
+	}
+	return slices.DeleteFunc(slices.Clone(lines), taken)
+}
+
+// close ends a dump, or gives up a false start.
 func (r *router) close(t *track, end End) {
 	if t.gone {
 		return
@@ -119,30 +127,46 @@ func (r *router) close(t *track, end End) {
 	if t.cursor.Confirmed() {
 		r.confirm(t)
 	}
-	t.gone = true
-	if t.open {
+	if t.gone = true; t.open {
 		r.closes = append(r.closes, event{op: opClose, track: t.id, text: string(end)})
-		return
+	} else {
+		r.events = append(r.events, event{op: opFalseStart})
 	}
-	r.letGo(t, t.records)
-	r.events = append(r.events, event{op: opFalseStart})
 }
 
-// letGo releases records that from has held. Those that came after another start wait behind
-// that one, so that all leave in order.
-func (r *router) letGo(from *track, records []heldRecord) {
-	var earliest *track
-	for i := range r.tracks {
-		t := &r.tracks[i]
-		if t != from && !t.gone && !t.cursor.Confirmed() && len(t.records) > 0 && (earliest == nil || t.records[0].seq < earliest.records[0].seq) {
-			earliest = t
-		}
+// decide ends a start's wait for its stack.
+func (r *router) decide(t *track, end End) {
+	if t.cursor.Confirmed() {
+		r.confirm(t)
 	}
-	for i, record := range records {
-		if earliest != nil && record.seq > earliest.records[0].seq {
-			earliest.records = mergeRecords(earliest.records, records[i:])
-			return
+	if !t.open {
+		r.close(t, end)
+	}
+}
+
+// maxHeld is how many records all the starts of one stream may hold.
+const maxHeld = 8 * maxTracks
+
+// releaseHeld lets go, in order, of the records before the oldest start.
+func (r *router) releaseHeld() {
+	for len(r.held) > 0 {
+		var oldest *track
+		for i := range r.tracks {
+			if t := &r.tracks[i]; !t.open && !t.gone && (oldest == nil || t.lines[0].unit < oldest.lines[0].unit) {
+				oldest = t
+			}
 		}
-		r.release(record.seq)
+		for len(r.held) > 0 && (oldest == nil || r.held[0].unit < oldest.lines[0].unit) {
+			r.release(r.held[0].seq)
+			r.held = r.held[1:]
+		}
+		if len(r.held) <= maxHeld {
+			break
+		}
+		r.limitReached(LimitTentative)
+		r.decide(oldest, Limited)
+	}
+	if len(r.held) == 0 {
+		r.held = nil
 	}
 }

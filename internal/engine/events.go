@@ -21,6 +21,8 @@ type Record struct {
 	Text string
 	// Context holds the record's level, message and error, if Text is another of its fields.
 	Context []unwrap.Field
+	// LeadsNowhere is what the function of that name said of the record.
+	LeadsNowhere bool
 }
 
 // End says why a dump was closed.
@@ -112,6 +114,7 @@ const (
 	opBegin // a lead starts the dump
 	opLine
 	opText
+	opPlain // opLine and opText in one
 	opClose
 )
 
@@ -122,4 +125,6 @@ type event struct {
 	seq   Seq
 	text  string // a line, a record's text, a Limit or an End
 	lead  *unwrap.Lead
+
+	start, end int32 // of opPlain's line in its text
 }

@@ -20,6 +20,7 @@ const (
 func (r *router) routeLine(line *unwrap.Line) {
 	previous := r.previous
 	r.previous = ""
+	r.lastLine++
 	switch {
 	case line.Lead != nil && line.Lead.Whole:
 		r.startWhole(line)
@@ -119,8 +120,13 @@ func (r *router) take(t *track, line *unwrap.Line, text string, anchor bool) {
 		r.claim(t.id, line.Offset)
 		return
 	}
-	r.lastLine++
-	t.lines = append(t.lines, heldLine{Line: *line, unit: r.unit, number: r.lastLine, text: text, anchor: anchor})
+	r.keep(t, heldLine{Line: *line, text: text, anchor: anchor})
+}
+
+// keep adds a line to those that a start holds, and confirms the start if it can.
+func (r *router) keep(t *track, line heldLine) {
+	line.unit, line.number = r.unit, r.lastLine
+	t.lines = append(t.lines, line)
 	if full := len(t.lines) >= r.tentativeLines; t.cursor.Settled() || full && t.cursor.Confirmed() {
 		r.confirm(t)
 	}
@@ -152,6 +158,9 @@ func (r *router) start(line *unwrap.Line, previous string) bool {
 		r.token.Start = grammar.Start{Form: grammar.FormMention, Soft: true}
 	}
 	start := r.token.Start
+	if r.noMention && start.Form == grammar.FormMention {
+		return false
+	}
 	if r.reprint(line, start) {
 		return true
 	}
@@ -237,18 +246,14 @@ func (r *router) add(t *track) *track {
 
 // hold keeps a line that no track took behind a start that may be false, so that the two leave in
 // order. It may also turn out to be the dump's, once the wrapper is known.
-func (r *router) hold(line *unwrap.Line) bool {
-	holder := -1
+func (r *router) hold(line *unwrap.Line) (held bool) {
 	for i := range r.readings {
-		t, read := &r.tracks[i], &r.readings[i]
-		if !t.gone && !t.open && r.mayHold(t, read) && (holder < 0 || read.Distance.OfSource() <= r.readings[holder].Distance.OfSource()) {
-			holder = i
+		if t, read := &r.tracks[i], &r.readings[i]; !t.gone && !t.open && r.mayHold(t, read) {
+			r.keep(t, heldLine{Line: *line, text: read.Text, bystander: true})
+			held = true
 		}
 	}
-	if holder >= 0 {
-		r.take(&r.tracks[holder], line, r.readings[holder].Text, false)
-	}
-	return holder >= 0
+	return held
 }
 
 func (r *router) mayHold(t *track, read *reading) bool {
@@ -264,10 +269,8 @@ func (r *router) mayHold(t *track, read *reading) bool {
 	if t.gap++; t.gap <= maxMentionBystanders || t.gap <= maxBystanders && !t.mention {
 		return true
 	}
-	if sure {
-		r.confirm(t)
-	} else if t.loose {
-		r.close(t, Complete)
+	if sure || t.loose {
+		r.decide(t, Complete)
 	}
 	return false
 }

@@ -28,7 +28,7 @@ func NewReader(found func(Found)) *Reader {
 // Line takes the log's next line.
 func (r *Reader) Line(text string) {
 	r.lines++
-	if r.stream.Empty() && !MayStart(text) {
+	if r.stream.Empty() && Glance(text) == Ordinary {
 		return
 	}
 	plan := r.stream.Plan()

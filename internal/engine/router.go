@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
-	"github.com/otel-gocrash/gocrash/internal/scan"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
 // routes is all that a stream's decisions depend on. It is cheap to copy.
 type routes struct {
-	tracks    []track // oldest first
+	tracks    []track      // oldest first
+	held      []heldRecord // behind starts; never changed in place
 	splits    []splitLine
 	newlines  bool // the stream's Docker records end in a newline
 	lastTrack trackID
@@ -42,9 +42,10 @@ type router struct {
 	events         []event
 
 	// The current unit.
-	claims   []claim
-	closes   []event // they wait for the unit's text
-	previous string  // its last line, if no track took it
+	claims    []claim
+	closes    []event // they wait for the unit's text
+	noMention bool
+	previous  string // its last line, if no track took it
 
 	// Reused memory.
 	token    grammar.Token
@@ -53,17 +54,37 @@ type router struct {
 	readings []reading
 }
 
-// MayStart reports whether a dump may start in a record's text. Nearly every record fails this one quick scan.
-func MayStart(text string) bool { return scan.Index(text) >= 0 }
-
 func (r *router) route(record *Record) {
-	if r.empty() && len(record.Context) == 0 && !MayStart(record.Text) {
+	if r.followDump(record) {
+		return
+	}
+	r.noMention = record.LeadsNowhere
+	if r.empty() && len(record.Context) == 0 && Glance(record.Text) == Ordinary {
 		r.release(record.Seq)
 		return
 	}
 	if !r.joinPieces(record) {
 		r.routeUnit([]heldRecord{{seq: record.Seq, text: record.Text}}, record.Text, record.Context)
 	}
+}
+
+// followDump is the short way for nearly every line of a large dump: the stream has that one dump,
+// and the line has its wrapper, nothing to decode, and is one more line of its stacks.
+func (r *router) followDump(record *Record) bool {
+	if len(r.tracks) != 1 || len(r.splits)+len(record.Context) > 0 {
+		return false
+	}
+	t := &r.tracks[0]
+	if !t.open || t.sealed {
+		return false
+	}
+	start, end, ok := t.wrapper.StripPlain(record.Text)
+	if !ok || !t.cursor.StepInStack(record.Text[start:end], &r.token) {
+		return false
+	}
+	t.fresh = true
+	r.events = append(r.events, event{op: opPlain, track: t.id, seq: record.Seq, text: record.Text, start: int32(start), end: int32(end)})
+	return true
 }
 
 func (r *router) routeUnit(records []heldRecord, text string, context []unwrap.Field) {
@@ -104,9 +125,11 @@ func (r *router) sealWhole(firstNew trackID) {
 	r.sweep()
 }
 
-// assign gives the unit's text to the dumps that took its lines. If none did, the newest start
-// that took one holds its records.
+// assign gives the unit's text to the dumps that took its lines. If none did, and a start
+// holds one, its records are held.
 func (r *router) assign(records []heldRecord) {
+	r.releaseHeld()
+	r.sweep()
 	if len(r.claims) > 0 {
 		r.divide(records)
 		return
@@ -115,7 +138,7 @@ func (r *router) assign(records []heldRecord) {
 		if t := &r.tracks[i]; !t.open && t.lines[len(t.lines)-1].unit == r.unit {
 			for _, record := range records {
 				record.unit = r.unit
-				t.records = append(t.records, record)
+				r.held = append(r.held, record)
 			}
 			return
 		}
@@ -202,6 +225,7 @@ func (r *router) closeWhere(end End, split func(*splitLine) bool, closing func(*
 			}
 		}
 	}
+	r.releaseHeld()
 	r.sweep()
 	r.flushCloses()
 }

@@ -116,9 +116,10 @@ func (s *Stream) play(events []event, sink Sink) {
 		case opBegin:
 			current.parser.Begin(e.lead.Kind, e.lead.Message)
 		case opLine:
-			if current.parser != nil {
-				current.parser.Feed(e.text)
-			}
+			current.addLine(e.text)
+		case opPlain:
+			current.addLine(e.text[e.start:e.end])
+			current.addText(e.seq, e.text, sink)
 		case opText:
 			current.addText(e.seq, e.text, sink)
 		case opClose:
@@ -157,7 +158,7 @@ func (s *Stream) Empty() bool { return s.routes.empty() }
 
 // Size estimates the bytes of memory that the stream holds.
 func (s *Stream) Size() int {
-	size := 0
+	size := recordBytes(s.routes.held)
 	for i := range s.routes.tracks {
 		size += s.routes.tracks[i].heldBytes()
 	}
@@ -198,10 +199,8 @@ func (s *Stream) Flush(end End, sink Sink) {
 func (s *Stream) Shed(now time.Time, sink Sink) {
 	p := s.Plan()
 	p.router.closeWhere(Limited, func(*splitLine) bool { return true }, func(t *track) bool {
-		if t.cursor.Confirmed() {
-			p.router.confirm(t)
-		}
-		return !t.open
+		p.router.decide(t, Limited)
+		return false
 	})
 	p.Commit(now, sink)
 	for i := range s.routes.tracks {

@@ -26,10 +26,16 @@ func (c *textCutter) add(text string) {
 	if c.partSize == 0 {
 		return
 	}
-	if c.separator {
+	switch {
+	case c.separator && len(c.buffer)+len(text) < c.partSize && c.maxText == 0 && c.length >= c.resumed.Offset:
+		c.buffer = append(append(c.buffer, '\n'), text...)
+		c.length += 1 + len(text)
+	case c.separator:
 		c.write("\n")
+		fallthrough
+	default:
+		c.write(text)
 	}
-	c.write(text)
 	c.separator = !strings.HasSuffix(text, "\n")
 }
 

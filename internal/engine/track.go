@@ -18,11 +18,10 @@ type track struct {
 	cursor  grammar.Cursor
 	wrapper unwrap.Wrapper
 
-	// Until a stack has shown the wrapper, the lines and their records are held.
-	open    bool
-	lines   []heldLine
-	records []heldRecord
-	before  string // the line before the start, if it stood in the same record
+	// Until a stack has shown the wrapper, the lines are held.
+	open   bool
+	lines  []heldLine
+	before string // the line before the start, if it stood in the same record
 
 	loose   bool // the start stood behind a logger's words, so its prefix says little about the source
 	mention bool // and is itself no more than a logger's word
@@ -38,11 +37,12 @@ type track struct {
 
 type heldLine struct {
 	unwrap.Line
-	unit   unitID
-	number int    // counts the stream's held lines
-	text   string // as the cursor took it
-	anchor bool   // it has a shape that only a dump has
-	start  int    // where a start's words begin in Text
+	unit      unitID
+	number    int    // counts the stream's held lines
+	text      string // as the cursor took it
+	anchor    bool   // it has a shape that only a dump has
+	bystander bool   // the cursor did not take it
+	start     int    // where a start's words begin in Text
 }
 
 type heldRecord struct {
@@ -168,7 +168,7 @@ const (
 )
 
 func (t *track) heldBytes() int {
-	return trackSize + len(t.lines)*heldLineSize + recordBytes(t.records)
+	return trackSize + len(t.lines)*heldLineSize
 }
 
 func recordBytes(records []heldRecord) int {

@@ -179,6 +179,21 @@ func (c *Cursor) SkipFrame(call bool) bool {
 	return true
 }
 
+// StepInStack is Step for the common lines amid a dump's stacks: it reports whether line is one,
+// and does not move if it is not.
+func (c *Cursor) StepInStack(line string, t *Token) bool {
+	if c.phase != inStack || !c.settled || c.foreign > 0 {
+		return false
+	}
+	text, indent := trim(line)
+	if text == "" {
+		t.Role = RoleBlank
+		return true
+	}
+	verdict, ok := c.stepCommon(text, indent, t)
+	return ok && verdict == Part
+}
+
 func (c *Cursor) stepIdle(line string, t *Token) Verdict {
 	s, ok := FindStart(line)
 	if !ok {

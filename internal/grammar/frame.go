@@ -128,7 +128,7 @@ func PositionBounds(line, file string) (start, end int) {
 func isPath(file string) bool {
 	space := strings.IndexByte(file, ' ')
 	if space < 0 {
-		return file != "" && file[0] != '{' && strings.IndexByte(file, '\t') < 0 && strings.IndexByte(file, '"') < 0
+		return file != "" && (file[0] == '/' || file[0] != '{' && !strings.ContainsAny(file, "\t\""))
 	}
 	slash := strings.IndexByte(file[:space], '/')
 	return slash >= 0 && !isDigit(file[0]) && file[0] != '[' && !strings.ContainsAny(file, "\"|\t") && !strings.Contains(file, " /")

@@ -130,6 +130,41 @@ func speaksOfPanic(line string, at int) bool {
 	return !call && !extension && !isDigit(rest[0]) && strings.IndexByte("_-/+", rest[0]) < 0
 }
 
+// A Word says how an anchor is used.
+type Word uint8
+
+// The uses of an anchor.
+const (
+	OtherWord    Word = iota
+	PanicInProse      // at most a mention
+	FatalInProse      // no start at all
+)
+
+// WordAt tells, without looking at the table of starts, the common uses of "panic" and "fatal"
+// in sentences. It works on text that is still wrapped, and errs towards OtherWord.
+func WordAt(text string, at int) Word {
+	if at == 0 || text[at-1] != ' ' && text[at-1] != '"' {
+		return OtherWord
+	}
+	// After one space comes a word, so this is neither a level nor "panic:".
+	word, rest := text[at:min(len(text), at+len("panic "))], text[min(len(text), at+len("panic ")):]
+	switch {
+	case rest == "" || !isWordRune(rune(rest[0])):
+		return OtherWord
+	case word == "fatal " && !strings.HasPrefix(rest, "error:"):
+		return FatalInProse
+	case word == "panic " && !strings.HasPrefix(rest, "serving ") && !strings.HasSuffix(text[:at], "Observed a ") &&
+		!isGinLine(text, at):
+		return PanicInProse
+	default:
+		return OtherWord
+	}
+}
+
+func isGinLine(text string, at int) bool {
+	return isDigit(text[max(0, at-2)]) && strings.Contains(text[max(0, at-nearby):at], "[Recovery]")
+}
+
 // maxWrapper is the length of the longest prefix that a platform is believed to add.
 const maxWrapper = 512
 

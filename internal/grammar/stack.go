@@ -53,28 +53,36 @@ func (c *Cursor) takePosition(p position, t *Token) {
 }
 
 func (c *Cursor) stepStack(text, indent string, t *Token) Verdict {
-	if c.wantPosition {
-		if p, ok := parsePosition(text); ok {
-			c.takePosition(p, t)
-			return Part
-		}
-	}
-	// A name without a package is likely a frame only in the midst of frames.
-	if name, ok := parseCall(text); ok && (isQualified(name) || c.foreign == 0 && !c.wantPosition && indent == "") {
-		c.takeCall(RoleCall, name, t)
-		return Part
-	}
-	if parseHeader(text, &t.Header) && (t.Header.End > 0 || c.foreign == 0 && c.settled) {
-		return c.stepHeader(t)
-	}
-	if name, ok := parseCreator(text); ok {
-		c.takeCall(RoleCreator, name, t)
-		return Part
+	if verdict, ok := c.stepCommon(text, indent, t); ok {
+		return verdict
 	}
 	if c.takeRareLine(text, indent, t) {
 		return Part
 	}
 	return c.stepDamaged(text, t)
+}
+
+// stepCommon reads positions, calls, headers and creators.
+func (c *Cursor) stepCommon(text, indent string, t *Token) (_ Verdict, ok bool) {
+	if c.wantPosition {
+		if p, ok := parsePosition(text); ok {
+			c.takePosition(p, t)
+			return Part, true
+		}
+	}
+	// A name without a package is likely a frame only in the midst of frames.
+	if name, ok := parseCall(text); ok && (isQualified(name) || c.foreign == 0 && !c.wantPosition && indent == "") {
+		c.takeCall(RoleCall, name, t)
+		return Part, true
+	}
+	if parseHeader(text, &t.Header) && (t.Header.End > 0 || c.foreign == 0 && c.settled) {
+		return c.stepHeader(t), true
+	}
+	if name, ok := parseCreator(text); ok {
+		c.takeCall(RoleCreator, name, t)
+		return Part, true
+	}
+	return Foreign, false
 }
 
 // stepHeader tells the next goroutine from the first of another dump. A dump starts with the

@@ -135,12 +135,7 @@ var anchorOffsets = func() []int {
 // FindStart looks for a start anywhere in line.
 func FindStart(line string) (Start, bool) {
 	var weak Start
-	for at := 0; ; at++ {
-		next := scan.Index(line[at:])
-		if next < 0 {
-			break
-		}
-		at += next
+	for at := scan.Index(line); at >= 0; at = scan.Next(line, at+1) {
 		if s, ok := startAt(line, at); ok {
 			return s, true
 		}

@@ -7,13 +7,13 @@ import "golang.org/x/sys/cpu"
 // minVector is the shortest text that holds 32 windows.
 const minVector = 32 + window - 1
 
-// candidate returns a position at or before the first anchor whose window may fit a bucket, or -1.
-func candidate(s string) int {
-	if len(s) < minVector || !cpu.X86.HasAVX2 {
-		return candidateGo(s)
+// candidate is candidateGo, but may also stop where only the nibbles fit.
+func candidate(s string, from int) int {
+	if len(s) < minVector || from > len(s)-window || !cpu.X86.HasAVX2 {
+		return candidateGo(s, from)
 	}
-	return candidateAVX2(s, &nibbleMasks)
+	return candidateAVX2(s, from, &nibbleMasks)
 }
 
 //go:noescape
-func candidateAVX2(s string, masks *[window][2][16]byte) int
+func candidateAVX2(s string, from int, masks *[window][2][16]byte) int

@@ -12,13 +12,13 @@
 	VPSHUFB Y2, high, Y2       \
 	VPAND   Y2, out, out
 
-// func candidateAVX2(s string, masks *[4][2][16]byte) int
-// s is at least 35 bytes long.
-TEXT ·candidateAVX2(SB), NOSPLIT, $0-32
+// func candidateAVX2(s string, from int, masks *[4][2][16]byte) int
+// s is at least 35 bytes long, and has a whole window at from.
+TEXT ·candidateAVX2(SB), NOSPLIT, $0-40
 	MOVQ s_base+0(FP), SI
-	MOVQ s_len+8(FP), CX
-	MOVQ masks+16(FP), DI
-	SUBQ $35, CX // the start of the last block
+	MOVQ s_len+8(FP), BX
+	MOVQ masks+24(FP), DI
+	SUBQ $35, BX // the start of the last block
 
 	VBROADCASTI128 0(DI), Y8
 	VBROADCASTI128 16(DI), Y9
@@ -32,7 +32,15 @@ TEXT ·candidateAVX2(SB), NOSPLIT, $0-32
 	VMOVD          AX, X7
 	VPBROADCASTB   X7, Y7
 	VPXOR          Y6, Y6, Y6
-	XORQ           AX, AX
+
+	// If from is inside the last block, R8 masks out the positions before it.
+	MOVQ    from+16(FP), AX
+	MOVQ    AX, CX
+	CMPQ    AX, BX
+	CMOVQGT BX, AX
+	SUBQ    AX, CX
+	MOVL    $-1, R8
+	SHLL    CX, R8
 
 block:
 	PLACE(0, Y8, Y9, Y0)
@@ -45,24 +53,25 @@ block:
 
 	VPCMPEQB  Y6, Y0, Y0
 	VPMOVMSKB Y0, DX
-	XORL      $-1, DX
+	NOTL      DX
+	ANDL      R8, DX
 	JNZ       found
 
-	CMPQ    AX, CX
+	CMPQ    AX, BX
 	JEQ     none
 	ADDQ    $32, AX
-	CMPQ    AX, CX
-	CMOVQGT CX, AX // the last block overlaps the one before it
+	CMPQ    AX, BX
+	CMOVQGT BX, AX // the last block overlaps the one before it
 	JMP     block
 
 found:
 	BSFL DX, DX
 	ADDQ DX, AX
-	MOVQ AX, ret+24(FP)
+	MOVQ AX, ret+32(FP)
 	VZEROUPPER
 	RET
 
 none:
-	MOVQ $-1, ret+24(FP)
+	MOVQ $-1, ret+32(FP)
 	VZEROUPPER
 	RET

@@ -2,4 +2,4 @@
 
 package scan
 
-func candidate(s string) int { return candidateGo(s) }
+func candidate(s string, from int) int { return candidateGo(s, from) }

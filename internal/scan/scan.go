@@ -26,15 +26,45 @@ var (
 	byteMasks [256]uint32
 	// nibbleMasks is the same for the vector kernel, split by low and high nibble.
 	nibbleMasks [window][2][16]byte
+	anchors     [len(buckets)][]anchor
 )
+
+// An anchor is a pattern, ready to compare.
+type anchor []class
+
+// A class allows the bytes from low to low+span, once the bits of fold are set.
+type class struct{ fold, low, span byte }
+
+func (k class) allows(c byte) bool { return (c|k.fold)-k.low <= k.span }
+
+func compile(pattern string) anchor {
+	var (
+		a    anchor
+		fold byte
+	)
+	for _, c := range []byte(pattern) {
+		switch c {
+		case '~':
+			fold = 'a' - 'A'
+		case '#':
+			a = append(a, class{low: '0', span: 9})
+		case '^':
+			a = append(a, class{low: 'A', span: 25})
+		default:
+			a = append(a, class{fold: fold, low: c})
+		}
+	}
+	return a
+}
 
 func init() {
 	for bucket, patterns := range buckets {
 		for _, pattern := range patterns {
-			pattern, fold := cutFold(pattern)
-			for place := range window {
+			a := compile(pattern)
+			anchors[bucket] = append(anchors[bucket], a)
+			for place, k := range a[:window] {
 				for c := range 256 {
-					if allows(pattern[place], byte(c), fold) {
+					if k.allows(byte(c)) {
 						byteMasks[c] |= 1 << (8*place + bucket)
 						nibbleMasks[place][0][c&15] |= 1 << bucket
 						nibbleMasks[place][1][c>>4] |= 1 << bucket
@@ -46,24 +76,22 @@ func init() {
 }
 
 // Index returns the position of the first anchor in s, or -1.
-func Index(s string) int {
-	for from := 0; ; from++ {
-		i := candidate(s[from:])
-		if i < 0 {
-			return -1
-		}
-		from += i
-		if startsWithAnchor(s[from:]) {
+func Index(s string) int { return Next(s, 0) }
+
+// Next returns the position of the first anchor in s at or after from, or -1.
+func Next(s string, from int) int {
+	for ; ; from++ {
+		if from = candidate(s, from); from < 0 || startsWithAnchor(s[from:]) {
 			return from
 		}
 	}
 }
 
-// candidateGo returns the first position whose window fits a bucket, or -1.
+// candidateGo returns the first position at or after from whose window fits a bucket, or -1.
 // It is the portable twin of the vector kernel.
-func candidateGo(s string) int {
+func candidateGo(s string, from int) int {
 	var state uint32
-	for i := range len(s) {
+	for i := from; i < len(s); i++ {
 		state = (state<<8 | 0xff) & byteMasks[s[i]]
 		if state>>24 != 0 {
 			return i - (window - 1)
@@ -75,8 +103,8 @@ func candidateGo(s string) int {
 func startsWithAnchor(s string) bool {
 	fitting := uint8(byteMasks[s[0]] & (byteMasks[s[1]] >> 8) & (byteMasks[s[2]] >> 16) & (byteMasks[s[3]] >> 24))
 	for ; fitting != 0; fitting &= fitting - 1 {
-		for _, pattern := range buckets[bits.TrailingZeros8(fitting)] {
-			if startsWith(s, pattern) {
+		for _, a := range anchors[bits.TrailingZeros8(fitting)] {
+			if a.starts(s) {
 				return true
 			}
 		}
@@ -84,34 +112,15 @@ func startsWithAnchor(s string) bool {
 	return false
 }
 
-func startsWith(s, pattern string) bool {
-	pattern, fold := cutFold(pattern)
-	if len(s) < len(pattern) {
+func (a anchor) starts(s string) bool {
+	if len(s) < len(a) {
 		return false
 	}
 	// From the end, because the window has matched already.
-	for i := len(pattern) - 1; i >= 0; i-- {
-		if !allows(pattern[i], s[i], fold) {
+	for i := len(a) - 1; i >= 0; i-- {
+		if !a[i].allows(s[i]) {
 			return false
 		}
 	}
 	return true
-}
-
-func cutFold(pattern string) (string, bool) {
-	if pattern[0] == '~' {
-		return pattern[1:], true
-	}
-	return pattern, false
-}
-
-func allows(want, c byte, fold bool) bool {
-	switch want {
-	case '#':
-		return '0' <= c && c <= '9'
-	case '^':
-		return 'A' <= c && c <= 'Z'
-	default:
-		return c == want || fold && c|0x20 == want
-	}
 }

@@ -12,9 +12,9 @@ import (
 // slowIndex is the definition of Index.
 func slowIndex(s string) int {
 	for i := range len(s) {
-		for _, patterns := range buckets {
-			for _, pattern := range patterns {
-				if startsWith(s[i:], pattern) {
+		for _, bucket := range anchors {
+			for _, a := range bucket {
+				if a.starts(s[i:]) {
 					return i
 				}
 			}
@@ -31,7 +31,7 @@ func TestEveryAnchorIsFoundAtEveryPlace(t *testing.T) {
 				for _, after := range []int{0, 1, 40} {
 					line := strings.Repeat("-", before) + sample.Replace(pattern) + strings.Repeat("-", after)
 					require.Equal(t, before, Index(line), line)
-					require.Equal(t, before, candidateGo(line), line)
+					require.Equal(t, before, candidateGo(line, 0), line)
 				}
 			}
 		}
@@ -53,22 +53,27 @@ func TestIndexAgreesWithItsDefinition(t *testing.T) {
 			line.WriteString(pieces[rng.IntN(len(pieces))])
 		}
 		s := line.String()
-		require.Equal(t, slowIndex(s), Index(s), s)
+		from := rng.IntN(len(s) + 1)
+		want := slowIndex(s[from:])
+		if want >= 0 {
+			want += from
+		}
+		require.Equal(t, want, Next(s, from), s)
 		// The kernel may stop at more places than its twin, but never later.
-		if twin := candidateGo(s); twin >= 0 {
-			require.GreaterOrEqual(t, candidate(s), 0, s)
-			require.LessOrEqual(t, candidate(s), twin, s)
+		if twin := candidateGo(s, from); twin >= 0 {
+			require.GreaterOrEqual(t, candidate(s, from), from, s)
+			require.LessOrEqual(t, candidate(s, from), twin, s)
 		}
 	}
 }
 
 func BenchmarkCandidate(b *testing.B) {
 	line := `I0102 15:04:05.000123       1 reflector.go:255] Listing and watching *v1.Pod from k8s.io/client-go/informers/factory.go:134`
-	for name, find := range map[string]func(string) int{"kernel": candidate, "portable": candidateGo} {
+	for name, find := range map[string]func(string, int) int{"kernel": candidate, "portable": candidateGo} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(line)))
 			for b.Loop() {
-				find(line)
+				find(line, 0)
 			}
 		})
 	}

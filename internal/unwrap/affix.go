@@ -30,6 +30,7 @@ func (d Distance) OfSource() Distance { return d % Unlike }
 type prefix struct {
 	sample  string
 	varying places
+	ticking token // in the sample: the number that changed last without raising doubt
 }
 
 type prefixMatch struct {
@@ -38,6 +39,7 @@ type prefixMatch struct {
 	reached  int // how much of the sample was matched
 	distance Distance
 	changed  places
+	ticking  token
 }
 
 func (p *prefix) match(line string) prefixMatch {
@@ -58,8 +60,11 @@ func (p *prefix) match(line string) prefixMatch {
 			return atSpace
 		}
 		b := nextToken(line, lineAt)
-		if p.sample[a.start:a.end] != line[b.start:b.end] && !m.note(compare(p.sample, a, line, b), place(i), p.varying) {
-			return atSpace
+		if p.sample[a.start:a.end] != line[b.start:b.end] {
+			if !m.note(compare(p.sample, a, line, b), place(i), p.varying) {
+				return atSpace
+			}
+			m.ticking = b
 		}
 		m.reached, lineAt = a.end, b.end
 		if lineAt == len(line) || line[lineAt] <= ' ' {
@@ -67,6 +72,28 @@ func (p *prefix) match(line string) prefixMatch {
 			atSpace.end = min(lineAt+1, len(line))
 		}
 	}
+}
+
+// follow makes line[:end], which matched, the sample, unless trimming has taken its last spaces.
+func (p *prefix) follow(line string, end int, ticking token) {
+	if n := len(p.sample); n > 0 && 0 < end && end < len(line) && line[end-1] == p.sample[n-1] {
+		p.sample, p.ticking = line[:end], ticking
+	}
+}
+
+// ticked reports whether line starts with the sample but for the digits of its ticking number,
+// as the next line nearly always does.
+func (p *prefix) ticked(line string) bool {
+	from, to, n := p.ticking.start, p.ticking.end, len(p.sample)
+	if len(line) < n || line[to:n] != p.sample[to:] || line[:from] != p.sample[:from] {
+		return false
+	}
+	for i, was := range []byte(p.sample[from:to]) {
+		if is := line[from+i]; is != was && (!isDigit(is) || !isDigit(was)) {
+			return false
+		}
+	}
+	return true
 }
 
 // note adds a change at one place, and reports whether the line can still be a match.

@@ -18,6 +18,20 @@ var (
 	rsyslogNewline  = "#012"
 )
 
+// needsDecoding marks the bytes with which anything starts that a Decoder undoes.
+var needsDecoding = [256]uint8{'\n': 1, '\x1b': 1, '"': 1, '\\': 1, '#': 1, 0xc2: 1, 0xef: 1}
+
+func isPlain(s string) bool {
+	var found uint8
+	for ; len(s) >= 4; s = s[4:] {
+		found |= needsDecoding[s[0]] | needsDecoding[s[1]] | needsDecoding[s[2]] | needsDecoding[s[3]]
+	}
+	for i := range len(s) {
+		found |= needsDecoding[s[i]]
+	}
+	return found == 0
+}
+
 // clean removes colours and byte-order marks, and restores tabs and spaces. A clean line costs no allocation.
 func clean(line string) string {
 	if strings.IndexByte(line, '#') >= 0 && strings.Contains(line, "#0") {

@@ -29,7 +29,7 @@ func (w *Wrapper) Relearn(line *Line, start, end int) {
 		*w = Learn(line, start, end)
 		return
 	}
-	w.prefix.sample = line.Text[:min(start, maxAffix)]
+	w.prefix.sample, w.prefix.ticking = line.Text[:min(start, maxAffix)], token{}
 	if end > 0 {
 		w.suffix = strings.TrimRight(line.Text[end:min(len(line.Text), end+maxAffix)], " \t\r")
 	}
@@ -69,6 +69,24 @@ func (w *Wrapper) Match(line *Line) Match {
 	}
 	return m
 }
+
+// StripPlain is Match for a record that is one line with nothing to decode, and surely has the
+// wrapper. It returns the bounds of the text.
+func (w *Wrapper) StripPlain(record string) (start, end int, ok bool) {
+	if w.key != "" || len(record) > maxPlain {
+		return 0, 0, false
+	}
+	if start = len(w.prefix.sample); !w.prefix.ticked(record) {
+		m := w.prefix.match(record)
+		if start = m.end; !m.whole || m.distance > 0 || !isPlain(record[:start]) {
+			return 0, 0, false
+		}
+		w.prefix.follow(record, start, m.ticking)
+	}
+	return start, start + len(cutSuffix(record[start:], w.suffix)), isPlain(record[start:])
+}
+
+const maxPlain = 1 << 16
 
 // matchOtherForm compares a plain line with a structured one, by what stands first in each.
 func (w *Wrapper) matchOtherForm(line *Line) Match {
@@ -147,11 +165,7 @@ func (w *Wrapper) Adopt(m *Match) {
 }
 
 // Follow makes line, which matched wholly, the sample. The next line then likely has the same bytes.
-func (w *Wrapper) Follow(line *Line, m *Match) {
-	if n := len(w.prefix.sample); m.Start > 0 && n > 0 && line.Text[m.Start-1] == w.prefix.sample[n-1] && m.Text != "" {
-		w.prefix.sample = line.Text[:m.Start]
-	}
-}
+func (w *Wrapper) Follow(line *Line, m *Match) { w.prefix.follow(line.Text, m.Start, token{}) }
 
 // ShareVarying tells w what another wrapper of the same shape has seen to vary.
 func (w *Wrapper) ShareVarying(other *Wrapper) {

@@ -11,7 +11,6 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
-	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
 // retryPatience is for how many idle timeouts a dump waits for a batch that was refused.
@@ -37,10 +36,11 @@ type location struct {
 
 type batchRecord struct {
 	location
-	key      streamKey
-	mayStart bool
-	field    field
-	stream   *batchStream // set while the record is neither ordinary nor in a dump
+	key    streamKey
+	hint   engine.Hint
+	idle   bool // a mention that leads nowhere
+	field  field
+	stream *batchStream // set while the record is neither ordinary nor in a dump
 }
 
 // A batchStream is a stream that a batch has records of.
@@ -73,64 +73,103 @@ func (p *crashProcessor) processLocked(ctx context.Context, b *batch) error {
 		return p.next.ConsumeLogs(ctx, b.logs)
 	}
 	if err := p.outbox.admit(ctx); err != nil {
-		return p.refuse(b, err)
+		return p.refuse(b, err, false)
 	}
-	var ordinary plog.Logs
-	var carried []*heldRecord
+	var (
+		released []*heldRecord
+		ordinary plog.Logs
+	)
 	if !p.guard(func() {
 		p.plan(b)
-		ordinary, carried = p.ordinary(b)
+		released, ordinary = b.released(), p.ordinary(b)
 	}) {
 		return p.next.ConsumeLogs(ctx, b.logs)
+	}
+	if err := p.sendReleased(ctx, released); err != nil {
+		return p.refuse(b, err, true)
 	}
 	var err error
 	if ordinary.ResourceLogs().Len() > 0 {
 		err = p.next.ConsumeLogs(ctx, ordinary)
 	}
 	if err != nil && !consumererror.IsPermanent(err) {
-		if ordinary != b.logs {
-			// The error may name only some ordinary records to send again, and the dump's lines must come too.
-			err = consumererror.NewLogs(err, b.logs)
-		}
-		return p.refuse(b, err)
+		return p.refuse(b, err, ordinary != b.logs)
 	}
 	// After a permanent error nobody sends the batch again, so its dumps are kept all the same.
-	for _, held := range carried {
-		held.gone = true
-	}
 	p.commit(ctx, b)
 	return err
+}
+
+// sendReleased sends the records that false starts have held since earlier batches, ahead of
+// this one. Those that are accepted stay sent, whatever becomes of the batch.
+func (p *crashProcessor) sendReleased(ctx context.Context, released []*heldRecord) error {
+	for len(released) > 0 {
+		out := copier{logs: plog.NewLogs()}
+		n := 0
+		for size := 0; n < len(released) && (n == 0 || size+released[n].size <= maxBatchSize); n++ {
+			size += released[n].size
+			out.add(released[n].location)
+		}
+		if err := p.next.ConsumeLogs(ctx, out.logs); consumererror.IsPermanent(err) {
+			p.refused(err, n)
+		} else if err != nil {
+			return err
+		}
+		for _, held := range released[:n] {
+			held.gone = true
+		}
+		released = released[n:]
+	}
+	return nil
 }
 
 // index lists the batch's records, and finds the streams that it may concern.
 func (p *crashProcessor) index(ctx context.Context, b *batch) {
 	tenant := p.fields.tenantKey(ctx)
+	var sources sourceHasher
 	for _, resource := range b.logs.ResourceLogs().All() {
 		for _, scope := range resource.ScopeLogs().All() {
 			base := scopeKey(tenant, resource, scope)
 			for _, lr := range scope.LogRecords().All() {
-				source, mayStart := p.fields.glance(lr, true)
-				b.records = append(b.records, batchRecord{location: location{resource, scope, lr}, key: base + source, mayStart: mayStart})
+				source, hint := p.fields.glance(lr, &sources)
+				b.records = append(b.records, batchRecord{location: location{resource, scope, lr}, key: base + source, hint: hint})
 			}
 		}
 	}
+	b.dismissMentions()
 	var last *batchStream
 	for i := range b.records {
 		r := &b.records[i]
 		if i == 0 || r.key != b.records[i-1].key {
 			last = b.streams[r.key]
 		}
-		if last == nil && (r.mayStart || p.streams.mayHave(r.key)) {
+		if last == nil && (r.mayStart() || p.streams.mayHave(r.key)) {
 			last = &batchStream{}
 			b.streams[r.key] = last
 		}
-		if r.mayStart {
+		if r.mayStart() {
 			last.mayStart = true
 		}
 	}
 	count := uint64(len(b.records))
 	b.firstSeq = engine.Seq(p.lastSeq.Add(count) - count)
 }
+
+// dismissMentions marks the records that speak of a panic, and that no stack follows.
+func (b *batch) dismissMentions() {
+	ahead, startAhead := 0, false
+	for i := len(b.records) - 2; i >= 0; i-- {
+		r, next := &b.records[i], &b.records[i+1]
+		if r.key != next.key {
+			ahead, startAhead = 0, false
+			continue
+		}
+		ahead, startAhead = ahead+1, startAhead || next.hint == engine.MayStart
+		r.idle = r.hint == engine.Mention && !startAhead && engine.LeadsNowhere(ahead, next.record.Body().Str())
+	}
+}
+
+func (r *batchRecord) mayStart() bool { return r.hint != engine.Ordinary && !r.idle }
 
 func (p *crashProcessor) lockStreams(ctx context.Context, b *batch) error {
 	create := func() *stream {
@@ -166,22 +205,22 @@ func (p *crashProcessor) plan(b *batch) {
 		if i == 0 || r.key != b.records[i-1].key {
 			bs = b.streams[r.key]
 		}
-		if bs == nil || bs.plan == nil || !r.mayStart && bs.plan.Empty() {
-			continue
-		}
-		if _, own := r.record.Attributes().Get(record.ID); own {
+		if bs == nil || bs.plan == nil || !r.mayStart() && bs.plan.Empty() {
 			continue
 		}
 		f, text, ok := p.fields.pick(r.record, bs.field)
 		if !ok {
 			continue
 		}
-		if r.field, r.stream = f, bs; r.mayStart {
+		if r.field, r.stream = f, bs; r.mayStart() {
 			bs.field = f
+		}
+		if bs.indexes == nil {
+			bs.indexes = make([]int, 0, (len(b.records)-i)/len(b.ordered)+1)
 		}
 		bs.indexes = append(bs.indexes, i)
 		b.taken++
-		bs.plan.Add(engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(r.record, f, text)})
+		bs.plan.Add(engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(r.record, f, text), LeadsNowhere: r.idle})
 	}
 }
 
@@ -193,41 +232,37 @@ func (b *batch) find(seq engine.Seq) *batchRecord {
 	return &b.records[seq-b.firstSeq]
 }
 
-// ordinary returns the records to send on now: those that false starts held, which it also lists,
-// and then the batch's own that no dump takes.
-func (p *crashProcessor) ordinary(b *batch) (plog.Logs, []*heldRecord) {
-	var released []*heldRecord
-	size := 0
+// released notes which of the batch's records the plans found ordinary, and returns those from earlier batches.
+func (b *batch) released() []*heldRecord {
+	var earlier []*heldRecord
 	for _, bs := range b.ordered {
 		for seq := range bs.plan.Released() {
 			if r := b.find(seq); r != nil {
 				r.stream = nil
 				b.taken--
-			} else if held := bs.held[seq]; !bs.linesPass {
-				released, size = append(released, held), size+held.size
+			} else if held := bs.held[seq]; !held.gone && !bs.linesPass {
+				earlier = append(earlier, held)
 			}
 		}
 	}
+	return earlier
+}
+
+// ordinary returns the batch without the records that dumps and starts take.
+func (p *crashProcessor) ordinary(b *batch) plog.Logs {
 	if p.config.KeepOriginal {
 		b.copyTaken()
-		return b.logs, nil
 	}
-	if len(released) > 0 && size+sizer.LogsSize(b.logs) > maxBatchSize {
-		released = nil // they go through the outbox
-	}
-	if b.taken == 0 && len(released) == 0 {
-		return b.logs, nil
+	if p.config.KeepOriginal || b.taken == 0 {
+		return b.logs
 	}
 	out := copier{logs: plog.NewLogs()}
-	for _, held := range released {
-		out.add(held.location)
-	}
 	for i := range b.records {
 		if r := &b.records[i]; r.stream == nil {
 			out.add(r.location)
 		}
 	}
-	return out.logs, released
+	return out.logs
 }
 
 // copyTaken makes the records that the engine takes independent of the batch, which is about to be given away.
@@ -240,7 +275,12 @@ func (b *batch) copyTaken() {
 	}
 }
 
-func (p *crashProcessor) refuse(b *batch, err error) error {
+// refuse returns the error for a batch that has changed nothing. One about other logs than the
+// batch may name only some of those to send again, and then the dump's lines would be lost.
+func (p *crashProcessor) refuse(b *batch, err error, aboutOtherLogs bool) error {
+	if aboutOtherLogs {
+		err = consumererror.NewLogs(err, b.logs)
+	}
 	until := time.Now().Add(retryPatience * p.config.IdleTimeout)
 	for _, bs := range b.ordered {
 		bs.awaitsRetry = until

@@ -85,7 +85,7 @@ func BenchmarkNearMisses(b *testing.B) {
 func BenchmarkJournaldDump(b *testing.B) {
 	var lines []string
 	for line := range strings.Lines(crashtest.Crowd(b, 10_000)) {
-		lines = append(lines, strings.TrimSpace("Jan  2 15:04:05 node-7 shop[1479]: "+line))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("Jan  2 15:04:05.%06d node-7 shop[1479]: %s", len(lines), line)))
 	}
 	var batches []plog.Logs
 	for chunk := range slices.Chunk(lines, batchSize) {

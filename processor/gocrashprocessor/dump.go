@@ -42,7 +42,7 @@ func (d *dumpSink) strip(f field) {
 		}
 		// A parser before us may have left the body's text in an attribute too.
 		text, _ := textOf(value)
-		return f.inBody && fields.text.index(key) >= 0 && (engine.MayStart(text) || unwrap.HoldsStack(text))
+		return f.inBody && fields.text.index(key) >= 0 && (engine.Glance(text) != engine.Ordinary || unwrap.HoldsStack(text))
 	})
 	if body := lr.Body(); f.inBody && body.Type() == pcommon.ValueTypeMap {
 		if body.Map().Remove(f.key); body.Map().Len() == 0 {

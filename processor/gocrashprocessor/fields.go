@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -91,36 +92,58 @@ func newFieldReader(config *Config) fieldReader {
 	return fieldReader{text: newKeySet(config.TextFields), source: newKeySet(config.StreamAttributes), metadataKeys: config.MetadataKeys}
 }
 
-// glance is all that an ordinary record costs. It reports whether the record may start a dump,
-// and if asked, hashes the fields that name its source.
-func (r *fieldReader) glance(lr plog.LogRecord, wantSource bool) (source streamKey, mayStart bool) {
+// glance is all that an ordinary record costs. It scans the record's texts, and if asked, hashes
+// the fields that name its source.
+func (r *fieldReader) glance(lr plog.LogRecord, sources *sourceHasher) (source streamKey, hint engine.Hint) {
 	switch body := lr.Body(); body.Type() {
 	case pcommon.ValueTypeStr:
-		mayStart = engine.MayStart(body.Str())
+		hint = engine.Glance(body.Str())
 	case pcommon.ValueTypeMap:
-		source, mayStart = r.glanceAtMap(body.Map(), wantSource)
+		source, hint = r.glanceAtMap(body.Map(), sources)
 	default:
 		text, _ := textOf(body)
-		mayStart = engine.MayStart(text)
+		hint = engine.Glance(text)
 	}
-	more, inAttribute := r.glanceAtMap(lr.Attributes(), wantSource)
-	return source + more, mayStart || inAttribute
+	more, inAttribute := r.glanceAtMap(lr.Attributes(), sources)
+	return source + more, max(hint, inAttribute)
 }
 
-func (r *fieldReader) glanceAtMap(m pcommon.Map, wantSource bool) (source streamKey, mayStart bool) {
+func (r *fieldReader) glanceAtMap(m pcommon.Map, sources *sourceHasher) (source streamKey, hint engine.Hint) {
 	for key, value := range m.All() {
-		if !mayStart && r.text.index(key) >= 0 {
+		if hint != engine.MayStart && r.text.index(key) >= 0 {
 			// A logger's stack has no word of its own: the record's level says what it is.
 			text, _ := textOf(value)
-			mayStart = engine.MayStart(text) || strings.Contains(text, "\n\t")
+			if hint = max(hint, engine.Glance(text)); strings.Contains(text, "\n\t") {
+				hint = engine.MayStart
+			}
 		}
-		if wantSource {
+		if sources != nil {
 			if i := r.source.index(key); i >= 0 {
-				source += mix(streamKey(i), hashValue(value))
+				source += sources.hash(i, value)
 			}
 		}
 	}
-	return source, mayStart
+	return source, hint
+}
+
+// A sourceHasher remembers its last results, because neighbouring records mostly have one source.
+type sourceHasher struct {
+	last [4]struct {
+		attribute int // counted from 1
+		value     string
+		hash      streamKey
+	}
+}
+
+func (h *sourceHasher) hash(attribute int, value pcommon.Value) streamKey {
+	if value.Type() != pcommon.ValueTypeStr {
+		return mix(streamKey(attribute), hashValue(value))
+	}
+	last, text := &h.last[attribute%len(h.last)], value.Str()
+	if last.attribute != attribute+1 || last.value != text {
+		last.attribute, last.value, last.hash = attribute+1, text, mix(streamKey(attribute), hashString(text))
+	}
+	return last.hash
 }
 
 // texts yields the fields of a record that may hold a dump's text, the likeliest first.
@@ -143,9 +166,16 @@ func (r *fieldReader) texts(lr plog.LogRecord) iter.Seq2[field, string] {
 }
 
 // pick chooses the field to read: one with a stack, one with a start, the one that the stream's
-// last dump was in, or else the first.
+// last dump was in, or else the first. A record of gocrash's own has none.
 func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text string, ok bool) {
-	if body := lr.Body(); body.Type() == pcommon.ValueTypeStr && !r.hasTextField(lr.Attributes()) {
+	hasTextField := false
+	for key := range lr.Attributes().All() {
+		if key == record.ID {
+			return field{}, "", false
+		}
+		hasTextField = hasTextField || r.text.index(key) >= 0
+	}
+	if body := lr.Body(); body.Type() == pcommon.ValueTypeStr && !hasTextField {
 		return wholeBody, body.Str(), true
 	}
 	best := -1
@@ -154,7 +184,7 @@ func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text st
 		switch {
 		case unwrap.HoldsStack(candidate):
 			rank = 4
-		case engine.MayStart(candidate):
+		case engine.Glance(candidate) != engine.Ordinary:
 			rank = 3
 		case f == last:
 			rank = 2
@@ -166,15 +196,6 @@ func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text st
 		}
 	}
 	return chosen, text, best >= 0
-}
-
-func (r *fieldReader) hasTextField(m pcommon.Map) bool {
-	for key := range m.All() {
-		if r.text.index(key) >= 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // contextOf returns what a record's other fields say about a stack that stands in the field f.

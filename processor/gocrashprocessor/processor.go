@@ -107,9 +107,12 @@ func (p *crashProcessor) ConsumeLogs(ctx context.Context, logs plog.Logs) error 
 // concerns reports whether a record may start a dump, or may be in a stream that has one open.
 func (p *crashProcessor) concerns(ctx context.Context, logs plog.Logs) bool {
 	anyOpen := p.streams.count.Load() > 0
-	var tenant streamKey
+	var (
+		tenant  streamKey
+		sources *sourceHasher
+	)
 	if anyOpen {
-		tenant = p.fields.tenantKey(ctx)
+		tenant, sources = p.fields.tenantKey(ctx), new(sourceHasher)
 	}
 	for _, resource := range logs.ResourceLogs().All() {
 		for _, scope := range resource.ScopeLogs().All() {
@@ -119,8 +122,8 @@ func (p *crashProcessor) concerns(ctx context.Context, logs plog.Logs) bool {
 			}
 			records := scope.LogRecords()
 			for i := range records.Len() {
-				source, mayStart := p.fields.glance(records.At(i), anyOpen)
-				if mayStart || anyOpen && p.streams.mayHave(base+source) {
+				source, hint := p.fields.glance(records.At(i), sources)
+				if hint != engine.Ordinary || anyOpen && p.streams.mayHave(base+source) {
 					return true
 				}
 			}

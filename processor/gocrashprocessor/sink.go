@@ -38,7 +38,7 @@ type heldRecord struct {
 	ownRecord
 	field field
 	entry *journal.Entry
-	gone  bool // it has just been sent with a batch
+	gone  bool // it has been sent ahead of a batch
 }
 
 // An update is what changes in streams have produced. It is stored before it is sent, so that a

@@ -102,7 +102,7 @@ func (p *crashProcessor) resume(ctx context.Context, loader *journal.Loader, sto
 	if end != "" {
 		r.stream = create()
 	} else {
-		source, _ := p.fields.glance(first.record, true)
+		source, _ := p.fields.glance(first.record, new(sourceHasher))
 		if r.stream, err = p.streams.acquire(ctx, scopeKey(tenant.key, first.resource, first.scope)+source, create); err != nil {
 			return err
 		}
