@@ -8,6 +8,7 @@ receivers:
     start_at: end # on a node's first start only, so that old crashes page nobody
     include_file_path: true
     include_file_name: false
+    poll_interval: 500ms # each poll costs CPU; keep it well under idle_timeout
     preserve_trailing_whitespaces: true # a long line may be cut after a space
     storage: file_storage
     retry_on_failure: {enabled: true, initial_interval: 100ms, max_elapsed_time: 0s}

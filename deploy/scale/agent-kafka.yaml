@@ -9,6 +9,7 @@ receivers:
     start_at: end # on a node's first start only, so that old crashes page nobody
     include_file_path: true
     include_file_name: false
+    poll_interval: 1s # each poll costs CPU; keep it well under the gateway's idle_timeout
     preserve_trailing_whitespaces: true # a long line may be cut after a space
     max_log_size: 512KiB # a line must fit a Kafka message
     storage: file_storage

@@ -35,6 +35,7 @@ exporters:
         sending_queue: {enabled: false}
         retry_on_failure: {enabled: false}
         timeout: 30s # a batch that times out may arrive twice
+        compression: snappy # gzip is dear on small requests
         tls: {insecure: true}
     resolver:
       dns:
