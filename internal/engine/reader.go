@@ -16,6 +16,7 @@ type Found struct {
 // A Reader finds the dumps in one log that is read from start to end, with no clock.
 type Reader struct {
 	stream *Stream
+	plan   *Plan
 	sink   readerSink
 	lines  Seq
 }
@@ -31,13 +32,29 @@ func (r *Reader) Line(text string) {
 	if r.stream.Empty() && Glance(text) == Ordinary {
 		return
 	}
-	plan := r.stream.Plan()
-	plan.Add(Record{Seq: r.lines, Text: text})
-	plan.Commit(time.Time{}, r.sink)
+	if r.plan == nil {
+		r.plan = r.stream.Plan()
+	}
+	r.plan.Add(Record{Seq: r.lines, Text: text})
+	// A plain line of a stack closes nothing, so it can wait for the next ones.
+	const maxWaiting = 256
+	if events := r.plan.router.events; len(events) == 0 || len(events) > maxWaiting || events[len(events)-1].op != opPlain {
+		r.commit()
+	}
+}
+
+func (r *Reader) commit() {
+	if r.plan != nil {
+		r.plan.Commit(time.Time{}, r.sink)
+		r.plan = nil
+	}
 }
 
 // Close ends the dumps that are open at the end of the log.
-func (r *Reader) Close() { r.stream.Flush(Idle, r.sink) }
+func (r *Reader) Close() {
+	r.commit()
+	r.stream.Flush(Idle, r.sink)
+}
 
 type readerSink func(Found)
 

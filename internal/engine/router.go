@@ -99,6 +99,7 @@ func (r *router) routeUnit(records []heldRecord, text string, context []unwrap.F
 		r.decoder.Limited = false
 		r.limitReached(LimitRecordSize)
 	}
+	r.events = slices.Grow(r.events, len(r.lines))
 	firstNew := r.lastTrack + 1
 	r.previous = ""
 	for i := range r.lines {

@@ -56,7 +56,7 @@ func (p *Plan) Released() iter.Seq[Seq] {
 
 // Discard drops the plan.
 func (p *Plan) Discard() {
-	const maxKept = 1 << 14
+	const maxKept = 1 << 16
 	r := &p.router
 	if cap(r.events) > maxKept || cap(r.lines) > maxKept {
 		return

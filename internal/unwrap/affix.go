@@ -82,10 +82,13 @@ func (p *prefix) follow(line string, end int, ticking token) {
 }
 
 // ticked reports whether line starts with the sample but for the digits of its ticking number,
-// as the next line nearly always does.
+// as the next line nearly always does. An empty line may have lost the sample's last space.
 func (p *prefix) ticked(line string) bool {
 	from, to, n := p.ticking.start, p.ticking.end, len(p.sample)
-	if len(line) < n || line[to:n] != p.sample[to:] || line[:from] != p.sample[:from] {
+	if len(line) == n-1 && p.sample[n-1] == ' ' {
+		n--
+	}
+	if len(line) < n || line[to:n] != p.sample[to:n] || line[:from] != p.sample[:from] {
 		return false
 	}
 	for i, was := range []byte(p.sample[from:to]) {

@@ -73,6 +73,7 @@ func (d *Decoder) decode(line string, around *Envelope, depth int) {
 }
 
 func (d *Decoder) decodeLines(text string, around *Envelope, depth int) {
+	d.lines = slices.Grow(d.lines, strings.Count(text, "\n")+1)
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
 		d.decode(line, around, depth)
 	}

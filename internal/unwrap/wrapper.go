@@ -76,7 +76,7 @@ func (w *Wrapper) StripPlain(record string) (start, end int, ok bool) {
 	if w.key != "" || len(record) > maxPlain {
 		return 0, 0, false
 	}
-	if start = len(w.prefix.sample); !w.prefix.ticked(record) {
+	if start = min(len(w.prefix.sample), len(record)); !w.prefix.ticked(record) {
 		m := w.prefix.match(record)
 		if start = m.end; !m.whole || m.distance > 0 || !isPlain(record[:start]) {
 			return 0, 0, false

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -68,7 +69,7 @@ func benchmarkBatches(b *testing.B, p *crashProcessor, batches ...plog.Logs) {
 			}
 		}
 	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(batches)*batchSize), "ns/record")
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(batches)*batches[0].LogRecordCount()), "ns/record")
 }
 
 func BenchmarkOrdinary(b *testing.B) { benchmarkBatches(b, discarding(b, 0), batchOf(ordinaryLines)) }
@@ -92,4 +93,13 @@ func BenchmarkJournaldDump(b *testing.B) {
 		batches = append(batches, logsOf("shop", chunk...))
 	}
 	benchmarkBatches(b, discarding(b, 0), batches...)
+}
+
+func BenchmarkSmallDumps(b *testing.B) {
+	benchmarkBatches(b, discarding(b, 0), batchOf(slices.Concat(boom, waiters(2, 5))))
+}
+
+func BenchmarkDumpInAJSONField(b *testing.B) {
+	text := strings.Join(slices.Concat(boom, waiters(2, 2500)), "\n")
+	benchmarkBatches(b, discarding(b, 0), logsOf("shop", `{"level":"error","msg":`+strconv.Quote(text)+`}`))
 }

@@ -123,13 +123,19 @@ func (p *crashProcessor) concerns(ctx context.Context, logs plog.Logs) bool {
 			records := scope.LogRecords()
 			for i := range records.Len() {
 				source, hint := p.fields.glance(records.At(i), sources)
-				if hint != engine.Ordinary || anyOpen && p.streams.mayHave(base+source) {
+				if hint == engine.MayStart || anyOpen && p.streams.mayHave(base+source) ||
+					hint == engine.Mention && (i+1 == records.Len() || !p.endsMention(records.At(i), records.At(i+1))) {
 					return true
 				}
 			}
 		}
 	}
 	return false
+}
+
+// endsMention reports whether the record after a mention shows that no stack follows.
+func (p *crashProcessor) endsMention(mention, next plog.LogRecord) bool {
+	return engine.LeadsNowhere(1, next.Body().Str()) && mention.Attributes().Equal(next.Attributes())
 }
 
 // watchStreams closes the dumps that have gone idle.
