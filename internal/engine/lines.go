@@ -150,53 +150,26 @@ func (r *router) shareLessons(taker int) {
 
 // start begins a track, if the line may start a dump.
 func (r *router) start(line *unwrap.Line, previous string) bool {
-	t := track{}
-	if t.cursor.Step(line.Text, &r.token) != grammar.Part {
-		if line.Lead == nil {
-			return false
-		}
-		r.token.Start = grammar.Start{Form: grammar.FormMention, Soft: true}
+	var t track
+	start := grammar.Start{Form: grammar.FormMention, Soft: true} // if only the record's other fields speak
+	if t.cursor.Step(line.Text, &r.token) == grammar.Part {
+		start = r.token.Start
+	} else if line.Lead == nil {
+		return false
 	}
-	start := r.token.Start
 	if r.noMention && start.Form == grammar.FormMention {
 		return false
 	}
 	if r.reprint(line, start) {
 		return true
 	}
-	first := *line
-	if line.Lead != nil && start.IsMention() && !t.cursor.InStack() {
-		t.cursor.Begin(leadStart(line.Lead))
-		start.Offset, start.End = 0, 0
-	} else {
-		first.Lead = nil
-	}
-	if line.Logged && start.Form != grammar.FormLogFatal {
-		t.cursor.Doubt() // a logger quotes Go's words
-	}
-	t.loose = !start.Wrapped || line.Logged
-	t.mention = first.Lead != nil || start.IsMention()
-	t.wrapper = unwrap.Learn(line, start.Offset, start.End)
-	if r.token.Role == grammar.RoleHeader && t.cursor.InStack() {
-		from, to, _ := grammar.FindHeader(line.Text)
-		t.wrapper.Relearn(line, from, to)
-		if _, speaks := grammar.FindStart(previous); !speaks && start.Form == grammar.FormStack {
-			t.before = previous
-		}
-	}
+	first := t.begin(line, start, previous)
 	for i := range r.readings {
-		if read := &r.readings[i]; read.Whole && read.Start == start.Offset {
+		if read := &r.readings[i]; read.Whole && read.Start == first.start {
 			t.wrapper.ShareVarying(&r.tracks[i].wrapper)
 		}
 	}
-	text := line.Text
-	if start.Wrapped {
-		text = text[start.Offset:]
-	}
-	added := r.add(&t)
-	if r.take(added, &first, text, true); !added.open {
-		added.lines[0].start = start.Offset
-	}
+	r.keep(r.add(&t), first)
 	return true
 }
 

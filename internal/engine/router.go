@@ -19,7 +19,8 @@ type routes struct {
 }
 
 func (r *routes) copyFrom(other *routes) {
-	tracks, splits := append(r.tracks[:0], other.tracks...), append(r.splits[:0], other.splits...)
+	tracks, splits := r.tracks[:0], r.splits[:0]
+	tracks, splits = append(tracks, other.tracks...), append(splits, other.splits...)
 	*r = *other
 	r.tracks, r.splits = tracks, splits
 }
@@ -135,7 +136,7 @@ func (r *router) assign(records []heldRecord) {
 		r.divide(records)
 		return
 	}
-	for i := len(r.tracks) - 1; i >= 0; i-- {
+	for i := range r.tracks {
 		if t := &r.tracks[i]; !t.open && t.lines[len(t.lines)-1].unit == r.unit {
 			for _, record := range records {
 				record.unit = r.unit
@@ -180,8 +181,8 @@ func (r *router) nextClaimAfter(offset, otherwise int) int {
 func (r *router) claim(id trackID, offset int) {
 	// The dumps of one record follow each other, so only the last few can have claimed it already.
 	recent := r.claims[max(0, len(r.claims)-maxTracks):]
-	for i := len(recent) - 1; i >= 0; i-- {
-		if recent[i].track == id {
+	for _, c := range slices.Backward(recent) {
+		if c.track == id {
 			return
 		}
 	}

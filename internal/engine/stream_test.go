@@ -17,9 +17,9 @@ import (
 
 var boom = []string{"panic: boom", "", "goroutine 1 [running]:", "main.main()", "\t/src/main.go:9 +0x1d"}
 
-func waiters(from, count int) []string {
+func waiters(count int) []string {
 	var records []string
-	for id := from; id < from+count; id++ {
+	for id := 2; id < 2+count; id++ {
 		records = append(records, "", fmt.Sprintf("goroutine %d [select]:", id), "main.wäit()", "\t/src/wait.go:3 +0x1")
 	}
 	return records
@@ -62,7 +62,7 @@ func TestOtherTextPasses(t *testing.T) {
 func TestIdleTimer(t *testing.T) {
 	s, o := NewStream(testOptions()), &outcome{}
 	feed(s, o, epoch, 0, boom...)
-	feed(s, o, epoch.Add(time.Second), 5, waiters(2, 1)...)
+	feed(s, o, epoch.Add(time.Second), 5, waiters(1)...)
 	feed(s, o, epoch.Add(2500*time.Millisecond), 9, "a foreign line")
 	assert.Equal(t, []Seq{9}, o.released, "a foreign line passes at once")
 	s.Expire(epoch.Add(2900*time.Millisecond), o)
@@ -94,7 +94,7 @@ func TestAfterALimitTheRestIsText(t *testing.T) {
 		"memory":   func(s *Stream, o *outcome) { s.Shed(epoch.Add(time.Minute), o) },
 		"duration": func(s *Stream, o *outcome) { s.Expire(epoch.Add(time.Minute), o) },
 	} {
-		records := slices.Concat(boom, waiters(2, 10))
+		records := slices.Concat(boom, waiters(10))
 		s, o := NewStream(testOptions()), &outcome{}
 		feed(s, o, epoch, 0, records[:13]...)
 		feed(s, o, epoch.Add(time.Minute), 13, records[13:20]...)
@@ -113,7 +113,7 @@ func TestTooManyStacksAreStillCounted(t *testing.T) {
 	options := testOptions()
 	options.Parser.Groups = 1
 	s, o := NewStream(options), &outcome{}
-	feed(s, o, epoch, 0, slices.Concat(boom, waiters(2, 10))...)
+	feed(s, o, epoch, 0, slices.Concat(boom, waiters(10))...)
 	s.Flush(Idle, o)
 	assert.Equal(t, Limited, o.dumps[0].summary.End)
 	assert.Equal(t, 11, o.dumps[0].summary.Dump.Count)
@@ -121,7 +121,7 @@ func TestTooManyStacksAreStillCounted(t *testing.T) {
 }
 
 func TestPartsAndResuming(t *testing.T) {
-	records := slices.Concat([]string{"panic: " + strings.Repeat("€", 200) + "\n"}, boom[1:], waiters(2, 30))
+	records := slices.Concat([]string{"panic: " + strings.Repeat("€", 200) + "\n"}, boom[1:], waiters(30))
 	options := testOptions()
 	options.PartSize = 100
 	send := func(o *outcome) *collected {

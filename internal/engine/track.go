@@ -51,6 +51,32 @@ type heldRecord struct {
 	text string
 }
 
+// begin sets a track up from its start, which the cursor has read, and returns the line to hold.
+func (t *track) begin(line *unwrap.Line, start grammar.Start, previous string) heldLine {
+	first := heldLine{Line: *line, text: line.Text, anchor: true}
+	if line.Lead != nil && start.IsMention() && !t.cursor.InStack() {
+		t.cursor.Begin(leadStart(line.Lead))
+		start.Offset = 0
+	} else {
+		first.Lead = nil
+	}
+	if first.start = start.Offset; start.Wrapped {
+		first.text = line.Text[start.Offset:]
+	}
+	if line.Logged && start.Form != grammar.FormLogFatal {
+		t.cursor.Doubt() // a logger quotes Go's words
+	}
+	t.loose, t.mention = !start.Wrapped || line.Logged, start.IsMention()
+	t.wrapper = unwrap.Learn(line, start.Offset, start.End)
+	if from, to, ok := grammar.FindHeader(line.Text); ok && t.cursor.InStack() {
+		t.wrapper.Relearn(line, from, to)
+		if _, speaks := grammar.FindStart(previous); !speaks && start.Form == grammar.FormStack {
+			t.before = previous
+		}
+	}
+	return first
+}
+
 // A reading is how a line fits one track.
 type reading struct {
 	unwrap.Match

@@ -79,8 +79,9 @@ func parseCreator(text string) (name string, ok bool) {
 	if !strings.HasPrefix(text[1:], "reated by ") {
 		return "", false
 	}
+	const parent = "in goroutine " // which may be chopped
 	name, rest := cutWord(text[len("created by "):])
-	if rest != "" && isLetter(rest[0]) && !strings.HasPrefix(rest, "in goroutine ") && !strings.HasPrefix("in goroutine", rest) {
+	if rest != "" && isLetter(rest[0]) && !strings.HasPrefix(rest, parent[:min(len(rest), len(parent))]) {
 		return "", false
 	}
 	return name, isName(name) && isQualified(name)
@@ -126,12 +127,11 @@ func PositionBounds(line, file string) (start, end int) {
 // isPath rejects log text that happens to end in a position. A path may hold spaces, but not
 // before its first slash.
 func isPath(file string) bool {
-	space := strings.IndexByte(file, ' ')
-	if space < 0 {
+	first, _, hasSpace := strings.Cut(file, " ")
+	if !hasSpace {
 		return file != "" && (file[0] == '/' || file[0] != '{' && !strings.ContainsAny(file, "\t\""))
 	}
-	slash := strings.IndexByte(file[:space], '/')
-	return slash >= 0 && !isDigit(file[0]) && file[0] != '[' && !strings.ContainsAny(file, "\"|\t") && !strings.Contains(file, " /")
+	return strings.Contains(first, "/") && !isDigit(file[0]) && file[0] != '[' && !strings.ContainsAny(file, "\"|\t") && !strings.Contains(file, " /")
 }
 
 func hasExtension(file string) bool {

@@ -62,69 +62,79 @@ func (c *Cursor) stepMessage(text, indent string, t *Token) Verdict {
 		return c.beginGoroutine(t)
 	case strings.HasPrefix(text, systemHeader):
 		return c.beginSystemStack(t)
-	case c.takeDetail(text, t), c.takeFirstFrame(text, t):
+	case c.fromRuntime() && c.takeDetail(text, t), c.takeFirstFrame(text, t):
 		return Part
 	}
 	return c.stepFreeText(text, indent, t)
 }
 
-// continuesStart takes a start line that belongs to the start before it: a nested panic, the
-// fatal error after a preamble, or the same fatal error from a second thread.
+// continuesStart takes a start line that belongs to the start before it.
 func (c *Cursor) continuesStart(text, indent string, t *Token) bool {
-	if c.phase != inPreamble && c.form != FormPanic && c.form != FormFatalError {
+	if c.form != FormPreamble && c.form != FormPanic && c.form != FormFatalError {
 		return false
 	}
 	s, ok := FindStart(text)
-	switch {
-	case !ok || s.Offset > 0:
-		return false
-	case c.phase == inPreamble:
-		ok = s.Form == FormFatalError || s.Form == FormSignal
-	case c.form == FormFatalError:
-		ok = s.Form == FormFatalError && c.nestable && c.foreign == 0
-	default:
-		direct := c.nestable && c.foreign == 0 && (c.wrapped || c.confirmed)
-		ok = (s.Form == FormPanic || s.Form == FormFatalError) && (direct || c.recovered || indent != "")
-	}
-	if !ok {
+	if !ok || s.Offset > 0 || !c.isContinuedBy(s.Form, indent) {
 		return false
 	}
-	// A preamble and its fatal error together are Go's alone.
-	s.Sure = s.Sure || c.phase == inPreamble && s.Form == FormFatalError && c.wrapped && !strings.HasPrefix(c.message, "runtime: ")
+	// A known preamble and its fatal error together are Go's alone.
+	s.Sure = s.Sure || c.form == FormPreamble && s.Form == FormFatalError && c.wrapped && !strings.HasPrefix(c.message, "runtime: ")
 	c.enter(s)
 	t.Role, t.Start = RoleStart, s
 	return true
 }
 
+func (c *Cursor) isContinuedBy(next Form, indent string) bool {
+	direct := c.nestable && c.foreign == 0
+	switch c.form {
+	case FormPreamble:
+		return next == FormFatalError || next == FormSignal
+	case FormFatalError:
+		return next == FormFatalError && direct // from a second thread
+	default:
+		nested := direct && (c.wrapped || c.confirmed) || c.recovered || indent != ""
+		return nested && (next == FormPanic || next == FormFatalError)
+	}
+}
+
+// fromRuntime reports whether the runtime printed the start, and not a library.
+func (c *Cursor) fromRuntime() bool {
+	return c.form == FormPanic || c.form == FormFatalError || c.form == FormSignal || c.form == FormPreamble
+}
+
 // takeDetail takes the lines of Go's own that stand between a start and its stacks.
 func (c *Cursor) takeDetail(text string, t *Token) bool {
-	fromRuntime := c.form == FormPanic || c.form == FormFatalError || c.form == FormSignal || c.form == FormPreamble
 	switch {
-	case !fromRuntime:
-		return false
 	case hasAnyPrefix(text, signalDetails):
-		c.confirmed = c.confirmed || c.form == FormSignal && text[0] == 'P' || c.form != FormSignal && text[0] == '['
+		// "PC=" follows a signal's name, and "[signal" a message.
+		c.confirmed = c.confirmed || (c.form == FormSignal) == strings.HasPrefix(text, "PC=")
 		c.multiline, c.nestable, c.recovered = false, false, false
 		t.Role = RoleSignal
+		return true
 	case strings.HasPrefix(text, "running tests:") && IsTestTimeout(c.message):
 		c.phase, t.Role = inTests, RoleNote
+		return true
 	case c.phase == inTests:
 		name, ok := parseRunningTest(text)
 		t.Role, t.Text = RoleTest, name
 		return ok
-	case c.multiline:
-		return false
+	default:
+		return !c.multiline && c.takeNote(text, t)
+	}
+}
+
+func (c *Cursor) takeNote(text string, t *Token) bool {
+	switch {
 	case hasAnyPrefix(text, runtimeNotes) || isHexDump(text):
 		t.Role = RoleNote
 		return c.phase == inPreamble || !startsAnother(text)
-	case c.phase == inPreamble && c.foreign == 0 && strings.Contains(text, "0x") && !isLogLine(text):
+	case c.phase == inPreamble:
 		t.Role = RoleText
-	case c.form == FormSignal && c.confirmed && isRegisterLine(text):
-		t.Role = RoleRegisters
+		return c.foreign == 0 && strings.Contains(text, "0x") && !isLogLine(text)
 	default:
-		return false
+		t.Role = RoleRegisters
+		return c.form == FormSignal && c.confirmed && isRegisterLine(text)
 	}
-	return true
 }
 
 // startsAnother tells the preamble of the next crash from a note within this one.
@@ -162,29 +172,40 @@ func (c *Cursor) stepFreeText(text, indent string, t *Token) Verdict {
 		// A logger's prefix, or a label such as "stack:", stands before the header.
 		return c.beginGoroutine(t)
 	}
-	switch {
-	case isStart && (!s.Soft || logLine || !c.multiline):
+	if isStart && (!s.Soft || logLine || !c.multiline) {
 		if v := c.other(text, t); v != Foreign {
 			return v
 		}
-	case !strings.ContainsFunc(text, isWordRune) && c.foreign == 0 && !c.multiline:
-		t.Role = RoleBlank // but for a suffix that is not known yet
-		return c.spend(1, Part)
-	case c.inRequest && isRequestHeader(text), c.form == FormRecovered && isRequestLine(text):
-		c.inRequest, t.Role = true, RoleText
-		return Part
-	case c.form != FormPanic && c.foreign == 0 && isStackLabel(text):
-		t.Role = RoleText
-		return c.spend(1, Part)
-	case isTrailer(text) && !c.multiline:
-		return End
-	case c.multiline && !logLine, c.form == FormMention && indent != "" && !isLogLine(text):
-		return c.takeMessageLine(text, indent, t)
+	} else if v, ok := c.takeFreeText(text, indent, logLine, t); ok {
+		return v
 	}
 	if logLine || c.form == FormMention {
 		return c.spend(logLineCost, Foreign)
 	}
 	return c.spend(1, Foreign)
+}
+
+func (c *Cursor) takeFreeText(text, indent string, logLine bool, t *Token) (_ Verdict, ok bool) {
+	t.Role = RoleText
+	switch {
+	case c.inRequest && isRequestHeader(text), c.form == FormRecovered && isRequestLine(text):
+		c.inRequest = true
+		return Part, true
+	case c.form != FormPanic && c.foreign == 0 && isStackLabel(text):
+		return c.spend(1, Part), true
+	case c.multiline:
+		if logLine {
+			return Foreign, false
+		}
+		return c.takeMessageLine(text, indent, t), true
+	case c.foreign == 0 && !strings.ContainsFunc(text, isWordRune):
+		t.Role = RoleBlank // but for a suffix that is not known yet
+		return c.spend(1, Part), true
+	case c.form == FormMention && indent != "" && !isLogLine(text):
+		return c.takeMessageLine(text, indent, t), true
+	default:
+		return End, isTrailer(text)
+	}
 }
 
 func (c *Cursor) takeMessageLine(text, indent string, t *Token) Verdict {

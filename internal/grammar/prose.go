@@ -201,6 +201,12 @@ func isWrapper(prefix string) bool {
 			return false
 		}
 	}
+	return endsWrapper(last, plainWords, sinceTime)
+}
+
+// endsWrapper judges a prefix's last word, given how many plain words end the prefix and how many
+// words follow its time (-1 if it has none).
+func endsWrapper(last string, plainWords, sinceTime int) bool {
 	switch {
 	case last == "F" || last == "stderr" || last == "stdout" || last == "ERR" || last == "OUT":
 		return true

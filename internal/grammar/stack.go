@@ -105,12 +105,10 @@ func (c *Cursor) stepHeader(t *Token) Verdict {
 }
 
 func (c *Cursor) endedBeforeRunning() bool {
-	switch c.form {
-	case FormPanic, FormFatalError, FormPreamble, FormSignal:
+	if c.fromRuntime() {
 		return c.verbose || c.foreign > 1 || c.foreign > 0 && c.stacks == 1
-	default:
-		return c.firstRunning || c.foreign > 0
 	}
+	return c.firstRunning || c.foreign > 0
 }
 
 func (c *Cursor) takeRareLine(text, indent string, t *Token) bool {
@@ -191,8 +189,7 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 		c.takeCall(RoleCall, name, t)
 		return Part
 	}
-	// C frames stand on top of a dying process's stack, as bare symbols.
-	if c.verbose && c.foreign == 0 && !c.wantPosition && (c.frames == 0 || c.afterC) && isName(text) && !isTrailer(text) {
+	if c.isCSymbol(text) {
 		c.takeCall(RoleCCall, text, t)
 		return Part
 	}
@@ -200,6 +197,12 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 		return End
 	}
 	return c.other(text, t)
+}
+
+// isCSymbol matches a C frame's function line: a bare symbol, on top of a dying process's stack.
+func (c *Cursor) isCSymbol(text string) bool {
+	onTop := c.frames == 0 || c.afterC
+	return onTop && (c.verbose || c.form == FormSignal) && c.foreign == 0 && !c.wantPosition && isName(text) && !isTrailer(text)
 }
 
 // stepBareStack reads zap's names and positions, and stacks of positions only.

@@ -130,7 +130,8 @@ func read[T payload](ctx context.Context, l *Loader, key string) (v T, found, ok
 func (l *Loader) moveSlot(ctx context.Context, slot int) {
 	l.move(ctx, markKey(slot))
 	l.move(ctx, endKey(slot))
-	for chunk := 0; l.move(ctx, chunkKey(slot, chunk)); chunk++ {
+	for chunk, found := 0, true; found; chunk++ {
+		found = l.move(ctx, chunkKey(slot, chunk))
 	}
 }
 

@@ -2,7 +2,10 @@
 // A line without any is ordinary, and this scan is all that it costs.
 package scan
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // buckets holds the anchors. In a pattern, # is a digit, ^ is a capital letter, and a leading ~
 // ignores case. The first four characters of all patterns are searched at once, one bit for each
@@ -117,8 +120,8 @@ func (a anchor) starts(s string) bool {
 		return false
 	}
 	// From the end, because the window has matched already.
-	for i := len(a) - 1; i >= 0; i-- {
-		if !a[i].allows(s[i]) {
+	for i, k := range slices.Backward(a) {
+		if !k.allows(s[i]) {
 			return false
 		}
 	}

@@ -172,7 +172,7 @@ func (d *Decoder) choose(outer string, fields []Field, anchored bool) (chosen in
 	}
 	for i, field := range fields {
 		// Of two stacks without a header, zap writes the record's own last.
-		if l := d.weigh(field, anchored); l > best || l == best && l == hasFrames {
+		if l := d.weigh(field, anchored); l > best || l == hasFrames && best == hasFrames {
 			chosen, best = i, l
 		}
 	}
