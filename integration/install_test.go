@@ -18,6 +18,11 @@ import (
 
 const module = "github.com/otel-gocrash/gocrash"
 
+func version(t *testing.T) string {
+	t.Helper()
+	return "v" + parseConfig(t, read(t, root, "builder-config.yaml")).get("dist::version").(string)
+}
+
 func TestArchive(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS != "linux" {
@@ -32,6 +37,7 @@ func TestArchive(t *testing.T) {
 	collector := filepath.Join(unpacked, "otelcol-gocrash")
 	doesTheMainJob(t, collector, parseConfig(t, read(t, unpacked, "deploy/host/collector.yaml")))
 	readsACrash(t, filepath.Join(unpacked, "gocrash"))
+	assert.Contains(t, run(t, dist, nil, filepath.Join(unpacked, "gocrash"), "--version"), version(t))
 
 	for _, binary := range []string{collector, defaultBuild, scaleBuild} {
 		file, err := elf.Open(binary)
@@ -79,12 +85,11 @@ func publishLocally(t *testing.T) []string {
 	repository := t.TempDir()
 	tree, err := filepath.Abs(root)
 	require.NoError(t, err)
-	version := "v" + parseConfig(t, read(t, root, "builder-config.yaml")).get("dist::version").(string)
 	git := []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_DIR=" + repository, "GIT_WORK_TREE=" + tree}
 	run(t, repository, git[:1], "git", "init", "--bare")
 	run(t, tree, git, "git", "add", "--all")
 	run(t, tree, git, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=snapshot")
-	run(t, tree, git, "git", "tag", version)
+	run(t, tree, git, "git", "tag", version(t))
 
 	// A module cache of its own keeps this tag out of the real one, which still serves the dependencies.
 	goEnv := lines(run(t, ".", nil, "go", "env", "GOMODCACHE", "GOPROXY", "GOFLAGS"))

@@ -92,7 +92,9 @@ func TestConfigurationsInTheDocs(t *testing.T) {
 	t.Parallel()
 	found := 0
 	for _, block := range codeBlocks(t, "ya?ml") {
-		if c := parseConfig(t, block.text); isCollectorConfig(c) {
+		c := parseConfig(t, block.text)
+		assert.NotContains(t, c, "go_crash", "%s: put it under processors or connectors, so that it can be checked", block.place)
+		if isCollectorConfig(c) {
 			found++
 			t.Run(block.place, func(t *testing.T) { validate(t, parseConfig(t, read(t, "testdata/docs.yaml")).merge(c)) })
 		}

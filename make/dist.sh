@@ -34,7 +34,8 @@ for platform; do
 	env CGO_ENABLED=0 GOOS="$os" GOARCH="$arch" "dist.output_path=$work/sources" \
 		"$ocb" --config builder-config.yaml --skip-generate --skip-get-modules
 	mv "$work/sources/otelcol-gocrash$exe" "$stage"
-	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags='-s -w' -o "$stage/" ./cmd/gocrash
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags="-s -w -X main.version=v$version" \
+		-o "$stage/" ./cmd/gocrash
 	cp -R LICENSE README.md deploy docs "$stage"
 	rm -r "$stage/deploy/grafana/generator"
 
