@@ -21,7 +21,11 @@ service:
     logs:
       receivers: [file_log]
       processors: [go_crash]
-      exporters: [debug, go_crash]
+      exporters: [debug]
+    # Feeds the connector, whatever a piece makes of the pipeline above.
+    logs/base:
+      receivers: [otlp]
+      exporters: [go_crash]
     metrics:
       receivers: [go_crash]
       exporters: [prometheus]
