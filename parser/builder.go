@@ -37,6 +37,7 @@ type builder struct {
 	dump    Dump
 	form    grammar.Form
 	inText  bool   // other words stood before the start on its line
+	bare    bool   // the last stack has no arguments, so a library printed it
 	before  string // the line before a bare stack
 	message message
 
@@ -248,7 +249,7 @@ func (b *builder) kind() Kind {
 	switch {
 	case slices.ContainsFunc(frames, func(f Frame) bool { return grammar.IsFatalLogger(f.Function) }):
 		return LogFatal
-	case slices.ContainsFunc(frames, isPanic):
+	case slices.ContainsFunc(frames, isPanic), b.form == grammar.FormPanic && b.bare:
 		return RecoveredPanic
 	default:
 		return StackDump
@@ -260,6 +261,9 @@ func (b *builder) kind() Kind {
 func (b *builder) loggedByProgram(first Group) bool {
 	if len(first.Frames) == 0 {
 		return false
+	}
+	if b.bare {
+		return true
 	}
 	if grammar.IsStackPrinter(first.Frames[0].Function) {
 		// If the runtime's own stack follows, this one was part of the panic's value.

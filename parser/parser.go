@@ -67,6 +67,7 @@ func (p *Parser) Feed(line string) Verdict {
 			}
 		}
 		p.builder.take(line, &p.token)
+		p.builder.bare = p.cursor.InBareStack()
 		p.before = ""
 	case grammar.Foreign:
 		if len(line) > len("\r\n") {

@@ -4,10 +4,11 @@ import "github.com/otel-gocrash/gocrash/parser"
 
 // An assembly is a dump that is being put together.
 type assembly struct {
-	parser *parser.Parser // nil once the summary has left
-	kind   parser.Kind
-	text   textCutter
-	sink   DumpSink // nil until its first text comes
+	parser  *parser.Parser // nil once the summary has left
+	kind    parser.Kind
+	longest int // of its records
+	text    textCutter
+	sink    DumpSink // nil until its first text comes
 }
 
 func newAssembly(options *Options) *assembly {
@@ -36,6 +37,7 @@ func (a *assembly) addText(seq Seq, text string, sink Sink) {
 			a.kind, a.parser = a.parser.Kind(), nil
 		}
 	}
+	a.longest = max(a.longest, len(text))
 	a.sink.Text(seq, text)
 	a.text.add(text)
 }
@@ -70,5 +72,6 @@ func (a *assembly) size() int {
 	if a.parser == nil {
 		return a.text.size()
 	}
-	return a.text.size() + parserSize + a.parser.Size()
+	// The wrapper and the parser point into a record or two, and so keep all of them alive.
+	return a.text.size() + parserSize + a.parser.Size() + 2*a.longest
 }

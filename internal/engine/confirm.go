@@ -104,7 +104,6 @@ func (r *router) confirm(t *track) {
 	}
 	r.held = others
 	t.cursor, t.open, t.lines, t.before = cursor, true, nil, ""
-	t.cursor.Detach()
 }
 
 // untaken leaves out the bystanders that another dump has taken in the meantime.

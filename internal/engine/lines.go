@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
@@ -160,7 +162,7 @@ func (r *router) start(line *unwrap.Line, previous string) bool {
 	if r.noMention && start.Form == grammar.FormMention {
 		return false
 	}
-	if r.reprint(line, start) {
+	if !start.IsMention() && r.reprint(line, start.Offset) {
 		return true
 	}
 	first := t.begin(line, start, previous)
@@ -169,26 +171,28 @@ func (r *router) start(line *unwrap.Line, previous string) bool {
 			t.wrapper.ShareVarying(&r.tracks[i].wrapper)
 		}
 	}
-	r.keep(r.add(&t), first)
-	return true
+	return r.add(&t, first)
 }
 
-// reprint gives a start to the dump whose death it prints again, in whatever wrapper that came.
-func (r *router) reprint(line *unwrap.Line, start grammar.Start) bool {
+// reprint gives a start to the dump whose death it prints again, if that came in another form.
+func (r *router) reprint(line *unwrap.Line, offset int) bool {
 	for i := range r.tracks {
 		t := &r.tracks[i]
-		if t.gone || !t.open || !t.cursor.IsReprint(start) || t.wrapper.Key() == line.Key && !t.sealed || !t.wrapper.Wraps(line, start.Offset) {
+		if t.gone || !t.open || line.Logged || t.wrapper.Key() == line.Key && !t.sealed {
 			continue
 		}
-		text := line.Text[start.Offset:]
-		cursor := t.cursor
-		if cursor.Step(text, &r.token) != grammar.Part {
+		// Between the wrapper and the start there may be no words that quote it.
+		m := t.wrapper.Match(line)
+		if start, _ := grammar.FindStart(line.Text[min(m.Start, offset):]); m.Elsewhere || !t.cursor.IsReprint(start) {
 			continue
 		}
-		t.cursor, t.wrapper = cursor, unwrap.Learn(line, start.Offset, 0)
-		t.fresh, t.sealed, t.whole, t.loose = true, false, false, !start.Wrapped
-		r.take(t, line, text, true)
-		return true
+		cursor, text := t.cursor, line.Text[offset:]
+		if cursor.Step(text, &r.token) == grammar.Part {
+			t.cursor, t.wrapper = cursor, unwrap.Learn(line, offset, 0)
+			t.fresh, t.sealed, t.whole, t.steady = true, false, false, false
+			r.take(t, line, text, true)
+			return true
+		}
 	}
 	return false
 }
@@ -203,18 +207,26 @@ func (r *router) startWhole(line *unwrap.Line) {
 	}
 	t := track{wrapper: unwrap.Learn(line, 0, 0), whole: true}
 	t.cursor.Begin(leadStart(line.Lead))
-	r.take(r.add(&t), line, "", true)
+	r.add(&t, heldLine{Line: *line, anchor: true})
 }
 
-func (r *router) add(t *track) *track {
+// add begins a track with its first line, if there is room. A dump that is under way never makes
+// room, because its rest would start another.
+func (r *router) add(t *track, first heldLine) bool {
 	if r.sweep(); len(r.tracks) >= maxTracks {
 		r.limitReached(LimitSources)
-		r.close(&r.tracks[0], Limited)
+		spare := slices.IndexFunc(r.tracks, func(t track) bool { return t.sealed || !t.cursor.Confirmed() && !t.cursor.InStack() })
+		if spare < 0 {
+			r.readings = r.readings[:0] // the sweep has moved their tracks
+			return false
+		}
+		r.close(&r.tracks[spare], Complete)
 	}
 	r.lastTrack++
 	t.id, t.fresh = r.lastTrack, true
 	r.tracks = append(r.tracks, *t)
-	return &r.tracks[len(r.tracks)-1]
+	r.keep(&r.tracks[len(r.tracks)-1], first)
+	return true
 }
 
 // hold keeps a line that no track took behind a start that may be false, so that the two leave in

@@ -204,7 +204,10 @@ func (s *Stream) Shed(now time.Time, sink Sink) {
 	})
 	p.Commit(now, sink)
 	for i := range s.routes.tracks {
-		s.assemblies[s.routes.tracks[i].id].summarise(Limited, sink)
+		t := &s.routes.tracks[i]
+		t.wrapper.Detach()
+		t.cursor.Detach()
+		s.assemblies[t.id].summarise(Limited, sink)
 	}
 }
 

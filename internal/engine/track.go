@@ -100,6 +100,9 @@ func (t *track) read(line *unwrap.Line) reading {
 		r.fits, r.learnStart, r.learnEnd = !r.Elsewhere, r.Start, 0
 	}
 	if t.cursor.InStack() {
+		if grammar.IsFrame(r.Text) {
+			r.rank -= unwrap.Renumbered / 2 // it has yet to learn which numbers are counters
+		}
 		return r
 	}
 	if r.Distance > 0 {
@@ -139,7 +142,7 @@ func (t *track) accepts(r *reading, token *grammar.Token) bool {
 		return r.Distance < unwrap.Renumbered
 	case token.Role == grammar.RoleHeader || token.Role == grammar.RoleSystem:
 		if !t.cursor.InStack() {
-			return t.open && r.Distance.OfSource() < unwrap.Renumbered
+			return t.open && (r.Distance.OfSource() < unwrap.Renumbered || !t.steady)
 		}
 		return r.Distance < unwrap.Renumbered || token.Role == grammar.RoleHeader && token.Header.ID != 0 && !token.Header.Running()
 	case r.Distance < unwrap.Renumbered:

@@ -118,6 +118,9 @@ func (c *Cursor) Settled() bool { return c.settled }
 // InStack reports whether a stack has begun since the last start.
 func (c *Cursor) InStack() bool { return c.phase > inTests }
 
+// InBareStack reports whether the current stack has no arguments, so that a library printed it.
+func (c *Cursor) InBareStack() bool { return c.phase == inBareStack }
+
 // Doubt takes back the confirmation that a start's words alone gave.
 func (c *Cursor) Doubt() { c.confirmed = false }
 
@@ -242,7 +245,7 @@ const maxReprintGap = 3
 // IsReprint reports whether s prints the death of the current dump again.
 func (c *Cursor) IsReprint(s Start) bool {
 	switch {
-	case !c.confirmed || c.foreign > maxReprintGap:
+	case !c.confirmed || c.foreign > maxReprintGap || !s.Wrapped:
 		return false
 	case c.form == FormLogFatal:
 		// glog ends the process with a signal.
@@ -251,7 +254,9 @@ func (c *Cursor) IsReprint(s Start) bool {
 		return false
 	}
 	value, raisedAgain := CutRecovered(s.Message)
-	same := value != "" && strings.Contains(c.message, value)
+	// The logged message may go on with an error, and the value with a suffix that is not known yet.
+	logged, _, _ := strings.Cut(c.message, ": ")
+	same := value != "" && strings.Contains(c.message, value) || logged != "" && strings.HasPrefix(value, logged+" ")
 	if c.sawPanic {
 		// A handler logged the panic and raised it again.
 		return raisedAgain && (same || c.form == FormStack) && c.form != FormSignal && c.form != FormFatalError

@@ -146,6 +146,9 @@ func startsAnother(text string) bool {
 // IsTestTimeout reports whether a panic's value is that of go test's -timeout.
 func IsTestTimeout(message string) bool { return strings.HasPrefix(message, "test timed out after ") }
 
+// culpritArrow is how chi marks the frame that panicked, at the top of its stack.
+const culpritArrow = "-> "
+
 // takeFirstFrame begins a stack that has no header.
 func (c *Cursor) takeFirstFrame(text string, t *Token) bool {
 	if name, ok := parseCall(text); ok && isQualified(name) {
@@ -155,6 +158,9 @@ func (c *Cursor) takeFirstFrame(text string, t *Token) bool {
 	}
 	// A logger's stack follows its message at once. After the runtime's "panic:", such lines are the value.
 	logged := c.form == FormLogFatal || c.form == FormRecovered || c.form == FormMention || c.form == FormPanic && !c.wrapped
+	if c.form == FormPanic && strings.HasPrefix(text, culpritArrow) {
+		logged, text = true, text[len(culpritArrow):]
+	}
 	if !logged {
 		return false
 	}

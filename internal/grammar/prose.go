@@ -92,7 +92,7 @@ func LogMessage(text string) string {
 		if word, rest = cutWord(rest); rest == "" {
 			break
 		}
-		switch p, ok := parsePosition(strings.TrimSuffix(word, ":")); {
+		switch p, ok := parsePosition(strings.Trim(word, "[]:")); {
 		case ok && p.inSource():
 			return rest
 		case left > 2 && (isLevelMark(word) && !strings.HasSuffix(word, ":") || isTabbedLevel(from, word)):
@@ -178,11 +178,14 @@ func isWrapper(prefix string) bool {
 	if text == "" || len(text) > maxWrapper || strings.ContainsAny(text, "`'") || strings.Count(text, `"`)%2 == 1 {
 		return false
 	}
-	// The standard log package writes a date with slashes, and nothing else.
-	if isCommentMark(text) || hasShape(text, "####/##/## ##:") {
+	// The standard log package writes a date with slashes, and programs add a word of their own.
+	if isCommentMark(text) || hasShape(text, "####/##/## ##:") && !strings.Contains(text, "]") {
 		return false
 	}
-	var last string
+	var (
+		last     string
+		sentence bool
+	)
 	plainWords, sinceTime := 0, -1 // at the end of the text so far
 	for rest := text; rest != ""; {
 		if klogHeaderLength(rest) > 0 {
@@ -197,11 +200,12 @@ func isWrapper(prefix string) bool {
 		} else if sinceTime >= 0 {
 			sinceTime++
 		}
-		if plainWords > 2 || isLoggerWord(last) {
+		// Before the time, a CI system may name its job and step in any words.
+		if sentence = sinceTime != 0 && (sentence || plainWords > 2); isLoggerWord(last) {
 			return false
 		}
 	}
-	return endsWrapper(last, plainWords, sinceTime)
+	return !sentence && endsWrapper(last, plainWords, sinceTime)
 }
 
 // endsWrapper judges a prefix's last word, given how many plain words end the prefix and how many
@@ -212,7 +216,8 @@ func endsWrapper(last string, plainWords, sinceTime int) bool {
 		return true
 	case plainWords == 0:
 		// A compiler's "a.c:1:10:" is none.
-		return strings.IndexByte(`"=(,.:`, last[len(last)-1]) < 0 || strings.HasSuffix(last, "]:") || strings.HasSuffix(last, ":") && sinceTime >= 0
+		return strings.IndexByte(`"=(,.:`, last[len(last)-1]) < 0 || strings.HasSuffix(last, "]:") || strings.HasSuffix(last, "):") ||
+			strings.HasSuffix(last, ":") && sinceTime >= 0
 	default:
 		// A tag, as in syslog's "TIME HOST TAG:", and not the first words of a message.
 		tag, tagged := strings.CutSuffix(last, ":")
@@ -230,15 +235,18 @@ func isCommentMark(text string) bool {
 	return word == "//" || word == "#" || word == "*" || word == "-" || word == "+" || word == ">"
 }
 
+// isLoggerWord matches what a program's own logger puts before a panic that it reports. Hosts that
+// relay another process's output do so at a low level, or name the stream "ERR".
 func isLoggerWord(word string) bool {
-	return isLevelMark(word) && word != "ERR" || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
+	level := strings.ToLower(strings.Trim(word, "[]<>:"))
+	relayed := word == "ERR" || level == "info" || level == "debug" || level == "trace"
+	return isLevelMark(word) && !relayed || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
 }
 
 // endsPhrase reports whether rest, the text after one of Go's messages, starts no further words.
 // A wrapper's suffix or the message's numbers may follow.
 func endsPhrase(rest string) bool {
-	rest, _ = trim(rest)
-	if rest == "" {
+	if rest, _ = trim(rest[:min(len(rest), nearby)]); rest == "" {
 		return true
 	}
 	word, _ := cutWord(rest)

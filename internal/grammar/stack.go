@@ -207,6 +207,10 @@ func (c *Cursor) isCSymbol(text string) bool {
 
 // stepBareStack reads zap's names and positions, and stacks of positions only.
 func (c *Cursor) stepBareStack(text, indent string, t *Token) Verdict {
+	if rest, marked := strings.CutPrefix(text, culpritArrow); marked {
+		text, _ = trim(rest)
+		c.sawPanic = true
+	}
 	if p, ok := parsePosition(text); ok && (c.wantPosition || p.certain()) {
 		return c.takeBarePosition(p, t)
 	}

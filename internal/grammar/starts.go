@@ -62,6 +62,7 @@ var starts = []startRow{
 	{text: "http2: panic serving ", form: FormRecovered, read: afterAddress},
 	{text: "Observed a panic", form: FormRecovered, read: observed},
 	{text: "panic recovered:", form: FormRecovered, read: ginRecovery},
+	{text: "[PANICKED] Test Panicked", form: FormRecovered},
 	{text: "panic:", form: FormPanic, read: panicValue, sure: isRuntimePanic},
 	{text: "fatal error: ", form: FormFatalError, sure: isRuntimeFatal},
 	{text: "fatal: morestack on g0", form: FormPreamble, read: wholeText, sure: always},

@@ -15,14 +15,16 @@ func TestEveryStartHasAnAnchor(t *testing.T) {
 func TestOnlyGosOwnWordsOutsideASentenceAreSure(t *testing.T) {
 	const nilMap = "panic: assignment to entry in nil map"
 	for line, want := range map[string]bool{
-		nilMap:                                        true,
-		"web-1  | " + nilMap + " | |":                 true,
-		"Jan  2 15:04:05 vault app: " + nilMap:        true,
-		"Jan  2 15:04:05 vault app[12]: " + nilMap:    true,
-		"2025-01-02T15:04:05.1Z stderr F " + nilMap:   true,
-		"[pod/shop-1/app] " + nilMap + " [recovered]": true,
-		"F0102 15:04:05.000123   1 main.go:9] no":     true,
-		"fatal error: concurrent map writes":          true,
+		nilMap:                                                true,
+		"web-1  | " + nilMap + " | |":                         true,
+		"Jan  2 15:04:05 vault app: " + nilMap:                true,
+		"Jan  2 15:04:05 vault app[12]: " + nilMap:            true,
+		"2025-01-02T15:04:05.1Z stderr F " + nilMap:           true,
+		"[pod/shop-1/app] " + nilMap + " [recovered]":         true,
+		"2025-01-02T15:04:05Z [DEBUG] plugin.shop: " + nilMap: true,
+		"E/Go      ( 4312): " + nilMap:                        true,
+		"F0102 15:04:05.000123   1 main.go:9] no":             true,
+		"fatal error: concurrent map writes":                  true,
 
 		"panic: boom":                                           false,
 		"    " + nilMap:                                         false,

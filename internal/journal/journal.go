@@ -16,6 +16,8 @@ import (
 // ErrFull says that something was not stored because the journal is at its limit.
 var ErrFull = errors.New("the journal is at its limit")
 
+var errUnread = errors.New("the journal could not be read at start-up, and is left as it is")
+
 // A Journal is safe for concurrent use.
 type Journal struct {
 	client storage.Client
@@ -27,6 +29,7 @@ type Journal struct {
 	free        []int
 	size        int
 	lastOrder   uint64
+	unread      bool     // loading failed, so it is not known which slots are free
 	leftover    []*Entry // whose removal failed
 }
 
@@ -112,6 +115,12 @@ func (j *Journal) Commit(ctx context.Context, tx *Tx) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	defer func() { *tx = Tx{} }()
+	if j.unread {
+		for _, e := range tx.changed {
+			*e = Entry{}
+		}
+		return errUnread
+	}
 
 	var (
 		ops  []*storage.Operation

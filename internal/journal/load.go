@@ -55,7 +55,7 @@ func (l *Loader) Entries(ctx context.Context) []Stored {
 			j.slots++
 		}
 	}
-	if j.storedSlots < j.slots {
+	if j.storedSlots < j.slots && !j.unread {
 		j.storedSlots = j.slots
 		l.note(slotsKey, j.client.Set(ctx, slotsKey, encode(j.slots)))
 	}
@@ -86,8 +86,8 @@ func (l *Loader) Texts(ctx context.Context, e *Entry) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		for {
 			key := chunkKey(e.slot, e.chunks)
-			value, err := l.journal.client.Get(ctx, key)
-			if l.note(key, err); value == nil {
+			value := l.get(ctx, key)
+			if value == nil {
 				return
 			}
 			e.chunks++
@@ -114,8 +114,8 @@ func (l *Loader) SetAside(ctx context.Context, e *Entry, reason error) {
 }
 
 func read[T payload](ctx context.Context, l *Loader, key string) (v T, found, ok bool) {
-	value, err := l.journal.client.Get(ctx, key)
-	if l.note(key, err); value == nil {
+	value := l.get(ctx, key)
+	if value == nil {
 		return v, false, false
 	}
 	decoded, err := decode[T](value)
@@ -136,12 +136,20 @@ func (l *Loader) moveSlot(ctx context.Context, slot int) {
 }
 
 func (l *Loader) move(ctx context.Context, key string) (found bool) {
-	value, err := l.journal.client.Get(ctx, key)
+	value := l.get(ctx, key)
 	if value != nil {
-		err = l.journal.client.Batch(ctx, storage.SetOperation(l.aside+key, value), storage.DeleteOperation(key))
+		l.note(key, l.journal.client.Batch(ctx, storage.SetOperation(l.aside+key, value), storage.DeleteOperation(key)))
 	}
-	l.note(key, err)
 	return value != nil
+}
+
+func (l *Loader) get(ctx context.Context, key string) []byte {
+	value, err := l.journal.client.Get(ctx, key)
+	if l.note(key, err); err != nil {
+		l.journal.unread = true
+		return nil
+	}
+	return value
 }
 
 func (l *Loader) note(key string, err error) {

@@ -15,7 +15,21 @@ const MaxAttributes = 32 << 10
 // notInherited are about one line, or about the logger's call, and would be wrong for a dump.
 var notInherited = []string{"log.record.original", "log.record.uid", CodeFunction, CodeFile, CodeLine}
 
-// Inherit completes a record of a dump from the dump's first record. The record's own attributes
+// Prune removes from a dump's first record the attributes that no record of the dump can inherit.
+func Prune(first plog.LogRecord) {
+	first.Attributes().RemoveIf(func(key string, value pcommon.Value) bool {
+		if slices.Contains(notInherited, key) {
+			return true
+		}
+		tooLarge := entrySize(key, value) > MaxAttributes
+		if tooLarge {
+			first.SetDroppedAttributesCount(first.DroppedAttributesCount() + 1)
+		}
+		return tooLarge
+	})
+}
+
+// Inherit completes a record of a dump from the dump's first record, once pruned. The record's own attributes
 // and severity are set already, and part counts from 1. Attributes that do not fit are left out,
 // the largest first, and counted as dropped.
 func Inherit(to, first plog.LogRecord, part int) {
@@ -43,7 +57,7 @@ func Inherit(to, first plog.LogRecord, part int) {
 	total := 0
 	for key, value := range first.Attributes().All() {
 		_, own := attrs.Get(key)
-		if own || slices.Contains(notInherited, key) || contradicts(key, value, to.SeverityText()) {
+		if own || contradicts(key, value, to.SeverityText()) {
 			continue
 		}
 		inherited = append(inherited, attribute{key, value, entrySize(key, value)})
@@ -73,5 +87,5 @@ func contradicts(key string, value pcommon.Value, severity string) bool {
 
 // entrySize is an upper bound of what an attribute takes in a JSON object.
 func entrySize(key string, value pcommon.Value) int {
-	return escapedSize(key) + escapedSize(value.AsString()) + len(`"": "", `)
+	return EscapedSize(key) + EscapedSize(value.AsString()) + len(`"": "", `)
 }

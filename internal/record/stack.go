@@ -102,7 +102,7 @@ func (w *stackWriter) stack(header string, s parser.Stack, share int) {
 	if s.Creator.Function != "" {
 		creator = frameText("created by ", s.Creator, "")
 	}
-	reserved := escapedSize(elidedLine) + escapedSize(creator)
+	reserved := EscapedSize(elidedLine) + EscapedSize(creator)
 	elided := s.Elided
 	for _, f := range s.Frames {
 		arguments := "(...)"
@@ -122,7 +122,7 @@ func (w *stackWriter) stack(header string, s parser.Stack, share int) {
 
 // write adds text if that leaves at least floor bytes of room.
 func (w *stackWriter) write(text string, floor int) bool {
-	size := escapedSize(text)
+	size := EscapedSize(text)
 	if w.room-size < floor {
 		return false
 	}
@@ -142,7 +142,8 @@ func frameText(before string, f parser.Frame, after string) string {
 	return function + position
 }
 
-func escapedSize(s string) int {
+// EscapedSize returns the most bytes that s takes in a JSON string.
+func EscapedSize(s string) int {
 	size := 0
 	for _, r := range s {
 		size += escapedRuneSize(r)

@@ -17,7 +17,7 @@ var buckets = [8][]string{
 	{"SIG^^:", "SIG^^^:", "SIG^^^^:", "SIG^^^^^:", "SIG^^^^^^:", "Signal #", "A RACE"},
 	{"F#### ##:"},
 	{"ntime: ", "ntime stack:", "ntime/cgo: "},
-	{"==================", "Exception 0x"},
+	{"==================", "Exception 0x", `EMERGENCY"`},
 	{"unexpected fault ", "ut handler not on "},
 }
 

@@ -46,30 +46,33 @@ func (p *prefix) match(line string) prefixMatch {
 	if strings.HasPrefix(line, p.sample) {
 		return prefixMatch{whole: true, end: len(p.sample), reached: len(p.sample)}
 	}
-	var m, atSpace prefixMatch
+	var m, shorter prefixMatch
 	for i, lineAt := 0, 0; ; i++ {
 		a := nextToken(p.sample, m.reached)
 		if a.start == a.end {
 			// The sample's last spaces are not indentation. Trimming may have taken them from an empty line.
 			padding := len(p.sample) - m.reached
 			m.end = min(skipSpace(line, lineAt), lineAt+padding)
-			if m.whole = m.end > lineAt || padding == 0 || lineAt == len(line) || i == 0; m.whole {
+			if m.whole = m.end > lineAt || padding == 0 || lineAt == len(line) || i == 0 || !isAlphanumeric(line[lineAt-1]); m.whole {
 				m.reached = len(p.sample)
 				return m
 			}
-			return atSpace
+			return shorter
 		}
 		b := nextToken(line, lineAt)
 		if p.sample[a.start:a.end] != line[b.start:b.end] {
 			if !m.note(compare(p.sample, a, line, b), place(i), p.varying) {
-				return atSpace
+				return shorter
 			}
 			m.ticking = b
 		}
 		m.reached, lineAt = a.end, b.end
 		if lineAt == len(line) || line[lineAt] <= ' ' {
-			atSpace = m
-			atSpace.end = min(lineAt+1, len(line))
+			shorter = m
+			shorter.end = min(lineAt+1, len(line))
+		} else if last := line[lineAt-1]; last == ']' || last == '|' || last == '>' {
+			shorter = m
+			shorter.end = lineAt
 		}
 	}
 }

@@ -34,7 +34,7 @@ type Decoder struct {
 func (d *Decoder) Decode(lines []Line, text string, context []Field) []Line {
 	d.lines, d.offset = lines, 0
 	if len(context) > 0 && HoldsStack(text) {
-		d.unpack(text, "", Envelope{Key: escapedKey, Fields: context}, 0)
+		d.unpack(text, "", context, new(Envelope).enclose("", "", context), 0)
 	} else {
 		for more := true; more; {
 			var line string
@@ -90,7 +90,7 @@ func isLabelledHeader(line string) bool {
 }
 
 func hasNewline(text string) bool {
-	return slices.ContainsFunc(newlines, func(newline string) bool { return strings.Contains(text, newline) })
+	return slices.ContainsFunc(newlines, func(newline string) bool { return strings.Contains(text, newline) }) || hasBareReturns(text)
 }
 
 // newlines are the ways in which a line break is written inside a record.
@@ -98,7 +98,7 @@ var newlines = []string{"\n", `\n`, rsyslogNewline, `\u000a`}
 
 // HoldsStack reports whether text has several lines, plain or escaped, and a stack may be among them.
 func HoldsStack(text string) bool {
-	text = strings.TrimSuffix(strings.TrimSuffix(text, "\n"), `\n`)
+	text = strings.TrimSuffix(strings.TrimRight(text, "\n\r\"'"), `\n`)
 	return hasNewline(text) && (strings.Contains(text, ".go:") || strings.Contains(text, "oroutine "))
 }
 
@@ -111,31 +111,25 @@ func (d *Decoder) decodeRecord(line string, anchored bool, around *Envelope, dep
 			return false
 		}
 		outer, fields := line[:start], read(line[start:])
-		chosen, whole := d.choose(outer, fields, anchored)
+		chosen, whole := d.choose(outer, fields, anchored, around.Key)
 		if chosen < 0 || needsStack && !whole {
 			return false
 		}
 		field := fields[chosen]
-		inner := Envelope{Key: field.Key, Outer: around.Outer + outer, Fields: append(slices.Delete(fields, chosen, chosen+1), around.Fields...)}
-		_, hasLevel := findField(inner.Fields, levelKeys)
-		inner.Logged = hasLevel || slices.Contains(detailKeys, field.Key)
+		others := append(slices.Delete(fields, chosen, chosen+1), around.Fields...)
+		inner := around.enclose(field.Key, outer, others)
 		if whole {
-			d.unpack(strings.TrimSuffix(field.text(), "\n"), outer, inner, depth+1)
-		} else {
-			d.decodeField(field, anchored, &inner, depth+1)
+			d.unpack(strings.TrimSuffix(field.text(), "\n"), outer, others, inner, depth+1)
+			return true
+		}
+		first := len(d.lines)
+		d.decodeLines(field.text(), &inner, depth+1)
+		if line := &d.lines[first]; anchored && line.Key == inner.Key && line.Lead == nil {
+			line.Lead = mentionLead(field, others)
 		}
 		return true
 	}
 	return try(jsonStart(line), jsonFields) || try(logfmtStart(line), logfmtFields)
-}
-
-// decodeField adds the line in a field, with what the rest of its record says.
-func (d *Decoder) decodeField(field Field, anchored bool, around *Envelope, depth int) {
-	first := len(d.lines)
-	d.decodeLines(field.text(), around, depth)
-	if line := &d.lines[first]; anchored && line.Key == around.Key && line.Lead == nil {
-		line.Lead = mentionLead(field, around.Fields)
-	}
 }
 
 // isOuter reports whether text can stand before a record. If it is Go's own, what follows is a
@@ -162,7 +156,7 @@ const (
 )
 
 // choose returns the field that holds a dump's text, or -1. whole says that it holds a whole stack.
-func (d *Decoder) choose(outer string, fields []Field, anchored bool) (chosen int, whole bool) {
+func (d *Decoder) choose(outer string, fields []Field, anchored bool, path string) (chosen int, whole bool) {
 	// A start before the record outranks any field but a stack.
 	chosen, best := -1, unlikely
 	if s, ok := grammar.FindStart(outer); ok && s.Form != grammar.FormMention {
@@ -172,14 +166,14 @@ func (d *Decoder) choose(outer string, fields []Field, anchored bool) (chosen in
 	}
 	for i, field := range fields {
 		// Of two stacks without a header, zap writes the record's own last.
-		if l := d.weigh(field, anchored); l > best || l == hasFrames && best == hasFrames {
+		if l := d.weigh(field, anchored, path); l > best || l == hasFrames && best == hasFrames {
 			chosen, best = i, l
 		}
 	}
 	return chosen, best >= hasFrames
 }
 
-func (d *Decoder) weigh(field Field, anchored bool) likelihood {
+func (d *Decoder) weigh(field Field, anchored bool, path string) likelihood {
 	if anchored && field.escaped {
 		if HoldsStack(field.Value) {
 			return weighStack(field.Value)
@@ -189,13 +183,20 @@ func (d *Decoder) weigh(field Field, anchored bool) likelihood {
 		}
 	}
 	switch {
-	case slices.Contains(d.Keys, field.Key):
+	case slices.ContainsFunc(d.Keys, func(known string) bool { return leadsTo(known, path, field.Key) }):
 		return isKnownKey
 	case anchored && slices.Contains(messageKeys, field.Key):
 		return isMessage
 	default:
 		return unlikely
 	}
+}
+
+// leadsTo reports whether the known path of keys goes on from path with key.
+func leadsTo(known, path, key string) bool {
+	rest, inPath := strings.CutPrefix(known, path)
+	rest, isKey := strings.CutPrefix(rest, key)
+	return inPath && isKey && strings.HasPrefix(rest, keyEnd)
 }
 
 func weighStack(text string) likelihood {

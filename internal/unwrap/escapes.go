@@ -53,8 +53,14 @@ func restoreNewlines(line string) string {
 	if strings.Contains(line, rsyslogNewline) {
 		return strings.ReplaceAll(line, rsyslogNewline, "\n")
 	}
+	if hasBareReturns(line) {
+		return strings.ReplaceAll(line, "\r", "\n")
+	}
 	return unescape(line)
 }
+
+// hasBareReturns reports whether carriage returns stand for newlines, as in AWS Lambda's logs.
+func hasBareReturns(line string) bool { return strings.Count(line, "\r") > 2 }
 
 // removeColours drops each "ESC [ parameters letter".
 func removeColours(line string) string {

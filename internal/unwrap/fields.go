@@ -107,7 +107,7 @@ func logfmtStart(line string) int {
 		for start > 0 && isKeyByte(line[start-1]) {
 			start--
 		}
-		if start < from-1 && (start == 0 || line[start-1] <= ' ') {
+		if start < from-1 && (start == 0 || line[start-1] <= ' ' || line[start-1] == '[') {
 			return start
 		}
 	}

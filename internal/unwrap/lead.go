@@ -31,9 +31,9 @@ func findField(fields []Field, keys []string) (string, bool) {
 
 func kindOfLevel(level string) parser.Kind {
 	switch strings.ToLower(level) {
-	case "fatal":
+	case "fatal", "emergency": // Google Cloud's names for zap's levels come second
 		return parser.LogFatal
-	case "panic":
+	case "panic", "alert":
 		return parser.RecoveredPanic
 	default:
 		return parser.StackDump
@@ -82,7 +82,7 @@ func mentionLead(text Field, others []Field) *Lead {
 const maxHeadLines = 8
 
 // unpack adds the lines of a field that holds a whole stack, led by what the record says of it.
-func (d *Decoder) unpack(text, outer string, around Envelope, depth int) {
+func (d *Decoder) unpack(text, outer string, fields []Field, around Envelope, depth int) {
 	if !strings.Contains(text, "\n") && depth <= MaxDepth {
 		// The field holds another record, or its newlines are escaped once more.
 		if d.decodeRecord(clean(text), true, &around, depth) {
@@ -91,18 +91,15 @@ func (d *Decoder) unpack(text, outer string, around Envelope, depth int) {
 		text = restoreNewlines(text)
 	}
 	head, stack, ok := cutHead(text)
-	if s, speaks := grammar.FindStart(head); speaks && s.Form == grammar.FormPanic {
-		head = s.Message
-	}
-	level, _ := findField(around.Fields, levelKeys)
+	level, _ := findField(fields, levelKeys)
 	lead := Lead{Kind: kindOfLevel(level), Whole: true}
 	// In zap's console format and in klog, level and message stand before the fields.
 	if s, speaks := grammar.FindStart(outer); speaks {
-		if head = strings.Trim(s.Message, `" `) + " " + head; s.Form == grammar.FormLogFatal {
+		if head = strings.Trim(s.Message, `"[] `) + " " + head; s.Form == grammar.FormLogFatal {
 			lead.Kind = parser.LogFatal
 		}
 	}
-	lead.Message = joinMessage(head, around.Fields)
+	lead.Message = joinMessage(head, fields)
 	if ok && (lead.Message != "" || lead.Kind != parser.StackDump) {
 		d.add("", &around, &lead)
 		text = stack
@@ -116,7 +113,7 @@ func cutHead(text string) (head, stack string, ok bool) {
 	for range maxHeadLines {
 		line, rest, more := strings.Cut(stack, "\n")
 		at, _, isHeader := grammar.FindHeader(line)
-		if s, isStart := grammar.FindStart(line); isStart && (!s.Soft && s.Form != grammar.FormStack || s.IsMention() && s.Form != grammar.FormMention) {
+		if s, isStart := grammar.FindStart(line); isStart && s.Form != grammar.FormStack && s.Form != grammar.FormMention {
 			break
 		}
 		if isHeader {

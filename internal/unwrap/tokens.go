@@ -85,6 +85,8 @@ func compare(learned string, a token, line string, b token) change {
 	switch {
 	case isTimeWord(was) && isTimeWord(is), grammar.IsLevel(was) && grammar.IsLevel(is):
 		return timePassed
+	case was == ":" && is == "-", was == "-" && is == ":":
+		return timePassed // grep marks a match with one, and the lines around it with the other
 	case !a.number || !b.number:
 		if a.digits && b.digits {
 			return renumbered

@@ -71,7 +71,7 @@ func TestDecode(t *testing.T) {
 		`goroutine 1 [running]:#012#011a.go:1`:                {header, "\ta.go:1"},
 		`goroutine 1 [select labels:{"known": "a\nb.go:1"}]:`: {`goroutine 1 [select labels:{"known": "a\nb.go:1"}]:`},
 	} {
-		d := Decoder{Keys: []string{"known"}}
+		d := Decoder{Keys: []string{"known" + keyEnd}}
 		assert.Equal(t, want, texts(d.Decode(nil, record, nil)), record)
 	}
 }

@@ -29,9 +29,26 @@ func (w *Wrapper) Relearn(line *Line, start, end int) {
 		*w = Learn(line, start, end)
 		return
 	}
+	// CSV quotes only the lines that need it.
+	if strings.HasSuffix(line.Text[:start], `,"`) {
+		if start--; end > 0 && strings.HasPrefix(line.Text[end:], `"`) {
+			end++
+		}
+	}
 	w.prefix.sample, w.prefix.ticking = line.Text[:min(start, maxAffix)], token{}
 	if end > 0 {
 		w.suffix = strings.TrimRight(line.Text[end:min(len(line.Text), end+maxAffix)], " \t\r")
+	}
+}
+
+// Detach makes the wrapper keep no record alive.
+func (w *Wrapper) Detach() {
+	w.fields = slices.Clone(w.fields)
+	for i, field := range w.fields {
+		w.fields[i].Key, w.fields[i].Value = strings.Clone(field.Key), strings.Clone(field.Value)
+	}
+	for _, text := range []*string{&w.key, &w.outer.sample, &w.prefix.sample, &w.suffix} {
+		*text = strings.Clone(*text)
 	}
 }
 
@@ -63,6 +80,12 @@ func (w *Wrapper) Match(line *Line) Match {
 	}
 	inner := w.prefix.match(line.Text)
 	m.Text, m.Start = cutSuffix(line.Text[inner.end:], w.suffix), inner.end
+	if strings.HasSuffix(line.Text[:m.Start], ",") && strings.HasPrefix(m.Text, `"`) {
+		m.Text, m.Start = strings.TrimSuffix(strings.TrimRight(m.Text[1:], " \r"), `"`), m.Start+1
+	}
+	for strings.HasPrefix(m.Text, `\t`) { // in quotes that are part of the prefix and the suffix
+		m.Text, m.Start = m.Text[2:], m.Start+2
+	}
 	m.Whole, m.prefix = inner.whole, inner.changed
 	if m.Distance += inner.distance; !m.Whole {
 		m.Distance += Unlike

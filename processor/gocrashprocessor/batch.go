@@ -13,25 +13,15 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/engine"
 )
 
-// retryPatience is for how many idle timeouts a dump waits for a batch that was refused.
-// With the default, that outlasts the longest back-off of file_log and of OTLP exporters.
-const retryPatience = 25
-
 // A batch is one call of ConsumeLogs that may hold a part of a dump.
 type batch struct {
 	logs     plog.Logs
+	tenant   streamKey
 	firstSeq engine.Seq
 	records  []batchRecord // in the order of logs
 	streams  map[streamKey]*batchStream
 	ordered  []*batchStream // those that are locked
 	taken    int            // records that do not go on with the batch
-}
-
-// A location is a record with its resource and scope.
-type location struct {
-	resource plog.ResourceLogs
-	scope    plog.ScopeLogs
-	record   plog.LogRecord
 }
 
 type batchRecord struct {
@@ -46,10 +36,11 @@ type batchRecord struct {
 // A batchStream is a stream that a batch has records of.
 type batchStream struct {
 	*stream
-	mayStart bool
-	plan     *engine.Plan
-	field    field
-	indexes  []int // of the records that were planned
+	mayStart   bool
+	plan       *engine.Plan
+	field      field
+	attributes int
+	indexes    []int // of the records that were planned
 }
 
 var batches = sync.Pool{New: func() any { return &batch{streams: map[streamKey]*batchStream{}} }}
@@ -58,21 +49,32 @@ var batches = sync.Pool{New: func() any { return &batch{streams: map[streamKey]*
 func (p *crashProcessor) process(ctx context.Context, logs plog.Logs) error {
 	b, _ := batches.Get().(*batch)
 	b.logs = logs
+	defer p.finish(b)
 	err := p.processLocked(ctx, b)
-	p.outbox.send(ctx)
+	// The streams stay in use, and so cannot go idle, while their sender is kept here.
+	began := time.Now()
+	if p.outbox.send(ctx, b.tenant); err == nil && time.Since(began) > p.config.IdleTimeout/8 {
+		b.holdUp(p.config.IdleTimeout)
+	}
 	return err
 }
 
 func (p *crashProcessor) processLocked(ctx context.Context, b *batch) error {
-	defer p.finish(b)
-	p.index(ctx, b)
+	defer b.unlock()
+	if !p.guard(func() { p.index(ctx, b) }) {
+		return p.next.ConsumeLogs(ctx, b.logs)
+	}
 	if err := p.lockStreams(ctx, b); err != nil {
 		return err
 	}
-	if len(b.ordered) == 0 {
+	// Shutdown flushes the streams that it finds, and may have missed these.
+	if len(b.ordered) == 0 || p.stopped.Load() {
 		return p.next.ConsumeLogs(ctx, b.logs)
 	}
-	if err := p.outbox.admit(ctx); err != nil {
+	if err := p.outbox.admit(ctx, b.tenant); err != nil {
+		if p.config.KeepOriginal {
+			return p.next.ConsumeLogs(ctx, b.logs)
+		}
 		return p.refuse(b, err, false)
 	}
 	var (
@@ -125,11 +127,11 @@ func (p *crashProcessor) sendReleased(ctx context.Context, released []*heldRecor
 
 // index lists the batch's records, and finds the streams that it may concern.
 func (p *crashProcessor) index(ctx context.Context, b *batch) {
-	tenant := p.fields.tenantKey(ctx)
+	b.tenant = p.fields.tenantKey(ctx)
 	var sources sourceHasher
 	for _, resource := range b.logs.ResourceLogs().All() {
 		for _, scope := range resource.ScopeLogs().All() {
-			base := scopeKey(tenant, resource, scope)
+			base := scopeKey(b.tenant, resource, scope)
 			for _, lr := range scope.LogRecords().All() {
 				source, hint := p.fields.glance(lr, &sources)
 				b.records = append(b.records, batchRecord{location: location{resource, scope, lr}, key: base + source, hint: hint})
@@ -186,7 +188,7 @@ func (p *crashProcessor) lockStreams(ctx context.Context, b *batch) error {
 		case err != nil:
 			return err
 		case s != nil:
-			bs.stream, bs.field = s, s.field
+			bs.stream, bs.field, bs.attributes = s, s.field, s.attributes
 			b.ordered = append(b.ordered, bs)
 		case bs.mayStart:
 			p.telemetry.limitReached(limitOpenStreams)
@@ -209,12 +211,10 @@ func (p *crashProcessor) plan(b *batch) {
 			continue
 		}
 		f, text, ok := p.fields.pick(r.record, bs.field)
-		if !ok {
+		if !ok || !bs.admits(r, f, text) {
 			continue
 		}
-		if r.field, r.stream = f, bs; r.mayStart() {
-			bs.field = f
-		}
+		r.field, r.stream = f, bs
 		if bs.indexes == nil {
 			bs.indexes = make([]int, 0, (len(b.records)-i)/len(b.ordered)+1)
 		}
@@ -222,6 +222,17 @@ func (p *crashProcessor) plan(b *batch) {
 		b.taken++
 		bs.plan.Add(engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(r.record, f, text), LeadsNowhere: r.idle})
 	}
+}
+
+// admits reports whether a record can be a line of the stream's dumps. Of a dump's later records
+// only the text is kept, so one that has its content elsewhere must not pass for a line.
+func (bs *batchStream) admits(r *batchRecord, f field, text string) bool {
+	attributes := r.record.Attributes().Len()
+	if r.mayStart() {
+		bs.field, bs.attributes = f, attributes
+		return true
+	}
+	return f == bs.field && (text != "" || r.record.EventName() == "" && attributes <= bs.attributes)
 }
 
 // find returns the batch's record with a number, or nil if it is from an earlier batch.
@@ -281,20 +292,30 @@ func (p *crashProcessor) refuse(b *batch, err error, aboutOtherLogs bool) error 
 	if aboutOtherLogs {
 		err = consumererror.NewLogs(err, b.logs)
 	}
-	until := time.Now().Add(retryPatience * p.config.IdleTimeout)
-	for _, bs := range b.ordered {
-		bs.awaitsRetry = until
-	}
+	b.holdUp(patience * p.config.IdleTimeout)
 	return err
 }
 
+// holdUp keeps the batch's streams from going idle for a while.
+func (b *batch) holdUp(d time.Duration) {
+	until := time.Now().Add(d).UnixNano()
+	for _, bs := range b.ordered {
+		bs.heldUpUntil.Store(until)
+	}
+}
+
 func (p *crashProcessor) commit(ctx context.Context, b *batch) {
-	now := time.Now()
+	now, fresh := p.clock.now(), time.Now().Add(p.config.IdleTimeout).UnixNano()
 	var change update
 	for _, bs := range b.ordered {
 		plan := bs.plan
-		bs.plan, bs.stream.field, bs.awaitsRetry = nil, bs.field, time.Time{}
+		bs.plan, bs.stream.field, bs.stream.attributes = nil, bs.field, bs.attributes
+		bs.heldUpUntil.Store(min(bs.heldUpUntil.Load(), fresh))
 		p.apply(&change, bs.stream, b, bs.indexes, func(sink *streamSink) { plan.Commit(now, sink) })
+		if bs.engine.Empty() {
+			continue
+		}
+		p.apply(&change, bs.stream, nil, nil, p.expire)
 		if limit, over := p.overLimit(); over && !bs.engine.Empty() {
 			p.telemetry.limitReached(limit)
 			p.apply(&change, bs.stream, nil, nil, func(sink *streamSink) { bs.engine.Shed(now, sink) })
@@ -310,13 +331,19 @@ func (p *crashProcessor) overLimit() (engine.Limit, bool) {
 	return limitOpenStreams, p.streams.count.Load() > int64(p.config.Limits.OpenStreams)
 }
 
-// finish unlocks the batch's streams, and recycles it.
-func (p *crashProcessor) finish(b *batch) {
+func (b *batch) unlock() {
 	for _, bs := range b.ordered {
 		if bs.plan != nil {
 			bs.plan.Discard()
 		}
-		p.streams.release(bs.stream)
+		bs.unlock()
+	}
+}
+
+// finish lets go of the batch's streams, and recycles it.
+func (p *crashProcessor) finish(b *batch) {
+	for _, bs := range b.ordered {
+		p.streams.leave(bs.stream)
 	}
 	const maxKept = 1 << 14
 	if cap(b.records) <= maxKept {
@@ -325,26 +352,4 @@ func (p *crashProcessor) finish(b *batch) {
 		*b = batch{records: b.records[:0], streams: b.streams}
 		batches.Put(b)
 	}
-}
-
-// A copier copies records into logs. Neighbours keep sharing their resource and scope.
-type copier struct {
-	logs     plog.Logs
-	from, to location
-}
-
-func (c *copier) add(from location) location {
-	if from.resource != c.from.resource {
-		c.to.resource = c.logs.ResourceLogs().AppendEmpty()
-		c.to.resource.SetSchemaUrl(from.resource.SchemaUrl())
-		from.resource.Resource().CopyTo(c.to.resource.Resource())
-	}
-	if from.scope != c.from.scope {
-		c.to.scope = c.to.resource.ScopeLogs().AppendEmpty()
-		c.to.scope.SetSchemaUrl(from.scope.SchemaUrl())
-		from.scope.Scope().CopyTo(c.to.scope.Scope())
-	}
-	c.from, c.to.record = from, c.to.scope.LogRecords().AppendEmpty()
-	from.record.CopyTo(c.to.record)
-	return c.to
 }

@@ -12,61 +12,31 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
 	"github.com/otel-gocrash/gocrash/internal/record"
-	"github.com/otel-gocrash/gocrash/internal/unwrap"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
-// maxOtherBody is the largest body that is kept as an attribute when the text stood elsewhere.
-const maxOtherBody = 8 << 10
-
 // A dumpSink turns one dump into records.
 type dumpSink struct {
-	sink  *streamSink
-	id    string
-	entry *journal.Entry
-
-	first     ownRecord // what its records inherit
-	otherBody string    // the first record's body, if the text stood elsewhere
-	asBytes   bool
-	observed  pcommon.Timestamp // of its last record
-}
-
-// strip takes every copy of the text out of the first record, whose field f is empty already.
-func (d *dumpSink) strip(f field) {
-	lr, fields := d.first.record, &d.sink.p.fields
-	value, _ := f.in(lr)
-	d.asBytes = value.Type() == pcommon.ValueTypeBytes
-	lr.Attributes().RemoveIf(func(key string, value pcommon.Value) bool {
-		if (field{key: key}) == f {
-			return true
-		}
-		// A parser before us may have left the body's text in an attribute too.
-		text, _ := textOf(value)
-		return f.inBody && fields.text.index(key) >= 0 && (engine.Glance(text) != engine.Ordinary || unwrap.HoldsStack(text))
-	})
-	if body := lr.Body(); f.inBody && body.Type() == pcommon.ValueTypeMap {
-		if body.Map().Remove(f.key); body.Map().Len() == 0 {
-			body.SetStr("")
-		}
-	}
-	if d.otherBody = lr.Body().AsString(); len(d.otherBody) > maxOtherBody {
-		// It goes on as an ordinary record.
-		rest := own(d.first.location)
-		if d.otherBody = ""; !d.sink.stream.linesPass {
-			d.sink.send(parcel{ownRecord: rest})
-		}
-	}
-	lr.Body().SetStr("")
+	sink     *streamSink
+	id       string
+	entry    *journal.Entry
+	first    *origin
+	observed pcommon.Timestamp // of its last record
 }
 
 func (d *dumpSink) Text(seq engine.Seq, text string) {
 	k := d.sink
-	at, _ := k.peek(seq)
+	at, f := k.peek(seq)
 	k.consume(seq)
 	if k.resumed == d {
 		return
 	}
 	k.update.tx.Append(d.entry, text)
+	if !f.inBody && seq != d.first.seq {
+		if body := at.record.Body().AsString(); body != "" && body != d.first.otherBody {
+			k.sendRest(at, f)
+		}
+	}
 	observed := at.record.ObservedTimestamp()
 	if observed != 0 && observed < d.observed {
 		k.p.telemetry.outOfOrder()
@@ -116,8 +86,8 @@ func (d *dumpSink) Summary(s engine.Summary) {
 		if dropped > 0 {
 			attrs.PutInt(record.DroppedText, int64(dropped))
 		}
-		if d.otherBody != "" && !d.sink.stream.linesPass {
-			attrs.PutStr(record.Body, d.otherBody)
+		if d.first.otherBody != "" && !d.sink.stream.linesPass {
+			attrs.PutStr(record.Body, d.first.otherBody)
 		}
 		p.guard(func() {
 			if record.PutSummary(attrs, dump, report); !repeat {
@@ -142,7 +112,7 @@ func (d *dumpSink) Close(end engine.End) {
 }
 
 func (d *dumpSink) setBody(lr plog.LogRecord, text string) {
-	if d.asBytes && !utf8.ValidString(text) {
+	if d.first.asBytes && !utf8.ValidString(text) {
 		lr.Body().SetEmptyBytes().FromRaw([]byte(text))
 	} else {
 		lr.Body().SetStr(text)

@@ -189,3 +189,79 @@ func TestAPanicOfOurOwnCostsNoRecord(t *testing.T) {
 		assert.Zero(t, r.heldBytes())
 	})
 }
+
+func TestASlowConsumerDoesNotSplitADump(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, r *rig) {
+		r.next.answer(func(plog.Logs) error { time.Sleep(3 * time.Second); return nil })
+		for batch := range slices.Chunk(slices.Concat(boom, waiters(2, 10000)), 100) {
+			r.send("shop", batch...) // the sender never pauses
+		}
+		pass(time.Minute)
+		assert.Len(t, r.idle(), 1)
+	})
+}
+
+func TestAnotherFilesRetryDoesNotSplitADump(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, r *rig) {
+		r.send("shop", boom...)
+		r.next.refuse(errBusy)
+		require.Error(t, r.ConsumeLogs(t.Context(), logsOf("other", "ordinary")))
+		pass(3 * time.Second) // the one sender backs off
+		r.next.refuse(nil)
+		r.send("other", "ordinary")
+		r.send("shop", waiters(2, 5)...)
+		pass(time.Minute)
+		assert.Len(t, r.idle(), 1)
+	})
+}
+
+func TestADumpInABusyStreamGoesIdle(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, r *rig) {
+		for _, line := range boom {
+			r.send("host", "web-1  | "+line)
+		}
+		r.next.answer(func(plog.Logs) error { time.Sleep(37 * time.Millisecond); return nil })
+		for began := time.Now(); time.Since(began) < 55*time.Second; {
+			r.send("host", "db  | checkpoint complete")
+		}
+		assert.Len(t, r.next.events(record.EventDump), 1, "55 s after the dump's last line")
+		r.next.refuse(nil)
+	})
+}
+
+func TestARefusedTenantDoesNotHoldUpAnother(t *testing.T) {
+	inBubble(t, smallParts, func(t *testing.T, r *rig) {
+		r.next.answer(func(logs plog.Logs) error {
+			if serviceOf(logs) == "a" {
+				return errBusy
+			}
+			return nil
+		})
+		require.NoError(t, r.ConsumeLogs(asTenant("a"), logsOf("a", boom...)))
+		r.idle()
+		require.NoError(t, r.ConsumeLogs(asTenant("b"), logsOf("b", boom...)))
+		pass(10 * time.Minute)
+		assert.Len(t, r.next.events(record.EventDump), 1, "b's dump")
+		r.next.refuse(nil)
+	})
+}
+
+func serviceOf(logs plog.Logs) string {
+	v, _ := logs.ResourceLogs().At(0).Resource().Attributes().Get("service.name")
+	return v.Str()
+}
+
+func TestKeepOriginalPassesLinesWhenTheOutboxIsFull(t *testing.T) {
+	inBubble(t, func(c *Config) { c.KeepOriginal, c.Limits.Memory = true, 1<<20 }, func(t *testing.T, r *rig) {
+		r.next.answer(func(logs plog.Logs) error {
+			if recordsOf(logs).At(0).EventName() != "" {
+				return errBusy
+			}
+			return nil
+		})
+		defer r.next.refuse(nil)
+		for i := range 2000 {
+			require.NoError(t, r.ConsumeLogs(t.Context(), logsOf("shop", boom...)), "batch %d: every line must pass at once", i)
+		}
+	})
+}

@@ -1,13 +1,10 @@
 package gocrashprocessor
 
 import (
-	"context"
-	"hash/maphash"
 	"iter"
 	"slices"
 	"strings"
 
-	"go.opentelemetry.io/collector/client"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
@@ -47,6 +44,17 @@ func (f field) set(lr plog.LogRecord, text string) {
 		value.SetEmptyBytes().FromRaw([]byte(text))
 	default:
 		value.SetStr(text)
+	}
+}
+
+func (f field) remove(lr plog.LogRecord) {
+	switch body := lr.Body(); {
+	case !f.inBody:
+		lr.Attributes().Remove(f.key)
+	case body.Type() == pcommon.ValueTypeMap && body.Map().Len() > 1:
+		body.Map().Remove(f.key)
+	default:
+		body.SetStr("")
 	}
 }
 
@@ -124,26 +132,6 @@ func (r *fieldReader) glanceAtMap(m pcommon.Map, sources *sourceHasher) (source 
 		}
 	}
 	return source, hint
-}
-
-// A sourceHasher remembers its last results, because neighbouring records mostly have one source.
-type sourceHasher struct {
-	last [4]struct {
-		attribute int // counted from 1
-		value     string
-		hash      streamKey
-	}
-}
-
-func (h *sourceHasher) hash(attribute int, value pcommon.Value) streamKey {
-	if value.Type() != pcommon.ValueTypeStr {
-		return mix(streamKey(attribute), hashValue(value))
-	}
-	last, text := &h.last[attribute%len(h.last)], value.Str()
-	if last.attribute != attribute+1 || last.value != text {
-		last.attribute, last.value, last.hash = attribute+1, text, mix(streamKey(attribute), hashString(text))
-	}
-	return last.hash
 }
 
 // texts yields the fields of a record that may hold a dump's text, the likeliest first.
@@ -225,72 +213,4 @@ func contextOf(lr plog.LogRecord, f field, text string) []unwrap.Field {
 		fields = append(fields, unwrap.Field{Key: "level", Value: "fatal"})
 	}
 	return fields
-}
-
-// A streamKey is a hash of all that tells streams apart. Its parts add up, so their order does not matter.
-// The seed is random, so a sender cannot aim at another's key.
-type streamKey uint64
-
-var seed = maphash.MakeSeed()
-
-func hashString(s string) streamKey { return streamKey(maphash.String(seed, s)) }
-
-func hashValue(value pcommon.Value) streamKey {
-	if value.Type() == pcommon.ValueTypeInt {
-		return streamKey(maphash.Comparable(seed, value.Int()))
-	}
-	return hashString(value.AsString())
-}
-
-// mix hashes a name and a value together.
-func mix(name, value streamKey) streamKey {
-	return streamKey(maphash.Comparable(seed, [2]streamKey{name, value}))
-}
-
-func hashMap(m pcommon.Map) (sum streamKey) {
-	for key, value := range m.All() {
-		sum += mix(hashString(key), hashValue(value))
-	}
-	return sum
-}
-
-func scopeKey(tenant streamKey, resource plog.ResourceLogs, scope plog.ScopeLogs) streamKey {
-	key := mix(tenant, hashMap(resource.Resource().Attributes()))
-	key = mix(key, hashString(scope.Scope().Name()))
-	key = mix(key, hashString(scope.Scope().Version()))
-	return mix(key, hashMap(scope.Scope().Attributes()))
-}
-
-// A tenant is the client metadata that metadata_keys names.
-type tenant struct {
-	key      streamKey
-	metadata map[string][]string
-}
-
-func (r *fieldReader) tenantKey(ctx context.Context) (key streamKey) {
-	for _, name := range r.metadataKeys {
-		key = mix(key, hashString(name))
-		for _, value := range client.FromContext(ctx).Metadata.Get(name) {
-			key = mix(key, hashString(value))
-		}
-	}
-	return key
-}
-
-func (r *fieldReader) tenant(ctx context.Context) tenant {
-	t := tenant{key: r.tenantKey(ctx)}
-	for _, name := range r.metadataKeys {
-		if values := client.FromContext(ctx).Metadata.Get(name); len(values) > 0 {
-			if t.metadata == nil {
-				t.metadata = map[string][]string{}
-			}
-			t.metadata[name] = values
-		}
-	}
-	return t
-}
-
-// context returns ctx with the tenant's metadata, and with nothing of another client's.
-func (t tenant) context(ctx context.Context) context.Context {
-	return client.NewContext(ctx, client.Info{Metadata: client.NewMetadata(t.metadata)})
 }

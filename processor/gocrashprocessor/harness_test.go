@@ -224,3 +224,14 @@ func (r *rig) count(name, value string) (total int64) {
 }
 
 func at(seconds int64) pcommon.Timestamp { return pcommon.NewTimestampFromTime(time.Unix(seconds, 0)) }
+
+// everything prints the bodies and attributes of all records.
+func (d *downstream) everything() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var all strings.Builder
+	for _, r := range d.got {
+		fmt.Fprintln(&all, r.Body().AsString(), r.Attributes().AsRaw())
+	}
+	return all.String()
+}

@@ -3,6 +3,8 @@ package gocrashprocessor
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -44,27 +46,40 @@ type outboxOwner interface {
 	full()
 }
 
-// An outbox sends what gocrash emits, in order, and retries it. One caller sends at a time; the
-// others leave their parcels and go on.
+// An outbox sends what gocrash emits, and retries it. Each tenant has a queue of its own, which
+// leaves in order: one caller sends at a time, and the others leave their parcels and go on.
 type outbox struct {
 	limit int
 	next  consumer.Logs
 	owner outboxOwner
+	size  atomic.Int64
 
-	size    atomic.Int64
-	waiting atomic.Int64  // parcels
+	background context.Context // of the senders that retry
+	abort      context.CancelFunc
+	senders    sync.WaitGroup
+
+	mu       sync.Mutex // guards all below, and the queues' fields
+	queues   map[streamKey]*queue
+	draining bool
+}
+
+// A queue is in its outbox for as long as it has parcels.
+type queue struct {
+	tenant  streamKey
 	sender  chan struct{} // held by whoever sends
-	wakeUp  chan struct{}
+	parcels []parcel
+	size    int
 
-	mu      sync.Mutex
-	queue   []parcel
-	backoff time.Duration // 0 unless the last send failed
-	retryAt time.Time
-	lastErr error
+	attended bool          // by a sender in the background
+	backoff  time.Duration // 0 unless the last send failed
+	retryAt  time.Time
+	lastErr  error
 }
 
 func newOutbox(limit int, next consumer.Logs, owner outboxOwner) *outbox {
-	return &outbox{limit: limit, next: next, owner: owner, sender: make(chan struct{}, 1), wakeUp: make(chan struct{}, 1)}
+	o := &outbox{limit: limit, next: next, owner: owner, queues: map[streamKey]*queue{}}
+	o.background, o.abort = context.WithCancel(context.Background())
+	return o
 }
 
 func (o *outbox) add(parcels []parcel) {
@@ -73,26 +88,39 @@ func (o *outbox) add(parcels []parcel) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.queue = append(o.queue, parcels...)
-	o.account(parcels, 1)
+	for _, p := range parcels {
+		q := o.queues[p.tenant.key]
+		if q == nil {
+			q = &queue{tenant: p.tenant.key, sender: make(chan struct{}, 1)}
+			o.queues[q.tenant] = q
+		}
+		q.parcels, q.size = append(q.parcels, p), q.size+p.size
+		o.size.Add(int64(p.size))
+	}
 }
 
-func (o *outbox) account(parcels []parcel, sign int64) {
-	for i := range parcels {
-		o.size.Add(sign * int64(parcels[i].size))
+// overShare returns a tenant's queue if the outbox is full and that tenant has its share of it.
+func (o *outbox) overShare(tenant streamKey) *queue {
+	if o.size.Load() < int64(o.limit) {
+		return nil
 	}
-	o.waiting.Add(sign * int64(len(parcels)))
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if q := o.queues[tenant]; q != nil && q.size >= o.limit/(2*len(o.queues)) {
+		return q
+	}
+	return nil
 }
 
 // admit returns once there is room. A consumer that is slow makes it wait; one that fails makes it refuse.
-func (o *outbox) admit(ctx context.Context) error {
-	for o.size.Load() >= int64(o.limit) {
+func (o *outbox) admit(ctx context.Context, tenant streamKey) error {
+	for q := o.overShare(tenant); q != nil; q = o.overShare(tenant) {
 		select {
-		case o.sender <- struct{}{}:
+		case q.sender <- struct{}{}:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if !o.sendDue(ctx) && o.size.Load() >= int64(o.limit) {
+		if !o.sendDue(ctx, q) && o.overShare(tenant) != nil {
 			o.owner.full()
 			return errOutboxFull
 		}
@@ -100,64 +128,99 @@ func (o *outbox) admit(ctx context.Context) error {
 	return nil
 }
 
-// send delivers what is waiting, unless somebody else is at it.
-func (o *outbox) send(ctx context.Context) {
-	if o.waiting.Load() == 0 {
+// send delivers what is waiting for a tenant, unless somebody else is at it.
+func (o *outbox) send(ctx context.Context, tenant streamKey) {
+	o.mu.Lock()
+	q := o.queues[tenant]
+	o.mu.Unlock()
+	if q == nil {
 		return
 	}
 	select {
-	case o.sender <- struct{}{}:
-		o.sendDue(ctx)
+	case q.sender <- struct{}{}:
+		o.sendDue(ctx, q)
 	default:
 	}
-	o.wake()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.attend(q)
 }
 
-// wake has the background sender look at what is waiting.
+// wake has all that is waiting sent in the background.
 func (o *outbox) wake() {
-	if o.waiting.Load() > 0 {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, q := range o.queues {
+		o.attend(q)
+	}
+}
+
+func (o *outbox) attend(q *queue) {
+	if len(q.parcels) > 0 && !q.attended && !o.draining {
+		q.attended = true
+		o.senders.Go(func() { o.sendAll(o.background, q, nil) })
+	}
+}
+
+// sendAll sends until the queue is empty or ctx is done. It waits for no retry once giveUp is closed.
+func (o *outbox) sendAll(ctx context.Context, q *queue, giveUp <-chan struct{}) {
+	for {
+		count, wait := o.pending(q)
+		if count == 0 {
+			return
+		}
+		if wait > 0 {
+			select {
+			case <-time.After(wait):
+			case <-giveUp:
+				return
+			case <-ctx.Done():
+				return
+			}
+		}
 		select {
-		case o.wakeUp <- struct{}{}:
-		default:
+		case q.sender <- struct{}{}:
+			o.sendDue(ctx, q)
+		case <-ctx.Done():
+			return
 		}
 	}
+}
+
+// pending returns how many parcels are waiting, and for how long their back-off still lasts.
+func (o *outbox) pending(q *queue) (count int, wait time.Duration) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return len(q.parcels), time.Until(q.retryAt)
 }
 
 // sendDue delivers the parcels that are waiting now, if no back-off is under way, and reports
 // whether they have all left. The caller holds the sender's place, which sendDue gives up.
-func (o *outbox) sendDue(ctx context.Context) bool {
-	defer func() { <-o.sender }()
-	if o.untilRetry() > 0 {
-		return false
-	}
-	for left := int(o.waiting.Load()); left > 0; {
-		parcels := o.nextBatch()
-		if !o.deliver(ctx, parcels) {
+func (o *outbox) sendDue(ctx context.Context, q *queue) bool {
+	defer func() { <-q.sender }()
+	left, wait := o.pending(q)
+	for left > 0 && wait <= 0 {
+		parcels := o.nextBatch(q)
+		if !o.settle(q, parcels, o.deliver(ctx, parcels)) {
 			return false
 		}
 		left -= len(parcels)
 	}
-	return true
+	return left <= 0
 }
 
-func (o *outbox) untilRetry() time.Duration {
+func (o *outbox) nextBatch(q *queue) []parcel {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return time.Until(o.retryAt)
-}
-
-// nextBatch returns the first parcels, as far as they have one tenant and fit in one batch.
-func (o *outbox) nextBatch() []parcel {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	n, size := 1, o.queue[0].size
-	for ; n < len(o.queue) && o.queue[n].tenant.key == o.queue[0].tenant.key && size+o.queue[n].size <= maxBatchSize; n++ {
-		size += o.queue[n].size
+	n, size := 1, q.parcels[0].size
+	for ; n < len(q.parcels) && size+q.parcels[n].size <= maxBatchSize; n++ {
+		size += q.parcels[n].size
 	}
-	return o.queue[:n:n]
+	return q.parcels[:n:n]
 }
 
-func (o *outbox) deliver(ctx context.Context, parcels []parcel) bool {
+// deliver returns an error if the parcels have to be sent again.
+func (o *outbox) deliver(ctx context.Context, parcels []parcel) error {
 	// A copy, because a consumer may change a batch and then refuse it.
 	out := copier{logs: plog.NewLogs()}
 	for i := range parcels {
@@ -165,79 +228,67 @@ func (o *outbox) deliver(ctx context.Context, parcels []parcel) bool {
 			out.add(parcels[i].location)
 		}
 	}
-	var err error
 	if records := out.logs.LogRecordCount(); records > 0 {
-		if err = o.next.ConsumeLogs(parcels[0].tenant.context(ctx), out.logs); err != nil {
-			o.owner.refused(err, records)
+		if err := o.next.ConsumeLogs(parcels[0].tenant.context(ctx), out.logs); err != nil {
+			if o.owner.refused(err, records); !consumererror.IsPermanent(err) {
+				return err
+			}
 		}
 	}
-	retry := err != nil && !consumererror.IsPermanent(err)
-	if !retry {
-		o.owner.settled(ctx, parcels)
-	}
+	o.owner.settled(ctx, parcels)
+	return nil
+}
 
+// settle takes the parcels that were delivered off their queue, or else begins a back-off.
+func (o *outbox) settle(q *queue, parcels []parcel, err error) (delivered bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.lastErr = err; retry {
-		o.backoff = min(max(2*o.backoff, firstBackoff), maxBackoff)
-		o.retryAt = time.Now().Add(o.backoff)
+	if q.lastErr = err; err != nil {
+		q.backoff = min(max(2*q.backoff, firstBackoff), maxBackoff)
+		q.retryAt = time.Now().Add(q.backoff)
 		return false
 	}
-	o.backoff = 0
-	o.account(parcels, -1)
-	clear(o.queue[:len(parcels)])
-	o.queue = o.queue[len(parcels):]
+	for i := range parcels {
+		q.size -= parcels[i].size
+		o.size.Add(-int64(parcels[i].size))
+	}
+	clear(q.parcels[:len(parcels)])
+	if q.backoff, q.parcels = 0, q.parcels[len(parcels):]; len(q.parcels) == 0 {
+		delete(o.queues, q.tenant)
+	}
 	return true
-}
-
-// run sends in the background: what the timer emits, and what was refused.
-func (o *outbox) run(ctx context.Context, stop <-chan struct{}) {
-	for {
-		select {
-		case <-stop:
-			return
-		case <-o.wakeUp:
-			o.sendAll(ctx, stop)
-		}
-	}
-}
-
-// sendAll sends until nothing is waiting, ctx is done or stop is closed.
-func (o *outbox) sendAll(ctx context.Context, stop <-chan struct{}) {
-	for o.waiting.Load() > 0 {
-		select {
-		case <-time.After(o.untilRetry()):
-		case <-stop:
-			return
-		case <-ctx.Done():
-			return
-		}
-		select {
-		case o.sender <- struct{}{}:
-			o.sendDue(ctx)
-		case <-ctx.Done():
-			return
-		}
-	}
 }
 
 // drain tries to send everything, and returns how many records are left, and why.
 func (o *outbox) drain(ctx context.Context) (unsent int, cause error) {
 	o.mu.Lock()
-	o.backoff, o.retryAt = 0, time.Time{}
+	o.draining = true
+	queues := slices.Collect(maps.Values(o.queues))
+	for _, q := range queues {
+		q.backoff, q.retryAt = 0, time.Time{}
+	}
 	o.mu.Unlock()
 
 	// Only the retries are cut short: a slow consumer gets as long as ctx allows.
 	giveUp := make(chan struct{})
 	defer time.AfterFunc(drainTime, func() { close(giveUp) }).Stop()
-	o.sendAll(ctx, giveUp)
+	for _, q := range queues {
+		o.sendAll(ctx, q, giveUp)
+	}
 
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for i := range o.queue {
-		if o.queue[i].size > 0 {
-			unsent++
+	for _, q := range o.queues {
+		for i := range q.parcels {
+			unsent += min(q.parcels[i].size, 1)
 		}
+		cause = q.lastErr
 	}
-	return unsent, errors.Join(o.lastErr, ctx.Err())
+	return unsent, errors.Join(cause, ctx.Err())
+}
+
+// close ends the senders in the background.
+func (o *outbox) close(ctx context.Context) error {
+	o.abort()
+	return wait(ctx, &o.senders)
 }

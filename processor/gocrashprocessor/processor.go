@@ -35,11 +35,11 @@ type crashProcessor struct {
 	repeats repeatCounter
 	outbox  *outbox
 	journal *journal.Journal // nil without storage
+	clock   inputClock
 	lastSeq atomic.Uint64
 
 	stopped atomic.Bool
-	stop    chan struct{}      // ends the background work once it is between steps
-	abort   context.CancelFunc // ends a send that is under way
+	stop    chan struct{}
 	workers sync.WaitGroup
 }
 
@@ -49,7 +49,6 @@ func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*
 		fields:  newFieldReader(config),
 		streams: newStreamTable(),
 		stop:    make(chan struct{}),
-		abort:   func() {},
 	}
 	p.outbox = newOutbox(config.Limits.Memory/2, next, p)
 	var err error
@@ -89,16 +88,16 @@ func (p *crashProcessor) Start(ctx context.Context, host component.Host) error {
 			return err
 		}
 	}
-	background, abort := context.WithCancel(context.Background())
-	p.abort = abort
-	p.workers.Go(func() { p.outbox.run(background, p.stop) })
-	p.workers.Go(func() { p.watchStreams(background) })
+	p.workers.Go(p.watchStreams)
 	return nil
 }
 
 // ConsumeLogs passes a batch with no dump on as it came, after one scan and without a lock.
-func (p *crashProcessor) ConsumeLogs(ctx context.Context, logs plog.Logs) error {
-	if !p.concerns(ctx, logs) || p.stopped.Load() {
+func (p *crashProcessor) ConsumeLogs(ctx context.Context, logs plog.Logs) (err error) {
+	call := p.clock.begin()
+	defer func() { p.clock.end(call, err) }()
+	concerned := false
+	if p.guard(func() { concerned = p.concerns(ctx, logs) }); !concerned {
 		return p.next.ConsumeLogs(ctx, logs)
 	}
 	return p.process(ctx, logs)
@@ -139,8 +138,9 @@ func (p *crashProcessor) endsMention(mention, next plog.LogRecord) bool {
 }
 
 // watchStreams closes the dumps that have gone idle.
-func (p *crashProcessor) watchStreams(ctx context.Context) {
-	ticker := time.NewTicker(min(max(p.config.IdleTimeout/8, time.Millisecond), time.Second))
+func (p *crashProcessor) watchStreams() {
+	period := min(max(p.config.IdleTimeout/8, time.Millisecond), time.Second)
+	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	for {
 		select {
@@ -148,16 +148,21 @@ func (p *crashProcessor) watchStreams(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
+		p.clock.tick(period, patience*p.config.IdleTimeout)
 		for _, key := range p.streams.keys() {
-			// A stream that is busy is not idle.
+			// A stream that is busy is looked at by whoever has it.
 			if s := p.streams.tryAcquire(key); s != nil {
-				if now := time.Now(); now.After(s.awaitsRetry) {
-					p.update(ctx, s, func(sink *streamSink) { s.engine.Expire(now, sink) })
-				}
+				p.update(context.Background(), s, p.expire)
 				p.streams.release(s)
 			}
 		}
 		p.outbox.wake()
+	}
+}
+
+func (p *crashProcessor) expire(sink *streamSink) {
+	if s := sink.stream; time.Now().UnixNano() >= s.heldUpUntil.Load() {
+		s.engine.Expire(p.clock.now(), sink)
 	}
 }
 
@@ -167,7 +172,6 @@ func (p *crashProcessor) Shutdown(ctx context.Context) error {
 		return nil
 	}
 	defer p.telemetry.builder.Shutdown()
-	defer p.abort()
 	close(p.stop)
 	err := p.flushStreams(ctx)
 	if unsent, cause := p.outbox.drain(ctx); unsent > 0 && p.journal == nil {
@@ -175,8 +179,7 @@ func (p *crashProcessor) Shutdown(ctx context.Context) error {
 	} else if unsent > 0 {
 		p.telemetry.unsentAtShutdown(unsent, cause)
 	}
-	p.abort()
-	err = errors.Join(err, wait(ctx, &p.workers))
+	err = errors.Join(err, wait(ctx, &p.workers), p.outbox.close(ctx))
 	if p.journal != nil {
 		err = errors.Join(err, p.journal.Close(ctx))
 	}

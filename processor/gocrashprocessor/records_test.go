@@ -232,3 +232,52 @@ func TestMaxTextSize(t *testing.T) {
 		assert.Equal(t, "51", dump.attr(record.GoroutineCount))
 	})
 }
+
+func TestAFieldThatIsNoCopyIsInherited(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, r *rig) {
+		logs := logsOf("shop", strings.Join(boom, "\n"))
+		recordsOf(logs).At(0).Attributes().PutStr("stacktrace", "main.onlyHere\n\t/src/only.go:3")
+		require.NoError(t, r.ConsumeLogs(t.Context(), logs))
+		require.Len(t, r.idle(), 1)
+		assert.Contains(t, r.next.everything(), "main.onlyHere")
+	})
+}
+
+func TestALaterRecordsBodyIsKept(t *testing.T) {
+	for name, attr := range map[string][2]string{
+		"stack":  {"stack", "goroutine 7 [select]:\nmain.wait()\n\t/src/wait.go:3 +0x1"},
+		"panic":  {"stack", "panic: second\n\ngoroutine 7 [running]:\nmain.wait()\n\t/src/wait.go:3 +0x1"},
+		"header": {"msg", "goroutine 7 [select]:"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, nil, func(t *testing.T, r *rig) {
+				r.send("shop", boom...)
+				logs := logsOf("shop", "order 42 was charged")
+				recordsOf(logs).At(0).Attributes().PutStr(attr[0], attr[1])
+				require.NoError(t, r.ConsumeLogs(t.Context(), logs))
+				r.idle()
+				assert.Contains(t, r.next.everything(), "order 42 was charged")
+			})
+		})
+	}
+}
+
+func TestAnEventWithoutTextIsNoBlankLine(t *testing.T) {
+	for _, name := range []string{"empty body", "map body"} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, nil, func(t *testing.T, r *rig) {
+				r.send("shop", boom...)
+				logs := logsOf("shop", "")
+				if lr := recordsOf(logs).At(0); name == "map body" {
+					require.NoError(t, lr.Body().SetEmptyMap().FromRaw(map[string]any{"level": "info", "msg": "", "order": "order-42"}))
+				} else {
+					lr.SetEventName("order.charged")
+					lr.Attributes().PutStr("order", "order-42")
+				}
+				require.NoError(t, r.ConsumeLogs(t.Context(), logs))
+				r.idle()
+				assert.Contains(t, r.next.everything(), "order-42")
+			})
+		})
+	}
+}

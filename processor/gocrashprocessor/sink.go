@@ -12,27 +12,6 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/journal"
 )
 
-var sizer plog.ProtoMarshaler
-
-// An ownRecord is a record in logs of its own, which outlives any batch.
-type ownRecord struct {
-	location
-	logs plog.Logs
-	size int
-}
-
-func own(from location) ownRecord {
-	c := copier{logs: plog.NewLogs()}
-	r := ownRecord{location: c.add(from), logs: c.logs}
-	r.measure()
-	return r
-}
-
-func (r *ownRecord) measure() {
-	const overhead = 512 // of pdata's structures
-	r.size = sizer.LogsSize(r.logs) + overhead
-}
-
 // A heldRecord waits behind a tentative start.
 type heldRecord struct {
 	ownRecord
@@ -103,6 +82,7 @@ type streamSink struct {
 	update *update
 
 	falseStarts int
+	origin      *origin     // of the last dump that opened
 	lastTaken   *heldRecord // a further dump may begin in it
 
 	// While the journal is read back: the stored dump until it opens, and from then on its sink.
@@ -178,20 +158,23 @@ func (k *streamSink) consume(seq engine.Seq) {
 }
 
 func (k *streamSink) Open(first engine.Seq) (engine.DumpSink, engine.Progress) {
-	at, f := k.peek(first)
-	d := &dumpSink{sink: k, first: own(at)}
-	f.set(d.first.record, "")
+	d := &dumpSink{sink: k}
+	// The dumps of one record share what they inherit.
+	var blank plog.Logs
+	if k.origin == nil || k.origin.seq != first {
+		k.origin, blank = k.newOrigin(first)
+	} else {
+		blank = k.origin.logs
+	}
+	d.first = k.origin
 	var progress engine.Progress
 	if stored := k.resuming; stored != nil {
-		k.resuming = nil
+		k.resuming, k.resumed = nil, d
 		d.id, d.entry, progress = stored.Head.ID, stored.Entry, engine.Progress(stored.Mark)
-		k.resumed = d
 	} else {
 		d.id = k.p.newID()
-		d.entry = k.openEntry(d.id, d.first.logs, f)
+		d.entry = k.openEntry(d.id, blank, d.first.field)
 	}
-	d.strip(f)
-	d.first.measure()
 	k.stream.templates += d.first.size
 	return d, progress
 }

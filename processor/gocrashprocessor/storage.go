@@ -92,7 +92,7 @@ func (p *crashProcessor) resume(ctx context.Context, loader *journal.Loader, sto
 	r := replay{p: p, first: first, field: field{inBody: head.InBody, key: head.Field}}
 	tenant := p.fields.tenant(tenant{metadata: head.Metadata}.context(ctx))
 	create := func() *stream {
-		return &stream{engine: p.newEngine(head.Passed), linesPass: head.Passed, tenant: tenant, field: r.field}
+		return &stream{engine: p.newEngine(head.Passed), linesPass: head.Passed, tenant: tenant, field: r.field, attributes: first.record.Attributes().Len()}
 	}
 	// A dump that had ended, or was begun under another keep_original, has nothing to wait for.
 	end := engine.End(stored.End)
@@ -116,6 +116,9 @@ func (p *crashProcessor) resume(ctx context.Context, loader *journal.Loader, sto
 	} else {
 		r.resuming = stored
 		for texts := range loader.Texts(ctx, stored.Entry) {
+			if r.resumed == nil && len(texts) > 0 && texts[0] == "" {
+				texts = texts[1:] // its start stood in a line that an earlier dump has
+			}
 			r.feed(texts)
 		}
 	}
@@ -158,7 +161,7 @@ func (r *replay) feed(texts []string) {
 		for i, text := range texts {
 			plan.Add(engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(b.records[i].record, r.field, text)})
 		}
-		plan.Commit(time.Now(), sink)
+		plan.Commit(r.p.clock.now(), sink)
 	})
 }
 

@@ -249,3 +249,25 @@ func checkSource(t *testing.T, s *source, next *downstream) {
 	slices.Sort(output)
 	require.Equal(t, slices.Sorted(slices.Values(s.lines)), output, "every line leaves once")
 }
+
+func TestSlotsThatCouldNotBeReadAreNotUsed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		next, store := &downstream{}, memstore.New(nil)
+		r := start(t, next, store, smallParts)
+		require.NoError(t, r.ConsumeLogs(asTenant("a"), logsOf("a", boom...)))
+		require.NoError(t, r.ConsumeLogs(asTenant("a"), logsOf("a", "", "goroutine 2 [select]:", "main.secretOfA()", "\t/a.go:1 +0x1")))
+		store = r.kill(store)
+		store.Fail(errBusy)
+		r = start(t, next, store, smallParts)
+		store.Fail(nil)
+		require.NoError(t, r.ConsumeLogs(asTenant("b"), logsOf("b", boom...)))
+		store = memstore.New(store.Values())
+		r.idle()
+		next.got = nil
+		r = start(t, next, store, smallParts)
+		dumps := r.idle()
+		require.Len(t, dumps, 1)
+		assert.Equal(t, "a", dumps[0].tenant)
+		assert.Contains(t, next.text(dumps[0]), "secretOfA")
+	})
+}

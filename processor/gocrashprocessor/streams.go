@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
 )
@@ -17,15 +16,17 @@ type stream struct {
 	lock  chan struct{} // a channel, so that a wait can be given up
 	users int           // who hold the lock or wait for it; the table's lock guards it
 
-	engine      *engine.Stream
-	sink        streamSink // of the change that is under way
-	linesPass   bool       // as with keep_original
-	tenant      tenant
-	field       field // in which its last dump stood
-	held        map[engine.Seq]*heldRecord
-	templates   int // bytes of its open dumps' first records
-	size        int // as last added to the table's
-	awaitsRetry time.Time
+	engine     *engine.Stream
+	sink       streamSink // of the change that is under way
+	linesPass  bool       // as with keep_original
+	tenant     tenant
+	field      field // in which its last dump stood
+	held       map[engine.Seq]*heldRecord
+	templates  int // bytes of its open dumps' first records
+	size       int // as last added to the table's
+	attributes int // how many the record of its last start had
+	// heldUpUntil keeps its dumps from going idle while its own sender waits, in nanoseconds since 1970.
+	heldUpUntil atomic.Int64
 }
 
 // filterSlots keeps false hits near 0.1% with 1,000 streams open.
@@ -117,8 +118,10 @@ func (t *streamTable) use(key streamKey, create func() *stream) *stream {
 	return s
 }
 
+func (s *stream) unlock() { <-s.lock }
+
 func (t *streamTable) release(s *stream) {
-	<-s.lock
+	s.unlock()
 	t.leave(s)
 }
 

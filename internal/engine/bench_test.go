@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// BenchmarkAwkwardShapes shows that time is linear in the input: each shape should have about the
+// same speed at both sizes.
+func BenchmarkAwkwardShapes(b *testing.B) {
+	const stack = `goroutine 1 [running]:\nmain.main()\n\t/m.go:1 +0x1\n`
+	// Each @ stands for as many repeats of the next filling as make up the size.
+	for name, shape := range map[string][]string{
+		"anchors":     {"panic @", "SIG"},
+		"spaces":      {"@@", "runtime stack: a ", " "},
+		"long prefix": {`@ {"stack":"` + stack + `@"}`, "x", `a msg=panic\n`},
+		"long field":  {`{"error":"@","stack":"` + stack + `@"}`, `x\t`, `msg=panic\n`},
+		"headers":     {"@", `goroutine 1 [{"`},
+		"quotes":      {`a panic {@`, `"`},
+		"braces":      {`a panic @`, `{"a":`},
+		"backslashes": {`{"msg":"panic: @`, `\`},
+		"mentions":    {"@", "a panic here\n"},
+		"parentheses": {"goroutine 1 [running]:\nmain.f@@", "(", ")"},
+	} {
+		for _, size := range []int{40 << 10, 400 << 10} {
+			record := shape[0]
+			for _, filling := range shape[1:] {
+				record = strings.Replace(record, "@", strings.Repeat(filling, size/len(filling)), 1)
+			}
+			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
+				b.SetBytes(int64(len(record)))
+				for b.Loop() {
+					r := NewReader(func(Found) {})
+					r.Line(record)
+					r.Close()
+				}
+			})
+		}
+	}
+}

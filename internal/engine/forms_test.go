@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// Forms that no program here can print. Each dump is given as its kind, message, count and top frame.
+func TestWrittenForms(t *testing.T) {
+	const (
+		stack   = "goroutine 1 [running]:\nmain.f(0x1, 0x2)\n\t/f.go:3 +0x1\n"
+		crash   = "panic: boom\n\n" + stack
+		handled = "goroutine 5 [running]:\nlib.log()\n\t/log.go:1 +0x1\npanic({0x1, 0x2})\n\t/go/src/runtime/panic.go:860 +0x1\n"
+		zap     = `{"level":"panic","msg":"boom","stacktrace":"main.f\n\t/f.go:3"}` + "\n"
+		died    = "panic boom 1 main.f /f.go"
+	)
+	each := func(text string, wrap func(n int, line string) string) string {
+		var wrapped []string
+		for n, line := range lines(text) {
+			wrapped = append(wrapped, wrap(n, line))
+		}
+		return strings.Join(wrapped, "\n")
+	}
+	for name, c := range map[string]struct{ log, want string }{
+		"an error that quotes the panic": {
+			"Observed a panic: boom\n" + handled + `E0102 15:04:05.000123 1 c.go:1] "Reconciler error" err="panic: boom [recovered]"`,
+			"recovered_panic boom 1 lib.log /log.go",
+		},
+		"a crash after words in a field": {`{"level":"error","msg":` + quote("plugin failed: "+crash) + `}`, died},
+		"chi":                            {" panic: boom\n \n -> main.f\n ->   /f.go:3\n\n    main.g\n      /g.go:1", "recovered_panic boom 0 main.f /f.go"},
+		"ginkgo":                         {"[PANICKED] Test Panicked\nboom\nFull Stack Trace\n  main.f()\n  \t/f.go:3 +0x1", "recovered_panic boom 0 main.f /f.go"},
+		"fields in brackets":             {`[FATAL] [f.go:3] boom [stack="main.f\n\t/f.go:3"]`, "log_fatal boom 0 main.f /f.go"},
+		"Google Cloud's levels":          {`{"severity":"EMERGENCY","message":"boom","stacktrace":"main.f\n\t/f.go:3"}`, "log_fatal boom 0 main.f /f.go"},
+		"carriage returns":               {strings.ReplaceAll(crash, "\n", "\r"), died},
+		"JSON in JSON":                   {each(crash, func(_ int, l string) string { return `{"line":` + quote(`{"out":`+quote(l)+`}`) + `}` }), died},
+		"logfmt with newlines":           {each(crash, func(_ int, l string) string { return "child: line=" + quote(l+"\n") }), died},
+		"grep":                           {strings.Replace(each(crash, func(n int, l string) string { return fmt.Sprint(95+n, "-", l) }), "-", ":", 1), died},
+		"thread ids that take turns":     {each(crash, func(n int, l string) string { return fmt.Sprint("4312 ", 4340+n%3, " E Go : ", l) }), died},
+		"twice, with no space":           {each(zap+crash, func(_ int, l string) string { return "ams [info]" + l }), died},
+		"twice, with a counter":          {each(zap+crash, func(n int, l string) string { return fmt.Sprintf("%x|shop| %s", 0xf6+n, l) }), died},
+		"a first line cut in its prefix": {each(crash, func(_ int, l string) string { return "Jan  2 15:04:05 host app[7]: " + l })[18:], died},
+		"CSV": {each(crash, func(_ int, l string) string {
+			if strings.Contains(l, ",") {
+				l = `"` + l + `"`
+			}
+			return "1700000000000," + l
+		}), died},
+	} {
+		var got []string
+		for _, d := range run(t, lines(c.log)).dumps {
+			dump := d.summary.Dump
+			for _, top := range dump.First.Frames[:min(1, len(dump.First.Frames))] {
+				got = append(got, fmt.Sprintf("%s %s %d %s %s", dump.Kind, dump.Message, dump.Count, top.Function, top.File))
+			}
+		}
+		assert.Equal(t, []string{c.want}, got, name)
+	}
+}
+
+func TestMoreSourcesThanTheLimitCountNoCrashTwice(t *testing.T) {
+	var records []string
+	for _, part := range [][]string{boom, waiters(1)[1:]} {
+		for i := range maxTracks + 6 {
+			for _, line := range part {
+				records = append(records, fmt.Sprintf("app%c%c%c | %s", 'g'+i%20, 'g'+i/20%20, 'g'+i/400, line))
+			}
+		}
+	}
+	o := run(t, records)
+	assert.Len(t, o.dumps, maxTracks)
+	assert.Contains(t, o.limits, LimitSources)
+}
+
+func TestADeathPrintedTwiceBeforeASuffixIsOne(t *testing.T) {
+	records := append([]string{`{"level":"panic","msg":"boom","stacktrace":"main.f\n\t/f.go:3"}`}, boom...)
+	for i := range records {
+		records[i] += fmt.Sprintf(" [seq=%d]", i)
+	}
+	assert.Len(t, run(t, records).dumps, 1)
+}
+
+func TestSourcesNamedByABareNumberStayApart(t *testing.T) {
+	var records []string
+	for _, line := range slices.Concat(boom, waiters(2)) {
+		records = append(records, "<14>1 15:04:05 host app 812 - - "+line, "<14>1 15:04:05 host app 977 - - "+line)
+	}
+	o := run(t, records)
+	require.Len(t, o.dumps, 2)
+	for _, d := range o.dumps {
+		assert.Equal(t, 3, d.summary.Dump.Count)
+		assert.NotEqual(t, strings.Contains(d.text(), " 812 "), strings.Contains(d.text(), " 977 "))
+	}
+}

@@ -1,0 +1,69 @@
+package gocrashprocessor
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
+)
+
+func allocatedMiB(work func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return (after.TotalAlloc - before.TotalAlloc) >> 20
+}
+
+func TestManyDumpsInOneRecordCostLinearMemory(t *testing.T) {
+	for _, name := range []string{"bytes", "original", "long body"} {
+		t.Run(name, func(t *testing.T) {
+			var mib []uint64
+			for _, n := range []int{400, 1600} {
+				text := strings.Repeat(strings.Join(boom, "\n")+"\n", n)
+				logs, store := logsOf("shop", text), (*memstore.Store)(nil)
+				switch lr := recordsOf(logs).At(0); name {
+				case "bytes":
+					lr.Body().SetEmptyBytes().FromRaw([]byte(text))
+				case "original":
+					lr.Attributes().PutStr("log.record.original", text)
+					store = memstore.New(nil)
+				default:
+					lr.Attributes().PutStr("stack", text)
+					lr.Body().SetStr(strings.Repeat("x", 9000))
+				}
+				r := start(t, &downstream{}, store, nil)
+				mib = append(mib, allocatedMiB(func() { require.NoError(t, r.ConsumeLogs(context.Background(), logs)) }))
+				assert.LessOrEqual(t, len(r.next.ordinary()), 1, "copies of the body")
+			}
+			assert.Less(t, mib[1], 6*mib[0], "MiB for 4 times the input: %v", mib)
+		})
+	}
+}
+
+func TestRecordsThatOpenDumpsKeepAliveAreCounted(t *testing.T) {
+	inBubble(t, func(c *Config) { c.Limits.Memory = 8 << 20 }, func(t *testing.T, r *rig) {
+		r.next.answer(func(plog.Logs) error { r.next.got = nil; return nil })
+		heap := func() int64 {
+			var m runtime.MemStats
+			runtime.GC()
+			runtime.GC()
+			runtime.ReadMemStats(&m)
+			return int64(m.HeapAlloc)
+		}
+		before := heap()
+		text := "web-1  | " + strings.Join(slices.Concat(boom, waiters(2, 6000)), "\nweb-1  | ")
+		for i := range 100 {
+			r.send(fmt.Sprint(i), strings.Clone(text))
+		}
+		assert.Less(t, (heap()-before)>>20, int64(16), "MiB; held_bytes says %d MiB", r.heldBytes()>>20)
+	})
+}
