@@ -83,14 +83,7 @@ func (p *Parser) Feed(line string) Verdict {
 // the dump; for other kinds the stack decides, as it does for a bare one.
 // A dump that was being read is dropped.
 func (p *Parser) Begin(kind Kind, message string) {
-	start := grammar.Start{Form: grammar.FormMention, Message: message, Soft: true}
-	switch kind {
-	case LogFatal:
-		start.Form = grammar.FormLogFatal
-	case RecoveredPanic:
-		start.Form = grammar.FormRecovered
-	default:
-	}
+	start := grammar.Logged(message, kind == LogFatal, kind == RecoveredPanic)
 	p.cursor.Begin(start)
 	p.builder = builder{}
 	p.builder.begin(start, "", "", p.Limits)

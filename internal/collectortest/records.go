@@ -56,13 +56,7 @@ func Flatten(logs plog.Logs) Records {
 	return records
 }
 
-// ReadRecords reads what the file exporter has written to path, without a last line that is unfinished.
-func ReadRecords(path string) (records Records, err error) {
-	err = ScanRecords(path, func(r Record) { records = append(records, r) })
-	return records, err
-}
-
-// ScanRecords is ReadRecords for a file that is too large to hold.
+// ScanRecords reads what the file exporter has written to path, without a last line that is unfinished.
 func ScanRecords(path string, visit func(Record)) error {
 	file, err := os.Open(path)
 	if err != nil {

@@ -55,7 +55,7 @@ func testOptions() *Options {
 func feed(s *Stream, o *outcome, now time.Time, from int, records ...string) {
 	plan := s.Plan()
 	for i, text := range records {
-		plan.Add(Record{Seq: Seq(from + i), Text: text})
+		plan.Add(&Record{Seq: Seq(from + i), Text: text})
 	}
 	plan.Commit(now, o)
 }

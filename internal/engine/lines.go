@@ -153,7 +153,7 @@ func (r *router) shareLessons(taker int) {
 // start begins a track, if the line may start a dump.
 func (r *router) start(line *unwrap.Line, previous string) bool {
 	var t track
-	start := grammar.Start{Form: grammar.FormMention, Soft: true} // if only the record's other fields speak
+	start := grammar.Logged("", false, false) // if only the record's other fields speak
 	if t.cursor.Step(line.Text, &r.token) == grammar.Part {
 		start = r.token.Start
 	} else if line.Lead == nil {

@@ -48,7 +48,7 @@ func inBatches(t *testing.T, g *generator, records []string) *outcome {
 		if g.IntN(4) == 0 {
 			refused := s.Plan()
 			for i, text := range batch {
-				refused.Add(Record{Seq: Seq(from + i), Text: text})
+				refused.Add(&Record{Seq: Seq(from + i), Text: text})
 			}
 			refused.Discard()
 		}

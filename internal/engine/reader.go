@@ -35,7 +35,7 @@ func (r *Reader) Line(text string) {
 	if r.plan == nil {
 		r.plan = r.stream.Plan()
 	}
-	r.plan.Add(Record{Seq: r.lines, Text: text})
+	r.plan.Add(&Record{Seq: r.lines, Text: text})
 	// A plain line of a stack closes nothing, so it can wait for the next ones.
 	const maxWaiting = 256
 	if events := r.plan.router.events; len(events) == 0 || len(events) > maxWaiting || events[len(events)-1].op != opPlain {

@@ -38,7 +38,7 @@ func (s *Stream) Plan() *Plan {
 }
 
 // Add routes the stream's next record.
-func (p *Plan) Add(record Record) { p.router.route(&record) }
+func (p *Plan) Add(record *Record) { p.router.route(record) }
 
 // Empty reports whether the stream would hold nothing, so that a record with no start would be ordinary.
 func (p *Plan) Empty() bool { return p.router.empty() }

@@ -178,15 +178,7 @@ func indentOf(text string) int {
 
 // leadStart is the start that a structured record stands for.
 func leadStart(lead *unwrap.Lead) grammar.Start {
-	start := grammar.Start{Form: grammar.FormMention, Message: lead.Message, Soft: true}
-	switch lead.Kind {
-	case parser.LogFatal:
-		start.Form = grammar.FormLogFatal
-	case parser.RecoveredPanic:
-		start.Form = grammar.FormRecovered
-	default:
-	}
-	return start
+	return grammar.Logged(lead.Message, lead.Kind == parser.LogFatal, lead.Kind == parser.RecoveredPanic)
 }
 
 // Estimates of memory, beyond the text itself.

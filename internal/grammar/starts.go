@@ -39,6 +39,17 @@ type Start struct {
 	Soft bool
 }
 
+// Logged returns the start that a structured record stands for, by its message and its level.
+func Logged(message string, fatalLevel, panicLevel bool) Start {
+	s := Start{Form: FormMention, Message: message, Soft: true}
+	if fatalLevel {
+		s.Form = FormLogFatal
+	} else if panicLevel {
+		s.Form = FormRecovered
+	}
+	return s
+}
+
 // IsMention reports whether the start is no more than a word or a level in a logger's line.
 func (s *Start) IsMention() bool {
 	return s.Soft && (s.Form == FormMention || s.Form == FormRecovered || s.Form == FormLogFatal)

@@ -2,10 +2,7 @@
 // A line without any is ordinary, and this scan is all that it costs.
 package scan
 
-import (
-	"math/bits"
-	"slices"
-)
+import "math/bits"
 
 // buckets holds the anchors. In a pattern, # is a digit, ^ is a capital letter, and a leading ~
 // ignores case. The first four characters of all patterns are searched at once, one bit for each
@@ -107,7 +104,8 @@ func startsWithAnchor(s string) bool {
 	fitting := uint8(byteMasks[s[0]] & (byteMasks[s[1]] >> 8) & (byteMasks[s[2]] >> 16) & (byteMasks[s[3]] >> 24))
 	for ; fitting != 0; fitting &= fitting - 1 {
 		for _, a := range anchors[bits.TrailingZeros8(fitting)] {
-			if a.starts(s) {
+			// The window has matched already, so the last byte tells most.
+			if last := len(a) - 1; last < len(s) && a[last].allows(s[last]) && a.starts(s) {
 				return true
 			}
 		}
@@ -119,8 +117,7 @@ func (a anchor) starts(s string) bool {
 	if len(s) < len(a) {
 		return false
 	}
-	// From the end, because the window has matched already.
-	for i, k := range slices.Backward(a) {
+	for i, k := range a {
 		if !k.allows(s[i]) {
 			return false
 		}

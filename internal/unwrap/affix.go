@@ -64,7 +64,8 @@ func (p *prefix) match(line string) prefixMatch {
 			if !m.note(compare(p.sample, a, line, b), place(i), p.varying) {
 				return shorter
 			}
-			m.ticking = b
+			// Of a time, mostly the fraction changes.
+			m.ticking = token{start: b.start + strings.LastIndexByte(line[b.start:b.end], '.') + 1, end: b.end}
 		}
 		m.reached, lineAt = a.end, b.end
 		if lineAt == len(line) || line[lineAt] <= ' ' {

@@ -201,7 +201,10 @@ func (p *crashProcessor) plan(b *batch) {
 	for _, bs := range b.ordered {
 		bs.plan = bs.engine.Plan()
 	}
-	var bs *batchStream
+	var (
+		bs   *batchStream
+		next engine.Record
+	)
 	for i := range b.records {
 		r := &b.records[i]
 		if i == 0 || r.key != b.records[i-1].key {
@@ -220,7 +223,11 @@ func (p *crashProcessor) plan(b *batch) {
 		}
 		bs.indexes = append(bs.indexes, i)
 		b.taken++
-		bs.plan.Add(engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(r.record, f, text), LeadsNowhere: r.idle})
+		next.Seq, next.Text, next.Context, next.LeadsNowhere = b.firstSeq+engine.Seq(i), text, nil, r.idle
+		if f != wholeBody {
+			next.Context = contextOf(r.record, f, text)
+		}
+		bs.plan.Add(&next)
 	}
 }
 

@@ -79,8 +79,12 @@ func BenchmarkOrdinaryBesideOpenDumps(b *testing.B) {
 }
 
 func BenchmarkNearMisses(b *testing.B) {
-	lines := nearMisses
-	benchmarkBatches(b, discarding(b, 0), batchOf(lines), batchOf(slices.Concat(lines[1:], lines[:1])), batchOf(slices.Concat(lines[2:], lines[:2])))
+	// Each kind of line ends a batch in its turn.
+	var batches []plog.Logs
+	for i := range nearMisses {
+		batches = append(batches, batchOf(slices.Concat(nearMisses[i:], nearMisses[:i])))
+	}
+	benchmarkBatches(b, discarding(b, 0), batches...)
 }
 
 func BenchmarkJournaldDump(b *testing.B) {

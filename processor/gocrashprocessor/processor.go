@@ -120,10 +120,11 @@ func (p *crashProcessor) concerns(ctx context.Context, logs plog.Logs) bool {
 				base = scopeKey(tenant, resource, scope)
 			}
 			records := scope.LogRecords()
-			for i := range records.Len() {
+			// From the end, where a mention cannot be dismissed: the batch is then scanned only once.
+			for last, i := records.Len()-1, records.Len()-1; i >= 0; i-- {
 				source, hint := p.fields.glance(records.At(i), sources)
 				if hint == engine.MayStart || anyOpen && p.streams.mayHave(base+source) ||
-					hint == engine.Mention && (i+1 == records.Len() || !p.endsMention(records.At(i), records.At(i+1))) {
+					hint == engine.Mention && (i == last || !p.endsMention(records.At(i), records.At(i+1))) {
 					return true
 				}
 			}

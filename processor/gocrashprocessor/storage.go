@@ -159,7 +159,7 @@ func (r *replay) feed(texts []string) {
 	r.apply(b, indexes, func(sink *streamSink) {
 		plan := r.stream.engine.Plan()
 		for i, text := range texts {
-			plan.Add(engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(b.records[i].record, r.field, text)})
+			plan.Add(&engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(b.records[i].record, r.field, text)})
 		}
 		plan.Commit(r.p.clock.now(), sink)
 	})

@@ -52,6 +52,7 @@ func newTelemetry(set component.TelemetrySettings, openStreams, heldBytes func()
 	for _, permanent := range []bool{false, true} {
 		builder.ProcessorGocrashFailedEmissions.Add(context.Background(), 0, metric.WithAttributes(attribute.Bool("permanent", permanent)))
 	}
+	builder.ProcessorGocrashOutOfOrder.Add(context.Background(), 0)
 	builder.ProcessorGocrashStorageErrors.Add(context.Background(), 0)
 	builder.ProcessorGocrashInternalErrors.Add(context.Background(), 0)
 	return t, errors.Join(
