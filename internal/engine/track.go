@@ -138,7 +138,7 @@ func (t *track) accepts(r *reading, token *grammar.Token) bool {
 		return true
 	case token.Role == grammar.RoleStart:
 		return false
-	case token.Role == grammar.RoleReprint:
+	case token.Role == grammar.RoleReprint, token.Role == grammar.RoleCCall: // any one word can be a C symbol
 		return r.Distance < unwrap.Renumbered
 	case token.Role == grammar.RoleHeader || token.Role == grammar.RoleSystem:
 		if !t.cursor.InStack() {
