@@ -3,6 +3,8 @@
 .DELETE_ON_ERROR:
 
 GOLANGCI_LINT ?= golangci-lint
+# A shared cache keeps another checkout's paths. Once that is gone, generated files are no longer known as such.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/.build/lint-cache
 FUZZTIME ?= 30s
 
 COLLECTOR := bin/otelcol-gocrash
