@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -124,14 +125,10 @@ func isApplication(f parser.Frame) bool {
 
 // isPanic reports whether f is the runtime's panic function.
 func isPanic(f parser.Frame) bool {
-	switch f.Function {
-	case "panic", "runtime.gopanic", "runtime.panic":
+	if grammar.IsPanicFrame(f.Function, "") {
 		return true
-	case "", "gopanic":
-	default:
-		if !sameButFirst(f.Function, "panic") {
-			return false
-		}
 	}
-	return strings.HasSuffix(f.File, "runtime/panic.go") && standardDir(f.File) == "runtime"
+	// Where the name is lost or damaged, the file tells.
+	unclear := f.Function == "" || f.Function == "gopanic" || sameButFirst(f.Function, "panic")
+	return unclear && grammar.IsPanicFrame("", f.File) && standardDir(f.File) == "runtime"
 }

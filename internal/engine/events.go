@@ -56,13 +56,8 @@ type Options struct {
 	PartSize int
 	// MaxText is the most bytes of one dump's text to keep. With 0, all is kept.
 	MaxText int
-	// TentativeLines is how many lines a start may hold before a stack confirms it.
-	TentativeLines int
-	Parser         parser.Limits
+	Parser  parser.Limits
 }
-
-// DefaultTentativeLines is more than any start's patience takes.
-const DefaultTentativeLines = 200
 
 // A Sink learns what became of a stream's records. A record is held until it is released or
 // its text is given to a dump.

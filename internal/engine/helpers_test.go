@@ -48,7 +48,7 @@ func (c *collected) Part(_ parser.Kind, text string, after Progress) {
 var epoch = time.Unix(1_700_000_000, 0)
 
 func testOptions() *Options {
-	return &Options{IdleTimeout: 2 * time.Second, MaxDuration: time.Minute, PartSize: 64 << 10, TentativeLines: DefaultTentativeLines}
+	return &Options{IdleTimeout: 2 * time.Second, MaxDuration: time.Minute, PartSize: 64 << 10}
 }
 
 // feed commits records as one batch. Each is numbered by its place in the log, of which from came before.

@@ -12,6 +12,8 @@ import (
 const (
 	// maxTracks is how many sources of one stream can be in a dump at once.
 	maxTracks = 1024
+	// maxTentativeLines is how many lines a start may hold: more than any start's patience takes.
+	maxTentativeLines = 200
 	// maxSealedGap is how many lines, of any source, a whole dump waits for its second printing.
 	maxSealedGap = 20
 	// How many lines a start holds whose source only may be its own.
@@ -129,10 +131,10 @@ func (r *router) take(t *track, line *unwrap.Line, text string, anchor bool) {
 func (r *router) keep(t *track, line heldLine) {
 	line.unit, line.number = r.unit, r.lastLine
 	t.lines = append(t.lines, line)
-	if full := len(t.lines) >= r.tentativeLines; t.cursor.Settled() || full && t.cursor.Confirmed() {
+	if full := len(t.lines) >= maxTentativeLines; t.cursor.Settled() || full && t.cursor.Confirmed() {
 		r.confirm(t)
 	}
-	if len(t.lines) >= r.tentativeLines {
+	if len(t.lines) >= maxTentativeLines {
 		r.limitReached(LimitTentative)
 		r.close(t, Limited)
 	}

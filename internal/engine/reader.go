@@ -23,7 +23,7 @@ type Reader struct {
 
 // NewReader returns a Reader that calls found with each dump as it closes.
 func NewReader(found func(Found)) *Reader {
-	return &Reader{stream: NewStream(&Options{TentativeLines: DefaultTentativeLines}), sink: found}
+	return &Reader{stream: NewStream(&Options{}), sink: found}
 }
 
 // Line takes the log's next line.

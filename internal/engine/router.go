@@ -39,8 +39,7 @@ type claim struct {
 // A router turns records into events.
 type router struct {
 	routes
-	tentativeLines int
-	events         []event
+	events []event
 
 	// The current unit.
 	claims    []claim

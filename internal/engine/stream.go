@@ -33,7 +33,6 @@ func (s *Stream) Plan() *Plan {
 	p, _ := plans.Get().(*Plan)
 	p.stream = s
 	p.router.copyFrom(&s.routes)
-	p.router.tentativeLines = s.options.TentativeLines
 	return p
 }
 

@@ -84,8 +84,8 @@ func TestATentativeStartHoldsForOneTimeoutAtMost(t *testing.T) {
 
 func TestATentativeStartHoldsFewLines(t *testing.T) {
 	s, o := NewStream(testOptions()), &outcome{}
-	feed(s, o, epoch, 0, append([]string{"panic: perhaps"}, make([]string, DefaultTentativeLines)...)...)
-	assert.Len(t, o.released, DefaultTentativeLines+1)
+	feed(s, o, epoch, 0, append([]string{"panic: perhaps"}, make([]string, maxTentativeLines)...)...)
+	assert.Len(t, o.released, maxTentativeLines+1)
 	assert.Equal(t, []Limit{LimitTentative}, o.limits)
 }
 

@@ -143,8 +143,10 @@ func startsAnother(text string) bool {
 	return ok && !s.Soft
 }
 
+const testTimeout = "test timed out after "
+
 // IsTestTimeout reports whether a panic's value is that of go test's -timeout.
-func IsTestTimeout(message string) bool { return strings.HasPrefix(message, "test timed out after ") }
+func IsTestTimeout(message string) bool { return strings.HasPrefix(message, testTimeout) }
 
 // culpritArrow is how chi marks the frame that panicked, at the top of its stack.
 const culpritArrow = "-> "

@@ -123,7 +123,7 @@ var (
 		"interface conversion: ",
 		"panic called with nil argument",
 		"sync: negative WaitGroup counter",
-		"test timed out after ",
+		testTimeout,
 	}
 	runtimeFatals = []string{
 		"concurrent map writes", "concurrent map read and map write", "concurrent map iteration and map write",

@@ -29,9 +29,6 @@ const (
 // maxStateEntries bounds the map of states, of which Loki counts each entry against its limit.
 const maxStateEntries = 36
 
-// surplusStates is the key under which the states that do not fit are counted.
-const surplusStates = "other"
-
 // Severity returns the severity of the records of a kind of dump, as a number and as text.
 func Severity(k parser.Kind) (plog.SeverityNumber, string) {
 	switch {
@@ -83,14 +80,14 @@ func putStates(out pcommon.Map, states map[string]int) {
 	})
 	surplus := 0
 	for _, name := range names {
-		if out.Len() == maxStateEntries-1 || name == "" || name == surplusStates || bounded(name, maxStateSize) != name {
+		if out.Len() == maxStateEntries-1 || name == "" || name == other || bounded(name, maxStateSize) != name {
 			surplus += states[name]
 			continue
 		}
 		out.PutInt(name, int64(states[name]))
 	}
 	if surplus > 0 {
-		out.PutInt(surplusStates, int64(surplus))
+		out.PutInt(other, int64(surplus))
 	}
 }
 

@@ -153,8 +153,7 @@ func (p *crashProcessor) index(ctx context.Context, b *batch) {
 			last.mayStart = true
 		}
 	}
-	count := uint64(len(b.records))
-	b.firstSeq = engine.Seq(p.lastSeq.Add(count) - count)
+	b.firstSeq = p.reserveSeqs(len(b.records))
 }
 
 // dismissMentions marks the records that speak of a panic, and that no stack follows.
@@ -174,9 +173,7 @@ func (b *batch) dismissMentions() {
 func (r *batchRecord) mayStart() bool { return r.hint != engine.Ordinary && !r.idle }
 
 func (p *crashProcessor) lockStreams(ctx context.Context, b *batch) error {
-	create := func() *stream {
-		return &stream{engine: p.newEngine(p.config.KeepOriginal), linesPass: p.config.KeepOriginal, tenant: p.fields.tenant(ctx), field: wholeBody}
-	}
+	create := func() *stream { return p.newStream(p.fields.tenant(ctx), p.config.KeepOriginal) }
 	for _, key := range slices.Sorted(maps.Keys(b.streams)) {
 		bs, ifMissing := b.streams[key], create
 		// Past the limit, a stream keeps only its place in its dump. Far past it, even that is too much.
@@ -201,10 +198,7 @@ func (p *crashProcessor) plan(b *batch) {
 	for _, bs := range b.ordered {
 		bs.plan = bs.engine.Plan()
 	}
-	var (
-		bs   *batchStream
-		next engine.Record
-	)
+	var bs *batchStream
 	for i := range b.records {
 		r := &b.records[i]
 		if i == 0 || r.key != b.records[i-1].key {
@@ -223,11 +217,7 @@ func (p *crashProcessor) plan(b *batch) {
 		}
 		bs.indexes = append(bs.indexes, i)
 		b.taken++
-		next.Seq, next.Text, next.Context, next.LeadsNowhere = b.firstSeq+engine.Seq(i), text, nil, r.idle
-		if f != wholeBody {
-			next.Context = contextOf(r.record, f, text)
-		}
-		bs.plan.Add(&next)
+		bs.plan.Add(&engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(r.record, f, text), LeadsNowhere: r.idle})
 	}
 }
 

@@ -60,19 +60,23 @@ func randomID() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Ui
 
 func (p *crashProcessor) heldBytes() int64 { return p.streams.size.Load() + p.outbox.size.Load() }
 
-// newEngine returns a stream's engine. One whose lines pass anyway keeps no text.
-func (p *crashProcessor) newEngine(linesPass bool) *engine.Stream {
+// newStream returns an empty stream. One whose lines pass anyway keeps no text.
+func (p *crashProcessor) newStream(tenant tenant, linesPass bool) *stream {
 	options := &engine.Options{
-		IdleTimeout:    p.config.IdleTimeout,
-		MaxDuration:    p.config.Limits.DumpDuration,
-		MaxText:        p.config.MaxTextSize,
-		TentativeLines: engine.DefaultTentativeLines,
-		Parser:         parser.Limits{Groups: p.config.Limits.DistinctStacks, Goroutines: listedGoroutines},
+		IdleTimeout: p.config.IdleTimeout,
+		MaxDuration: p.config.Limits.DumpDuration,
+		MaxText:     p.config.MaxTextSize,
+		Parser:      parser.Limits{Groups: p.config.Limits.DistinctStacks, Goroutines: listedGoroutines},
 	}
 	if !linesPass {
 		options.PartSize = p.config.MaxRecordSize
 	}
-	return engine.NewStream(options)
+	return &stream{engine: engine.NewStream(options), linesPass: linesPass, tenant: tenant, field: wholeBody}
+}
+
+// reserveSeqs returns the first of count numbers that no other record has.
+func (p *crashProcessor) reserveSeqs(count int) engine.Seq {
+	return engine.Seq(p.lastSeq.Add(uint64(count)) - uint64(count))
 }
 
 func (p *crashProcessor) diagnoseOptions() diagnose.Options {

@@ -47,8 +47,8 @@ func (p *crashProcessor) apply(u *update, s *stream, b *batch, indexes []int, ch
 	}
 	if !ok {
 		s.engine.Abandon(sink)
+		sink.batch = nil // its records are among the held ones now
 		for _, seq := range slices.Sorted(maps.Keys(s.held)) {
-			sink.batch = nil
 			sink.Release(seq)
 		}
 	}
@@ -60,7 +60,6 @@ func (p *crashProcessor) apply(u *update, s *stream, b *batch, indexes []int, ch
 func (p *crashProcessor) publish(ctx context.Context, u *update) {
 	p.store(ctx, &u.tx)
 	p.outbox.add(u.parcels)
-	u.parcels = nil
 }
 
 // guard runs gocrash's own code, and reports whether it came through without a panic.

@@ -92,7 +92,9 @@ func (p *crashProcessor) resume(ctx context.Context, loader *journal.Loader, sto
 	r := replay{p: p, first: first, field: field{inBody: head.InBody, key: head.Field}}
 	tenant := p.fields.tenant(tenant{metadata: head.Metadata}.context(ctx))
 	create := func() *stream {
-		return &stream{engine: p.newEngine(head.Passed), linesPass: head.Passed, tenant: tenant, field: r.field, attributes: first.record.Attributes().Len()}
+		s := p.newStream(tenant, head.Passed)
+		s.field, s.attributes = r.field, first.record.Attributes().Len()
+		return s
 	}
 	// A dump that had ended, or was begun under another keep_original, has nothing to wait for.
 	end := engine.End(stored.End)
@@ -147,8 +149,7 @@ type replay struct {
 }
 
 func (r *replay) feed(texts []string) {
-	count := uint64(len(texts))
-	b := &batch{firstSeq: engine.Seq(r.p.lastSeq.Add(count) - count)}
+	b := &batch{firstSeq: r.p.reserveSeqs(len(texts))}
 	copies, undecided := copier{logs: plog.NewLogs()}, &batchStream{}
 	indexes := make([]int, len(texts))
 	for i, text := range texts {
