@@ -4,38 +4,15 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 
 	"go.opentelemetry.io/collector/pdata/plog"
 )
 
 // httpClient uses no proxy and leaves no connection open.
 var httpClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
-
-// handedOut holds every address that FreeAddress has returned: the kernel offers a port again
-// until somebody listens on it.
-var handedOut sync.Map
-
-// FreeAddress returns a loopback host:port on which nothing listens, and never the same one twice.
-func FreeAddress() (string, error) {
-	for {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return "", err
-		}
-		address := listener.Addr().String()
-		if err := listener.Close(); err != nil {
-			return "", err
-		}
-		if _, taken := handedOut.LoadOrStore(address, true); !taken {
-			return address, nil
-		}
-	}
-}
 
 // AppendLines adds a record for each line to logs, under a resource of its own with the given service.name.
 func AppendLines(logs plog.Logs, service string, lines []string) plog.Logs {
