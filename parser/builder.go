@@ -99,8 +99,8 @@ func (b *builder) take(line string, t *grammar.Token) {
 }
 
 func (b *builder) takeStart(start grammar.Start) {
-	if b.form == grammar.FormPreamble {
-		b.message = message{} // the preamble explains the error, but is not its name
+	if b.form == grammar.FormPreamble || b.form == grammar.FormRule {
+		b.message = message{} // these lead up to the error, but are not its name
 	}
 	b.form = start.Form
 	b.message.start(start.Message)

@@ -195,10 +195,12 @@ Goroutine 9 (finished) created at:
 		last = p.Feed(line)
 	}
 	assert.Equal(t, parser.Last, last)
+	dump := p.Finish()
+	assert.Equal(t, "WARNING: DATA RACE", dump.Message)
 	assert.Equal(t, []parser.Access{
 		{Addr: 0xc0000941b8, Stack: parser.Stack{Frames: []parser.Frame{{Function: "main.read", File: "/src/main.go", Line: 5}}}},
 		{Addr: 0xc0000941b8, Write: true, Goroutine: 9, Stack: parser.Stack{Creator: parser.Frame{Function: "main.main", File: "/src/main.go", Line: 12}}},
-	}, p.Finish().Accesses)
+	}, dump.Accesses)
 }
 
 func TestLimitsKeepTheCountExact(t *testing.T) {

@@ -44,6 +44,16 @@ func TestWrittenForms(t *testing.T) {
 		"twice, with no space":           {each(zap+crash, func(_ int, l string) string { return "ams [info]" + l }), died},
 		"twice, with a counter":          {each(zap+crash, func(n int, l string) string { return fmt.Sprintf("%x|shop| %s", 0xf6+n, l) }), died},
 		"a first line cut in its prefix": {each(crash, func(_ int, l string) string { return "Jan  2 15:04:05 host app[7]: " + l })[18:], died},
+		"logged, then recovered":         {zap + "2025/01/02 15:04:05 http: panic serving 10.0.0.1:5: boom\n" + handled, "recovered_panic boom 1 lib.log /log.go"},
+		"logged on two lines, then recovered": {
+			"2025-01-02T15:04:05Z\tPANIC\tboom\nmain.f\n\t/f.go:3\n2025/01/02 15:04:05 http: panic serving 10.0.0.1:5: boom\n" + handled,
+			"recovered_panic boom 1 lib.log /log.go",
+		},
+		"a suffix and no header": {
+			each("2025-01-02T15:04:05Z\tFATAL\tboom\nmain.f\n\t/f.go:3", func(n int, l string) string { return fmt.Sprint(l, " host=a seq=", 9+n) }),
+			"log_fatal boom 0 main.f /f.go",
+		},
+		"seconds that tick late": {each(crash, func(n int, l string) string { return fmt.Sprintf("INFO[%04d] [%ds] %s", n/4, n/4, l) }), died},
 		"CSV": {each(crash, func(_ int, l string) string {
 			if strings.Contains(l, ",") {
 				l = `"` + l + `"`

@@ -117,8 +117,24 @@ func (t *track) read(line *unwrap.Line) reading {
 		} else if r.Distance > 0 {
 			r.fits = false
 		}
+	} else if end := t.frameEnd(r.Text); end > 0 {
+		r.Text, r.learnStart, r.learnEnd = r.Text[:end], r.Start, r.Start+end
 	}
 	return r
+}
+
+// frameEnd finds the suffix of a stack that has no header: it is what follows a frame, and ends
+// the start's line too. It returns 0 if text has none.
+func (t *track) frameEnd(text string) int {
+	if t.open {
+		return 0
+	}
+	for _, end := range unwrap.SharedEndings(text, t.lines[0].Text) {
+		if grammar.IsFrame(text[:end]) {
+			return end
+		}
+	}
+	return 0
 }
 
 // isOwn reports whether a line has the track's source, whatever its text.

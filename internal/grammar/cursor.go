@@ -245,7 +245,12 @@ const maxReprintGap = 3
 // IsReprint reports whether s prints the death of the current dump again.
 func (c *Cursor) IsReprint(s Start) bool {
 	switch {
-	case !c.confirmed || c.foreign > maxReprintGap || !s.Wrapped:
+	case !c.confirmed || c.foreign > maxReprintGap:
+		return false
+	case s.Form == FormRecovered && !s.Soft:
+		// A server recovers the panic that zap has logged.
+		return c.loggedBeforePanic() && s.Message != "" && strings.HasPrefix(c.message, s.Message)
+	case !s.Wrapped:
 		return false
 	case c.form == FormLogFatal:
 		// glog ends the process with a signal.
@@ -261,6 +266,10 @@ func (c *Cursor) IsReprint(s Start) bool {
 		// A handler logged the panic and raised it again.
 		return raisedAgain && (same || c.form == FormStack) && c.form != FormSignal && c.form != FormFatalError
 	}
-	// zap logs the message, and only then panics with it.
-	return c.form == FormRecovered && c.phase == inBareStack && same
+	return c.loggedBeforePanic() && same
+}
+
+// loggedBeforePanic reports whether the dump is zap's: it logs the message, and only then panics with it.
+func (c *Cursor) loggedBeforePanic() bool {
+	return c.form == FormRecovered && c.phase == inBareStack && !c.sawPanic
 }

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/scan"
@@ -170,7 +171,7 @@ const maxWrapper = 512
 
 // isWrapper reports whether what stands before a start looks like a platform's prefix: not
 // indentation, a quotation, a comment, a sentence, or the header of a logger that is still alive.
-func isWrapper(prefix string) bool {
+func isWrapper(prefix string, before Form) bool {
 	if prefix == "" {
 		return true
 	}
@@ -205,14 +206,19 @@ func isWrapper(prefix string) bool {
 			return false
 		}
 	}
-	return !sentence && endsWrapper(last, plainWords, sinceTime)
+	// No sentence runs on into klog's header, so any tag will do that is more than words.
+	tagged := before == FormLogFatal && strings.ContainsAny(text, "0123456789") && strings.IndexByte(`"=(,`, last[len(last)-1]) < 0
+	return !sentence && (tagged || endsWrapper(last, plainWords, sinceTime))
 }
+
+// wrapperEnds are the words with which platforms name a stream, or end a time.
+var wrapperEnds = []string{"F", "stderr", "stdout", "ERR", "OUT", "AM", "PM", "UTC"}
 
 // endsWrapper judges a prefix's last word, given how many plain words end the prefix and how many
 // words follow its time (-1 if it has none).
 func endsWrapper(last string, plainWords, sinceTime int) bool {
 	switch {
-	case last == "F" || last == "stderr" || last == "stdout" || last == "ERR" || last == "OUT":
+	case slices.Contains(wrapperEnds, last):
 		return true
 	case plainWords == 0:
 		// A compiler's "a.c:1:10:" is none.

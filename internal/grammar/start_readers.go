@@ -88,7 +88,7 @@ func signalOffStack(s *Start, line string) bool {
 // otherPreamble reads the open set of "runtime: ..." lines, but not "container runtime: ...".
 func otherPreamble(s *Start, line string) bool {
 	s.Soft = true
-	return s.Offset <= maxWrapper && isWrapper(line[:s.Offset]) && wholeText(s, line)
+	return s.Offset <= maxWrapper && isWrapper(line[:s.Offset], s.Form) && wholeText(s, line)
 }
 
 // signalName reads `SIGQUIT: quit`.

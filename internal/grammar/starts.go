@@ -187,7 +187,7 @@ func (row *startRow) match(line string, at int) (Start, bool) {
 		return Start{}, false
 	}
 	s.Message, _ = trim(s.Message)
-	s.Wrapped = s.Form != FormRecovered && isWrapper(line[:s.Offset])
+	s.Wrapped = s.Form != FormRecovered && isWrapper(line[:s.Offset], s.Form)
 	s.Sure = s.Wrapped && row.sure != nil && row.sure(s.Message)
 	if inText := !s.Wrapped && strings.TrimSpace(line[:s.Offset]) != ""; inText && s.Form != FormRecovered && s.Form != FormStack {
 		s.Soft = true

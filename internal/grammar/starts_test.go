@@ -13,7 +13,7 @@ func TestEveryStartHasAnAnchor(t *testing.T) {
 }
 
 func TestOnlyGosOwnWordsOutsideASentenceAreSure(t *testing.T) {
-	const nilMap = "panic: assignment to entry in nil map"
+	const nilMap, klog = "panic: assignment to entry in nil map", "F0102 15:04:05.000123   1 main.go:9] no"
 	for line, want := range map[string]bool{
 		nilMap:                                                true,
 		"web-1  | " + nilMap + " | |":                         true,
@@ -23,9 +23,16 @@ func TestOnlyGosOwnWordsOutsideASentenceAreSure(t *testing.T) {
 		"[pod/shop-1/app] " + nilMap + " [recovered]":         true,
 		"2025-01-02T15:04:05Z [DEBUG] plugin.shop: " + nilMap: true,
 		"E/Go      ( 4312): " + nilMap:                        true,
-		"F0102 15:04:05.000123   1 main.go:9] no":             true,
+		klog:                                                  true,
 		"fatal error: concurrent map writes":                  true,
+		"Jan 2 03:04:05 PM  " + nilMap:                        true,
+		"shop-6f7c-k2x7n app " + klog:                         true,
+		`Step #2 - "test": ` + klog:                           true,
 
+		"it printed " + klog:                                    false,
+		"at 15:04:05 it said only " + klog:                      false,
+		"15:04:05 reason=" + klog:                               false,
+		"shop-6f7c-k2x7n app " + nilMap:                         false,
 		"panic: boom":                                           false,
 		"    " + nilMap:                                         false,
 		"// " + nilMap:                                          false,

@@ -1,6 +1,9 @@
 package unwrap
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // maxAffix is the length of the longest prefix or suffix that is learned.
 const maxAffix = 1024
@@ -169,4 +172,31 @@ func cutSuffix(text, sample string) string {
 		}
 	}
 	return text
+}
+
+// maxSharedWords bounds a suffix that is found by comparing two lines.
+const maxSharedWords = 12
+
+// SharedEndings returns the places in text from which its last words have the shape of other's, the
+// longest ending first.
+func SharedEndings(text, other string) (starts []int) {
+	for len(starts) < maxSharedWords {
+		var ours, theirs string
+		text, ours = cutLastWord(text)
+		other, theirs = cutLastWord(other)
+		shape := prefix{sample: theirs}
+		if m := shape.match(ours); text == "" || other == "" || !m.whole || m.end < len(ours) {
+			break
+		}
+		starts = append(starts, len(text))
+	}
+	slices.Reverse(starts)
+	return starts
+}
+
+// cutLastWord drops the white space around the word.
+func cutLastWord(text string) (rest, word string) {
+	text = strings.TrimRight(text, " \t\r")
+	at := strings.LastIndexAny(text, " \t") + 1
+	return strings.TrimRight(text[:at], " \t"), text[at:]
 }

@@ -92,8 +92,10 @@ func compare(learned string, a token, line string, b token) change {
 			return renumbered
 		}
 		return otherWrapper
-	case isTime(was) || isTime(is):
+	case isTime(was) || isTime(is), isDuration(was) && isDuration(is):
 		return timePassed
+	case isPadded(was) && strings.HasSuffix(learned[:a.start], "["):
+		return counted // no process id has a leading zero
 	}
 	before := learned[:a.start]
 	attached := before != "" && strings.IndexByte("-_./[(", before[len(before)-1]) >= 0
@@ -119,6 +121,14 @@ func isTime(number string) bool {
 		return rest[0] == ':' || digits == 4 && (rest[0] == '-' || rest[0] == '/')
 	}
 }
+
+// isDuration matches "12s" and "250ms".
+func isDuration(number string) bool {
+	unit := strings.TrimLeft(number, "0123456789")
+	return unit != number && (unit == "s" || unit == "ms")
+}
+
+func isPadded(number string) bool { return len(number) > 1 && number[0] == '0' && isDigit(number[1]) }
 
 const timeWords = " Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun AM PM "
 
