@@ -267,7 +267,7 @@ func (b *builder) loggedByProgram(first Group) bool {
 	}
 	if grammar.IsStackPrinter(first.Frames[0].Function) {
 		// If the runtime's own stack follows, this one was part of the panic's value.
-		return b.inText || b.printed <= 1 && !b.message.recovered
+		return b.inText || b.printed <= first.Count && !b.message.recovered
 	}
 	return b.inText && b.message.last == 0 && !b.message.recovered &&
 		(first.Count == 0 || slices.IndexFunc(first.Frames, isPanic) > 0)

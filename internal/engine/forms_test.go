@@ -53,7 +53,36 @@ func TestWrittenForms(t *testing.T) {
 			each("2025-01-02T15:04:05Z\tFATAL\tboom\nmain.f\n\t/f.go:3", func(n int, l string) string { return fmt.Sprint(l, " host=a seq=", 9+n) }),
 			"log_fatal boom 0 main.f /f.go",
 		},
-		"seconds that tick late": {each(crash, func(n int, l string) string { return fmt.Sprintf("INFO[%04d] [%ds] %s", n/4, n/4, l) }), died},
+		"seconds that tick late":   {each(crash, func(n int, l string) string { return fmt.Sprintf("INFO[%04d] [%ds] %s", n/4, n/4, l) }), died},
+		"a value without the word": {"2025/01/02 15:04:05 runtime error: boom\n" + handled, "recovered_panic runtime error: boom 1 lib.log /log.go"},
+		"beego": {
+			each("Handler crashed with error runtime error: boom\n/go/src/runtime/panic.go:9\n/f.go:3", func(_ int, l string) string {
+				return "2025/01/02 15:04:05.000 [C] [panic.go:9]  " + l
+			}),
+			"recovered_panic Handler crashed with error runtime error: boom 0  /go/src/runtime/panic.go",
+		},
+		"a value on the next line": {"Caught panic:\nruntime error: boom\nBye\n" + handled, "recovered_panic Caught panic:\nruntime error: boom\nBye 1 lib.log /log.go"},
+		"a logged label": {
+			"2025-01-02 15:04:05.000123 [ERROR] job panicked\n2025-01-02 15:04:05.000124 [ERROR] Stack trace:\n" + handled,
+			"recovered_panic job panicked 1 lib.log /log.go",
+		},
+		"echo": {"[PANIC RECOVER] boom " + handled, "recovered_panic boom 1 lib.log /log.go"},
+		"klog's fields": {
+			`E0102 15:04:05.000123 1 c.go:1] "Observed a panic" panic="a \"b\"" panicGoValue="x" stacktrace=<` + "\n" + handled,
+			`recovered_panic a "b" 1 lib.log /log.go`,
+		},
+		"raised again with its stack":    {"Observed a panic: boom\n" + handled + "\n" + stack, "recovered_panic boom 2 lib.log /log.go"},
+		"singleflight without tabs":      {"panic: boom\nruntime/debug.Stack()\n/stack.go:1 +0x1\npanic({0x1})\n/panic.go:1 +0x1\n" + stack, "panic boom 1 runtime/debug.Stack /stack.go"},
+		"syslog's repeats":               {"fatal error: boom\nmessage repeated 2 times: [ fatal error: boom]\n" + stack, "fatal_error boom 1 main.f /f.go"},
+		"a level on the first line only": {strings.Replace(each(crash, func(_ int, l string) string { return "15:04:05 DEFAULT " + l }), "DEFAULT", "ERROR", 1), died},
+		"a prefix that ends in a colon": {
+			each("2025/01/02 15:04:05 job panicked\n2025/01/02 15:04:05 "+handled, func(_ int, l string) string { return "INFO:tasks.stderr:" + l }),
+			"recovered_panic job panicked 1 lib.log /log.go",
+		},
+		"quoted lines": {
+			each("Exception 0xc0000005 0x0 0x18 0x6e8c14b2\nPC=0x1\n"+stack, func(_ int, l string) string { return "E! [exec] stderr: " + quote(l) }),
+			"signal Exception 0xc0000005 0x0 0x18 0x6e8c14b2 1 main.f /f.go",
+		},
 		"CSV": {each(crash, func(_ int, l string) string {
 			if strings.Contains(l, ",") {
 				l = `"` + l + `"`

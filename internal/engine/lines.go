@@ -167,6 +167,9 @@ func (r *router) start(line *unwrap.Line, previous string) bool {
 	if !start.IsMention() && r.reprint(line, start.Offset) {
 		return true
 	}
+	if start.Form == grammar.FormMention {
+		r.hold(line) // it may be the value of an earlier start
+	}
 	first := t.begin(line, start, previous)
 	for i := range r.readings {
 		if read := &r.readings[i]; read.Whole && read.Start == first.start {

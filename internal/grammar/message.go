@@ -41,7 +41,9 @@ func (c *Cursor) enter(s Start) {
 		c.phase = inRace
 	case FormProfile:
 		c.phase = inProfile
-	case FormNone, FormSignal, FormLogFatal, FormMention, FormStack:
+	case FormMention:
+		c.multiline = strings.HasSuffix(s.Message, "panic:") // the value is still to come
+	case FormNone, FormSignal, FormLogFatal, FormStack:
 	}
 }
 
@@ -74,6 +76,10 @@ func (c *Cursor) continuesStart(text, indent string, t *Token) bool {
 		return false
 	}
 	s, ok := FindStart(text)
+	if ok && s.Offset > 0 && c.isEchoedBy(s) {
+		t.Role = RoleNote
+		return true
+	}
 	if !ok || s.Offset > 0 || !c.isContinuedBy(s.Form, indent) {
 		return false
 	}
@@ -82,6 +88,11 @@ func (c *Cursor) continuesStart(text, indent string, t *Token) bool {
 	c.enter(s)
 	t.Role, t.Start = RoleStart, s
 	return true
+}
+
+// isEchoedBy matches syslog's "message repeated 2 times: [ fatal error: TEXT]", for other threads' reports.
+func (c *Cursor) isEchoedBy(s Start) bool {
+	return c.form == FormFatalError && s.Form == FormFatalError && c.nestable && c.foreign == 0 && s.Message == c.message+"]"
 }
 
 func (c *Cursor) isContinuedBy(next Form, indent string) bool {
@@ -199,7 +210,7 @@ func (c *Cursor) takeFreeText(text, indent string, logLine bool, t *Token) (_ Ve
 	case c.inRequest && isRequestHeader(text), c.form == FormRecovered && isRequestLine(text):
 		c.inRequest = true
 		return Part, true
-	case c.form != FormPanic && c.foreign == 0 && isStackLabel(text):
+	case c.form != FormPanic && c.foreign == 0 && isStackLabel(LogMessage(text)):
 		return c.spend(1, Part), true
 	case c.multiline:
 		if logLine {

@@ -14,6 +14,7 @@ var levels = map[string]bool{
 	"trace": true, "debug": true, "dbg": true, "info": true, "inf": true, "notice": true,
 	"warn": true, "warning": true, "wrn": true, "error": true, "err": true, "erro": true,
 	"crit": true, "critical": true, "dpanic": true, "panic": true, "fatal": true,
+	"default": true, // Google Cloud's, for a line that has none
 }
 
 // IsLevel reports whether word is a log level, in any case.
@@ -97,6 +98,7 @@ func LogMessage(text string) string {
 		case ok && p.inSource():
 			return rest
 		case left > 2 && (isLevelMark(word) && !strings.HasSuffix(word, ":") || isTabbedLevel(from, word)):
+			rest = afterBracket(word, rest)
 			message, left = rest, 3 // a logger's name may stand before the caller
 		case scan.Index(word) >= 0:
 			return message
@@ -108,6 +110,14 @@ func LogMessage(text string) string {
 }
 
 const maxHeaderWords = 10
+
+// afterBracket drops from rest the end of a bracket that word leaves open, as in "[WARN ]".
+func afterBracket(word, rest string) string {
+	if next, after := cutWord(rest); word[0] == '[' && !strings.Contains(word, "]") && strings.HasSuffix(next, "]") {
+		return after
+	}
+	return rest
+}
 
 func isTabbedLevel(text, word string) bool { return IsLevel(word) && text[len(word)] == '\t' }
 
@@ -131,6 +141,13 @@ func speaksOfPanic(line string, at int) bool {
 	return !call && !extension && !isDigit(rest[0]) && strings.IndexByte("_-/+", rest[0]) < 0
 }
 
+// A handler may log the value of a panic without that word. The anchor stands this far into it.
+const runtimeError, runtimeErrorAnchor = "runtime error: ", len("ru")
+
+func isRuntimeError(line string, anchor int) bool {
+	return anchor >= runtimeErrorAnchor && strings.HasPrefix(line[anchor-runtimeErrorAnchor:], runtimeError)
+}
+
 // A Word says how an anchor is used.
 type Word uint8
 
@@ -145,6 +162,9 @@ const (
 // in sentences. It works on text that is still wrapped, and errs towards OtherWord.
 func WordAt(text string, at int) Word {
 	if at == 0 || text[at-1] != ' ' && text[at-1] != '"' {
+		if isRuntimeError(text, at) {
+			return PanicInProse
+		}
 		return OtherWord
 	}
 	// After one space comes a word, so this is neither a level nor "panic:".
@@ -245,7 +265,7 @@ func isCommentMark(text string) bool {
 // relay another process's output do so at a low level, or name the stream "ERR".
 func isLoggerWord(word string) bool {
 	level := strings.ToLower(strings.Trim(word, "[]<>:"))
-	relayed := word == "ERR" || level == "info" || level == "debug" || level == "trace"
+	relayed := word == "ERR" || level == "info" || level == "debug" || level == "trace" || level == "default"
 	return isLevelMark(word) && !relayed || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
 }
 

@@ -108,6 +108,9 @@ func (c *Cursor) endedBeforeRunning() bool {
 	if c.fromRuntime() {
 		return c.verbose || c.foreign > 1 || c.foreign > 0 && c.stacks == 1
 	}
+	if c.form == FormRecovered && c.stacks == 1 {
+		return c.foreign > 0 // else the first stack was in the value of a panic that was raised again
+	}
 	return c.firstRunning || c.foreign > 0
 }
 

@@ -1,6 +1,9 @@
 package grammar
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // The read functions of the starts table. Each gets a start whose Message is the text after the row's.
 
@@ -21,7 +24,7 @@ func wholeText(s *Start, line string) bool {
 func endAt(s *Start, line, rest string) bool {
 	s.End = len(line) - len(rest)
 	s.Message = line[s.Offset:s.End]
-	return endsPhrase(rest)
+	return endsPhrase(rest) || rest[0] == '"' // a relay may quote each line
 }
 
 func fixedText(s *Start, line string) bool { return endAt(s, line, s.Message) }
@@ -62,6 +65,11 @@ func afterAddress(s *Start, _ string) bool {
 // observed reads Kubernetes' `Observed a panic: VALUE` and `"Observed a panic" panic="VALUE"`.
 func observed(s *Start, _ string) bool {
 	s.Message = strings.TrimSuffix(strings.TrimLeft(s.Message, `:"`), "stacktrace=<")
+	if field, ok := strings.CutPrefix(s.Message, " panic="); ok {
+		if quoted, err := strconv.QuotedPrefix(field); err == nil {
+			s.Message, _ = strconv.Unquote(quoted) // QuotedPrefix has checked it
+		}
+	}
 	return true
 }
 

@@ -153,6 +153,9 @@ func FindStart(line string) (Start, bool) {
 		}
 		if form := weakForm(line, at); form != FormNone && (weak.Form == FormNone || weak.Form == FormMention && form != FormMention) {
 			weak = Start{Form: form, Offset: at, Soft: true}
+			if isRuntimeError(line, at) {
+				weak.Offset -= runtimeErrorAnchor
+			}
 		}
 	}
 	if weak.Form == FormNone {
@@ -195,8 +198,11 @@ func (row *startRow) match(line string, at int) (Start, bool) {
 	return s, true
 }
 
-// weakForm grades the word "panic" or "fatal" at line[at:] in a line that is no start by the table.
+// weakForm grades the anchor at line[at:] in a line that is no start by the table.
 func weakForm(line string, at int) Form {
+	if isRuntimeError(line, at) {
+		return FormMention
+	}
 	word := line[at:min(len(line), at+len("panic"))]
 	isPanic := strings.EqualFold(word, "panic")
 	if !isPanic && !strings.EqualFold(word, "fatal") {

@@ -13,7 +13,7 @@ var buckets = [8][]string{
 	{"oroutine #", "oroutine profile: ", "oroutineleak "},
 	{"SIG^^:", "SIG^^^:", "SIG^^^^:", "SIG^^^^^:", "SIG^^^^^^:", "Signal #", "A RACE"},
 	{"F#### ##:"},
-	{"ntime: ", "ntime stack:", "ntime/cgo: "},
+	{"ntime: ", "ntime error: ", "ntime stack:", "ntime/cgo: "},
 	{"==================", "Exception 0x", `EMERGENCY"`},
 	{"unexpected fault ", "ut handler not on "},
 }

@@ -74,7 +74,7 @@ func (p *prefix) match(line string) prefixMatch {
 		if lineAt == len(line) || line[lineAt] <= ' ' {
 			shorter = m
 			shorter.end = min(lineAt+1, len(line))
-		} else if last := line[lineAt-1]; last == ']' || last == '|' || last == '>' {
+		} else if last := line[lineAt-1]; strings.IndexByte("]|>:", last) >= 0 {
 			shorter = m
 			shorter.end = lineAt
 		}
