@@ -18,6 +18,7 @@ func TestCrashIsCountedAndKeptWhileTheStoreIsAway(t *testing.T) {
 	appendTo(t, filepath.Join(logs, "checkout.log"), "starting\n"+crash)
 	c := shipped(t, "host/collector.yaml")
 	c.set("connectors::go_crash::flush_interval", "1s")
+	c.set("processors::go_crash::idle_timeout", patientIdleTimeout)
 	collector := deployOnHost(t, c, logs, store)
 	await(t, "the count", func() bool { return collector.counted(t) == 1 })
 

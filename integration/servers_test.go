@@ -48,14 +48,24 @@ func serve(t *testing.T, ready, name string, args ...string) {
 	cmd := exec.Command(name, args...)
 	cmd.Stdout, cmd.Stderr = &log, &log
 	require.NoError(t, cmd.Start(), "run `make integration-deps` first")
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // reports the kill
+		close(exited)
+	}()
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill() // fails only if it has ended
-		_ = cmd.Wait()         // reports the kill
+		<-exited
 		if t.Failed() {
 			t.Logf("the log of %s:\n%s", name, &log)
 		}
 	})
 	await(t, name, func() bool {
+		select {
+		case <-exited:
+			t.Fatalf("%s ended with %s", name, cmd.ProcessState)
+		default:
+		}
 		status, _ := get(ready)
 		return status == http.StatusOK
 	})

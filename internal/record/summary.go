@@ -53,8 +53,6 @@ func PutSummary(attrs pcommon.Map, d *parser.Dump, r diagnose.Report) {
 	putBounded(attrs, CodeFile, r.Culprit.File, maxNameSize)
 	if r.Culprit.Line > 0 {
 		attrs.PutInt(CodeLine, int64(r.Culprit.Line))
-	} else {
-		attrs.Remove(CodeLine)
 	}
 
 	attrs.PutInt(GoroutineCount, int64(d.Count))
@@ -144,14 +142,11 @@ func accessHeader(a parser.Access, previous bool) string {
 	return verb + " at 0x" + strconv.FormatUint(a.Addr, 16) + " by " + by + ":"
 }
 
-// putBounded removes an inherited attribute for which the dump has no value: a logger's own
-// code.function.name would pass for the culprit.
+// putBounded leaves an empty value out.
 func putBounded(attrs pcommon.Map, key, value string, limit int) {
-	if value == "" {
-		attrs.Remove(key)
-		return
+	if value != "" {
+		attrs.PutStr(key, bounded(value, limit))
 	}
-	attrs.PutStr(key, bounded(value, limit))
 }
 
 const ellipsis = "…"

@@ -88,13 +88,14 @@ func TestSummaryAndStack(t *testing.T) {
 	}, lr.Attributes().AsRaw())
 }
 
-func TestSummaryDropsAnInheritedCulprit(t *testing.T) {
-	attrs, d := pcommon.NewMap(), &parser.Dump{Kind: parser.StackDump}
-	attrs.PutStr(record.CodeFunction, "logger.Write")
-	attrs.PutInt(record.CodeLine, 7)
-	record.PutSummary(attrs, d, diagnose.Examine(d, diagnose.Options{}))
-	assert.NotContains(t, attrs.AsRaw(), record.CodeFunction)
-	assert.NotContains(t, attrs.AsRaw(), record.CodeLine)
+func TestALoggersCallerDoesNotPassForTheCulprit(t *testing.T) {
+	first, dump := plog.NewLogRecord(), plog.NewLogRecord()
+	first.Attributes().PutStr(record.CodeFunction, "logger.Write")
+	first.Attributes().PutInt(record.CodeLine, 7)
+	first.Attributes().PutStr("region", "west")
+	record.Prune(first)
+	record.Inherit(dump, first, 1)
+	assert.Equal(t, map[string]any{"region": "west"}, dump.Attributes().AsRaw())
 }
 
 func TestStacktraceReadsBackAsTheSameFrames(t *testing.T) {
