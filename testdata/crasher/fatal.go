@@ -27,7 +27,7 @@ func init() {
 }
 
 func mapWrites() {
-	m := map[int]int{}
+	m := map[int]int{0: 0} // never grows, so the race cannot damage it and crash in another way
 	go scribble(m)
 	go scribble(m)
 	select {}
@@ -35,7 +35,7 @@ func mapWrites() {
 
 func scribble(m map[int]int) {
 	for i := 0; ; i++ {
-		m[i&7] = i
+		m[0] = i
 	}
 }
 
