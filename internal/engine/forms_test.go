@@ -83,6 +83,7 @@ func TestWrittenForms(t *testing.T) {
 			each("Exception 0xc0000005 0x0 0x18 0x6e8c14b2\nPC=0x1\n"+stack, func(_ int, l string) string { return "E! [exec] stderr: " + quote(l) }),
 			"signal Exception 0xc0000005 0x0 0x18 0x6e8c14b2 1 main.f /f.go",
 		},
+		"a message that ends as a call does": {"Observed a panic: boom (code 12)\nmain.f(0x1, 0x2)\n\t/f.go:3 +0x1", "recovered_panic boom (code 12) 0 main.f /f.go"},
 		"CSV": {each(crash, func(_ int, l string) string {
 			if strings.Contains(l, ",") {
 				l = `"` + l + `"`
@@ -134,4 +135,10 @@ func TestSourcesNamedByABareNumberStayApart(t *testing.T) {
 		assert.Equal(t, 3, d.summary.Dump.Count)
 		assert.NotEqual(t, strings.Contains(d.text(), " 812 "), strings.Contains(d.text(), " 977 "))
 	}
+}
+
+func TestARepeatedMentionHoldsOnlyItsLastLine(t *testing.T) {
+	s, o := NewStream(testOptions()), &outcome{}
+	feed(s, o, epoch, 0, slices.Repeat([]string{"health: panic recovered: 0"}, 20)...)
+	assert.Len(t, o.released, 19)
 }

@@ -126,11 +126,13 @@ func (t *track) read(line *unwrap.Line) reading {
 // frameEnd finds the suffix of a stack that has no header: it is what follows a frame, and ends
 // the start's line too. It returns 0 if text has none.
 func (t *track) frameEnd(text string) int {
-	if t.open {
+	const maxFrame = 1024
+	if t.open || len(text) > maxFrame || grammar.StartsRecord(text) || grammar.IsFrame(text) {
 		return 0
 	}
 	for _, end := range unwrap.SharedEndings(text, t.lines[0].Text) {
-		if grammar.IsFrame(text[:end]) {
+		// Alone, the word "panic" would pass for a frame, and a repeated mention for a stack.
+		if strings.Contains(text[:end], ".") && grammar.IsFrame(text[:end]) {
 			return end
 		}
 	}
