@@ -128,7 +128,8 @@ func isDuration(number string) bool {
 	return unit != number && (unit == "s" || unit == "ms")
 }
 
-func isPadded(number string) bool { return len(number) > 1 && number[0] == '0' && isDigit(number[1]) }
+// isPadded matches logrus's "0012", but not a worker's "01".
+func isPadded(number string) bool { return len(number) >= 4 && number[0] == '0' && isDigit(number[1]) }
 
 const timeWords = " Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun AM PM "
 
