@@ -257,8 +257,14 @@ func (c *Cursor) IsReprint(s Start) bool {
 		return s.Form == FormSignal && strings.HasPrefix(s.Message, "SIGABRT") && c.stacks > 0
 	case s.Form != FormPanic || c.form == FormPanic && c.wrapped:
 		return false
+	default:
+		return c.wasLogged(s.Message)
 	}
-	value, raisedAgain := CutRecovered(s.Message)
+}
+
+// wasLogged reports whether the dump is a logger's report of the panic with this value.
+func (c *Cursor) wasLogged(value string) bool {
+	value, raisedAgain := CutRecovered(value)
 	// The logged message may go on with an error, and the value with a suffix that is not known yet.
 	logged, _, _ := strings.Cut(c.message, ": ")
 	same := value != "" && strings.Contains(c.message, value) || logged != "" && strings.HasPrefix(value, logged+" ")

@@ -226,9 +226,13 @@ func isWrapper(prefix string, before Form) bool {
 			return false
 		}
 	}
-	// No sentence runs on into klog's header, so any tag will do that is more than words.
-	tagged := before == FormLogFatal && strings.ContainsAny(text, "0123456789") && strings.IndexByte(`"=(,`, last[len(last)-1]) < 0
-	return !sentence && (tagged || endsWrapper(last, plainWords, sinceTime))
+	// No sentence runs on into klog's header, so any tag will do before it.
+	return !sentence && (before == FormLogFatal && isTag(text) || endsWrapper(last, plainWords, sinceTime))
+}
+
+// isTag matches text that is more than words, and opens no quotation or field.
+func isTag(text string) bool {
+	return strings.ContainsAny(text, "0123456789") && strings.IndexByte(`"=(,`, text[len(text)-1]) < 0
 }
 
 // wrapperEnds are the words with which platforms name a stream, or end a time.

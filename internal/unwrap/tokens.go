@@ -94,15 +94,21 @@ func compare(learned string, a token, line string, b token) change {
 		return otherWrapper
 	case isTime(was) || isTime(is), isDuration(was) && isDuration(is):
 		return timePassed
-	case isPadded(was) && strings.HasSuffix(learned[:a.start], "["):
-		return counted // no process id has a leading zero
-	}
-	before := learned[:a.start]
-	attached := before != "" && strings.IndexByte("-_./[(", before[len(before)-1]) >= 0
-	if attached || !isDigit(was[0]) || strings.Count(was, ".") == 3 || strings.HasSuffix(strings.ToLower(before[max(0, len(before)-4):]), "pid=") {
+	case isName(learned[:a.start], was):
 		return renumbered
+	default:
+		return counted
 	}
-	return counted
+}
+
+// isName reports whether a number, given the text before it, more likely names a source than counts lines.
+func isName(before, number string) bool {
+	if isPadded(number) && strings.HasSuffix(before, "[") {
+		return false // no process id has a leading zero
+	}
+	attached := before != "" && strings.IndexByte("-_./[(", before[len(before)-1]) >= 0
+	return attached || !isDigit(number[0]) || strings.Count(number, ".") == 3 ||
+		strings.HasSuffix(strings.ToLower(before[max(0, len(before)-4):]), "pid=")
 }
 
 // isTime matches a time of day, a date, seconds with a fraction, and seconds since 1970.
