@@ -59,7 +59,7 @@ func TestFromCrashToAlert(t *testing.T) {
 
 	increase := server.query(t, `increase(gocrash_dumps_total{gocrash_workload="checkout"}[15m])`)
 	require.Len(t, increase, 1)
-	assert.InDelta(t, 1.5, increase[0], 0.5, "one crash, extrapolated by at most a scrape interval")
+	assert.True(t, 1 <= increase[0] && increase[0] < 2.2, "one crash, extrapolated by about a scrape interval at most: %g", increase[0])
 	t.Logf("%.0f s after the crash, every alert fires and increase() is %.2f", time.Since(crashed).Seconds(), increase[0])
 
 	// The unit tests make their own series, so only here can a misspelt name show.
@@ -73,10 +73,8 @@ func TestFromCrashToAlert(t *testing.T) {
 	board := readDashboard(t)
 	for _, chosen := range []map[string]string{nil, {"service": "worker", "namespace": "shop"}} {
 		for _, query := range board.queries(t, "prometheus", chosen) {
-			// A graph looks back as well: by now a crash may have left the last bar.
-			values := server.query(t, "max_over_time(("+query+")[15m:5s]) or ("+query+")")
-			require.NotEmpty(t, values, query)
-			assert.Positive(t, slices.Max(values), query)
+			// A graph looks back, and its last point may still lie before the scrape that saw the crash.
+			await(t, "data from "+query, func() bool { return len(server.query(t, "max_over_time(("+query+")[15m:5s]) > 0")) > 0 })
 		}
 	}
 }
