@@ -151,11 +151,12 @@ func FindStart(line string) (Start, bool) {
 		if s, ok := startAt(line, at); ok {
 			return s, true
 		}
-		if form := weakForm(line, at); form != FormNone && (weak.Form == FormNone || weak.Form == FormMention && form != FormMention) {
-			weak = Start{Form: form, Offset: at, Soft: true}
-			if isRuntimeError(line, at) {
-				weak.Offset -= runtimeErrorAnchor
-			}
+		form, offset := weakForm(line, at), at
+		if isRuntimeError(line, at) {
+			form, offset = FormMention, at-runtimeErrorAnchor
+		}
+		if form != FormNone && (weak.Form == FormNone || weak.Form == FormMention && form != FormMention) {
+			weak = Start{Form: form, Offset: offset, Soft: true}
 		}
 	}
 	if weak.Form == FormNone {
@@ -198,11 +199,8 @@ func (row *startRow) match(line string, at int) (Start, bool) {
 	return s, true
 }
 
-// weakForm grades the anchor at line[at:] in a line that is no start by the table.
+// weakForm grades the word "panic" or "fatal" at line[at:] in a line that is no start by the table.
 func weakForm(line string, at int) Form {
-	if isRuntimeError(line, at) {
-		return FormMention
-	}
 	word := line[at:min(len(line), at+len("panic"))]
 	isPanic := strings.EqualFold(word, "panic")
 	if !isPanic && !strings.EqualFold(word, "fatal") {
