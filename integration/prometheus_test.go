@@ -59,7 +59,7 @@ func TestFromCrashToAlert(t *testing.T) {
 
 	increase := server.query(t, `increase(gocrash_dumps_total{gocrash_workload="checkout"}[15m])`)
 	require.Len(t, increase, 1)
-	assert.True(t, 1 <= increase[0] && increase[0] < 2.2, "one crash, extrapolated by about a scrape interval at most: %g", increase[0])
+	assert.InDelta(t, 1.5, increase[0], 0.5, "one crash, extrapolated by at most a scrape interval")
 	t.Logf("%.0f s after the crash, every alert fires and increase() is %.2f", time.Since(crashed).Seconds(), increase[0])
 
 	// The unit tests make their own series, so only here can a misspelt name show.
