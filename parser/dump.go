@@ -15,12 +15,13 @@ const (
 	RecoveredPanic Kind = "recovered_panic" // a panic that was caught and logged
 	DataRace       Kind = "data_race"       // a report of the race detector
 	StackDump      Kind = "stack_dump"      // stacks printed on request, or a dump whose start is lost
+	Exit           Kind = "exit"            // a death that printed no stack; a Parser never returns it
 )
 
 // Fatal reports whether a process that prints this kind of dump has died.
 func (k Kind) Fatal() bool {
 	switch k {
-	case Panic, FatalError, FatalSignal, TestTimeout, LogFatal:
+	case Panic, FatalError, FatalSignal, TestTimeout, LogFatal, Exit:
 		return true
 	default:
 		return false

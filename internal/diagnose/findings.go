@@ -15,6 +15,10 @@ type Finding string
 
 // The findings.
 const (
+	LockCycle      Finding = "lock_cycle"
+	BlockedHolder  Finding = "blocked_holder"
+	AbandonedLock  Finding = "abandoned_lock"
+	AllBlocked     Finding = "all_blocked"
 	Leaked         Finding = "leaked"
 	LockContention Finding = "lock_contention"
 	Pileup         Finding = "pileup"
@@ -34,11 +38,7 @@ var findingRules = []struct {
 
 // Findings returns every finding.
 func Findings() []Finding {
-	all := make([]Finding, len(findingRules))
-	for i, rule := range findingRules {
-		all[i] = rule.finding
-	}
-	return all
+	return []Finding{LockCycle, BlockedHolder, AbandonedLock, AllBlocked, Leaked, LockContention, Pileup, Stuck}
 }
 
 const (
