@@ -28,6 +28,7 @@ const (
 	Deadlock            Cause = "deadlock"
 	StackOverflow       Cause = "stack_overflow"
 	OutOfMemory         Cause = "out_of_memory"
+	OOMKill             Cause = "oom_kill"
 	ThreadExhaustion    Cause = "thread_exhaustion"
 	MemoryCorruption    Cause = "memory_corruption"
 	MemoryFault         Cause = "memory_fault"
@@ -42,7 +43,7 @@ const (
 // Causes returns every cause.
 func Causes() []Cause {
 	var all []Cause
-	for _, table := range [][]causeRule{panicCauses, fatalCauses, signalCauses, {timeoutCause, raceCause, otherCause}} {
+	for _, table := range [][]causeRule{panicCauses, fatalCauses, signalCauses, {timeoutCause, raceCause, oomKillCause, otherCause}} {
 		for _, rule := range table {
 			if !slices.Contains(all, rule.cause) {
 				all = append(all, rule.cause)
@@ -129,6 +130,7 @@ var (
 
 	timeoutCause = causeRule{cause: TestTimeout}
 	raceCause    = causeRule{cause: DataRace}
+	oomKillCause = causeRule{cause: OOMKill} // of an exit: the kernel's word, which no dump holds
 	otherCause   = causeRule{cause: Other}
 )
 
