@@ -19,7 +19,7 @@ const other = "other"
 var (
 	knownKinds = []parser.Kind{
 		parser.Panic, parser.FatalError, parser.FatalSignal, parser.TestTimeout,
-		parser.LogFatal, parser.RecoveredPanic, parser.DataRace, parser.StackDump,
+		parser.LogFatal, parser.RecoveredPanic, parser.DataRace, parser.StackDump, parser.Exit,
 	}
 	knownCauses   = diagnose.Causes()
 	knownFindings = diagnose.Findings()

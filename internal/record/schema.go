@@ -2,11 +2,16 @@
 // and the connector reads it. Users' queries depend on every name here: add, never rename.
 package record
 
+// namespace starts the name of every event and attribute that is gocrash's alone.
+const namespace = "gocrash."
+
 // Event names.
 const (
-	EventDump  = "gocrash.dump"
-	EventText  = "gocrash.text"
-	EventStack = "gocrash.stack"
+	EventDump    = "gocrash.dump"
+	EventText    = "gocrash.text"
+	EventStack   = "gocrash.stack"
+	EventUpdate  = "gocrash.update"
+	EventContext = "gocrash.context"
 )
 
 // Attributes that tie a dump's records together.
@@ -25,6 +30,9 @@ const (
 	Cause       = "gocrash.cause"
 	Fatal       = "gocrash.fatal"
 	Fingerprint = "gocrash.fingerprint"
+	BugID       = "gocrash.bug.id"
+	BugTitle    = "gocrash.bug.title"
+	Release     = "gocrash.release"
 	Findings    = "gocrash.findings"
 	Diagnosis   = "gocrash.diagnosis"
 
@@ -39,4 +47,10 @@ const (
 	CodeFunction = "code.function.name"
 	CodeFile     = "code.file.path"
 	CodeLine     = "code.line.number"
+)
+
+// Attributes in which the file_log receiver names a record's file.
+const (
+	FileName = "log.file.name"
+	FilePath = "log.file.path"
 )

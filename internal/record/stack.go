@@ -46,10 +46,7 @@ func PutStack(lr plog.LogRecord, s diagnose.Stack, maxBody int) {
 
 // GroupHeader describes a group: "349 goroutines [select, 2 to 415 minutes]".
 func GroupHeader(g *parser.Group) string {
-	header := strconv.Itoa(g.Count) + " goroutines"
-	if g.Count == 1 {
-		header = "1 goroutine"
-	}
+	header := goroutines(g.Count)
 	var details []string
 	if g.State != "" {
 		details = append(details, g.State)
@@ -67,6 +64,13 @@ func GroupHeader(g *parser.Group) string {
 		return header
 	}
 	return header + " [" + strings.Join(details, ", ") + "]"
+}
+
+func goroutines(n int) string {
+	if n == 1 {
+		return "1 goroutine"
+	}
+	return strconv.Itoa(n) + " goroutines"
 }
 
 func wholeMinutes(d time.Duration) string {

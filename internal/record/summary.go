@@ -23,6 +23,7 @@ const (
 	maxStacktraceSize = 8 << 10
 	maxDiagnosisSize  = 1536
 	maxNameSize       = 512
+	maxReleaseSize    = 128
 	maxStateSize      = 48
 )
 
@@ -55,13 +56,42 @@ func PutSummary(attrs pcommon.Map, d *parser.Dump, r diagnose.Report) {
 		attrs.PutInt(CodeLine, int64(r.Culprit.Line))
 	}
 
+	attrs.PutStr(Fingerprint, r.Fingerprint)
+	putTotals(attrs, d, r)
+}
+
+// PutRelease writes the version that printed a dump, unless it is unknown.
+func PutRelease(attrs pcommon.Map, release string) {
+	putBounded(attrs, Release, release, maxReleaseSize)
+}
+
+// PutUpdate makes lr the record of a dump that went on after its own record had left. It has no
+// type, fingerprint or bug, because queries count dumps by those.
+func PutUpdate(lr plog.LogRecord, d *parser.Dump, r diagnose.Report) {
+	lr.SetEventName(EventUpdate)
+	lr.Body().SetStr("The dump went on, to " + goroutines(d.Count) + " in all.")
+	putTotals(lr.Attributes(), d, r)
+}
+
+// PutContext makes lr the record of the lines before a death, which come oldest first.
+// The body takes at most maxBody bytes, and the oldest lines give way.
+func PutContext(lr plog.LogRecord, lines []string, maxBody int) {
+	lr.SetEventName(EventContext)
+	body := strings.ToValidUTF8(strings.Join(lines, "\n"), "\uFFFD")
+	if excess := len(body) - maxBody; excess > 0 {
+		_, whole, _ := strings.Cut(body[excess-1:], "\n")
+		body = cmp.Or(whole, strings.ToValidUTF8(body[excess:], ""))
+	}
+	lr.Body().SetStr(body)
+}
+
+// putTotals writes what can change as long as a dump goes on.
+func putTotals(attrs pcommon.Map, d *parser.Dump, r diagnose.Report) {
 	attrs.PutInt(GoroutineCount, int64(d.Count))
 	if len(d.States) > 0 {
 		putStates(attrs.PutEmptyMap(GoroutineStates), d.States)
 		attrs.PutInt(GoroutineMaxWait, int64(d.MaxWait/time.Second))
 	}
-
-	attrs.PutStr(Fingerprint, r.Fingerprint)
 	if len(r.Findings) > 0 {
 		findings := attrs.PutEmptySlice(Findings)
 		for _, f := range r.Findings {

@@ -127,7 +127,7 @@ func TestSummaryIsBoundedWhateverTheText(t *testing.T) {
 			require.NoError(t, err)
 			assert.LessOrEqual(t, len(encoded), 20<<10, "%q × %d", unit, length)
 			states, _ := attrs[record.GoroutineStates].(map[string]any)
-			assert.LessOrEqual(t, len(attrs)+len(states)+len(diagnose.Findings()), 56)
+			assert.LessOrEqual(t, len(attrs)+len(states), 56, "a list is one entry in Loki")
 
 			var total int64
 			for state, n := range states {
@@ -174,5 +174,28 @@ func TestSeverity(t *testing.T) {
 		number, text := record.Severity(kind)
 		assert.Equal(t, want, number)
 		assert.Equal(t, strings.ToUpper(want.String()), text)
+	}
+}
+
+func TestAnUpdateHasTotalsAndNothingThatQueriesCount(t *testing.T) {
+	d := firstDump(t, twoSleepers)
+	lr := plog.NewLogRecord()
+	record.PutUpdate(lr, d, diagnose.Examine(d, diagnose.Options{}))
+	assert.Equal(t, "gocrash.update", lr.EventName())
+	assert.Equal(t, "The dump went on, to 3 goroutines in all.", lr.Body().Str())
+	assert.Equal(t, map[string]any{
+		"gocrash.diagnosis":          "main.pick (main.go:12) used an index that is out of range.",
+		"gocrash.goroutine.count":    int64(3),
+		"gocrash.goroutine.states":   map[string]any{"running": int64(1), "sleep": int64(2)},
+		"gocrash.goroutine.max_wait": int64(180),
+	}, lr.Attributes().AsRaw())
+}
+
+func TestContextKeepsTheNewestLines(t *testing.T) {
+	for maxBody, want := range map[int]string{100: "one\ntwo\nété", 13: "one\ntwo\nété", 12: "two\nété", 9: "two\nété", 8: "été", 4: "té"} {
+		lr := plog.NewLogRecord()
+		record.PutContext(lr, []string{"one", "two", "été"}, maxBody)
+		assert.Equal(t, "gocrash.context", lr.EventName())
+		assert.Equal(t, want, lr.Body().Str(), maxBody)
 	}
 }

@@ -1,0 +1,43 @@
+package record
+
+import (
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/plog"
+)
+
+// Logged reports whether a record's body has key as a field, in JSON or logfmt. An attribute of that
+// name is then the program's word, which a parser has copied, and not the platform's.
+func Logged(lr plog.LogRecord, key string) bool {
+	for rest := lr.Body().Str(); ; {
+		before, after, found := strings.Cut(rest, key)
+		if !found {
+			return false
+		}
+		value, quoted := strings.CutPrefix(after, `"`)
+		switch {
+		case quoted && strings.HasSuffix(before, `"`) && strings.HasPrefix(strings.TrimLeft(value, " "), ":"):
+			return true
+		case strings.HasPrefix(after, "=") && (before == "" || strings.HasSuffix(before, " ")):
+			return true
+		}
+		rest = after
+	}
+}
+
+// Disown removes the file names that a dump's first record has from its own text, which the connector
+// would take for a workload's. The body must still be whole.
+func Disown(first plog.LogRecord) {
+	for _, key := range [...]string{FileName, FilePath} {
+		if Logged(first, key) {
+			first.Attributes().Remove(key)
+		}
+	}
+}
+
+// IsOurs reports whether gocrash wrote lr, which then holds no new dump. The event name alone does not
+// tell, because some hops drop it.
+func IsOurs(lr plog.LogRecord) bool {
+	_, hasID := lr.Attributes().Get(ID)
+	return hasID && (strings.HasPrefix(lr.EventName(), namespace) || !Logged(lr, ID))
+}

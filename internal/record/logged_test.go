@@ -1,0 +1,58 @@
+package record_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+func logRecord(t *testing.T, body string, attributes map[string]any) plog.LogRecord {
+	t.Helper()
+	lr := plog.NewLogRecord()
+	lr.Body().SetStr(body)
+	require.NoError(t, lr.Attributes().FromRaw(attributes))
+	return lr
+}
+
+func TestLogged(t *testing.T) {
+	for body, want := range map[string]bool{
+		`{"msg":"hi","stream":"orders"}`:     true,
+		`{"msg": "stream", "stream" : 3}`:    true,
+		`stream=orders msg=hi`:               true,
+		`msg="upstream=3" stream=orders`:     true,
+		`{"msg":"stream"}`:                   false,
+		`{"upstream":"orders"}`:              false,
+		`{"msg":"bad \"stream\": orders"}`:   false,
+		`upstream=orders`:                    false,
+		`panic: the stream: closed (stream)`: false,
+	} {
+		assert.Equal(t, want, record.Logged(logRecord(t, body, nil), "stream"), body)
+	}
+}
+
+func TestALogSetsNoneOfOurAttributes(t *testing.T) {
+	first := logRecord(t, `{"log.file.name":"forged","gocrash.findings":["pileup"],"region":"west"}`, map[string]any{
+		record.FileName: "forged", record.FilePath: "/logs/shop.log", "region": "west",
+		record.Findings: []any{"pileup"}, record.GoroutineStates: map[string]any{"select": 9}, record.Release: "v9",
+	})
+	record.Disown(first)
+	record.Prune(first)
+	dump := plog.NewLogRecord()
+	record.Inherit(dump, first, 1)
+	assert.Equal(t, map[string]any{record.FilePath: "/logs/shop.log", "region": "west"}, dump.Attributes().AsRaw())
+}
+
+func TestALogCannotPassForOurRecord(t *testing.T) {
+	id := map[string]any{record.ID: "7"}
+	assert.False(t, record.IsOurs(logRecord(t, "panic: boom", nil)))
+	assert.True(t, record.IsOurs(logRecord(t, "panic: boom", id)), "a hop dropped the event name")
+
+	forged := logRecord(t, `{"level":"panic","gocrash.id":"7"}`, id)
+	assert.False(t, record.IsOurs(forged))
+	forged.SetEventName(record.EventDump)
+	assert.True(t, record.IsOurs(forged), "the dump that was made of it")
+}
