@@ -1,8 +1,8 @@
-# builder-config.yaml plus what deploy/scale needs: the load_balancing exporter and Kafka.
+# builder-config.yaml plus the load_balancing exporter and Kafka, for deploy/scale, and syslog and Fluent Forward.
 # `make build-scale` turns it into bin/otelcol-gocrash-scale.
 dist:
   name: otelcol-gocrash-scale
-  description: OpenTelemetry Collector with gocrash, load balancing and Kafka
+  description: OpenTelemetry Collector with gocrash, load balancing, Kafka, syslog and Fluent Forward
   version: 0.1.0
   output_path: ./.build/otelcol-gocrash-scale
 
@@ -10,6 +10,8 @@ receivers:
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/filelogreceiver v0.165.0
   - gomod: go.opentelemetry.io/collector/receiver/otlpreceiver v0.165.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/kafkareceiver v0.165.0
+  - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/syslogreceiver v0.165.0
+  - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/fluentforwardreceiver v0.165.0
 
 processors:
   - gomod: github.com/otel-gocrash/gocrash v0.1.0
@@ -43,3 +45,9 @@ providers:
   - gomod: go.opentelemetry.io/collector/confmap/provider/fileprovider v1.71.0
   - gomod: go.opentelemetry.io/collector/confmap/provider/envprovider v1.71.0
   - gomod: go.opentelemetry.io/collector/confmap/provider/yamlprovider v1.71.0
+
+converters:
+  - gomod: github.com/otel-gocrash/gocrash v0.1.0
+    import: github.com/otel-gocrash/gocrash/converter/gocrashconverter
+    name: gocrashconverter
+    path: ./

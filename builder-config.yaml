@@ -39,3 +39,9 @@ providers:
   - gomod: go.opentelemetry.io/collector/confmap/provider/fileprovider v1.71.0
   - gomod: go.opentelemetry.io/collector/confmap/provider/envprovider v1.71.0
   - gomod: go.opentelemetry.io/collector/confmap/provider/yamlprovider v1.71.0
+
+converters:
+  - gomod: github.com/otel-gocrash/gocrash v0.1.0
+    import: github.com/otel-gocrash/gocrash/converter/gocrashconverter
+    name: gocrashconverter
+    path: ./

@@ -55,7 +55,7 @@ func defaultBinary() (string, error) {
 	return path, nil
 }
 
-// Launch starts a collector that keeps each file's lines in order, and waits until it is ready.
+// Launch starts a collector, and waits until it is ready.
 // Its configuration and its log go into dir.
 func Launch(dir string, opts Options) (*Collector, error) {
 	if opts.Binary == "" {
@@ -78,7 +78,6 @@ func Launch(dir string, opts Options) (*Collector, error) {
 	cmd := exec.Command(opts.Binary, append([]string{
 		"--config=yaml:service::telemetry::metrics::level: none",
 		"--config=file:" + config,
-		"--feature-gates=stanza.synchronousLogEmitter",
 	}, opts.Args...)...)
 	cmd.Env = append(append(os.Environ(), "INBOX="+filepath.Join(dir, "inbox")), opts.Env...)
 	cmd.Stdout, cmd.Stderr = log, log

@@ -18,9 +18,16 @@ import (
 //	N/end     JSON: why its dump was closed
 //	N/K       its Kth chunk, from 0: texts, each a uvarint length and that many bytes
 //	aside/... a value that could not be read, as it was
+//
+// A storage client of its own, beside the journals, has one key:
+//
+//	first     JSON: the pipeline whose journal is the client with no name
 const version = 1
 
-const slotsKey = "slots"
+const (
+	slotsKey         = "slots"
+	firstPipelineKey = "first"
+)
 
 func headKey(slot int) string         { return strconv.Itoa(slot) + "/head" }
 func markKey(slot int) string         { return strconv.Itoa(slot) + "/mark" }

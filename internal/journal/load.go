@@ -157,3 +157,16 @@ func (l *Loader) note(key string, err error) {
 		l.Problems = append(l.Problems, fmt.Errorf("key %q: %w", key, err))
 	}
 }
+
+// FirstPipeline returns the pipeline that client has noted. If there is none, it notes candidate.
+func FirstPipeline(ctx context.Context, client storage.Client, candidate string) (string, error) {
+	value, err := client.Get(ctx, firstPipelineKey)
+	switch {
+	case err != nil:
+		return "", err
+	case value == nil:
+		return candidate, client.Set(ctx, firstPipelineKey, encode(candidate))
+	default:
+		return decode[string](value)
+	}
+}

@@ -12,8 +12,10 @@ import (
 
 // Config holds the processor's settings. The defaults suit nearly everyone. Sizes are in bytes.
 type Config struct {
-	// IdleTimeout closes a dump that has had no line for this long, and lets go of a tentative start.
+	// IdleTimeout reports a dump that has had no line for this long, and lets go of a tentative start.
 	IdleTimeout time.Duration `mapstructure:"idle_timeout"`
+	// ResumeTimeout is how long a dump that was cut keeps its place. With 0, it keeps none.
+	ResumeTimeout time.Duration `mapstructure:"resume_timeout"`
 	// MaxRecordSize is the largest body that gocrash emits. A longer text leaves in parts.
 	MaxRecordSize int `mapstructure:"max_record_size"`
 	// MaxStacks is how many of a dump's largest groups get a gocrash.stack record.
@@ -24,6 +26,13 @@ type Config struct {
 	Modules []string `mapstructure:"modules"`
 	// KeepOriginal lets every record pass at once, and only adds the summary records.
 	KeepOriginal bool `mapstructure:"keep_original"`
+
+	// Exits reports the deaths that print no stack.
+	Exits bool `mapstructure:"exits"`
+	// ContextLines is how many of a process's last lines go with its death.
+	ContextLines int `mapstructure:"context_lines"`
+	// ReleaseField is the field of a program's own records that names its version.
+	ReleaseField string `mapstructure:"release_field"`
 
 	// TextFields are the keys of a map body, and the attributes, that may hold a dump's text.
 	TextFields []string `mapstructure:"text_fields"`
@@ -70,6 +79,7 @@ type LimitsConfig struct {
 func createDefaultConfig() component.Config {
 	return &Config{
 		IdleTimeout:   2 * time.Second,
+		ResumeTimeout: 2 * time.Minute,
 		MaxRecordSize: 64 << 10,
 		MaxStacks:     10,
 		TextFields:    []string{"MESSAGE", "log", "message", "msg", "stack", "stacktrace", "exception.stacktrace", "code.stacktrace"},
@@ -98,6 +108,8 @@ func (c *Config) Validate() error {
 	)
 	return errors.Join(
 		atLeast("idle_timeout", c.IdleTimeout, time.Millisecond),
+		atLeast("resume_timeout", c.ResumeTimeout, 0),
+		between("context_lines", c.ContextLines, 0, 1000),
 		between("max_record_size", c.MaxRecordSize, minRecord, maxRecord),
 		between("max_stacks", c.MaxStacks, 0, 1000),
 		atLeast("max_text_size", c.MaxTextSize, 0),

@@ -87,6 +87,7 @@ func (p *crashProcessor) diagnoseOptions() diagnose.Options {
 func (*crashProcessor) Capabilities() consumer.Capabilities { return consumer.Capabilities{} }
 
 func (p *crashProcessor) Start(ctx context.Context, host component.Host) error {
+	p.telemetry.checkOrderGate()
 	if p.config.Storage != nil {
 		if err := p.openJournal(ctx, host); err != nil {
 			return err

@@ -20,10 +20,16 @@ func (p *crashProcessor) openJournal(ctx context.Context, host component.Host) e
 	if !ok {
 		return fmt.Errorf("storage must name a storage extension that is listed under service::extensions, and %q is none", p.config.Storage)
 	}
-	client, err := extension.GetClient(ctx, component.KindProcessor, p.id, "")
+	p.telemetry.openingJournal()
+	var client storage.Client
+	name, err := journalName(ctx, extension, p.id, pipelineOf(host))
+	if err == nil {
+		client, err = extension.GetClient(ctx, component.KindProcessor, p.id, name)
+	}
 	if err != nil {
 		// Logs that stop flowing are worse than a dump that a kill might cut.
-		p.telemetry.storageError("The storage cannot be opened, so dumps are held in memory only.", err)
+		p.telemetry.storageError("The storage cannot be opened, so dumps are held in memory only. After a timeout, see that no other "+
+			"collector has its directory, and give each pipeline a processor of its own, such as go_crash/2.", err)
 		return nil
 	}
 	var loader *journal.Loader

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/ordergate"
 	"github.com/otel-gocrash/gocrash/parser"
 	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor/internal/metadata"
 )
@@ -98,9 +99,22 @@ func (t *telemetry) outOfOrder() {
 	t.builder.ProcessorGocrashOutOfOrder.Add(context.Background(), 1)
 	t.warnOrder.Do(func() {
 		t.logger.Warn("A dump's lines arrived out of order. None is lost, but its stacks may be mixed up. " +
-			"For file_log, start the collector with --feature-gates=stanza.synchronousLogEmitter; " +
+			"For file_log, start the collector with --feature-gates=" + ordergate.ID + "; " +
 			"for an exporter that sends here, set sending_queue::num_consumers to 1.")
 	})
+}
+
+func (t *telemetry) checkOrderGate() {
+	if ordergate.IsOff() {
+		t.logger.Warn("file_log and the receivers like it may reorder lines, which splits dumps. " +
+			"Start the collector with --feature-gates=" + ordergate.ID + ".")
+	}
+}
+
+// openingJournal speaks beforehand, because nothing can be said after a fault inside bbolt.
+func (t *telemetry) openingJournal() {
+	t.logger.Info("Opening the journal. If the collector dies here with SIGBUS, a storage file is truncated: " +
+		"delete processor_go_crash_* in the storage directory.")
 }
 
 func (t *telemetry) storageError(message string, err error) {
