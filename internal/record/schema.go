@@ -49,6 +49,9 @@ const (
 	CodeLine     = "code.line.number"
 )
 
+// ContextBugID is the bug of a gocrash.context record. It is not BugID, by which queries count dumps.
+const ContextBugID = "gocrash.context.bug_id"
+
 // Attributes in which the file_log receiver names a record's file.
 const (
 	FileName = "log.file.name"

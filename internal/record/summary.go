@@ -75,8 +75,9 @@ func PutUpdate(lr plog.LogRecord, d *parser.Dump, r diagnose.Report) {
 
 // PutContext makes lr the record of the lines before a death, which come oldest first.
 // The body takes at most maxBody bytes, and the oldest lines give way.
-func PutContext(lr plog.LogRecord, lines []string, maxBody int) {
+func PutContext(lr plog.LogRecord, bugID string, lines []string, maxBody int) {
 	lr.SetEventName(EventContext)
+	lr.Attributes().PutStr(ContextBugID, bugID)
 	body := strings.ToValidUTF8(strings.Join(lines, "\n"), "\uFFFD")
 	if excess := len(body) - maxBody; excess > 0 {
 		_, whole, _ := strings.Cut(body[excess-1:], "\n")

@@ -194,8 +194,9 @@ func TestAnUpdateHasTotalsAndNothingThatQueriesCount(t *testing.T) {
 func TestContextKeepsTheNewestLines(t *testing.T) {
 	for maxBody, want := range map[int]string{100: "one\ntwo\nété", 13: "one\ntwo\nété", 12: "two\nété", 9: "two\nété", 8: "été", 4: "té"} {
 		lr := plog.NewLogRecord()
-		record.PutContext(lr, []string{"one", "two", "été"}, maxBody)
+		record.PutContext(lr, "b1-7", []string{"one", "two", "été"}, maxBody)
 		assert.Equal(t, "gocrash.context", lr.EventName())
 		assert.Equal(t, want, lr.Body().Str(), maxBody)
+		assert.Equal(t, map[string]any{"gocrash.context.bug_id": "b1-7"}, lr.Attributes().AsRaw())
 	}
 }
