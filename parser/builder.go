@@ -167,7 +167,7 @@ func (b *builder) closeSection() {
 	case goroutineSection:
 		b.closeGoroutine(leaf, whole)
 	case profileSection:
-		b.groups.add(leaf, whole, &grammar.Header{Leaked: strings.HasPrefix(b.message.head(), "goroutineleak")}, b.members)
+		b.groups.add(leaf, whole, &grammar.Header{Leaked: strings.HasPrefix(b.message.head(), "goroutineleak")}, b.members, &b.stacks)
 	case systemSection:
 		if b.dump.System.Frames == nil {
 			b.dump.System = leaf.stack()
@@ -199,14 +199,16 @@ func (b *builder) closeGoroutine(leaf *node, whole bool) {
 	b.printed++
 	if !b.hasFirst {
 		member := goroutineOf(&b.header)
+		member.Parent, member.Awaits = b.stacks.parent, awaitedAt(leaf).address(b.stacks.args)
+		detail, _ := detailOf(member, &b.header, leaf, b.stacks.args)
 		b.hasFirst = true
 		b.dump.First = Group{
 			Stack: leaf.stack(), State: keep(b.header.State), Leaked: b.header.Leaked,
-			Count: 1, MinWait: member.Wait, MaxWait: member.Wait, Goroutines: []Goroutine{member},
+			Count: 1, MinWait: member.Wait, MaxWait: member.Wait, Goroutines: []Goroutine{member}, Details: []Detail{detail},
 		}
 	}
 	if !b.groups.isRepeat(&b.header) {
-		b.groups.add(leaf, whole, &b.header, 1)
+		b.groups.add(leaf, whole, &b.header, 1, &b.stacks)
 	}
 }
 

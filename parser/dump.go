@@ -70,6 +70,9 @@ type Group struct {
 	MinWait, MaxWait time.Duration
 	// Goroutines lists the members in the order printed, as far as [Limits] allows.
 	Goroutines []Goroutine
+	// Details has more on the first of them: up to 32, or 1,024 that wait for a lock, and fewer
+	// once a dump's details take 2 MiB.
+	Details []Detail
 }
 
 // A Goroutine is what sets one member of a [Group] apart from the others.
@@ -77,6 +80,19 @@ type Goroutine struct {
 	ID     uint64
 	Wait   time.Duration // a lower bound in whole minutes; 0 proves nothing
 	Locked bool          // to its thread
+	Parent uint64        // the goroutine that started it; 0 if that is not printed, as before Go 1.21
+	// Awaits is the address of the Mutex, RWMutex, WaitGroup, Cond or channel that it waits for,
+	// or 0 if the dump does not show it for certain.
+	Awaits uint64
+}
+
+// A Detail is the part of a goroutine that is too large to keep for all of them.
+type Detail struct {
+	Goroutine
+	Labels map[string]string // its pprof labels; nil if none are printed
+	// Args has the arguments of each of the group's frames as printed, such as "0xc000012345, {0x1?, 0x2}".
+	// A word that ends in "?" may be stale.
+	Args []string
 }
 
 // A Stack is a list of calls, innermost first.

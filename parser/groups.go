@@ -14,6 +14,7 @@ type groupTable struct {
 	byKey     map[groupKey]*group
 	inOrder   []*group
 	listed    int
+	detailed  int             // bytes
 	running   map[uint64]bool // only a goroutine that runs can be printed twice
 	ungrouped map[string]*group
 }
@@ -26,18 +27,20 @@ type groupKey struct {
 
 type group struct {
 	Group
-	leaf *node
+	leaf    *node
+	awaited awaited
 }
 
 const (
 	maxRunning         = 4096
 	maxUngroupedStates = 256
-	groupSize          = 256 // an estimate, its map entry included
-	memberSize         = 24
+	groupSize          = 256     // an estimate, its map entry included
+	maxDoubled         = 1 << 14 // append alone grows a long list by a quarter, and so copies it five times over
+	memberSize         = 40
 )
 
 func (g *groupTable) size() int {
-	return (len(g.inOrder)+len(g.ungrouped))*groupSize + (g.listed+len(g.running))*memberSize
+	return (len(g.inOrder)+len(g.ungrouped))*groupSize + (g.listed+len(g.running))*memberSize + g.detailed
 }
 
 func (g *groupTable) reset() {
@@ -64,7 +67,7 @@ func (g *groupTable) isRepeat(h *grammar.Header) bool {
 }
 
 // add counts goroutines whose stack ends at leaf. Those of a profile have no id.
-func (g *groupTable) add(leaf *node, whole bool, h *grammar.Header, count int) {
+func (g *groupTable) add(leaf *node, whole bool, h *grammar.Header, count int, read *stackTree) {
 	to := leaf.group
 	if !whole || to == nil || to.State != h.State || to.Leaked != h.Leaked {
 		to = g.find(groupKey{leaf: leaf, state: clip(h.State), leaked: h.Leaked}, whole)
@@ -76,8 +79,17 @@ func (g *groupTable) add(leaf *node, whole bool, h *grammar.Header, count int) {
 	to.MaxWait = max(to.MaxWait, member.Wait)
 	to.Count += count
 	if h.ID != 0 && to.leaf != nil && g.listed < g.maxListed {
+		member.Parent, member.Awaits = read.parent, to.awaited.address(read.args)
+		if len(to.Goroutines) == cap(to.Goroutines) && len(to.Goroutines) < maxDoubled {
+			to.Goroutines = slices.Grow(to.Goroutines, len(to.Goroutines)+1)
+		}
 		to.Goroutines = append(to.Goroutines, member)
 		g.listed++
+		if g.hasRoomForDetail(to) {
+			detail, size := detailOf(member, h, leaf, read.args)
+			to.Details = append(to.Details, detail)
+			g.detailed += size
+		}
 	}
 }
 
@@ -88,7 +100,7 @@ func (g *groupTable) find(key groupKey, whole bool) *group {
 	}
 	if found == nil {
 		key.state = keep(key.state)
-		found = &group{Group: Group{State: key.state, Leaked: key.leaked}, leaf: key.leaf}
+		found = &group{Group: Group{State: key.state, Leaked: key.leaked}, leaf: key.leaf, awaited: awaitedAt(key.leaf)}
 		if g.byKey == nil {
 			g.byKey = map[groupKey]*group{}
 		}

@@ -42,6 +42,7 @@ func TestHeaders(t *testing.T) {
 		"goroutine 7 [chan send (leaked) (scan), 3 minutes]:":                     {State: "chan send", Leaked: true, MaxWait: 3 * time.Minute},
 		"goroutine 7 [sleep, 1 minutes, locked to thread, synctest bubble 2]:":    {State: "sleep", MaxWait: time.Minute},
 		`goroutine 7 [IO wait, 2 minutes labels:{"a": "x]: }, 9 minutes \" y"}]:`: {State: "IO wait", MaxWait: 2 * time.Minute},
+		`goroutine 7 [IO wait, 2 minutes] {a: "x]: }:", b: c}:`:                   {State: "IO wait", MaxWait: 2 * time.Minute},
 	} {
 		got := parseOne(t, header+"\nmain.f()\n\t/src/f.go:3 +0x1\n").Groups[0]
 		assert.Equal(t, want.State, got.State, header)

@@ -21,6 +21,10 @@ type stackTree struct {
 	guess    *node   // the child of at that pending was recognised as
 	overflow bool    // the tree had no room for the stack being read
 
+	// What sets the stack being read apart from equal ones. The strings point into the caller's lines.
+	args   []string // by the depth of the call's node, less one
+	parent uint64
+
 	size      int
 	truncated bool
 }
@@ -72,6 +76,7 @@ func (s *stackTree) open() {
 		s.root, s.sites, s.edges = &node{}, map[siteKey]*site{}, map[edge]*node{}
 	}
 	s.at, s.overflow = s.root, false
+	s.args, s.parent = s.args[:0], 0
 }
 
 // close returns the end of the stack being read. whole is false if the tree had no room for it.
@@ -100,10 +105,21 @@ func (s *stackTree) follow(line string, cursor *grammar.Cursor) bool {
 	for tries := 0; n != nil && tries < maxGuesses && !s.overflow; n, tries = n.sibling, tries+1 {
 		if n.hasCall(line) && cursor.SkipFrame(true) {
 			s.pending, s.guess = siteKey{frame: Frame{Function: n.frame.Function}, role: n.role}, n
+			if rest := line[len(n.callLine):]; n.role == creatorSite {
+				s.parent = grammar.ParentOf(rest)
+				s.noteArgs("")
+			} else {
+				s.noteArgs(rest[:len(rest)-1])
+			}
 			return true
 		}
 	}
 	return false
+}
+
+// noteArgs takes the arguments of the pending frame.
+func (s *stackTree) noteArgs(args string) {
+	s.args = append(s.args[:min(len(s.args), s.at.depth)], args)
 }
 
 func (s *site) hasPosition(line string) bool {
@@ -131,9 +147,12 @@ func (s *stackTree) take(line string, t *grammar.Token) {
 	}
 	s.flush("")
 	s.pending = siteKey{frame: Frame{Function: clip(t.Text), C: t.Role == grammar.RoleCCall}, role: callSite}
+	s.noteArgs("")
 	switch t.Role {
+	case grammar.RoleCall:
+		s.noteArgs(t.Args)
 	case grammar.RoleCreator:
-		s.pending.role = creatorSite
+		s.pending.role, s.parent = creatorSite, t.Parent
 	case grammar.RoleElision:
 		s.pending = siteKey{role: elisionSite}
 		s.flush("")
@@ -200,26 +219,34 @@ func (s *stackTree) addSite(key siteKey, positionLine string) *site {
 
 // stack spells out the path from the root to n.
 func (n *node) stack() Stack {
-	var stack Stack
-	if n == nil || n.depth == 0 {
-		return stack
+	calls, stack := n.calls()
+	if len(calls) > 0 {
+		stack.Frames = make([]Frame, len(calls))
 	}
-	frames := make([]Frame, n.depth)
-	first := len(frames)
+	for i, call := range calls {
+		stack.Frames[i] = call.frame
+	}
+	return stack
+}
+
+// calls returns the nodes of the frames on the path to n, and the rest of its stack.
+func (n *node) calls() (calls []*node, rest Stack) {
+	if n == nil {
+		return nil, rest
+	}
+	calls = make([]*node, n.depth)
+	first := len(calls)
 	for ; n.parent != nil; n = n.parent {
 		switch n.role {
 		case creatorSite:
 			// Frames after a creator are those of a goroutine whose header was lost.
-			stack, first = Stack{Creator: n.frame}, len(frames)
+			rest, first = Stack{Creator: n.frame}, len(calls)
 		case elisionSite:
-			stack.Elided = true
+			rest.Elided = true
 		default:
 			first--
-			frames[first] = n.frame
+			calls[first] = n
 		}
 	}
-	if first < len(frames) {
-		stack.Frames = frames[first:]
-	}
-	return stack
+	return calls[first:], rest
 }

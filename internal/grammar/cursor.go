@@ -31,9 +31,9 @@ const (
 	RoleTest           // Text: the name of a running test
 	RoleHeader         // Header
 	RoleSystem         // "runtime stack:"
-	RoleCall           // Text: a function
+	RoleCall           // Text, Args: a function, and what stands between its parentheses
 	RoleCCall          // Text: a C function
-	RoleCreator        // Text: the function with the go statement
+	RoleCreator        // Text, Parent: the function with the go statement, and its goroutine
 	RolePosition       // File, Line, InC: of the last call or creator
 	RoleFrame          // Text, File, Line: a whole frame on one line
 	RoleElision        // frames were left out
@@ -48,6 +48,8 @@ const (
 type Token struct {
 	Role   Role
 	Text   string
+	Args   string
+	Parent uint64
 	File   string
 	Line   int
 	InC    bool

@@ -87,6 +87,16 @@ func parseCreator(text string) (name string, ok bool) {
 	return name, isName(name) && isQualified(name)
 }
 
+// ParentOf reads " in goroutine 7" after a creator's name and yields 7, or else 0.
+func ParentOf(rest string) uint64 {
+	number, ok := strings.CutPrefix(rest, " in goroutine ")
+	if !ok {
+		return 0
+	}
+	id, _, _ := cutDecimal(number)
+	return id
+}
+
 // A position is a parsed location line.
 type position struct {
 	file string

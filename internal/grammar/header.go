@@ -1,6 +1,9 @@
 package grammar
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // A Header is the first line of a goroutine's stack.
 type Header struct {
@@ -9,7 +12,8 @@ type Header struct {
 	Minutes int
 	Locked  bool
 	Leaked  bool
-	Verbose bool // it has "gp=", which only a dying runtime prints
+	Labels  string // as printed between the braces; see ReadLabels
+	Verbose bool   // it has "gp=", which only a dying runtime prints
 	// End is the position after the closing "]:", or 0 if the line was chopped before it.
 	End int
 }
@@ -84,7 +88,8 @@ func parseAfterWord(text string, at int, h *Header) bool {
 	if rest, ok = strings.CutPrefix(rest, " ["); !ok {
 		return false
 	}
-	status, length := cutStatus(rest)
+	status, labels, length := cutStatus(rest)
+	h.Labels = labels
 	if length > 0 {
 		h.End = len(text) - len(rest) + length
 	}
@@ -92,22 +97,64 @@ func parseAfterWord(text string, at int, h *Header) bool {
 	return true
 }
 
-// cutStatus returns the text in a header's brackets without labels, and the length up to and
-// including "]:", or 0 if that is missing.
-func cutStatus(s string) (status string, length int) {
+// cutStatus reads a header after its "[", with labels as either release prints them:
+//
+//	select labels:{"k": "v"}]:   Go 1.26
+//	select] {k: v}:              Go 1.27
+//
+// length includes the last colon, and is 0 if that is missing.
+func cutStatus(s string) (status, labels string, length int) {
 	end := strings.IndexByte(s, ']')
 	if end < 0 {
 		end = len(s)
 	}
 	status = s[:end]
-	if brace := strings.IndexByte(status, '{'); brace >= 0 {
+	brace, closer := strings.IndexByte(status, '{'), "]:"
+	switch {
+	case brace >= 0:
 		status = strings.TrimSuffix(s[:brace], " labels:")
+	case strings.HasPrefix(s[end:], "] {"):
+		brace, closer = end+len("] "), ":"
+	}
+	if brace >= 0 {
 		end = brace + labelsLength(s[brace:])
+		labels = strings.TrimSuffix(s[brace+1:end], "}")
 	}
-	if strings.HasPrefix(s[end:], "]:") {
-		length = end + 2
+	if strings.HasPrefix(s[end:], closer) {
+		length = end + len(closer)
 	}
-	return status, length
+	return status, labels, length
+}
+
+// ReadLabels reads `id: 4bf9, "a b": "c"` as far as it is whole. The result points into text.
+func ReadLabels(text string) map[string]string {
+	var labels map[string]string
+	for text != "" {
+		key, rest, keyOK := cutLabel(text, ": ")
+		value, rest, valueOK := cutLabel(rest+", ", ", ")
+		if !keyOK || !valueOK {
+			break
+		}
+		if labels == nil {
+			labels = map[string]string{}
+		}
+		labels[key], text = value, strings.TrimSuffix(rest, ", ")
+	}
+	return labels
+}
+
+// cutLabel reads a key or a value, quoted or not, and the separator after it.
+func cutLabel(s, separator string) (word, rest string, ok bool) {
+	if !strings.HasPrefix(s, `"`) {
+		return strings.Cut(s, separator)
+	}
+	quoted, err := strconv.QuotedPrefix(s)
+	if err != nil {
+		return "", "", false
+	}
+	word, _ = strconv.Unquote(quoted)
+	rest, ok = strings.CutPrefix(s[len(quoted):], separator)
+	return word, rest, ok
 }
 
 // labelsLength measures `{"k": "v"}`, whose quoted text may hold any bracket.

@@ -37,7 +37,7 @@ func (c *Cursor) takeCall(role Role, name string, t *Token) {
 	}
 	c.frames++
 	c.wantPosition, c.afterC = true, role == RoleCCall
-	t.Role, t.Text = role, name
+	t.Role, t.Text, t.Args = role, name, ""
 }
 
 func (c *Cursor) takePosition(p position, t *Token) {
@@ -73,6 +73,7 @@ func (c *Cursor) stepCommon(text, indent string, t *Token) (_ Verdict, ok bool) 
 	// A name without a package is likely a frame only in the midst of frames.
 	if name, ok := parseCall(text); ok && (isQualified(name) || c.foreign == 0 && !c.wantPosition && indent == "") {
 		c.takeCall(RoleCall, name, t)
+		t.Args = text[len(name)+1 : len(text)-1]
 		return Part, true
 	}
 	if parseHeader(text, &t.Header) && (t.Header.End > 0 || c.foreign == 0 && c.settled) {
@@ -80,6 +81,7 @@ func (c *Cursor) stepCommon(text, indent string, t *Token) (_ Verdict, ok bool) 
 	}
 	if name, ok := parseCreator(text); ok {
 		c.takeCall(RoleCreator, name, t)
+		t.Parent = ParentOf(text[len("created by ")+len(name):])
 		return Part, true
 	}
 	return Foreign, false

@@ -1,9 +1,6 @@
 package grammar
 
-import (
-	"strconv"
-	"strings"
-)
+import "strings"
 
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
@@ -46,9 +43,13 @@ func CutHex(s string) (n uint64, rest string, ok bool) {
 	if !strings.HasPrefix(s, "0x") {
 		return 0, s, false
 	}
-	end := 2 + span(s[2:], isHex)
-	n, err := strconv.ParseUint(s[2:end], 16, 64)
-	return n, s[end:], err == nil
+	// Not strconv, which is slow: this runs for each goroutine that waits.
+	end, fits := 2, true
+	for ; end < len(s) && isHex(s[end]); end++ {
+		fits = fits && n>>60 == 0
+		n = n<<4 | uint64(s[end]&0xf+s[end]>>6*9)
+	}
+	return n, s[end:], fits && end > 2
 }
 
 // span counts the leading bytes of s that are in a class.
