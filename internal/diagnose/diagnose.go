@@ -24,6 +24,7 @@ type Report struct {
 	ErrorType   string       // the Go type of the panic's value, where the dump tells it
 	Culprit     parser.Frame // zero where no frame is to blame
 	Fingerprint string
+	Bug         Bug
 	Findings    []Finding
 
 	// Diagnosis is the most telling thing to say, as one sentence. It is empty if there is
@@ -101,6 +102,7 @@ func Examine(d *parser.Dump, opts Options) Report {
 			r.Stacks = append(r.Stacks, Stack{Group: g, Top: e.modules.top(g.Frames), Place: e.where(&g)})
 		}
 	}
+	r.Bug = BugOf(d, r, opts)
 	return r
 }
 

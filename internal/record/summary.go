@@ -57,6 +57,8 @@ func PutSummary(attrs pcommon.Map, d *parser.Dump, r diagnose.Report) {
 	}
 
 	attrs.PutStr(Fingerprint, r.Fingerprint)
+	putBounded(attrs, BugID, r.Bug.ID, maxNameSize)
+	putBounded(attrs, BugTitle, r.Bug.Title, maxNameSize)
 	putTotals(attrs, d, r)
 }
 

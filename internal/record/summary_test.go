@@ -62,6 +62,8 @@ func TestSummaryAndStack(t *testing.T) {
 		"gocrash.cause":              "index_out_of_range",
 		"gocrash.fatal":              true,
 		"gocrash.fingerprint":        report.Fingerprint,
+		"gocrash.bug.id":             report.Bug.ID,
+		"gocrash.bug.title":          "index out of range in main.pick",
 		"gocrash.diagnosis":          "main.pick (main.go:12) used an index that is out of range.",
 		"gocrash.goroutine.count":    int64(3),
 		"gocrash.goroutine.states":   map[string]any{"running": int64(1), "sleep": int64(2)},

@@ -1,0 +1,52 @@
+package diagnose
+
+import "github.com/otel-gocrash/gocrash/parser"
+
+// isHang reports whether a dump shows how a process stood, and not a goroutine that failed.
+func isHang(d *parser.Dump, r Report) bool {
+	switch d.Kind {
+	case parser.StackDump, parser.TestTimeout:
+		return true
+	case parser.FatalSignal: // from outside
+		return len(r.failed) == 0 && (r.Cause == Sigquit || r.Cause == Sigabrt)
+	default:
+		return r.Cause == Deadlock
+	}
+}
+
+// hangParts leave out how a dump with a finding was taken: a profile and a SIGQUIT show one bug.
+func hangParts(d *parser.Dump, r Report, own ownCode) bugParts {
+	parts := bugParts{fault: faultOf(d, r.Cause)}
+	var groups []*parser.Group
+	switch {
+	case len(r.Findings) > 0:
+		finding, parties := findingOf(d, r)
+		parts.fault, groups = named(string(finding)), parties
+	case r.Cause == TestTimeout:
+		groups = (&examination{dump: d, cause: r.Cause}).blockedTests()
+	case r.Cause == Deadlock:
+		for i := range d.Groups {
+			groups = append(groups, &d.Groups[i])
+		}
+	case d.Kind == parser.StackDump && d.Count <= 1:
+		groups = append(groups, &d.First)
+	default: // what a healthy process is doing changes from one moment to the next
+		parts.fault.title += " with no finding"
+	}
+	for _, g := range groups {
+		parts.places = append(parts.places, own.place(g.Stack, false))
+	}
+	return parts
+}
+
+// findingOf returns the first finding, and the groups that are the bug. Victims are left out, because
+// they differ from one dump to the next.
+func findingOf(d *parser.Dump, r Report) (Finding, []*parser.Group) {
+	finding := r.Findings[0]
+	for i := range d.Groups {
+		if g := &d.Groups[i]; inApplication(g) && (finding != Leaked || g.Leaked) {
+			return finding, []*parser.Group{g}
+		}
+	}
+	return finding, nil
+}
