@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"go.opentelemetry.io/collector/component"
 )
 
 // Temporality says whether a sum reports its total or what it gained since it was last sent.
@@ -29,6 +31,10 @@ type Config struct {
 	Dimensions []string `mapstructure:"dimensions"`
 	// MaxRecordAge ignores older dumps, so that a backfill pages nobody. Zero counts them all.
 	MaxRecordAge time.Duration `mapstructure:"max_record_age"`
+	// PerBug adds metrics that name each bug and its release. A bug's title can hold words from the log.
+	PerBug bool `mapstructure:"per_bug"`
+	// Storage names an extension that keeps pending counts and recent dumps' ids across a restart.
+	Storage *component.ID `mapstructure:"storage"`
 
 	// MaxSeries caps each tenant's series. Further ones fold into overflow series.
 	MaxSeries int `mapstructure:"max_series"`
