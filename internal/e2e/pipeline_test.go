@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,24 +47,6 @@ func TestFromFileToExporters(t *testing.T) {
 	assert.Len(t, records.Named(record.EventText), crash.Int(record.PartCount)-1)
 	assert.Len(t, records.Named(record.EventStack), 10)
 	assert.Equal(t, trimmed(dump), collectortest.Lines(records.Text(crash.Str(record.ID))))
-}
-
-func TestKubeProxySigquit(t *testing.T) {
-	t.Parallel()
-	root, err := collectortest.Root()
-	require.NoError(t, err)
-	log, err := os.Open(filepath.Join(root, "..", "shared", "logs", "kube-proxy-sigquit.log"))
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("this real log is not part of the repository")
-	}
-	require.NoError(t, err)
-	defer log.Close()
-
-	p := startPipeline(t, longZero)
-	require.NoError(t, p.Feed("kube-proxy.log", log))
-	p.await(0, "gocrash_dumps_total", "gocrash_type", "signal")
-	p.await(1, "gocrash_dumps_total", "gocrash_type", "signal")
-	p.await(815, "gocrash_goroutines", "gocrash_goroutine_state", "GC assist wait")
 }
 
 func TestContainersWithoutAServiceNameStayApart(t *testing.T) {

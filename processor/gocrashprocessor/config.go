@@ -88,6 +88,7 @@ func createDefaultConfig() component.Config {
 			"hostname", "appname", "proc_id", // syslog
 			"_HOSTNAME", "_PID", "_SYSTEMD_UNIT", "SYSLOG_IDENTIFIER", "CONTAINER_ID", // journald
 			"fluent.tag", "container_id", "stream", // Fluent Forward
+			"k8s.container.restart_count", // where an agent has moved it out of the resource
 		},
 		Repeats: RepeatsConfig{PerMinute: 100},
 		Limits: LimitsConfig{

@@ -31,7 +31,7 @@ func (d *dumpSink) Text(seq engine.Seq, text string) {
 	if k.resumed == d {
 		return
 	}
-	k.update.tx.Append(d.entry, text)
+	k.changes.tx.Append(d.entry, text)
 	if !f.inBody && seq != d.first.seq {
 		if body := at.record.Body().AsString(); body != "" && body != d.first.otherBody {
 			k.sendRest(at, f)
@@ -106,7 +106,7 @@ func (d *dumpSink) Close(end engine.End) {
 	k := d.sink
 	k.stream.templates -= d.first.size
 	if d.entry != nil {
-		k.update.tx.End(d.entry, string(end))
+		k.changes.tx.End(d.entry, string(end))
 		k.send(parcel{entry: d.entry, last: true})
 	}
 }

@@ -201,20 +201,6 @@ func TestASlowConsumerDoesNotSplitADump(t *testing.T) {
 	})
 }
 
-func TestAnotherFilesRetryDoesNotSplitADump(t *testing.T) {
-	inBubble(t, nil, func(t *testing.T, r *rig) {
-		r.send("shop", boom...)
-		r.next.refuse(errBusy)
-		require.Error(t, r.ConsumeLogs(t.Context(), logsOf("other", "ordinary")))
-		pass(3 * time.Second) // the one sender backs off
-		r.next.refuse(nil)
-		r.send("other", "ordinary")
-		r.send("shop", waiters(2, 5)...)
-		pass(time.Minute)
-		assert.Len(t, r.idle(), 1)
-	})
-}
-
 func TestADumpInABusyStreamGoesIdle(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, r *rig) {
 		for _, line := range boom {

@@ -2,13 +2,10 @@ package gocrashprocessor
 
 import (
 	"iter"
-	"slices"
-	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
@@ -69,69 +66,15 @@ func textOf(value pcommon.Value) (string, bool) {
 	}
 }
 
-// A keySet is a short list of keys. Most other keys differ from all of them in length.
-type keySet struct {
-	keys    []string
-	lengths uint64
-}
-
-func newKeySet(keys []string) keySet {
-	set := keySet{keys: keys}
-	for _, key := range keys {
-		set.lengths |= 1 << (len(key) % 64)
-	}
-	return set
-}
-
-func (s *keySet) index(key string) int {
-	if s.lengths&(1<<(len(key)%64)) == 0 {
-		return -1
-	}
-	return slices.Index(s.keys, key)
-}
-
 // A fieldReader finds a record's text and its stream.
 type fieldReader struct {
-	text, source keySet
+	roles        *roleTable
+	textKeys     []string
 	metadataKeys []string
 }
 
 func newFieldReader(config *Config) fieldReader {
-	return fieldReader{text: newKeySet(config.TextFields), source: newKeySet(config.StreamAttributes), metadataKeys: config.MetadataKeys}
-}
-
-// glance is all that an ordinary record costs. It scans the record's texts, and if asked, hashes
-// the fields that name its source.
-func (r *fieldReader) glance(lr plog.LogRecord, sources *sourceHasher) (source streamKey, hint engine.Hint) {
-	switch body := lr.Body(); body.Type() {
-	case pcommon.ValueTypeStr:
-		hint = engine.Glance(body.Str())
-	case pcommon.ValueTypeMap:
-		source, hint = r.glanceAtMap(body.Map(), sources)
-	default:
-		text, _ := textOf(body)
-		hint = engine.Glance(text)
-	}
-	more, inAttribute := r.glanceAtMap(lr.Attributes(), sources)
-	return source + more, max(hint, inAttribute)
-}
-
-func (r *fieldReader) glanceAtMap(m pcommon.Map, sources *sourceHasher) (source streamKey, hint engine.Hint) {
-	for key, value := range m.All() {
-		if hint != engine.MayStart && r.text.index(key) >= 0 {
-			// A logger's stack has no word of its own: the record's level says what it is.
-			text, _ := textOf(value)
-			if hint = max(hint, engine.Glance(text)); strings.Contains(text, "\n\t") {
-				hint = engine.MayStart
-			}
-		}
-		if sources != nil {
-			if i := r.source.index(key); i >= 0 {
-				source += sources.hash(i, value)
-			}
-		}
-	}
-	return source, hint
+	return fieldReader{roles: newRoleTable(config), textKeys: config.TextFields, metadataKeys: config.MetadataKeys}
 }
 
 // texts yields the fields of a record that may hold a dump's text, the likeliest first.
@@ -141,7 +84,7 @@ func (r *fieldReader) texts(lr plog.LogRecord) iter.Seq2[field, string] {
 			return
 		}
 		for _, inBody := range [...]bool{true, false} {
-			for _, key := range r.text.keys {
+			for _, key := range r.textKeys {
 				f := field{inBody: inBody, key: key}
 				if value, ok := f.in(lr); ok {
 					if text, ok := textOf(value); ok && !yield(f, text) {
@@ -158,10 +101,10 @@ func (r *fieldReader) texts(lr plog.LogRecord) iter.Seq2[field, string] {
 func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text string, ok bool) {
 	hasTextField := false
 	for key := range lr.Attributes().All() {
-		if key == record.ID {
+		if key == record.ID && record.IsOurs(lr) {
 			return field{}, "", false
 		}
-		hasTextField = hasTextField || r.text.index(key) >= 0
+		hasTextField = hasTextField || r.roles.isText(key)
 	}
 	if body := lr.Body(); body.Type() == pcommon.ValueTypeStr && !hasTextField {
 		return wholeBody, body.Str(), true
@@ -172,7 +115,7 @@ func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text st
 		switch {
 		case unwrap.HoldsStack(candidate):
 			rank = 4
-		case engine.Glance(candidate) != engine.Ordinary:
+		case mayStart(candidate):
 			rank = 3
 		case f == last:
 			rank = 2

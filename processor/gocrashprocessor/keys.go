@@ -3,10 +3,14 @@ package gocrashprocessor
 import (
 	"context"
 	"hash/maphash"
+	"math"
+	"slices"
 
 	"go.opentelemetry.io/collector/client"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
 // A streamKey is a hash of all that tells streams apart. Its parts add up, so their order does not matter.
@@ -18,10 +22,22 @@ var seed = maphash.MakeSeed()
 func hashString(s string) streamKey { return streamKey(maphash.String(seed, s)) }
 
 func hashValue(value pcommon.Value) streamKey {
-	if value.Type() == pcommon.ValueTypeInt {
+	switch value.Type() {
+	case pcommon.ValueTypeInt:
 		return streamKey(maphash.Comparable(seed, value.Int()))
+	case pcommon.ValueTypeDouble:
+		return streamKey(maphash.Comparable(seed, math.Float64bits(value.Double())))
+	case pcommon.ValueTypeMap:
+		return hashMap(value.Map())
+	case pcommon.ValueTypeSlice:
+		var key streamKey
+		for _, item := range value.Slice().All() {
+			key = mix(key, hashValue(item))
+		}
+		return key
+	default:
+		return hashString(value.AsString())
 	}
-	return hashString(value.AsString())
 }
 
 // mix hashes a name and a value together.
@@ -57,10 +73,41 @@ func (h *sourceHasher) hash(attribute int, value pcommon.Value) streamKey {
 		return mix(streamKey(attribute), hashValue(value))
 	}
 	last, text := &h.last[attribute%len(h.last)], value.Str()
-	if last.attribute != attribute+1 || last.value != text {
-		last.attribute, last.value, last.hash = attribute+1, text, mix(streamKey(attribute), hashString(text))
+	if last.attribute != attribute || last.value != text {
+		last.attribute, last.value, last.hash = attribute, text, mix(streamKey(attribute), hashString(text))
 	}
 	return last.hash
+}
+
+// platformSource returns a record's source without the program's own fields, which a parser upstream
+// has made attributes. The same program's plain lines lack them, and are of the same stream.
+func (r *fieldReader) platformSource(lr plog.LogRecord, s *scanned) streamKey {
+	if !s.hasLevel || s.source == 0 {
+		return s.source
+	}
+	var sources sourceHasher
+	attrs, parsed := lr.Attributes(), false
+	if lr.Body().Type() == pcommon.ValueTypeMap {
+		var outside scanned
+		if r.scanMap(attrs, &sources, &outside); outside.source != 0 && !outside.hasLevel {
+			return outside.source
+		}
+	} else {
+		parsed = slices.ContainsFunc(levelKeys, func(key string) bool {
+			_, copied := attrs.Get(key)
+			return copied && record.Logged(lr, key)
+		})
+	}
+	if !parsed {
+		return s.source
+	}
+	source := s.source
+	for key, value := range attrs.All() {
+		if role := r.roles.of(key); role != nil && role.source > 0 && role.channelIn(value) == "" && record.Logged(lr, key) {
+			source -= sources.hash(role.source, value)
+		}
+	}
+	return source
 }
 
 // A tenant is the client metadata that metadata_keys names.

@@ -30,10 +30,11 @@ func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
 	value, _ := f.in(lr)
 	text, _ := textOf(value)
 	o.asBytes = value.Type() == pcommon.ValueTypeBytes
+	record.Disown(lr)
 	f.set(lr, "")
 	lr.Attributes().RemoveIf(func(key string, value pcommon.Value) bool {
 		// A parser before us may have left the body's text in an attribute too.
-		return f.inBody && k.p.fields.text.index(key) >= 0 && value.Type() == pcommon.ValueTypeStr && isCopy(value.Str(), text)
+		return f.inBody && k.p.fields.roles.isText(key) && value.Type() == pcommon.ValueTypeStr && isCopy(value.Str(), text)
 	})
 	record.Prune(lr)
 	if k.p.journal != nil {

@@ -7,16 +7,15 @@ import (
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/consumer"
-	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/processor"
 
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/lastlines"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -30,13 +29,13 @@ type crashProcessor struct {
 	telemetry *telemetry
 	newID     func() string
 
-	fields  fieldReader
-	streams *streamTable
-	repeats repeatCounter
-	outbox  *outbox
-	journal *journal.Journal // nil without storage
-	clock   inputClock
-	lastSeq atomic.Uint64
+	fields    fieldReader
+	streams   *streamTable
+	repeats   repeatCounter
+	outbox    *outbox
+	journal   *journal.Journal // nil without storage
+	lastLines *lastlines.Memory
+	lastSeq   atomic.Uint64
 
 	stopped atomic.Bool
 	stop    chan struct{}
@@ -51,6 +50,7 @@ func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*
 		stop:    make(chan struct{}),
 	}
 	p.outbox = newOutbox(config.Limits.Memory/2, next, p)
+	p.lastLines = lastlines.New(lastlines.Limits{Lines: max(engine.LookBack, config.ContextLines), Bytes: config.Limits.Memory / 8}, nil)
 	var err error
 	p.telemetry, err = newTelemetry(set.TelemetrySettings, p.streams.count.Load, p.heldBytes)
 	return p, err
@@ -71,7 +71,7 @@ func (p *crashProcessor) newStream(tenant tenant, linesPass bool) *stream {
 	if !linesPass {
 		options.PartSize = p.config.MaxRecordSize
 	}
-	return &stream{engine: engine.NewStream(options), linesPass: linesPass, tenant: tenant, field: wholeBody}
+	return &stream{engine: engine.NewStream(options), linesPass: linesPass, tenant: tenant, shapes: plainShapes}
 }
 
 // reserveSeqs returns the first of count numbers that no other record has.
@@ -93,83 +93,8 @@ func (p *crashProcessor) Start(ctx context.Context, host component.Host) error {
 			return err
 		}
 	}
-	p.workers.Go(p.watchStreams)
+	p.workers.Go(p.watch)
 	return nil
-}
-
-// ConsumeLogs passes a batch with no dump on as it came, after one scan and without a lock.
-func (p *crashProcessor) ConsumeLogs(ctx context.Context, logs plog.Logs) (err error) {
-	call := p.clock.begin()
-	defer func() { p.clock.end(call, err) }()
-	concerned := false
-	if p.guard(func() { concerned = p.concerns(ctx, logs) }); !concerned {
-		return p.next.ConsumeLogs(ctx, logs)
-	}
-	return p.process(ctx, logs)
-}
-
-// concerns reports whether a record may start a dump, or may be in a stream that has one open.
-func (p *crashProcessor) concerns(ctx context.Context, logs plog.Logs) bool {
-	anyOpen := p.streams.count.Load() > 0
-	var (
-		tenant  streamKey
-		sources *sourceHasher
-	)
-	if anyOpen {
-		tenant, sources = p.fields.tenantKey(ctx), new(sourceHasher)
-	}
-	for _, resource := range logs.ResourceLogs().All() {
-		for _, scope := range resource.ScopeLogs().All() {
-			var base streamKey
-			if anyOpen {
-				base = scopeKey(tenant, resource, scope)
-			}
-			records := scope.LogRecords()
-			// From the end, where a mention cannot be dismissed: the batch is then scanned only once.
-			for last, i := records.Len()-1, records.Len()-1; i >= 0; i-- {
-				source, hint := p.fields.glance(records.At(i), sources)
-				if hint == engine.MayStart || anyOpen && p.streams.mayHave(base+source) ||
-					hint == engine.Mention && (i == last || !p.endsMention(records.At(i), records.At(i+1))) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-// endsMention reports whether the record after a mention shows that no stack follows.
-func (p *crashProcessor) endsMention(mention, next plog.LogRecord) bool {
-	return engine.LeadsNowhere(1, next.Body().Str()) && mention.Attributes().Equal(next.Attributes())
-}
-
-// watchStreams closes the dumps that have gone idle.
-func (p *crashProcessor) watchStreams() {
-	period := min(max(p.config.IdleTimeout/8, time.Millisecond), time.Second)
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-p.stop:
-			return
-		case <-ticker.C:
-		}
-		p.clock.tick(period, patience*p.config.IdleTimeout)
-		for _, key := range p.streams.keys() {
-			// A stream that is busy is looked at by whoever has it.
-			if s := p.streams.tryAcquire(key); s != nil {
-				p.update(context.Background(), s, p.expire)
-				p.streams.release(s)
-			}
-		}
-		p.outbox.wake()
-	}
-}
-
-func (p *crashProcessor) expire(sink *streamSink) {
-	if s := sink.stream; time.Now().UnixNano() >= s.heldUpUntil.Load() {
-		s.engine.Expire(p.clock.now(), sink)
-	}
 }
 
 // Shutdown sends on everything that is held, for as long as ctx allows.
@@ -199,7 +124,7 @@ func (p *crashProcessor) flushStreams(ctx context.Context) error {
 		if busy != nil {
 			err = fmt.Errorf("a stream was still busy: %w", busy)
 		} else if s != nil {
-			p.update(ctx, s, func(sink *streamSink) { s.engine.Flush(engine.Shutdown, sink) })
+			p.change(ctx, s, func(sink *streamSink) { s.engine.Flush(engine.Shutdown, sink) })
 			p.streams.release(s)
 		}
 	}

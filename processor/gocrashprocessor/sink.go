@@ -10,39 +10,41 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/lastlines"
 )
 
 // A heldRecord waits behind a tentative start.
 type heldRecord struct {
 	ownRecord
 	field field
+	line  lastlines.Line
 	entry *journal.Entry
 	gone  bool // it has been sent ahead of a batch
 }
 
-// An update is what changes in streams have produced. It is stored before it is sent, so that a
+// changes is what changes in streams have produced. It is stored before it is sent, so that a
 // dump which is sent again after a kill has the same id.
-type update struct {
+type changes struct {
 	tx      journal.Tx
 	parcels []parcel
 }
 
-// update changes one locked stream, and publishes the result.
-func (p *crashProcessor) update(ctx context.Context, s *stream, change func(*streamSink)) {
-	var u update
-	p.apply(&u, s, nil, nil, change)
-	p.publish(ctx, &u)
+// change changes one locked stream, and publishes the result.
+func (p *crashProcessor) change(ctx context.Context, s *stream, change func(*streamSink)) {
+	var c changes
+	p.apply(&c, s, nil, nil, change)
+	p.publish(ctx, &c)
 }
 
 // apply lets change act on a locked stream. The batch's records at indexes that it leaves
 // undecided are held.
-func (p *crashProcessor) apply(u *update, s *stream, b *batch, indexes []int, change func(*streamSink)) {
+func (p *crashProcessor) apply(c *changes, s *stream, b *batch, indexes []int, change func(*streamSink)) {
 	sink := &s.sink
-	*sink = streamSink{p: p, stream: s, batch: b, update: u}
+	*sink = streamSink{p: p, stream: s, batch: b, changes: c}
 	ok := p.guard(func() { change(sink) })
 	for _, i := range indexes {
-		if r := &b.records[i]; r.stream != nil {
-			sink.hold(b.firstSeq+engine.Seq(i), r)
+		if r := &b.records[i]; r.undecided {
+			sink.hold(b.seq(i), r)
 		}
 	}
 	if !ok {
@@ -57,9 +59,9 @@ func (p *crashProcessor) apply(u *update, s *stream, b *batch, indexes []int, ch
 	p.streams.measure(s)
 }
 
-func (p *crashProcessor) publish(ctx context.Context, u *update) {
-	p.store(ctx, &u.tx)
-	p.outbox.add(u.parcels)
+func (p *crashProcessor) publish(ctx context.Context, c *changes) {
+	p.store(ctx, &c.tx)
+	p.outbox.add(c.parcels)
 }
 
 // guard runs gocrash's own code, and reports whether it came through without a panic.
@@ -75,10 +77,10 @@ func (p *crashProcessor) guard(work func()) (ok bool) {
 
 // A streamSink carries out the engine's decisions about one stream's records.
 type streamSink struct {
-	p      *crashProcessor
-	stream *stream
-	batch  *batch
-	update *update
+	p       *crashProcessor
+	stream  *stream
+	batch   *batch
+	changes *changes
 
 	falseStarts int
 	origin      *origin     // of the last dump that opened
@@ -93,12 +95,12 @@ func (k *streamSink) FalseStart()                     { k.falseStarts++ }
 func (k *streamSink) LimitReached(limit engine.Limit) { k.p.telemetry.limitReached(limit) }
 
 func (k *streamSink) hold(seq engine.Seq, r *batchRecord) {
-	held := &heldRecord{ownRecord: own(r.location), field: r.field}
+	held := &heldRecord{ownRecord: own(r.location), field: r.field, line: k.batch.lines[seq-k.batch.firstSeq]}
 	held.entry = k.openEntry("", held.logs, r.field)
 	if k.stream.held == nil {
 		k.stream.held = map[engine.Seq]*heldRecord{}
 	}
-	k.stream.held[seq], r.stream = held, nil
+	k.stream.held[seq], r.undecided = held, false
 }
 
 func (k *streamSink) openEntry(id string, logs plog.Logs, f field) *journal.Entry {
@@ -106,7 +108,7 @@ func (k *streamSink) openEntry(id string, logs plog.Logs, f field) *journal.Entr
 		return nil
 	}
 	encoded, _ := sizer.MarshalLogs(logs) // cannot fail
-	return k.update.tx.Open(journal.Head{
+	return k.changes.tx.Open(journal.Head{
 		ID: id, Record: encoded, Field: f.key, InBody: f.inBody, Metadata: k.stream.tenant.metadata, Passed: k.stream.linesPass,
 	})
 }
@@ -115,15 +117,16 @@ func (k *streamSink) openEntry(id string, logs plog.Logs, f field) *journal.Entr
 // was read back from the journal.
 func (k *streamSink) Release(seq engine.Seq) {
 	if r := k.batch.find(seq); r != nil {
-		if r.stream == nil {
+		if !r.undecided {
 			return
 		}
 		k.hold(seq, r)
 	}
 	held := k.stream.held[seq]
 	delete(k.stream.held, seq)
+	k.p.lastLines.Add(lastlines.Key(k.stream.key), []lastlines.Line{held.line})
 	if held.gone || k.stream.linesPass {
-		k.update.tx.Remove(held.entry)
+		k.changes.tx.Remove(held.entry)
 		return
 	}
 	k.send(parcel{ownRecord: held.ownRecord, entry: held.entry, last: true})
@@ -131,7 +134,7 @@ func (k *streamSink) Release(seq engine.Seq) {
 
 func (k *streamSink) send(p parcel) {
 	p.tenant = k.stream.tenant
-	k.update.parcels = append(k.update.parcels, p)
+	k.changes.parcels = append(k.changes.parcels, p)
 }
 
 // peek returns a record that the engine speaks of.
@@ -148,16 +151,20 @@ func (k *streamSink) peek(seq engine.Seq) (location, field) {
 // consume forgets a record whose text a dump has taken.
 func (k *streamSink) consume(seq engine.Seq) {
 	if r := k.batch.find(seq); r != nil {
-		r.stream = nil
+		r.undecided = false
 	} else if held := k.stream.held[seq]; held != nil {
 		delete(k.stream.held, seq)
-		k.update.tx.Remove(held.entry)
+		k.changes.tx.Remove(held.entry)
 		k.lastTaken = held
 	}
 }
 
 func (k *streamSink) Open(first engine.Seq) (engine.DumpSink, engine.Progress) {
 	d := &dumpSink{sink: k}
+	if r := k.batch.find(first); r != nil && r.stream != nil {
+		k.p.rememberPassed(k.batch, r.stream, int(first-k.batch.firstSeq))
+	}
+	defer k.p.lastLines.Add(lastlines.Key(k.stream.key), []lastlines.Line{dumpMark})
 	// The dumps of one record share what they inherit.
 	var blank plog.Logs
 	if k.origin == nil || k.origin.seq != first {

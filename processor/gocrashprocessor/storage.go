@@ -12,6 +12,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/lastlines"
 )
 
 // openJournal connects to the storage extension, and takes up what the last run left there.
@@ -97,11 +98,7 @@ func (p *crashProcessor) resume(ctx context.Context, loader *journal.Loader, sto
 	}
 	r := replay{p: p, first: first, field: field{inBody: head.InBody, key: head.Field}}
 	tenant := p.fields.tenant(tenant{metadata: head.Metadata}.context(ctx))
-	create := func() *stream {
-		s := p.newStream(tenant, head.Passed)
-		s.field, s.attributes = r.field, first.record.Attributes().Len()
-		return s
-	}
+	create := func() *stream { return p.newStream(tenant, head.Passed) }
 	// A dump that had ended, or was begun under another keep_original, has nothing to wait for.
 	end := engine.End(stored.End)
 	if end == "" && head.Passed != p.config.KeepOriginal {
@@ -110,13 +107,16 @@ func (p *crashProcessor) resume(ctx context.Context, loader *journal.Loader, sto
 	if end != "" {
 		r.stream = create()
 	} else {
-		source, _ := p.fields.glance(first.record, new(sourceHasher))
+		var s scanned
+		p.fields.scan(first.record, new(sourceHasher), &s)
+		source := p.fields.platformSource(first.record, &s)
 		if r.stream, err = p.streams.acquire(ctx, scopeKey(tenant.key, first.resource, first.scope)+source, create); err != nil {
 			return err
 		}
 		defer p.streams.release(r.stream)
 	}
 
+	r.stream.shapes.other = shapeOf(first.record, r.field)
 	if head.ID == "" {
 		value, _ := r.field.in(first.record)
 		text, _ := textOf(value)
@@ -136,19 +136,19 @@ func (p *crashProcessor) resume(ctx context.Context, loader *journal.Loader, sto
 		}
 	})
 	if r.resumed == nil {
-		r.update.tx.Remove(stored.Entry) // whatever it became has an entry of its own
+		r.changes.tx.Remove(stored.Entry) // whatever it became has an entry of its own
 	}
-	p.publish(ctx, &r.update)
+	p.publish(ctx, &r.changes)
 	return nil
 }
 
 // A replay feeds stored texts to a stream, as records like the entry's first.
 type replay struct {
-	p      *crashProcessor
-	stream *stream
-	first  location
-	field  field
-	update update
+	p       *crashProcessor
+	stream  *stream
+	first   location
+	field   field
+	changes changes
 
 	resuming *journal.Stored
 	resumed  *dumpSink
@@ -156,24 +156,25 @@ type replay struct {
 
 func (r *replay) feed(texts []string) {
 	b := &batch{firstSeq: r.p.reserveSeqs(len(texts))}
-	copies, undecided := copier{logs: plog.NewLogs()}, &batchStream{}
+	copies := copier{logs: plog.NewLogs()}
 	indexes := make([]int, len(texts))
 	for i, text := range texts {
 		at := copies.add(r.first)
 		r.field.set(at.record, text)
-		b.records, indexes[i] = append(b.records, batchRecord{location: at, field: r.field, stream: undecided}), i
+		b.records, indexes[i] = append(b.records, batchRecord{location: at, field: r.field, undecided: true}), i
+		b.lines = append(b.lines, lastlines.Line{Text: text})
 	}
 	r.apply(b, indexes, func(sink *streamSink) {
 		plan := r.stream.engine.Plan()
 		for i, text := range texts {
 			plan.Add(&engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(b.records[i].record, r.field, text)})
 		}
-		plan.Commit(r.p.clock.now(), sink)
+		plan.Commit(time.Now(), sink)
 	})
 }
 
 func (r *replay) apply(b *batch, indexes []int, change func(*streamSink)) {
-	r.p.apply(&r.update, r.stream, b, indexes, func(sink *streamSink) {
+	r.p.apply(&r.changes, r.stream, b, indexes, func(sink *streamSink) {
 		sink.resuming, sink.resumed = r.resuming, r.resumed
 		defer func() { r.resuming, r.resumed = sink.resuming, sink.resumed }()
 		change(sink)

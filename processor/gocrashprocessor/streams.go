@@ -16,17 +16,16 @@ type stream struct {
 	lock  chan struct{} // a channel, so that a wait can be given up
 	users int           // who hold the lock or wait for it; the table's lock guards it
 
-	engine     *engine.Stream
-	sink       streamSink // of the change that is under way
-	linesPass  bool       // as with keep_original
-	tenant     tenant
-	field      field // in which its last dump stood
-	held       map[engine.Seq]*heldRecord
-	templates  int // bytes of its open dumps' first records
-	size       int // as last added to the table's
-	attributes int // how many the record of its last start had
-	// heldUpUntil keeps its dumps from going idle while its own sender waits, in nanoseconds since 1970.
-	heldUpUntil atomic.Int64
+	engine    *engine.Stream
+	sink      streamSink // of the change that is under way
+	linesPass bool       // as with keep_original
+	tenant    tenant
+	shapes    shapes
+	held      map[engine.Seq]*heldRecord
+	templates int // bytes of its open dumps' first records
+	size      int // as last added to the table's
+	// idleDeferredUntil keeps its dumps from going idle while its sender waits, in nanoseconds since 1970.
+	idleDeferredUntil atomic.Int64
 }
 
 // filterSlots keeps false hits near 0.1% with 1,000 streams open.
@@ -52,6 +51,25 @@ func (t *streamTable) slots(key streamKey) (_, _ *atomic.Int32) {
 func (t *streamTable) mayHave(key streamKey) bool {
 	first, second := t.slots(key)
 	return first.Load() > 0 && second.Load() > 0
+}
+
+// anyOpen reports whether a run is of a stream in the table. For nearly all others it takes no lock.
+func (t *streamTable) anyOpen(runs []run) bool {
+	if t.count.Load() == 0 {
+		return false
+	}
+	for i := range runs {
+		if key := runs[i].key; t.mayHave(key) && t.has(key) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *streamTable) has(key streamKey) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.byKey[key] != nil
 }
 
 func (t *streamTable) note(key streamKey, change int32) {

@@ -1,0 +1,22 @@
+package gocrashprocessor
+
+import (
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/engine"
+)
+
+// keepLimits makes room after a locked stream has grown.
+func (p *crashProcessor) keepLimits(c *changes, s *stream) {
+	if limit, over := p.overLimit(); over && !s.engine.Empty() {
+		p.telemetry.limitReached(limit)
+		p.apply(c, s, nil, nil, func(sink *streamSink) { s.engine.Shed(time.Now(), sink) })
+	}
+}
+
+func (p *crashProcessor) overLimit() (engine.Limit, bool) {
+	if p.streams.size.Load() > int64(p.config.Limits.Memory/2) {
+		return limitMemory, true
+	}
+	return limitOpenStreams, p.streams.count.Load() > int64(p.config.Limits.OpenStreams)
+}

@@ -1,0 +1,81 @@
+package gocrashprocessor
+
+import (
+	"go.opentelemetry.io/collector/pdata/pcommon"
+)
+
+// The channels of a process. A record may also have none.
+const (
+	stdout = "stdout"
+	stderr = "stderr"
+)
+
+var (
+	// channelKeys are file_log's, Fluent Bit's and that of Docker's fluentd driver.
+	channelKeys = []string{"log.iostream", "stream", "source"}
+	// levelKeys show that a logger wrote a record, and not a shipper that wraps lines.
+	levelKeys = []string{"level", "lvl", "severity", "log.level"}
+)
+
+// A role is what a key means among a record's attributes, or in its map body.
+type role struct {
+	key                  string
+	text, channel, level bool
+	source               int // its place in stream_attributes, from 1
+}
+
+func (r *role) channelIn(value pcommon.Value) string {
+	if r.channel {
+		switch value.Str() {
+		case stdout:
+			return stdout
+		case stderr:
+			return stderr
+		}
+	}
+	return ""
+}
+
+// A roleTable is indexed by a key's length, which for the usual keys is quicker than a hash.
+type roleTable [32][]*role
+
+func newRoleTable(config *Config) *roleTable {
+	t := new(roleTable)
+	for _, key := range config.TextFields {
+		t.add(key).text = true
+	}
+	for i, key := range config.StreamAttributes {
+		t.add(key).source = i + 1
+	}
+	for _, key := range channelKeys {
+		t.add(key).channel = true
+	}
+	for _, key := range levelKeys {
+		t.add(key).level = true
+	}
+	return t
+}
+
+func (t *roleTable) add(key string) *role {
+	r := t.of(key)
+	if r == nil {
+		r = &role{key: key}
+		t[len(key)%len(t)] = append(t[len(key)%len(t)], r)
+	}
+	return r
+}
+
+// of returns nil for a key that has no role.
+func (t *roleTable) of(key string) *role {
+	for _, r := range t[len(key)%len(t)] {
+		if r.key == key {
+			return r
+		}
+	}
+	return nil
+}
+
+func (t *roleTable) isText(key string) bool {
+	r := t.of(key)
+	return r != nil && r.text
+}

@@ -1,0 +1,56 @@
+package gocrashprocessor
+
+import (
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+)
+
+// A shape is what the record of a start had besides its text. The dump's other lines come the same
+// way from the same writer, and so have the same shape.
+type shape struct {
+	field      field
+	attributes int
+	severity   plog.SeverityNumber
+	trace      pcommon.TraceID
+}
+
+func shapeOf(lr plog.LogRecord, f field) shape {
+	return shape{field: f, attributes: lr.Attributes().Len(), severity: lr.SeverityNumber(), trace: lr.TraceID()}
+}
+
+// admits reports whether a record can be a later line of the start's dump. Of those only the text is
+// kept, so a record that has more to it, as an SDK's does, must not pass for a line.
+func (start *shape) admits(lr plog.LogRecord, f field, text string) bool {
+	s := shapeOf(lr, f)
+	hasMore := s.attributes > start.attributes
+	switch {
+	case s.field != start.field:
+		return false
+	case !s.trace.IsEmpty() && s.trace != start.trace:
+		return false
+	case s.severity != plog.SeverityNumberUnspecified && s.severity != start.severity:
+		// A pipeline that guesses each line's severity from its words grades the start, or else a frame such as errors.New.
+		return !hasMore && (start.severity != plog.SeverityNumberUnspecified || mayBeFrame(text))
+	default:
+		return text != "" || lr.EventName() == "" && !hasMore
+	}
+}
+
+func mayBeFrame(text string) bool {
+	return strings.Contains(text, ".go:") || strings.Contains(text, "created by ") ||
+		strings.Contains(text, "(0x") || strings.Contains(text, "({0x") || strings.HasSuffix(text, "()") || strings.HasSuffix(text, "(...)")
+}
+
+// shapes has the shape of the last start on each of a stream's channels.
+type shapes struct{ stdout, other shape }
+
+var plainShapes = shapes{stdout: shape{field: wholeBody}, other: shape{field: wholeBody}}
+
+func (s *shapes) on(channel string) *shape {
+	if channel == stdout {
+		return &s.stdout
+	}
+	return &s.other
+}
