@@ -89,11 +89,22 @@ func Launch(dir string, opts Options) (*Collector, error) {
 		c.exitErr = cmd.Wait()
 		close(c.exited)
 	}()
-	if err := c.Await("start-up", func() bool { return strings.Contains(c.Log(), "Everything is ready") }); err != nil {
+	if err := c.Await("start-up", func() bool { return c.starts() > 0 }); err != nil {
 		c.Kill()
 		return nil, err
 	}
 	return c, nil
+}
+
+func (c *Collector) starts() int { return strings.Count(c.Log(), "Everything is ready") }
+
+// Reload has the collector shut its components down and start them again, and waits until it is ready.
+func (c *Collector) Reload() error {
+	before := c.starts()
+	if err := c.cmd.Process.Signal(syscall.SIGHUP); err != nil {
+		return err
+	}
+	return c.Await("the reload", func() bool { return c.starts() > before })
 }
 
 // Await polls until done reports true. It fails if the collector exits first, or after two minutes.

@@ -89,7 +89,7 @@ func (rs Records) Named(event string) Records {
 // Text puts a dump's text together from its parts. A part that was delivered again counts once.
 func (rs Records) Text(id string) string {
 	parts := slices.DeleteFunc(slices.Clone(rs), func(r Record) bool {
-		return r.EventName() == record.EventStack || r.Str(record.ID) != id
+		return r.EventName() != record.EventDump && r.EventName() != record.EventText || r.Str(record.ID) != id
 	})
 	slices.SortStableFunc(parts, func(a, b Record) int { return cmp.Compare(a.Int(record.Part), b.Int(record.Part)) })
 	parts = slices.CompactFunc(parts, func(a, b Record) bool {

@@ -1,19 +1,26 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/crashtest"
+	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
 // The logs' exporter has no queue, so a record that gocrash has sent on is in the backend.
@@ -54,7 +61,14 @@ service:
 
 // Settings to lay over baseConfig.
 const (
-	withStorage = "processors::go_crash::storage: file_storage"
+	withStorage      = "processors::go_crash::storage: file_storage"
+	connectorStorage = "connectors::go_crash::storage: file_storage"
+	// tailing follows the files that appendTo writes, also across a restart.
+	tailing = `receivers::file_log: {include: ["${env:FILES}/*.log"], delete_after_read: false, storage: file_storage, poll_interval: 20ms,` +
+		` retry_on_failure: {enabled: true, initial_interval: 50ms, max_interval: 200ms}}`
+	// noRetry hands the backend's refusal back to gocrash at once.
+	noRetry   = "exporters::otlp_http::retry_on_failure::enabled: false"
+	quickIdle = "processors::go_crash::idle_timeout: 200ms"
 	// neverIdle keeps a stall of a loaded machine from cutting a dump in two.
 	neverIdle = "processors::go_crash::idle_timeout: 1h"
 )
@@ -65,32 +79,62 @@ type pipeline struct {
 	t                *testing.T
 	settings         []string
 	otlp, prometheus string
-	storage, backend string
+	storage, files   string // directories
+	backend          string
 
 	mu       sync.Mutex
 	received collectortest.Records
+	refusing bool // the backend answers 503
+	refusals int
+}
+
+// newPipeline returns a pipeline whose collector has yet to start.
+func newPipeline(t *testing.T, settings ...string) *pipeline {
+	t.Helper()
+	p := &pipeline{
+		t: t, settings: settings, storage: t.TempDir(), files: t.TempDir(),
+		otlp: collectortest.Address(t), prometheus: collectortest.Address(t),
+	}
+	backend := httptest.NewServer(p)
+	t.Cleanup(backend.Close)
+	p.backend = backend.URL
+	return p
 }
 
 func startPipeline(t *testing.T, settings ...string) *pipeline {
 	t.Helper()
-	p := &pipeline{t: t, settings: settings, storage: t.TempDir()}
-	backend := httptest.NewServer(p)
-	t.Cleanup(backend.Close)
-	p.backend = backend.URL
+	p := newPipeline(t, settings...)
 	p.start()
 	return p
 }
 
-func (p *pipeline) start() {
-	p.otlp, p.prometheus = collectortest.Address(p.t), collectortest.Address(p.t)
+func (p *pipeline) start(flags ...string) {
 	opts := collectortest.Options{
 		Config: baseConfig,
-		Env:    []string{"STORAGE=" + p.storage, "BACKEND=" + p.backend, "OTLP=" + p.otlp, "PROMETHEUS=" + p.prometheus},
+		Args:   flags,
+		Env: []string{
+			"STORAGE=" + p.storage, "FILES=" + p.files, "BACKEND=" + p.backend, "OTLP=" + p.otlp, "PROMETHEUS=" + p.prometheus,
+		},
 	}
 	for _, setting := range p.settings {
 		opts.Args = append(opts.Args, "--config=yaml:"+setting)
 	}
 	p.Collector = collectortest.Start(p.t, opts)
+}
+
+// restart ends the collector with a signal, and waits until it runs again.
+func (p *pipeline) restart(signal syscall.Signal) {
+	p.t.Helper()
+	switch signal {
+	case syscall.SIGHUP:
+		require.NoError(p.t, p.Reload())
+		return
+	case syscall.SIGKILL:
+		p.Kill()
+	default:
+		require.NoError(p.t, p.Stop())
+	}
+	p.start()
 }
 
 // ServeHTTP is the backend's OTLP endpoint.
@@ -103,7 +147,46 @@ func (p *pipeline) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.refusing {
+		p.refusals++
+		w.WriteHeader(http.StatusServiceUnavailable)
+		return
+	}
 	p.received = append(p.received, collectortest.Flatten(logs)...)
+}
+
+func (p *pipeline) refuse(refusing bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.refusing = refusing
+}
+
+// awaitRefusal waits until the backend has refused one more request.
+func (p *pipeline) awaitRefusal() {
+	p.t.Helper()
+	count := func() int {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return p.refusals
+	}
+	before := count()
+	require.NoError(p.t, p.Await("a refusal", func() bool { return count() > before }))
+}
+
+// awaitRecords waits until the backend has count records with an event name, and returns all that it has of those.
+func (p *pipeline) awaitRecords(count int, event string) collectortest.Records {
+	p.t.Helper()
+	require.NoError(p.t, p.Await(fmt.Sprintf("%d records named %q", count, event), func() bool { return len(p.records().Named(event)) >= count }))
+	return p.records().Named(event)
+}
+
+// appendTo adds lines to a file that tailing follows.
+func (p *pipeline) appendTo(name string, lines ...string) {
+	file, err := os.OpenFile(filepath.Join(p.files, name), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if assert.NoError(p.t, err) {
+		_, err = file.WriteString(strings.Join(lines, "\n") + "\n")
+		assert.NoError(p.t, errors.Join(err, file.Close()))
+	}
 }
 
 func (p *pipeline) records() collectortest.Records {
@@ -116,7 +199,7 @@ func (p *pipeline) records() collectortest.Records {
 func (p *pipeline) send(service string, lines []string) {
 	p.t.Helper()
 	for batch := range slices.Chunk(lines, 500) {
-		require.NoError(p.t, collectortest.Send(p.otlp, collectortest.AppendLines(plog.NewLogs(), service, batch)))
+		require.NoError(p.t, collectortest.Send(p.otlp, logsOf(service, batch)))
 	}
 }
 
@@ -134,11 +217,25 @@ func (p *pipeline) await(want float64, name string, labels ...string) (scrape co
 	return scrape
 }
 
+// crowds has a function for each count of goroutines, which crashes the program once.
+var crowds sync.Map
+
 func crowd(t *testing.T, goroutines int) string {
 	t.Helper()
-	dump, err := collectortest.Crowd(goroutines, 0)
+	once, _ := crowds.LoadOrStore(goroutines, sync.OnceValues(func() (string, error) { return collectortest.Crowd(goroutines, 0) }))
+	dump, err := once.(func() (string, error))()
 	require.NoError(t, err)
 	return dump
+}
+
+// goroutinesIn returns the last goroutine count that records give for a dump.
+func goroutinesIn(records collectortest.Records, id string) (count int) {
+	for _, r := range slices.Concat(records.Named(record.EventDump), records.Named(record.EventUpdate)) {
+		if r.Str(record.ID) == id {
+			count = r.Int(record.GoroutineCount)
+		}
+	}
+	return count
 }
 
 // trimmed returns the lines as file_log reads them.
@@ -149,4 +246,18 @@ func trimmed(text string) (lines []string) {
 		}
 	}
 	return lines
+}
+
+func logsOf(service string, lines []string) plog.Logs {
+	return collectortest.AppendLines(plog.NewLogs(), service, lines)
+}
+
+// fixture returns the lines of a crash that was recorded under Go 1.26.
+func fixture(t *testing.T, name string) []string {
+	t.Helper()
+	dir, err := crashtest.FixtureDir()
+	require.NoError(t, err)
+	text, err := os.ReadFile(filepath.Join(dir, "go1.26", name+".log"))
+	require.NoError(t, err)
+	return collectortest.Lines(string(text))
 }

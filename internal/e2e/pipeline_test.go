@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/ordergate"
 	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
@@ -47,6 +48,26 @@ func TestFromFileToExporters(t *testing.T) {
 	assert.Len(t, records.Named(record.EventText), crash.Int(record.PartCount)-1)
 	assert.Len(t, records.Named(record.EventStack), 10)
 	assert.Equal(t, trimmed(dump), collectortest.Lines(records.Text(crash.Str(record.ID))))
+}
+
+func TestASIGQUITFillsTheGauges(t *testing.T) {
+	t.Parallel()
+	log := strings.Join(fixture(t, "sigquit"), "\n")
+	p := startPipeline(t)
+	require.NoError(t, p.Feed("stuck.log", strings.NewReader(log)))
+	p.await(1, "gocrash_dumps_total", "gocrash_type", "signal")
+	p.await(float64(strings.Count(log, "[chan receive]:")), "gocrash_goroutines", "gocrash_goroutine_state", "chan receive")
+}
+
+func TestTheOrderGateNeedsNoFlag(t *testing.T) {
+	t.Parallel()
+	const warning = "Start the collector with --feature-gates=" + ordergate.ID
+	p := startPipeline(t)
+	assert.NotContains(t, p.Log(), warning)
+	require.NoError(t, p.Stop())
+
+	p.start("--feature-gates=-" + ordergate.ID)
+	assert.Contains(t, p.Log(), warning)
 }
 
 func TestContainersWithoutAServiceNameStayApart(t *testing.T) {
