@@ -11,6 +11,7 @@ COLLECTOR := bin/otelcol-gocrash
 COMMAND := bin/gocrash
 OCB := .build/tools/builder
 MDATAGEN := .build/tools/mdatagen
+SCHEMAGEN := .build/tools/schemagen
 
 COMPONENTS := processor/gocrashprocessor connector/gocrashconnector
 # Every module with code to check. The programs in testdata/ are wrong on purpose.
@@ -19,7 +20,7 @@ MODULES := . $(patsubst %/go.mod,%,$(filter-out testdata/%,$(wildcard */go.mod))
 # The binaries depend on a stamp named after their sources' checksum: unlike file times, it
 # notices a deleted file or a new toolchain, and ignores a checkout that changed nothing.
 SOURCES := go.mod go.sum builder-config.yaml $(sort $(shell \
-	find $(wildcard cmd connector internal parser processor) \( -name '*.go' -o -name '*.s' \) \
+	find $(wildcard cmd connector converter internal parser processor) \( -name '*.go' -o -name '*.s' \) \
 	! -name '*_test.go' ! -path '*/testdata/*'))
 STAMP := .build/sources-$(firstword $(shell { go version; cksum $(SOURCES); } | cksum))
 
@@ -33,7 +34,7 @@ build: $(COLLECTOR) $(COMMAND) ## Build bin/otelcol-gocrash and bin/gocrash
 $(STAMP):
 	@mkdir -p $(@D) && rm -f .build/sources-* && touch $@
 
-$(OCB) $(MDATAGEN): internal/tools/go.mod internal/tools/go.sum
+$(OCB) $(MDATAGEN) $(SCHEMAGEN): internal/tools/go.mod internal/tools/go.sum
 	GOOS= GOARCH= go -C internal/tools build -o ../../$@ go.opentelemetry.io/collector/cmd/$(@F)
 	@touch $@
 
@@ -55,8 +56,8 @@ test-load: $(COLLECTOR) ## Run the slow tests of the built collector's memory un
 demo: $(COLLECTOR) ## Crash a program and show what the collector makes of it; LOG=some.log reads that file instead
 	@CGO_ENABLED=0 go run -trimpath ./internal/demo $${LOG:+"$$LOG"}
 
-generate: $(MDATAGEN) ## Generate the components' code and documentation from metadata.yaml
-	for dir in $(COMPONENTS); do (cd $$dir && "$(CURDIR)/$(MDATAGEN)" metadata.yaml) || exit; done
+generate: $(MDATAGEN) $(SCHEMAGEN) ## Generate the components' code, documentation and schemas from metadata.yaml and config.go
+	for dir in $(COMPONENTS); do (cd $$dir && "$(CURDIR)/$(MDATAGEN)" metadata.yaml && "$(CURDIR)/$(SCHEMAGEN)" .) || exit; done
 
 check-generated: $(MDATAGEN) ## Fail if `make generate` or `go mod tidy` would change a file
 	@before=$$($(TREE)) && $(MAKE) --no-print-directory generate && git diff --stat --exit-code $$before $$($(TREE))

@@ -1,28 +1,30 @@
 type: go_crash
 display_name: Go Crash Processor
 description: Puts Go crash dumps together again from log streams, and turns each into structured records.
+github_project: otel-gocrash/gocrash
 
 status:
   class: processor
+  disable_codecov_badge: true
   stability:
     alpha: [logs]
 
 attributes:
   end:
-    description: Why the dump was closed.
+    description: Why the dump was reported.
     type: string
     enum: [complete, idle, limit, shutdown]
   limit:
     description: The limit that was reached.
     type: string
-    enum: [distinct_stacks, dump_duration, journal, memory, open_streams, outbox, record_size, sources, tentative_lines]
+    enum: [distinct_stacks, dump_duration, journal, memory, open_streams, outbox, paused_dumps, record_size, sources, tentative_lines]
   permanent:
     description: Whether the records were given up. Otherwise they are sent again.
     type: bool
   type:
     description: The dump's gocrash.type.
     type: string
-    enum: [data_race, fatal_error, log_fatal, panic, recovered_panic, signal, stack_dump, test_timeout]
+    enum: [data_race, exit, fatal_error, log_fatal, panic, recovered_panic, signal, stack_dump, test_timeout]
 
 telemetry:
   metrics:
@@ -63,7 +65,7 @@ telemetry:
     processor_gocrash_held_bytes:
       enabled: true
       stability: alpha
-      description: Estimated memory of open dumps and of records that wait to be sent.
+      description: Estimated memory of open and paused dumps, and of records that wait to be sent.
       unit: By
       gauge:
         value_type: int

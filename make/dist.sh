@@ -38,6 +38,7 @@ for platform; do
 		-o "$stage/" ./cmd/gocrash
 	cp -R LICENSE README.md deploy docs "$stage"
 	rm -r "$stage/deploy/grafana/generator"
+	tar -cf - processor/*/*.md connector/*/*.md | tar -xf - -C "$stage" # the components' settings
 
 	rm -f "$out/$name".*
 	case $os in

@@ -64,11 +64,11 @@ type RepeatsConfig struct {
 type LimitsConfig struct {
 	// OpenStreams is how many streams may have a dump open.
 	OpenStreams int `mapstructure:"open_streams"`
-	// Memory is shared evenly by the open dumps and the records that wait to be sent.
+	// Memory is shared evenly by the open and paused dumps and the records that wait to be sent.
 	Memory int `mapstructure:"memory"`
 	// DistinctStacks is how many groups one dump may have. Further goroutines are only counted.
 	DistinctStacks int `mapstructure:"distinct_stacks"`
-	// DumpDuration is how long a dump may go on before it is summed up.
+	// DumpDuration is how long a dump may go on before it is reported.
 	DumpDuration time.Duration `mapstructure:"dump_duration"`
 	// Journal is how much may be stored.
 	Journal int `mapstructure:"journal"`

@@ -135,7 +135,7 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 	errs = errors.Join(errs, err)
 	builder.ProcessorGocrashHeldBytes, err = builder.meter.Int64ObservableGauge(
 		"otelcol_processor_gocrash_held_bytes",
-		metric.WithDescription("Estimated memory of open dumps and of records that wait to be sent. [Alpha]"),
+		metric.WithDescription("Estimated memory of open and paused dumps, and of records that wait to be sent. [Alpha]"),
 		metric.WithUnit("By"),
 	)
 	errs = errors.Join(errs, err)

@@ -88,7 +88,7 @@ func AssertEqualProcessorGocrashFalseStarts(t *testing.T, tt *componenttest.Tele
 func AssertEqualProcessorGocrashHeldBytes(t *testing.T, tt *componenttest.Telemetry, dps []metricdata.DataPoint[int64], opts ...metricdatatest.Option) {
 	want := metricdata.Metrics{
 		Name:        "otelcol_processor_gocrash_held_bytes",
-		Description: "Estimated memory of open dumps and of records that wait to be sent. [Alpha]",
+		Description: "Estimated memory of open and paused dumps, and of records that wait to be sent. [Alpha]",
 		Unit:        "By",
 		Data: metricdata.Gauge[int64]{
 			DataPoints: dps,
