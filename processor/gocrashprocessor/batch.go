@@ -18,10 +18,9 @@ type batch struct {
 
 	// What the prefilter found. The logs belong to the next consumer once they are sent, so
 	// whatever is needed after that is noted here.
-	runs    []run
-	lines   []lastlines.Line // one for each record
-	starts  []int            // the records in which a dump may start
-	sources sourceHasher
+	runs   []run
+	tails  []lastlines.Line // the last lines of each run
+	starts []int            // the records in which a dump may start
 
 	// Only for a batch that may hold a part of a dump.
 	firstSeq engine.Seq
@@ -38,6 +37,7 @@ type run struct {
 	scope      plog.ScopeLogs
 	inScope    int  // where it starts among the scope's records
 	start, end int  // its first record's index, and the one after its last
+	tailEnd    int  // where its last lines end among the tails
 	mayStart   bool // a dump may, in one of its records
 }
 
@@ -49,6 +49,7 @@ type batchRecord struct {
 	location
 	stream    *batchStream // nil unless its stream is locked
 	inStream  int          // its place in that stream's indexes
+	line      lastlines.Line
 	field     field
 	mayStart  bool
 	taken     bool // by a dump or a start, so that it does not go on with the batch
@@ -75,12 +76,12 @@ func newBatch(logs plog.Logs) *batch {
 // recycle keeps the batch's memory, but none of its logs alive.
 func (b *batch) recycle() {
 	const maxKept = 1 << 14
-	if cap(b.lines) > maxKept {
+	if max(cap(b.tails), cap(b.starts), cap(b.records)) > maxKept {
 		return
 	}
 	clear(b.streams)
 	*b = batch{
-		runs: emptied(b.runs), lines: emptied(b.lines), starts: b.starts[:0],
+		runs: emptied(b.runs), tails: emptied(b.tails), starts: b.starts[:0],
 		records: emptied(b.records), streams: b.streams, locked: emptied(b.locked),
 	}
 	batches.Put(b)
@@ -92,7 +93,7 @@ func emptied[T any](list []T) []T {
 }
 
 // listRecords fills b.records, once the streams are locked.
-func (b *batch) listRecords() {
+func (b *batch) listRecords(fields *fieldReader) {
 	for i := range b.runs {
 		r := &b.runs[i]
 		bs := b.streams[r.key]
@@ -102,7 +103,9 @@ func (b *batch) listRecords() {
 		for index := r.start; index < r.end; index++ {
 			b.records = append(b.records, batchRecord{location: r.at(index), stream: bs})
 			if bs != nil {
-				b.records[index].inStream, bs.indexes = len(bs.indexes), append(bs.indexes, index)
+				record := &b.records[index]
+				record.line, record.inStream = fields.line(record.record), len(bs.indexes)
+				bs.indexes = append(bs.indexes, index)
 			}
 		}
 	}

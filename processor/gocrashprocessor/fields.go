@@ -1,11 +1,14 @@
 package gocrashprocessor
 
 import (
+	"cmp"
 	"iter"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/lastlines"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
@@ -77,6 +80,27 @@ func newFieldReader(config *Config) fieldReader {
 	return fieldReader{roles: newRoleTable(config), textKeys: config.TextFields, metadataKeys: config.MetadataKeys}
 }
 
+// line returns a record as one of its process's lines. The text is the body, or else the first text field.
+func (r *fieldReader) line(lr plog.LogRecord) (line lastlines.Line) {
+	read := func(m pcommon.Map) {
+		for key, value := range m.All() {
+			if role := r.roles.of(key); role != nil {
+				if role.text && line.Text == "" {
+					line.Text, _ = textOf(value)
+				}
+				line.Channel = cmp.Or(line.Channel, role.channelIn(value))
+			}
+		}
+	}
+	if body := lr.Body(); body.Type() == pcommon.ValueTypeMap {
+		read(body.Map())
+	} else {
+		line.Text, _ = textOf(body)
+	}
+	read(lr.Attributes())
+	return line
+}
+
 // texts yields the fields of a record that may hold a dump's text, the likeliest first.
 func (r *fieldReader) texts(lr plog.LogRecord) iter.Seq2[field, string] {
 	return func(yield func(field, string) bool) {
@@ -115,7 +139,7 @@ func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text st
 		switch {
 		case unwrap.HoldsStack(candidate):
 			rank = 4
-		case mayStart(candidate):
+		case engine.Glance(candidate) != engine.Ordinary:
 			rank = 3
 		case f == last:
 			rank = 2

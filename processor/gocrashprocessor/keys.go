@@ -23,6 +23,8 @@ func hashString(s string) streamKey { return streamKey(maphash.String(seed, s)) 
 
 func hashValue(value pcommon.Value) streamKey {
 	switch value.Type() {
+	case pcommon.ValueTypeStr:
+		return hashString(value.Str())
 	case pcommon.ValueTypeInt:
 		return streamKey(maphash.Comparable(seed, value.Int()))
 	case pcommon.ValueTypeDouble:
@@ -59,37 +61,16 @@ func scopeKey(tenant streamKey, resource plog.ResourceLogs, scope plog.ScopeLogs
 	return mix(key, hashMap(scope.Scope().Attributes()))
 }
 
-// A sourceHasher remembers its last results, because neighbouring records mostly have one source.
-type sourceHasher struct {
-	last [4]struct {
-		attribute int // counted from 1
-		value     string
-		hash      streamKey
-	}
-}
-
-func (h *sourceHasher) hash(attribute int, value pcommon.Value) streamKey {
-	if value.Type() != pcommon.ValueTypeStr {
-		return mix(streamKey(attribute), hashValue(value))
-	}
-	last, text := &h.last[attribute%len(h.last)], value.Str()
-	if last.attribute != attribute || last.value != text {
-		last.attribute, last.value, last.hash = attribute, text, mix(streamKey(attribute), hashString(text))
-	}
-	return last.hash
-}
-
 // platformSource returns a record's source without the program's own fields, which a parser upstream
 // has made attributes. The same program's plain lines lack them, and are of the same stream.
 func (r *fieldReader) platformSource(lr plog.LogRecord, s *scanned) streamKey {
 	if !s.hasLevel || s.source == 0 {
 		return s.source
 	}
-	var sources sourceHasher
 	attrs, parsed := lr.Attributes(), false
 	if lr.Body().Type() == pcommon.ValueTypeMap {
 		var outside scanned
-		if r.scanMap(attrs, &sources, &outside); outside.source != 0 && !outside.hasLevel {
+		if r.scanMap(attrs, &outside); outside.source != 0 && !outside.hasLevel {
 			return outside.source
 		}
 	} else {
@@ -103,8 +84,8 @@ func (r *fieldReader) platformSource(lr plog.LogRecord, s *scanned) streamKey {
 	}
 	source := s.source
 	for key, value := range attrs.All() {
-		if role := r.roles.of(key); role != nil && role.source > 0 && role.channelIn(value) == "" && record.Logged(lr, key) {
-			source -= sources.hash(role.source, value)
+		if role := r.roles.of(key); role != nil && role.source > 0 && record.Logged(lr, key) {
+			source -= role.hash(value)
 		}
 	}
 	return source

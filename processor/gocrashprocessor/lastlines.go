@@ -4,18 +4,36 @@ import (
 	"math"
 	"slices"
 
+	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/lastlines"
 )
 
 // A process's last lines are those that passed as ordinary. dumpMark stands among them where a dump began.
 var dumpMark = lastlines.Line{Channel: "dump"}
 
+// keptLines is how many lines of each process are remembered.
+func (c *Config) keptLines() int { return max(engine.LookBack, c.ContextLines) }
+
+// noteTails notes the last lines of each run, while the logs are still ours.
+func (p *crashProcessor) noteTails(b *batch) {
+	for i := range b.runs {
+		r := &b.runs[i]
+		for index := max(r.start, r.end-p.config.keptLines()); index < r.end; index++ {
+			b.tails = append(b.tails, p.fields.line(r.at(index).record))
+		}
+		r.tailEnd = len(b.tails)
+	}
+}
+
 // rememberRuns adds an accepted batch to its processes' last lines. A commit has done so for the locked streams.
 func (p *crashProcessor) rememberRuns(b *batch, committed bool) {
+	tailStart := 0
 	for i := range b.runs {
-		if r := &b.runs[i]; !committed || b.streams[r.key] == nil {
-			p.lastLines.Add(lastlines.Key(r.key), b.lines[r.start:r.end])
+		r := &b.runs[i]
+		if !committed || b.streams[r.key] == nil {
+			p.lastLines.Add(lastlines.Key(r.key), b.tails[tailStart:r.tailEnd])
 		}
+		tailStart = r.tailEnd
 	}
 }
 
@@ -24,7 +42,7 @@ func (p *crashProcessor) rememberPassed(b *batch, bs *batchStream, end int) {
 	var lines []lastlines.Line
 	for ; bs.remembered < len(bs.indexes) && bs.indexes[bs.remembered] < end; bs.remembered++ {
 		if index := bs.indexes[bs.remembered]; !b.records[index].taken {
-			lines = append(lines, b.lines[index])
+			lines = append(lines, b.records[index].line)
 		}
 	}
 	if len(lines) > 0 {
@@ -41,7 +59,7 @@ func (p *crashProcessor) sinceLastDump(b *batch, r *batchRecord, n int) []lastli
 			n = len(lines)
 			break
 		}
-		lines = append(lines, b.lines[index])
+		lines = append(lines, b.records[index].line)
 	}
 	for _, line := range slices.Backward(p.lastLines.Last(lastlines.Key(r.stream.key), n-len(lines))) {
 		if line == dumpMark {

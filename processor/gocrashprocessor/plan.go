@@ -5,7 +5,7 @@ import "github.com/otel-gocrash/gocrash/internal/engine"
 // plan asks the engine what it would do with the batch's records, and changes no stream.
 // It returns the records from earlier batches that have turned out ordinary.
 func (p *crashProcessor) plan(b *batch) (released []*heldRecord) {
-	b.listRecords()
+	b.listRecords(&p.fields)
 	b.firstSeq = p.reserveSeqs(len(b.records))
 	for _, bs := range b.locked {
 		bs.plan = bs.engine.Plan()
@@ -29,9 +29,9 @@ func (p *crashProcessor) plan(b *batch) (released []*heldRecord) {
 }
 
 func (p *crashProcessor) planRecord(b *batch, index int) {
-	r, channel := &b.records[index], b.lines[index].Channel
+	r := &b.records[index]
 	bs := r.stream
-	start := bs.shapes.on(channel)
+	start := bs.shapes.on(r.line.Channel)
 	f, text, ok := p.fields.pick(r.record, start.field)
 	switch {
 	case !ok:

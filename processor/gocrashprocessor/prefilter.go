@@ -8,7 +8,6 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
-	"github.com/otel-gocrash/gocrash/internal/lastlines"
 )
 
 // prefilter divides the batch into runs, and notes the records in which a dump may start.
@@ -20,82 +19,116 @@ func (p *crashProcessor) prefilter(ctx context.Context, b *batch) {
 			p.prefilterScope(b, resource, scope)
 		}
 	}
+	p.noteTails(b)
 }
 
 func (p *crashProcessor) prefilterScope(b *batch, resource plog.ResourceLogs, scope plog.ScopeLogs) {
-	base := scopeKey(b.tenant, resource, scope)
+	base, records := scopeKey(b.tenant, resource, scope), scope.LogRecords()
 	var (
-		current    *run
-		lastSource streamKey
+		current *run
+		last    scanned // the last record whose fields were not those of the one before
 	)
-	for i, lr := range scope.LogRecords().All() {
-		var s scanned
-		p.fields.scan(lr, &b.sources, &s)
-		if i == 0 || s.source != lastSource {
-			lastSource = s.source
-			if key := base + p.fields.platformSource(lr, &s); i == 0 || key != current.key {
-				b.runs = append(b.runs, run{key: key, resource: resource, scope: scope, inScope: i, start: len(b.lines)})
-				current = &b.runs[len(b.runs)-1]
+	for i := range records.Len() {
+		lr := records.At(i)
+		var hint engine.Hint
+		if body := lr.Body().Str(); body != "" && last.repeatedBy(lr.Attributes()) {
+			hint = engine.Glance(body)
+		} else {
+			source := last.source
+			p.fields.scan(lr, &last)
+			if hint = last.hint; current == nil || last.source != source {
+				current = b.runOf(base+p.fields.platformSource(lr, &last), current, location{resource, scope, lr}, i)
 			}
 		}
-		if s.mayStart {
+		if hint != engine.Ordinary {
 			current.mayStart = true
-			b.starts = append(b.starts, len(b.lines))
+			b.starts = append(b.starts, current.end)
 		}
-		b.lines = append(b.lines, s.line)
-		current.end = len(b.lines)
+		current.end++
 	}
+}
+
+// runOf returns current if it has the key, and else begins a run with the scope's record i.
+func (b *batch) runOf(key streamKey, current *run, at location, i int) *run {
+	if current != nil && current.key == key {
+		return current
+	}
+	start := 0
+	if len(b.runs) > 0 {
+		start = b.runs[len(b.runs)-1].end
+	}
+	b.runs = append(b.runs, run{key: key, resource: at.resource, scope: at.scope, inScope: i, start: start, end: start})
+	return &b.runs[len(b.runs)-1]
 }
 
 // scanned is what one pass over a record's fields finds.
 type scanned struct {
-	line     lastlines.Line // the body's text, or else the first text field's
-	source   streamKey      // a hash of its stream attributes
-	mayStart bool
+	hint     engine.Hint
+	source   streamKey // a hash of its stream attributes
 	hasLevel bool
+
+	// If plain, the record's only text is its body, and these are all its attributes.
+	plain      bool
+	count      int
+	attributes [6]struct{ key, source string } // source is "" unless it is a stream attribute
 }
 
-func mayStart(text string) bool { return engine.Glance(text) != engine.Ordinary }
-
-func (r *fieldReader) scan(lr plog.LogRecord, sources *sourceHasher, s *scanned) {
-	body := lr.Body()
-	if s.line.Text = body.Str(); s.line.Text == "" {
-		if body.Type() == pcommon.ValueTypeMap {
-			r.scanMap(body.Map(), sources, s)
-		} else {
-			s.line.Text, _ = textOf(body)
-			s.mayStart = mayStart(s.line.Text)
-		}
-	} else {
-		s.mayStart = mayStart(s.line.Text)
+// repeatedBy reports whether attributes say the same of a record as the scanned ones did.
+// In a file's batch all do, and that is quicker to see than what they mean.
+func (s *scanned) repeatedBy(attributes pcommon.Map) bool {
+	if !s.plain || attributes.Len() != s.count {
+		return false
 	}
-	r.scanMap(lr.Attributes(), sources, s)
+	i := 0
+	for key, value := range attributes.All() {
+		if a := &s.attributes[i]; a.key != key || a.source != "" && a.source != value.Str() {
+			return false
+		}
+		i++
+	}
+	return true
 }
 
-func (r *fieldReader) scanMap(m pcommon.Map, sources *sourceHasher, s *scanned) {
+func (r *fieldReader) scan(lr plog.LogRecord, s *scanned) {
+	s.hint, s.source, s.hasLevel = engine.Ordinary, 0, false
+	body := lr.Body()
+	if body.Type() == pcommon.ValueTypeMap {
+		r.scanMap(body.Map(), s)
+	} else {
+		text, _ := textOf(body)
+		s.hint = engine.Glance(text)
+	}
+	r.scanMap(lr.Attributes(), s)
+	s.plain = s.plain && body.Type() == pcommon.ValueTypeStr
+}
+
+func (r *fieldReader) scanMap(m pcommon.Map, s *scanned) {
+	s.plain, s.count = m.Len() <= len(s.attributes), 0
 	for key, value := range m.All() {
-		role := r.roles.of(key)
-		if role == nil {
-			continue
+		source := ""
+		if role := r.roles.of(key); role != nil {
+			if role.text {
+				s.addText(value)
+			}
+			if role.source > 0 {
+				source = value.Str()
+				s.source += role.hash(value)
+			}
+			s.hasLevel = s.hasLevel || role.level
+			s.plain = s.plain && (source != "" || role.source == 0)
 		}
-		if role.text {
-			s.addText(value)
+		if s.plain {
+			s.attributes[s.count].key, s.attributes[s.count].source = key, source
+			s.count++
 		}
-		if channel := role.channelIn(value); channel != "" {
-			s.line.Channel = channel
-			s.source += hashString(channel)
-		} else if role.source > 0 {
-			s.source += sources.hash(role.source, value)
-		}
-		s.hasLevel = s.hasLevel || role.level
 	}
 }
 
 func (s *scanned) addText(value pcommon.Value) {
 	text, _ := textOf(value)
-	if s.line.Text == "" {
-		s.line.Text = text
-	}
+	s.plain, s.hint = false, max(s.hint, engine.Glance(text))
 	// A logger's stack has no word of its own: the record's level says what it is.
-	s.mayStart = s.mayStart || mayStart(text) || strings.Contains(text, "\n\t")
+	if strings.Contains(text, "\n\t") {
+		s.hint = engine.MayStart
+	}
 }

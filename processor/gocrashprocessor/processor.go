@@ -50,7 +50,7 @@ func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*
 		stop:    make(chan struct{}),
 	}
 	p.outbox = newOutbox(config.Limits.Memory/2, next, p)
-	p.lastLines = lastlines.New(lastlines.Limits{Lines: max(engine.LookBack, config.ContextLines), Bytes: config.Limits.Memory / 8}, nil)
+	p.lastLines = lastlines.New(lastlines.Limits{Lines: config.keptLines(), Bytes: config.Limits.Memory / 8}, nil)
 	var err error
 	p.telemetry, err = newTelemetry(set.TelemetrySettings, p.streams.count.Load, p.heldBytes)
 	return p, err

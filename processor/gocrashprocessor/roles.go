@@ -36,6 +36,11 @@ func (r *role) channelIn(value pcommon.Value) string {
 	return ""
 }
 
+// hash returns a stream attribute's share of a stream's key. A channel has none.
+func (r *role) hash(value pcommon.Value) streamKey {
+	return mix(streamKey(r.source), hashValue(value))
+}
+
 // A roleTable is indexed by a key's length, which for the usual keys is quicker than a hash.
 type roleTable [32][]*role
 

@@ -95,7 +95,7 @@ func (k *streamSink) FalseStart()                     { k.falseStarts++ }
 func (k *streamSink) LimitReached(limit engine.Limit) { k.p.telemetry.limitReached(limit) }
 
 func (k *streamSink) hold(seq engine.Seq, r *batchRecord) {
-	held := &heldRecord{ownRecord: own(r.location), field: r.field, line: k.batch.lines[seq-k.batch.firstSeq]}
+	held := &heldRecord{ownRecord: own(r.location), field: r.field, line: r.line}
 	held.entry = k.openEntry("", held.logs, r.field)
 	if k.stream.held == nil {
 		k.stream.held = map[engine.Seq]*heldRecord{}

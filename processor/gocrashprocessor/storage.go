@@ -12,7 +12,6 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
-	"github.com/otel-gocrash/gocrash/internal/lastlines"
 )
 
 // openJournal connects to the storage extension, and takes up what the last run left there.
@@ -108,7 +107,7 @@ func (p *crashProcessor) resume(ctx context.Context, loader *journal.Loader, sto
 		r.stream = create()
 	} else {
 		var s scanned
-		p.fields.scan(first.record, new(sourceHasher), &s)
+		p.fields.scan(first.record, &s)
 		source := p.fields.platformSource(first.record, &s)
 		if r.stream, err = p.streams.acquire(ctx, scopeKey(tenant.key, first.resource, first.scope)+source, create); err != nil {
 			return err
@@ -161,8 +160,7 @@ func (r *replay) feed(texts []string) {
 	for i, text := range texts {
 		at := copies.add(r.first)
 		r.field.set(at.record, text)
-		b.records, indexes[i] = append(b.records, batchRecord{location: at, field: r.field, undecided: true}), i
-		b.lines = append(b.lines, lastlines.Line{Text: text})
+		b.records, indexes[i] = append(b.records, batchRecord{location: at, line: r.p.fields.line(at.record), field: r.field, undecided: true}), i
 	}
 	r.apply(b, indexes, func(sink *streamSink) {
 		plan := r.stream.engine.Plan()
