@@ -65,8 +65,12 @@ func (c *Config) Validate() error {
 	require(c.SeriesExpiration > c.FlushInterval, "series_expiration", "longer than flush_interval", c.SeriesExpiration)
 	require(c.MetadataCardinalityLimit > 0, "metadata_cardinality_limit", "at least 1", c.MetadataCardinalityLimit)
 
+	taken := builtinAttributes
+	if c.PerBug {
+		taken = slices.Concat(taken, bugAttributes)
+	}
 	return errors.Join(append(errs,
-		checkNames("dimensions", c.Dimensions, builtinAttributes, prometheusName),
+		checkNames("dimensions", c.Dimensions, taken, prometheusName),
 		checkNames("metadata_keys", c.MetadataKeys, nil, strings.ToLower),
 	)...)
 }

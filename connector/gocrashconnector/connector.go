@@ -38,10 +38,12 @@ var (
 // A crashConnector counts dumps on its callers' goroutines, and sends metrics from one of its own.
 // So points leave in order, and a failing metrics backend never makes a log batch fail or wait.
 type crashConnector struct {
+	id      component.ID
 	cfg     *Config
 	next    consumer.Metrics
 	table   *table
 	encoder encoder
+	store   *store // nil without storage
 
 	logger    *zap.Logger // says each message once a minute at most
 	telemetry *metadata.TelemetryBuilder
@@ -59,6 +61,7 @@ func newConnector(set connector.Settings, cfg *Config, next consumer.Metrics) (*
 		return nil, err
 	}
 	return &crashConnector{
+		id:      set.ID,
 		cfg:     cfg,
 		next:    next,
 		table:   newTable(cfg, time.Now()),
@@ -77,7 +80,12 @@ func (*crashConnector) Capabilities() consumer.Capabilities {
 	return consumer.Capabilities{MutatesData: false}
 }
 
-func (c *crashConnector) Start(context.Context, component.Host) error {
+func (c *crashConnector) Start(ctx context.Context, host component.Host) error {
+	if c.cfg.Storage != nil {
+		if err := c.openStore(ctx, host); err != nil {
+			return err
+		}
+	}
 	ctx, abort := context.WithCancel(context.Background())
 	c.abort = abort
 	go c.run(ctx)
@@ -89,14 +97,19 @@ func (c *crashConnector) Start(context.Context, component.Host) error {
 
 // ConsumeLogs never fails: an error would have the batch sent again to the log exporters too.
 func (c *crashConnector) ConsumeLogs(ctx context.Context, logs plog.Logs) error {
+	counted := false
 	for _, resource := range logs.ResourceLogs().All() {
 		for _, scope := range resource.ScopeLogs().All() {
 			for _, r := range scope.LogRecords().All() {
-				if r.EventName() == record.EventDump {
+				if event := r.EventName(); event == record.EventDump || event == record.EventUpdate {
 					c.count(ctx, resource.Resource(), r)
+					counted = true
 				}
 			}
 		}
+	}
+	if counted { // before the sender forgets the records
+		c.save(ctx)
 	}
 	return nil
 }
@@ -108,13 +121,15 @@ func (c *crashConnector) count(ctx context.Context, resource pcommon.Resource, r
 		}
 	}()
 	now := time.Now()
-	o := observation{Reading: record.Read(r, now)}
+	o := observation{Reading: record.Read(r, now), isUpdate: r.EventName() == record.EventUpdate}
 	if c.cfg.MaxRecordAge > 0 && now.Sub(o.Time) > c.cfg.MaxRecordAge {
-		c.telemetry.ConnectorGocrashSkippedDumps.Add(ctx, 1, skippedTooOld)
+		if !o.isUpdate {
+			c.telemetry.ConnectorGocrashSkippedDumps.Add(ctx, 1, skippedTooOld)
+		}
 		return
 	}
 	o.metadata, o.tenantKey = tenantOf(client.FromContext(ctx).Metadata, c.cfg.MetadataKeys)
-	o.labels = origin{o.metadata, resource.Attributes(), r.Attributes()}.labels(c.cfg.Dimensions)
+	o.labels = origin{o.metadata, resource.Attributes(), r}.labels(c.cfg.Dimensions)
 
 	effect := c.table.observe(o, now)
 	if effect.duplicate {
@@ -123,6 +138,10 @@ func (c *crashConnector) count(ctx context.Context, resource pcommon.Resource, r
 	if effect.overflowed {
 		c.logger.Warn("Counting dumps in overflow series. Remove a dimension, or raise the limit",
 			zap.Int("max_series", c.cfg.MaxSeries), zap.Int("metadata_cardinality_limit", c.cfg.MetadataCardinalityLimit))
+	}
+	if effect.bugsFull {
+		c.logger.Warn("A workload has too many bugs or releases, or bugs take half of max_series. Counting further ones as the bug overflow",
+			zap.String("workload", o.labels[0].value), zap.Int("bugs_per_workload", maxBugs), zap.Int("max_series", c.cfg.MaxSeries))
 	}
 	if effect.urgent {
 		select {
@@ -155,7 +174,10 @@ func (c *crashConnector) run(ctx context.Context) {
 
 // flush sends what is due, and returns the last refusal.
 func (c *crashConnector) flush(ctx context.Context) (refusal error) {
-	for _, b := range c.table.collect(time.Now()) {
+	batches := c.table.collect(time.Now())
+	c.save(ctx) // first, so that no later run shows less than this one has
+	defer c.save(ctx)
+	for _, b := range batches {
 		result := accepted
 		if err := c.export(ctx, b); err != nil {
 			refusal, result = err, refused
@@ -183,12 +205,12 @@ func (c *crashConnector) export(ctx context.Context, b batch) (err error) {
 	return c.next.ConsumeMetrics(ctx, c.encoder.encode(b))
 }
 
-// Shutdown sends what is pending. A leading zero still goes first, but its count no longer waits.
+// Shutdown stores or sends what is pending.
 func (c *crashConnector) Shutdown(ctx context.Context) (err error) {
 	c.stopOnce.Do(func() {
 		defer c.telemetry.Shutdown()
 		if c.abort != nil {
-			err = c.drain(ctx)
+			err = errors.Join(c.drain(ctx), c.store.close(ctx))
 		}
 	})
 	return err
@@ -202,6 +224,11 @@ func (c *crashConnector) drain(ctx context.Context) error {
 	case <-ctx.Done():
 		return fmt.Errorf("waiting for an export of metrics: %w", ctx.Err())
 	}
+	// Nothing scrapes a collector that is stopping, so a stored count waits for the next run.
+	if c.cfg.Temporality == Cumulative && c.save(ctx) {
+		return nil
+	}
+	// A leading zero still goes first, but its count no longer waits.
 	c.table.expediteZeros(time.Now())
 	zeros := c.flush(ctx)
 	c.table.releaseAll(time.Now())

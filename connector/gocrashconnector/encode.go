@@ -22,13 +22,17 @@ var metricInfo = [...]struct {
 	metricFindings:   {"gocrash.findings", "{finding}", "Dumps that show a finding.", attrFinding},
 	metricGoroutines: {"gocrash.goroutines", "{goroutine}", "Goroutines in the latest dump that lists several.", attrState},
 	metricMaxWait:    {"gocrash.goroutine.max_wait", "s", "Longest wait in the latest dump that lists several goroutines.", ""},
+	metricBugs:       {"gocrash.bugs", "{dump}", "Dumps of one bug in one release.", record.Type},
+	metricLastSeen:   {"gocrash.bug.last_seen", "s", "Time of the latest dump of one bug in one release, since 1970.", record.Type},
 }
 
 // An encoder turns batches into metrics. Their resource names the writer and not the workload, so
 // that collectors, connectors and tenants that see the same workload never write the same series.
 type encoder struct {
-	service, instance, version string
-	temporality                pmetric.AggregationTemporality
+	service, version string
+	instance         string // the collector's
+	suffix           string // tells a named connector from others in that collector
+	temporality      pmetric.AggregationTemporality
 }
 
 func newEncoder(set connector.Settings, temporality Temporality) encoder {
@@ -40,7 +44,7 @@ func newEncoder(set connector.Settings, temporality Temporality) encoder {
 		temporality: pmetric.AggregationTemporalityCumulative,
 	}
 	if name := set.ID.Name(); name != "" {
-		e.instance += "/" + name
+		e.suffix = "/" + name
 	}
 	if temporality == Delta {
 		e.temporality = pmetric.AggregationTemporalityDelta
@@ -50,11 +54,12 @@ func newEncoder(set connector.Settings, temporality Temporality) encoder {
 
 // writer returns the service.instance.id for a tenant. Its metadata may be a secret, so only a hash shows.
 func (e encoder) writer(t *tenant) string {
+	id := e.instance + e.suffix
 	if t.key == "" {
-		return e.instance
+		return id
 	}
-	hash := sha256.Sum256([]byte(e.instance + t.key))
-	return fmt.Sprintf("%s/%x", e.instance, hash[:8])
+	hash := sha256.Sum256([]byte(id + t.key))
+	return fmt.Sprintf("%s/%x", id, hash[:8])
 }
 
 func (e encoder) encode(b batch) pmetric.Metrics {
@@ -101,7 +106,7 @@ func putAttributes(out pcommon.Map, s *series) {
 	for _, l := range s.workload.labels {
 		out.PutStr(l.name, l.value)
 	}
-	if s.workload.overflow {
+	if s.workload.overflow || s.key.bug == overflowBug {
 		out.PutBool(attrOverflow, true)
 	}
 	if attribute := metricInfo[s.key.metric].attribute; attribute != "" {
@@ -110,5 +115,13 @@ func putAttributes(out pcommon.Map, s *series) {
 	if s.key.metric == metricDumps {
 		out.PutStr(record.Cause, s.key.cause)
 		out.PutBool(record.Fatal, s.key.fatal)
+	}
+	if s.key.metric.isPerBug() {
+		out.PutStr(record.Cause, s.key.cause)
+		out.PutStr(record.BugID, s.key.bug)
+		out.PutStr(record.BugTitle, s.title)
+		if s.key.release != "" {
+			out.PutStr(record.Release, s.key.release)
+		}
 	}
 }

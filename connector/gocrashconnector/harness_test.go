@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/client"
+	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componenttest"
 	"go.opentelemetry.io/collector/connector"
 	"go.opentelemetry.io/collector/connector/connectortest"
@@ -31,6 +32,8 @@ const (
 	findings   = "gocrash.findings"
 	goroutines = "gocrash.goroutines"
 	maxWait    = "gocrash.goroutine.max_wait"
+	bugs       = "gocrash.bugs"
+	lastSeen   = "gocrash.bug.last_seen"
 
 	interval = 30 * time.Second
 )
@@ -105,6 +108,11 @@ func withRig(t *testing.T, configure func(*Config), test func(*testing.T, *rig))
 
 func newRig(t *testing.T, set connector.Settings, configure func(*Config)) *rig {
 	t.Helper()
+	return newRigOn(t, componenttest.NewNopHost(), set, configure)
+}
+
+func newRigOn(t *testing.T, host component.Host, set connector.Settings, configure func(*Config)) *rig {
+	t.Helper()
 	core, logs := observer.New(zap.WarnLevel)
 	r := &rig{t: t, began: time.Now(), telemetry: componenttest.NewTelemetry(), logs: logs}
 	set.Logger, set.MeterProvider = zap.New(core), r.telemetry.NewTelemetrySettings().MeterProvider
@@ -117,7 +125,7 @@ func newRig(t *testing.T, set connector.Settings, configure func(*Config)) *rig 
 	require.NoError(t, err)
 	r.Logs, err = NewFactory().CreateLogsToMetrics(t.Context(), set, cfg, next)
 	require.NoError(t, err)
-	require.NoError(t, r.Start(t.Context(), componenttest.NewNopHost()))
+	require.NoError(t, r.Start(t.Context(), host))
 	t.Cleanup(func() {
 		r.answerWith(nil)
 		require.NoError(t, r.Shutdown(context.WithoutCancel(t.Context())))

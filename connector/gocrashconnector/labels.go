@@ -7,6 +7,7 @@ import (
 
 	"go.opentelemetry.io/collector/client"
 	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/record"
 )
@@ -60,10 +61,15 @@ func (ls labels) with(name, value string) labels {
 	if value == "" {
 		return ls
 	}
+	return append(ls, label{name, labelValue(value)})
+}
+
+// labelValue returns a short, valid copy of a value, which keeps no record alive.
+func labelValue(value string) string {
 	if len(value) > maxLabelBytes {
 		value = strings.ToValidUTF8(value[:maxLabelBytes], "")
 	}
-	return append(ls, label{name, strings.Clone(strings.ToValidUTF8(value, "\uFFFD"))})
+	return strings.Clone(strings.ToValidUTF8(value, "\uFFFD"))
 }
 
 // key is equal for equal labels, and only for them.
@@ -77,9 +83,9 @@ func (ls labels) key() string {
 
 // An origin is where a dump record came from.
 type origin struct {
-	tenant     client.Metadata // only the configured keys
-	resource   pcommon.Map
-	attributes pcommon.Map
+	tenant   client.Metadata // only the configured keys
+	resource pcommon.Map
+	record   plog.LogRecord
 }
 
 // labels reads the built-in labels from the resource alone: a parser upstream may have filled the
@@ -107,11 +113,11 @@ func (o origin) workload() string {
 	}
 	path := o.lookUp("log.file.path")
 	base := path[strings.LastIndexAny(path, `/\`)+1:]
-	return cmp.Or(o.lookUp("log.file.name"), base, text(o.resource, attrServiceName), unknownWorkload)
+	return cmp.Or(o.lookUp("log.file.name"), base, record.SenderOf(o.record), text(o.resource, attrServiceName), unknownWorkload)
 }
 
 func (o origin) lookUp(name string) string {
-	return cmp.Or(text(o.attributes, name), text(o.resource, name))
+	return cmp.Or(text(o.record.Attributes(), name), text(o.resource, name))
 }
 
 func text(attributes pcommon.Map, name string) string {

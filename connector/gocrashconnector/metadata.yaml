@@ -40,3 +40,11 @@ telemetry:
       sum:
         value_type: int
         monotonic: true
+    connector_gocrash_storage_errors:
+      enabled: true
+      stability: alpha
+      description: Reads and writes of the storage that failed.
+      unit: "{error}"
+      sum:
+        value_type: int
+        monotonic: true

@@ -1,38 +1,48 @@
 package gocrashconnector
 
-import "hash/maphash"
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+)
 
-// maxRecentDumps is how many dumps are remembered: about 4 MB, and 50 s of a flood of 2,000 a second.
+// maxRecentDumps is how many dumps and findings are remembered: about 4 MB, and 50 s of a flood of 2,000 a second.
 const maxRecentDumps = 100_000
 
-// A dumpKey tells dumps apart. One tenant's ids must not hide another's crashes.
-type dumpKey struct{ tenant, workload, id string }
+// A dumpKey tells dumps apart, and the findings of each. One tenant's ids must not hide another's crashes.
+type dumpKey struct{ tenant, workload, id, finding string }
+
+// stableHash is the same in every run and release, because it is stored.
+func stableHash(text []byte) uint64 {
+	sum := sha256.Sum256(text)
+	return binary.BigEndian.Uint64(sum[:])
+}
 
 // recentDumps remembers the latest dumps by a hash, so that its size does not depend on the input.
 type recentDumps struct {
-	seed   maphash.Seed
-	seen   map[uint64]struct{}
-	ring   []uint64 // the keys of seen, in order of arrival from oldest
-	oldest int
+	seen  map[uint64]struct{}
+	ring  []uint64 // the keys of seen; the next one goes to added % maxRecentDumps
+	added int
 }
 
 func newRecentDumps() recentDumps {
-	return recentDumps{seed: maphash.MakeSeed(), seen: map[uint64]struct{}{}}
+	return recentDumps{seen: map[uint64]struct{}{}}
 }
 
 // add remembers a dump, and reports whether it is new.
 func (r *recentDumps) add(key dumpKey) bool {
-	hash := maphash.Comparable(r.seed, key)
+	hash := stableHash(fmt.Appendf(nil, "%+q%+q%+q%+q", key.tenant, key.workload, key.id, key.finding))
 	if _, ok := r.seen[hash]; ok {
 		return false
 	}
 	if len(r.ring) < maxRecentDumps {
 		r.ring = append(r.ring, hash)
 	} else {
-		delete(r.seen, r.ring[r.oldest])
-		r.ring[r.oldest] = hash
-		r.oldest = (r.oldest + 1) % maxRecentDumps
+		oldest := &r.ring[r.added%maxRecentDumps]
+		delete(r.seen, *oldest)
+		*oldest = hash
 	}
 	r.seen[hash] = struct{}{}
+	r.added++
 	return true
 }

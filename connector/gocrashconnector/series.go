@@ -21,16 +21,22 @@ const (
 	metricFindings
 	metricGoroutines
 	metricMaxWait
+	metricBugs
+	metricLastSeen
 )
 
-func (k metricKind) isSum() bool { return k == metricDumps || k == metricFindings }
+func (k metricKind) isSum() bool { return k == metricDumps || k == metricFindings || k == metricBugs }
 
-// A seriesKey tells the series of one workload apart. Its strings come from closed sets.
+func (k metricKind) isPerBug() bool { return k == metricBugs || k == metricLastSeen }
+
+// A seriesKey tells the series of one workload apart. Only a bug's id and release come from no closed set.
 type seriesKey struct {
 	metric metricKind
 	name   string // the dump's type, the finding or the state
 	cause  string
 	fatal  bool
+
+	bug, release string
 }
 
 // A series is one time series and its schedule.
@@ -38,6 +44,7 @@ type series struct {
 	// Fixed at creation, and so read without the lock.
 	key      seriesKey
 	workload *workload
+	title    string // of the bug
 
 	value   int64             // a gauge's value, or what a sum has counted since start
 	start   pcommon.Timestamp // of the period that a sum covers
@@ -45,9 +52,14 @@ type series struct {
 	due     time.Time         // when to send it next
 	unsent  bool              // no accepted point has shown the value yet
 
-	// A new cumulative sum shows 0 until release, because increase() misses a counter's first value.
-	release   time.Time
-	zeroShown bool
+	// A scraper has had time to see the value by then. Until then, a restart could lose it.
+	scrapedBy time.Time
+
+	// increase() misses a counter's first value. So a cumulative sum that is new to this run shows
+	// what it last offered, which at first is 0, until heldUntil.
+	offered   int64
+	heldUntil time.Time
+	holdShown bool
 }
 
 // A point is a series' value at one moment.
@@ -55,7 +67,7 @@ type point struct {
 	series *series
 	value  int64
 	start  pcommon.Timestamp
-	held   bool // value is the leading zero
+	held   bool // the series has counted more than value
 }
 
 // An outcome is the next consumer's answer to a point.
@@ -68,11 +80,26 @@ const (
 )
 
 func (s *series) point(now time.Time) point {
-	if now.Before(s.release) {
-		return point{series: s, start: s.start, held: true}
+	if now.Before(s.heldUntil) {
+		return point{series: s, value: s.offered, start: s.start, held: true}
 	}
 	return point{series: s, value: s.value, start: s.start}
 }
+
+// accumulates reports whether the series is a cumulative sum.
+func (s *series) accumulates(cfg *Config) bool {
+	return s.key.metric.isSum() && cfg.Temporality == Cumulative
+}
+
+// hold keeps a cumulative sum's count back until the value before it has been shown for an interval.
+func (s *series) hold(now time.Time, cfg *Config) {
+	if s.accumulates(cfg) {
+		s.heldUntil = now.Add(zeroPatience + cfg.FlushInterval)
+	}
+}
+
+// pending reports whether a restart could lose the value.
+func (s *series) pending(now time.Time) bool { return s.unsent || now.Before(s.scrapedBy) }
 
 // schedule makes the series due at t at the latest.
 func (s *series) schedule(t time.Time) {
@@ -87,16 +114,16 @@ func (s *series) settle(p point, stamp pcommon.Timestamp, result outcome, now ti
 	case result == refused:
 		s.schedule(now.Add(retryDelay))
 	case p.held:
-		if result == accepted && !s.zeroShown {
-			s.zeroShown, s.release = true, now.Add(cfg.FlushInterval)
+		if result == accepted && !s.holdShown {
+			s.holdShown, s.heldUntil = true, now.Add(cfg.FlushInterval)
 		}
 	case s.key.metric.isSum() && cfg.Temporality == Delta:
 		s.value -= p.value
 		s.start, s.unsent = stamp, s.value != 0
-	default:
-		s.unsent = s.value != p.value
+	case s.unsent:
+		s.unsent, s.scrapedBy = s.value != p.value, now.Add(cfg.FlushInterval)
 	}
 	if p.held {
-		s.schedule(s.release)
+		s.schedule(s.heldUntil)
 	}
 }

@@ -23,6 +23,7 @@ type table struct {
 	tenants   map[string]*tenant
 	recent    recentDumps
 	nextFlush time.Time
+	changed   bucketSet // since the last snapshot
 }
 
 // A tenant holds the series that leave with the same client metadata.
@@ -38,8 +39,16 @@ type tenant struct {
 type workload struct {
 	labels   labels
 	overflow bool
+	bucket   bucket
 	series   map[seriesKey]*series
-	gaugesAt time.Time // of the dump that the gauges show
+	gauged   gaugedDump
+}
+
+// A gaugedDump is the dump that a workload's gauges show.
+type gaugedDump struct {
+	ID         string    `json:"id"`
+	Time       time.Time `json:"time"`
+	Goroutines int64     `json:"goroutines"`
 }
 
 // overflowKey is no workload's key: each has a label.
@@ -48,6 +57,7 @@ const overflowKey = ""
 // An observation is a dump and whose it is.
 type observation struct {
 	record.Reading
+	isUpdate  bool // the dump went on, and has been counted already
 	tenantKey string
 	metadata  client.Metadata
 	labels    labels
@@ -56,7 +66,8 @@ type observation struct {
 // An effect is what an observation did to the table.
 type effect struct {
 	duplicate  bool
-	overflowed bool
+	overflowed bool // the tenant has too many series
+	bugsFull   bool // the workload has too many bugs
 	urgent     bool // a series is due at once
 }
 
@@ -71,14 +82,17 @@ func newTable(cfg *Config, now time.Time) *table {
 	return &table{cfg: cfg, tenants: map[string]*tenant{}, recent: newRecentDumps(), nextFlush: now.Add(cfg.FlushInterval)}
 }
 
-// observe counts a dump, unless it has done so lately.
+// observe counts a dump and each of its findings, unless it has done so lately.
 func (t *table) observe(o observation, now time.Time) effect {
 	u := update{cfg: t.cfg, now: now}
 	key := o.labels.key()
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if o.ID != "" && !t.recent.add(dumpKey{o.tenantKey, key, o.ID}) {
+	isNew := func(finding string) bool {
+		return o.ID == "" || t.recent.add(dumpKey{o.tenantKey, key, o.ID, finding})
+	}
+	if !o.isUpdate && !isNew("") {
 		return effect{duplicate: true}
 	}
 	if t.tenants[o.tenantKey] == nil && len(t.tenants) >= t.cfg.MetadataCardinalityLimit {
@@ -88,8 +102,18 @@ func (t *table) observe(o observation, now time.Time) effect {
 		u.tenant = t.tenant(o.tenantKey, o.metadata)
 		u.workload = u.tenant.workload(key, o.labels)
 	}
-	u.apply(o.Reading)
-	if len(u.workload.series) == 0 { // all of it overflowed
+	if !o.isUpdate {
+		u.countDump(o.Reading)
+	}
+	for _, finding := range o.Findings {
+		if isNew(finding) {
+			u.touch(seriesKey{metric: metricFindings, name: finding}).value++
+		}
+	}
+	u.setGauges(o.Reading)
+
+	t.changed |= u.changed
+	if len(u.workload.series) == 0 { // all of it overflowed, or an update had nothing new
 		delete(u.tenant.workloads, key)
 	}
 	return u.effect
@@ -104,7 +128,7 @@ func (t *table) tenant(key string, metadata client.Metadata) *tenant {
 
 func (t *tenant) workload(key string, ls labels) *workload {
 	if t.workloads[key] == nil {
-		t.workloads[key] = &workload{labels: ls, overflow: key == overflowKey, series: map[seriesKey]*series{}}
+		t.workloads[key] = &workload{labels: ls, overflow: key == overflowKey, bucket: bucketOf(t.key + key), series: map[seriesKey]*series{}}
 	}
 	return t.workloads[key]
 }
@@ -142,7 +166,12 @@ func (t *table) collect(now time.Time) []batch {
 		for s := range tenant.all {
 			if !s.due.After(now) {
 				s.due = t.nextFlush
-				points = append(points, s.point(now))
+				p := s.point(now)
+				if s.accumulates(t.cfg) {
+					s.offered = p.value
+				}
+				points = append(points, p)
+				t.changed.add(s.workload.bucket)
 			}
 		}
 		if len(points) == 0 {
@@ -177,6 +206,7 @@ func (t *table) settle(b batch, result outcome, now time.Time) {
 	defer t.mu.Unlock()
 	for _, p := range b.points {
 		p.series.settle(p, b.stamp, result, now, t.cfg)
+		t.changed.add(p.series.workload.bucket)
 	}
 }
 
@@ -204,7 +234,7 @@ func (t *table) nextDue(limit time.Time) time.Time {
 // expediteZeros makes every leading zero due that has not been accepted yet.
 func (t *table) expediteZeros(now time.Time) {
 	t.visit(func(s *series) {
-		if !s.zeroShown && now.Before(s.release) {
+		if !s.holdShown && now.Before(s.heldUntil) {
 			s.due = now
 		}
 	})
@@ -212,7 +242,7 @@ func (t *table) expediteZeros(now time.Time) {
 
 // releaseAll makes every series due, with its real value.
 func (t *table) releaseAll(now time.Time) {
-	t.visit(func(s *series) { s.due, s.release = now, now })
+	t.visit(func(s *series) { s.due, s.heldUntil = now, now })
 }
 
 func (t *table) size() (n int64) {

@@ -14,42 +14,49 @@ type update struct {
 	now      time.Time
 	tenant   *tenant
 	workload *workload
+	changed  bucketSet
 	effect
 }
 
-func (u *update) apply(dump record.Reading) {
-	u.count(seriesKey{metric: metricDumps, name: dump.Type, cause: dump.Cause, fatal: dump.Fatal})
-	for _, finding := range dump.Findings {
-		u.count(seriesKey{metric: metricFindings, name: finding})
+func (u *update) countDump(dump record.Reading) {
+	u.touch(seriesKey{metric: metricDumps, name: dump.Type, cause: dump.Cause, fatal: dump.Fatal}).value++
+	if u.cfg.PerBug && dump.BugID != "" {
+		u.countBug(dump)
 	}
+}
+
+func (u *update) setGauges(dump record.Reading) {
 	// A one-goroutine panic must not erase a pile-up, nor a late record a newer one.
-	if dump.Goroutines < 2 || len(dump.States) == 0 || dump.Time.Before(u.workload.gaugesAt) {
+	shown := u.workload.gauged
+	late := dump.Time.Before(shown.Time)
+	if dump.ID != "" && dump.ID == shown.ID {
+		late = dump.Goroutines < shown.Goroutines // a dump only grows
+	}
+	if dump.Goroutines < 2 || len(dump.States) == 0 || late {
 		return
 	}
-	u.workload.gaugesAt = dump.Time
+	u.workload.gauged = gaugedDump{labelValue(dump.ID), dump.Time, dump.Goroutines}
 	for key, s := range u.workload.series {
 		if key.metric == metricGoroutines && s.value != 0 && dump.States[key.name] == 0 {
-			u.set(key, 0)
+			u.set(u.touch(key), 0)
 		}
 	}
 	for state, count := range dump.States {
-		u.set(seriesKey{metric: metricGoroutines, name: state}, count)
+		u.set(u.touch(seriesKey{metric: metricGoroutines, name: state}), count)
 	}
-	u.set(seriesKey{metric: metricMaxWait}, dump.MaxWaitSeconds)
-}
-
-func (u *update) count(key seriesKey) {
-	u.touch(key).value++
+	u.set(u.touch(seriesKey{metric: metricMaxWait}), dump.MaxWaitSeconds)
 }
 
 // set makes a gauge due at once, so that one dump's gauges leave together.
-func (u *update) set(key seriesKey, value int64) {
-	s := u.touch(key)
+func (u *update) set(s *series, value int64) {
 	s.value, s.due, u.urgent = value, u.now, true
 }
 
 // touch returns the series that a new value goes to: the workload's own if there is room, else the overflow's.
-func (u *update) touch(key seriesKey) *series {
+func (u *update) touch(key seriesKey) *series { return u.touchTitled(key, "") }
+
+// touchTitled is touch for a series that, if it is new and of a bug, gets this title.
+func (u *update) touchTitled(key seriesKey, title string) *series {
 	w := u.workload
 	if w.series[key] == nil && !w.overflow {
 		if u.tenant.size < u.cfg.MaxSeries {
@@ -61,12 +68,11 @@ func (u *update) touch(key seriesKey) *series {
 	s := w.series[key]
 	if s == nil {
 		u.tenant.stamp = max(u.tenant.stamp, pcommon.NewTimestampFromTime(u.now))
-		s = &series{key: key, workload: w, start: u.tenant.stamp, due: u.now}
-		if key.metric.isSum() && u.cfg.Temporality == Cumulative {
-			s.release = u.now.Add(zeroPatience + u.cfg.FlushInterval)
-		}
+		s = &series{key: key, workload: w, title: title, start: u.tenant.stamp, due: u.now}
+		s.hold(u.now, u.cfg)
 		w.series[key], u.urgent = s, true
 	}
 	s.updated, s.unsent = u.now, true
+	u.changed.add(w.bucket)
 	return s
 }

@@ -51,6 +51,7 @@ func BugOf(d *parser.Dump, r Report, opts Options) Bug {
 		parts.places = own.preferred(cycle(r.failed))
 	case ThreadExhaustion: // any goroutine can need the thread that is one too many
 		return parts.bug()
+	default:
 	}
 	if len(parts.places) == 0 && len(r.failed) > 0 {
 		parts.places = append(parts.places, own.place(parser.Stack{Frames: r.failed, Creator: d.First.Creator}, raised))

@@ -30,6 +30,7 @@ func wordingOf(d *parser.Dump, r Report) wording {
 		message = panicValue(firstLine(message))
 	case parser.RecoveredPanic:
 		message = panicValue(message)
+	default:
 	}
 	line := withErrorField(firstLine(message))
 	w := wordsOf(line)

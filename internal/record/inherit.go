@@ -16,8 +16,9 @@ const MaxAttributes = 32 << 10
 var notInherited = []string{"log.record.original", "log.record.uid", CodeFunction, CodeFile, CodeLine}
 
 // Prune removes from a dump's first record the attributes that no record of the dump can inherit.
-// Those in gocrash's own namespace would pass for its findings.
+// Those in gocrash's own namespace would pass for its findings. A map body must still have its other keys.
 func Prune(first plog.LogRecord) {
+	keepSender(first)
 	first.Attributes().RemoveIf(func(key string, value pcommon.Value) bool {
 		if slices.Contains(notInherited, key) || strings.HasPrefix(key, namespace) {
 			return true

@@ -25,13 +25,19 @@ func Logged(lr plog.LogRecord, key string) bool {
 	}
 }
 
-// Disown removes the file names that a dump's first record has from its own text, which the connector
+// Disown removes the names that a dump's first record has from its own text, and that the connector
 // would take for a workload's. The body must still be whole.
 func Disown(first plog.LogRecord) {
+	attrs, hasFile := first.Attributes(), false
 	for _, key := range [...]string{FileName, FilePath} {
 		if Logged(first, key) {
-			first.Attributes().Remove(key)
+			attrs.Remove(key)
+		} else if _, ok := attrs.Get(key); ok {
+			hasFile = true
 		}
+	}
+	for key, _ := senderIn(attrs); !hasFile && key != "" && Logged(first, key); key, _ = senderIn(attrs) {
+		attrs.Remove(key)
 	}
 }
 

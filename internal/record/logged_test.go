@@ -56,3 +56,17 @@ func TestALogCannotPassForOurRecord(t *testing.T) {
 	forged.SetEventName(record.EventDump)
 	assert.True(t, record.IsOurs(forged), "the dump that was made of it")
 }
+
+func TestOnlyThePlatformNamesASender(t *testing.T) {
+	sender := func(body any, attributes map[string]any) string {
+		lr := plog.NewLogRecord()
+		require.NoError(t, lr.Body().FromRaw(body))
+		require.NoError(t, lr.Attributes().FromRaw(attributes))
+		record.Disown(lr)
+		record.Prune(lr)
+		return record.SenderOf(lr)
+	}
+	assert.Equal(t, "shop.service", sender(map[string]any{"MESSAGE": "panic: boom", "_SYSTEMD_UNIT": "shop.service"}, nil))
+	assert.Equal(t, "shop", sender("<11>Jan  2 10:00:00 host shop[7]: panic: boom", map[string]any{"appname": "shop"}))
+	assert.Equal(t, "web", sender(`{"appname":"mine"}`, map[string]any{"appname": "mine", "container_name": "/web"}))
+}

@@ -25,8 +25,8 @@ var (
 	knownFindings = diagnose.Findings()
 )
 
-// A Reading is what metrics need of a gocrash.dump record. Anybody may have written that record,
-// so every string but the ID comes from a closed set, and no number is negative.
+// A Reading is what metrics need of a gocrash.dump or gocrash.update record. Anybody may have written
+// that record, so no number is negative, and the type, cause, findings and states come from closed sets.
 type Reading struct {
 	ID   string
 	Time time.Time
@@ -36,12 +36,14 @@ type Reading struct {
 	Fatal    bool
 	Findings []string // each once
 
+	BugID, BugTitle, Release string
+
 	Goroutines     int64
 	States         map[string]int64 // empty, or it adds up to Goroutines
 	MaxWaitSeconds int64
 }
 
-// Read reads a gocrash.dump record. One with no time, or a time still to come, is from now.
+// Read reads a record. One with no time, or a time still to come, is from now.
 func Read(r plog.LogRecord, now time.Time) Reading {
 	get := func(name string) pcommon.Value {
 		if value, ok := r.Attributes().Get(name); ok {
@@ -56,6 +58,9 @@ func Read(r plog.LogRecord, now time.Time) Reading {
 		Cause:          member(knownCauses, get(Cause)),
 		Fatal:          get(Fatal).Bool() || parser.Kind(get(Type).Str()).Fatal(),
 		Findings:       readFindings(get(Findings)),
+		BugID:          get(BugID).Str(),
+		BugTitle:       get(BugTitle).Str(),
+		Release:        get(Release).AsString(),
 		Goroutines:     amount(get(GoroutineCount)),
 		MaxWaitSeconds: amount(get(GoroutineMaxWait)),
 	}

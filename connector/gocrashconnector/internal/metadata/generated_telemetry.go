@@ -31,6 +31,7 @@ type TelemetryBuilder struct {
 	ConnectorGocrashFailedExports metric.Int64Counter
 	ConnectorGocrashSeries        metric.Int64ObservableGauge
 	ConnectorGocrashSkippedDumps  metric.Int64Counter
+	ConnectorGocrashStorageErrors metric.Int64Counter
 }
 
 // TelemetryBuilderOption applies changes to default builder.
@@ -103,6 +104,12 @@ func NewTelemetryBuilder(settings component.TelemetrySettings, options ...Teleme
 		"otelcol_connector_gocrash_skipped_dumps",
 		metric.WithDescription("Dump records that were not counted. [Alpha]"),
 		metric.WithUnit("{dump}"),
+	)
+	errs = errors.Join(errs, err)
+	builder.ConnectorGocrashStorageErrors, err = builder.meter.Int64Counter(
+		"otelcol_connector_gocrash_storage_errors",
+		metric.WithDescription("Reads and writes of the storage that failed. [Alpha]"),
+		metric.WithUnit("{error}"),
 	)
 	errs = errors.Join(errs, err)
 	return &builder, errs

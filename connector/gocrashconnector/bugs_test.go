@@ -1,0 +1,117 @@
+package gocrashconnector
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+func perBug(c *Config) { c.PerBug = true }
+
+func bugIn(service, id, release string) plog.Logs {
+	return crash(service, raw{record.BugID: id, record.BugTitle: "title of " + id, record.Release: release})
+}
+
+func TestBugsAreCountedOnlyIfAsked(t *testing.T) {
+	withRig(t, nil, func(t *testing.T, r *rig) {
+		r.send(bugIn("shop", "a", "v1"))
+		time.Sleep(2 * interval)
+		assert.Empty(t, r.samples(bugs))
+		assert.Empty(t, r.samples(lastSeen))
+	})
+}
+
+func TestABugHasACountAndALastSightingForEachRelease(t *testing.T) {
+	withRig(t, perBug, func(t *testing.T, r *rig) {
+		first := time.Now().Unix() - 5
+		r.send(aged(5*time.Second, bugIn("shop", "a", "v1")))
+		want := raw{
+			attrWorkload: "shop", record.Type: "panic", record.Cause: "nil_dereference",
+			record.BugID: "a", record.BugTitle: "title of a", record.Release: "v1",
+		}
+		assert.Equal(t, want, r.samples(bugs)[0].attributes)
+		assert.Equal(t, want, r.samples(lastSeen)[0].attributes)
+		assert.Equal(t, []int64{0}, r.samples(bugs).values())
+		assert.Equal(t, []int64{first}, r.samples(lastSeen).values(), "the sighting does not wait for the count")
+
+		time.Sleep(time.Second)
+		r.send(bugIn("shop", "a", "v1"))
+		r.send(aged(time.Hour, bugIn("shop", "a", "v1")))
+		r.send(bugIn("shop", "a", ""))
+		r.send(crash("shop", nil))
+		time.Sleep(2 * interval)
+		assert.Equal(t, map[any]int64{"v1": 3, nil: 1}, r.samples(bugs).latest(record.Release))
+		assert.Equal(t, []int64{first, first + 6}, slices.Compact(r.samples(lastSeen).where(record.Release, "v1").values()))
+	})
+}
+
+func TestTooManyBugsOverflowUntilOneIsQuiet(t *testing.T) {
+	withRig(t, perBug, func(t *testing.T, r *rig) {
+		for i := range maxBugs + 7 {
+			r.send(bugIn("shop", fmt.Sprint(i), "v1"))
+		}
+		r.send(bugIn("till", "own", "v1"))
+		time.Sleep(2 * interval)
+		counts := r.samples(bugs).latest(record.BugID)
+		assert.Len(t, counts, maxBugs+2)
+		assert.EqualValues(t, 7, counts[overflowBug])
+		assert.Equal(t, raw{
+			attrWorkload: "shop", attrOverflow: true, record.Type: "panic", record.Cause: "nil_dereference",
+			record.BugID: "overflow", record.BugTitle: "other bugs",
+		}, r.samples(lastSeen).where(record.BugID, overflowBug)[0].attributes)
+		assert.Equal(t, 1, r.logs.FilterMessageSnippet("too many bugs").Len())
+
+		size := r.Logs.(*crashConnector).table.size()
+		time.Sleep(bugPatience)
+		r.send(bugIn("shop", "new", "v2"))
+		time.Sleep(2 * interval)
+		assert.EqualValues(t, 1, r.samples(bugs).latest(record.BugID)["new"])
+		assert.Equal(t, size, r.Logs.(*crashConnector).table.size())
+	})
+}
+
+func TestBugsLeaveRoomForWorkloads(t *testing.T) {
+	withRig(t, func(c *Config) { c.PerBug, c.MaxSeries = true, 20 }, func(t *testing.T, r *rig) {
+		for i := range 50 {
+			r.send(bugIn("shop", fmt.Sprint(i), "v1"))
+		}
+		for i := range 50 {
+			r.send(bugIn(fmt.Sprint("service-", i), fmt.Sprint(i), "v1"))
+		}
+		time.Sleep(2 * interval)
+		assert.EqualValues(t, 1, r.samples(dumps).latest(attrWorkload)["service-2"])
+		assert.EqualValues(t, 20+3, r.Logs.(*crashConnector).table.size(), "the overflow workload names no bug")
+	})
+}
+
+// updateOf returns an update of shop's dump "1".
+func updateOf(goroutines int, found ...any) plog.Logs {
+	logs := crash("shop", raw{
+		record.ID: "1", record.GoroutineCount: goroutines, record.GoroutineStates: raw{"select": goroutines}, record.Findings: found,
+	})
+	firstRecord(logs).SetEventName(record.EventUpdate)
+	return logs
+}
+
+func TestAnUpdateMovesGaugesAndCountsOnlyNewFindings(t *testing.T) {
+	withRig(t, nil, func(t *testing.T, r *rig) {
+		dump := updateOf(99, "stuck")
+		firstRecord(dump).SetEventName(record.EventDump)
+		r.send(dump)
+		r.send(updateOf(300, "pileup", "stuck"))
+		r.send(updateOf(300, "pileup", "stuck"))
+		r.send(updateOf(200, "pileup")) // an earlier one, sent again
+		r.send(dump)
+		time.Sleep(2 * interval)
+
+		assert.Equal(t, map[any]int64{"shop": 1}, r.samples(dumps).latest(attrWorkload))
+		assert.Equal(t, map[any]int64{"stuck": 1, "pileup": 1}, r.samples(findings).latest(attrFinding))
+		assert.Equal(t, map[any]int64{"select": 300}, r.samples(goroutines).latest(attrState))
+	})
+}
