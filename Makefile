@@ -20,7 +20,7 @@ MODULES := . $(patsubst %/go.mod,%,$(filter-out testdata/%,$(wildcard */go.mod))
 # The binaries depend on a stamp named after their sources' checksum: unlike file times, it
 # notices a deleted file or a new toolchain, and ignores a checkout that changed nothing.
 SOURCES := go.mod go.sum builder-config.yaml $(sort $(shell \
-	find $(wildcard cmd connector converter internal parser processor) \( -name '*.go' -o -name '*.s' \) \
+	find $(wildcard cmd connector converter crashlog internal parser processor) \( -name '*.go' -o -name '*.s' \) \
 	! -name '*_test.go' ! -path '*/testdata/*'))
 STAMP := .build/sources-$(firstword $(shell { go version; cksum $(SOURCES); } | cksum))
 
@@ -67,7 +67,7 @@ lint: ## Run go vet and golangci-lint on every module
 	for dir in $(MODULES); do (cd $$dir && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done
 
 fuzz: ## Run each fuzz target for FUZZTIME
-	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' cmd connector internal parser processor | \
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' cmd connector converter crashlog internal parser processor | \
 	while IFS=': ' read -r file _ name; do \
 		echo "$$name in $${file%/*}"; \
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit; \

@@ -5,8 +5,9 @@
 // the number of distinct stacks. It needs neither tabs nor blank lines. A bad line costs that line,
 // and a dump that is cut off gives what is there.
 //
-// Lines must come as Go printed them: a prefix that a platform adds to every line is the caller's
-// to remove. [Parse] reads a whole log; a [Parser] serves callers who get lines one by one.
+// Lines must come as Go printed them. [Parse] reads a whole text; a [Parser] serves callers who get
+// lines one by one. For a log whose lines have a prefix or are wrapped in JSON, as a container's are,
+// and for a dump's cause, culprit and bug, use [github.com/otel-gocrash/gocrash/crashlog].
 package parser
 
 import "github.com/otel-gocrash/gocrash/internal/grammar"

@@ -1,0 +1,184 @@
+package crashlog
+
+import (
+	"bytes"
+	"compress/zlib"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/crashtest"
+	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+const ordinary = "level=info msg=\"request completed\" took=41µs\n"
+
+func fixture(tb testing.TB, name string) string {
+	tb.Helper()
+	text, err := os.ReadFile(filepath.Join("..", "testdata", "fixtures", "go1.21", name+".log"))
+	require.NoError(tb, err)
+	return string(text)
+}
+
+func scanAll(r io.Reader) ([]*Report, error) {
+	var reports []*Report
+	s := NewScanner(r)
+	for s.Scan() {
+		reports = append(reports, s.Report())
+	}
+	return reports, s.Err()
+}
+
+func mustScan(t *testing.T, log string) []*Report {
+	t.Helper()
+	reports, err := scanAll(strings.NewReader(log))
+	require.NoError(t, err)
+	return reports
+}
+
+func dumpsOf(reports []*Report) (dumps []*parser.Dump) {
+	for _, r := range reports {
+		dumps = append(dumps, r.Dump)
+	}
+	return dumps
+}
+
+func TestFixturesBehindAPrefix(t *testing.T) {
+	for _, f := range crashtest.Fixtures(t) {
+		log := strings.Join(collectortest.Journald(collectortest.Lines(f.Text)), "\n")
+		assert.NoError(t, f.Check(dumpsOf(mustScan(t, log))), f.String())
+	}
+}
+
+func TestAReportHasItsPlaceAndTheDiagnosis(t *testing.T) {
+	reports := mustScan(t, strings.Repeat(ordinary, 20_000)+fixture(t, "divide"))
+	require.Len(t, reports, 1)
+	r := reports[0]
+	assert.Equal(t, 20_001, r.Line)
+	assert.Equal(t, "panic: runtime error: integer divide by zero", r.Text)
+	assert.Equal(t, Cause("divide_by_zero"), r.Cause)
+	assert.Contains(t, r.BugTitle, r.Culprit.Function)
+	assert.Regexp(t, `^main\.`, r.Culprit.Function)
+	assert.Regexp(t, `^b1-[0-9a-f]+ v1-[0-9a-f]+$`, r.BugID+" "+r.Fingerprint)
+}
+
+// The scanner skips most lines. The engine must find the same when it is given every one,
+// wherever the end of a block falls.
+func TestSkippingChangesNothing(t *testing.T) {
+	for i, f := range crashtest.Fixtures(t) {
+		log := strings.Repeat(ordinary, 100) + f.Text + strings.Repeat(ordinary, 40) + f.Text
+		var want, got []engine.Found
+		everyLine := engine.NewReader(func(found engine.Found) { want = append(want, found) })
+		for _, line := range collectortest.Lines(log) {
+			everyLine.Line(line)
+		}
+		everyLine.Close()
+
+		cut := 100*len(ordinary) + i%min(len(f.Text), 300)
+		reports, err := scanAll(io.MultiReader(strings.NewReader(log[:cut]), strings.NewReader(log[cut:])))
+		require.NoError(t, err, f.String())
+		for _, r := range reports {
+			got = append(got, engine.Found{Dump: r.Dump, Line: r.Line, Text: r.Text, End: engine.End(r.End), Update: r.Update})
+		}
+		assert.Equal(t, want, got, f.String())
+	}
+}
+
+func TestWhatCameBeforeAnErrorIsReported(t *testing.T) {
+	broken := errors.New("the disk is gone")
+	reports, err := scanAll(io.MultiReader(strings.NewReader(fixture(t, "string")), iotest.ErrReader(broken)))
+	require.ErrorIs(t, err, broken)
+	assert.Len(t, reports, 1)
+}
+
+func TestBinaryDataIsAnError(t *testing.T) {
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_, err := io.WriteString(w, fixture(t, "crowd"))
+	require.NoError(t, errors.Join(err, w.Close()))
+
+	_, err = scanAll(strings.NewReader(packed.String()))
+	require.ErrorContains(t, err, "line 1: it is not text")
+
+	reports, err := scanAll(strings.NewReader(fixture(t, "crowd") + packed.String()))
+	require.ErrorContains(t, err, "it is not text")
+	assert.Len(t, reports, 1)
+}
+
+func TestStrayBytesAreText(t *testing.T) {
+	for name, before := range map[string]string{
+		"Latin-1":         strings.Repeat("d\xe9j\xe0 vu \xe0 l'\xe9t\xe9\n", 40),
+		"colours":         strings.Repeat("\x1b[31mred\x1b[0m\a\n", 40),
+		"a hole":          ordinary + strings.Repeat("\x00", 1<<20),
+		"Docker's frames": strings.Repeat("\x01\x00\x00\x00\x00\x00\x00\x2e"+ordinary, 40),
+	} {
+		reports, err := scanAll(strings.NewReader(before + fixture(t, "string")))
+		require.NoError(t, err, name)
+		assert.Len(t, reports, 1, name)
+	}
+}
+
+func TestALineOverTheLimitIsAnErrorAtOnce(t *testing.T) {
+	s := NewScanner(strings.NewReader(ordinary + strings.Repeat("x", maxLine+blockSize) + "\n" + fixture(t, "string")))
+	var heard error
+	s.OnError = func(err error) { heard = err }
+	require.True(t, s.Scan())
+	require.ErrorContains(t, heard, "line 2: it is longer than 64 MiB")
+	assert.ErrorIs(t, s.Err(), heard)
+}
+
+func TestNewestFirstIsNamedOrReadRight(t *testing.T) {
+	for _, f := range crashtest.Fixtures(t) {
+		lines := collectortest.Journald(collectortest.Lines(f.Text))
+		slices.Reverse(lines)
+		reports, err := scanAll(strings.NewReader(strings.Join(lines, "\n")))
+		if err != nil {
+			assert.EqualError(t, err, "the log is newest first: turn it round with tac", f.String())
+		} else {
+			slices.Reverse(reports)
+			assert.NoError(t, f.Check(dumpsOf(reports)), f.String())
+		}
+	}
+}
+
+func TestWholeRecordsMayComeInAnyOrder(t *testing.T) {
+	record := fmt.Sprintf(`{"level":"error","msg":"recovered","stack":%q}`, fixture(t, "string"))
+	lines := collectortest.Journald([]string{"up", record, "serving", record, "serving", "serving"})
+	slices.Reverse(lines)
+	assert.Len(t, mustScan(t, strings.Join(lines, "\n")), 2)
+}
+
+func FuzzScanner(f *testing.F) {
+	f.Add(fixture(f, "nil-deref"))
+	f.Add(fmt.Sprintf("[\n {\"log\": %q}, [1], \"x\"\n]\r\x00", fixture(f, "string")))
+	f.Fuzz(func(t *testing.T, log string) {
+		whole, _ := scanAll(strings.NewReader(log))
+		for _, r := range whole {
+			assert.Positive(t, r.Line)
+			assert.NotEmpty(t, r.BugID)
+		}
+		if !strings.Contains(log, "\x00") { // how much of a hole is dropped depends on the reads
+			inPieces, _ := scanAll(iotest.OneByteReader(strings.NewReader(log)))
+			assert.Equal(t, dumpsOf(whole), dumpsOf(inPieces))
+		}
+	})
+}
+
+func BenchmarkOrdinary(b *testing.B) {
+	log := strings.Repeat(ordinary, 500_000)
+	b.SetBytes(int64(len(log)))
+	for b.Loop() {
+		require.False(b, NewScanner(strings.NewReader(log)).Scan())
+	}
+}
