@@ -3,34 +3,27 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 )
 
 const stdinArgument = "-"
 
-// maxLine is where a longer line is split, so that a file without line ends cannot fill the memory.
-const maxLine = 64 << 20
+const gzipMagic = "\x1f\x8b"
 
-const (
-	bufferSize = 256 << 10
-	gzipMagic  = "\x1f\x8b"
-)
-
-// unreadFormats would otherwise pass for logs without a crash.
+// unreadFormats get advice on how to read them. The scanner complains of any other binary data.
 var unreadFormats = []struct{ magic, name, tool string }{
 	{"PK\x03\x04", "a zip archive", "unzip -p"},
 	{"\x28\xb5\x2f\xfd", "compressed with zstd", "zstd -dc"},
 	{"\xfd7zXZ\x00", "compressed with xz", "xz -dc"},
-	{"BZh91AY&SY", "compressed with bzip2", "bzip2 -dc"},
+	{"BZh", "compressed with bzip2", "bzip2 -dc"},
 	{"\x04\x22\x4d\x18", "compressed with lz4", "lz4 -dc"},
 	{"LPKSHHRH", "a binary journal", "journalctl --file"},
 	{"\xff\xfe\x00\x00", "in UTF-32", "iconv -f utf-32 -t utf-8"},
@@ -44,32 +37,48 @@ func displayName(name string) string {
 	return name
 }
 
-// readLog passes each line of the named log to line, as UTF-8, for as long as that returns true.
-func readLog(name string, stdin io.Reader, meter *progress, line func(string) bool) error {
-	source := stdin
+// A log is one input, as UTF-8.
+type log struct {
+	text  io.Reader
+	feed  *feed // nil for a file that is all there
+	close func()
+}
+
+// openLog opens a file or standard input. Its text ends early when ctx does.
+func openLog(ctx context.Context, name string, stdin io.Reader, meter *progress) (*log, error) {
+	source, closeSource := stdin, func() error { return nil }
 	if name != stdinArgument {
 		file, err := os.Open(name)
 		if err != nil {
-			return withoutPath(err)
+			return nil, err
 		}
-		defer file.Close()
-		source = file
-	}
-	text, err := decode(meter.watch(source))
-	if err != nil {
-		return withoutPath(err)
+		source, closeSource = file, file.Close
 	}
 
-	lines := bufio.NewScanner(text)
-	lines.Buffer(make([]byte, bufferSize), maxLine)
-	lines.Split(new(lineSplitter).split)
-	for lines.Scan() {
-		// Text copied from a web page or a chat has no-break spaces.
-		if !line(strings.ReplaceAll(lines.Text(), "\u00a0", " ")) {
-			break
+	ctx, cancel := context.WithCancel(ctx)
+	l := &log{close: func() { cancel(); _ = closeSource() }}
+	size, whole := fileSize(source)
+	if whole {
+		source = stoppable(ctx, source)
+	} else {
+		l.feed = newFeed(ctx, source)
+		source = l.feed
+	}
+	var err error
+	if l.text, err = decode(meter.watch(source, displayName(name), size)); err != nil {
+		l.close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func fileSize(source io.Reader) (size int64, ok bool) {
+	if file, ok := source.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size(), true
 		}
 	}
-	return withoutPath(lines.Err())
+	return 0, false
 }
 
 // withoutPath leaves the naming of the file to the caller, which does it for every error alike.
@@ -131,32 +140,5 @@ func utf16Order(head []byte) (order unicode.Endianness, ok bool) {
 		return unicode.BigEndian, true
 	default:
 		return order, false
-	}
-}
-
-// A lineSplitter is bufio.ScanLines with a limit in place of an error. It takes a lone carriage
-// return for a line end only in a log that has no line feed: elsewhere it redraws a progress bar.
-type lineSplitter struct {
-	end      byte // 0 until the first line has ended
-	searched int  // a pipe delivers a long line in many pieces
-}
-
-func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	full := atEOF || len(data) >= maxLine
-	at := bytes.IndexByte(data[s.searched:], cmp.Or(s.end, '\n'))
-	switch {
-	case at >= 0:
-		at += s.searched
-		s.end, s.searched = data[at], 0
-		return at + 1, bytes.TrimSuffix(data[:at], []byte("\r")), nil
-	case !full || len(data) == 0:
-		s.searched = len(data)
-		return 0, nil, nil
-	case s.end == 0 && bytes.IndexByte(data, '\r') >= 0:
-		s.end, s.searched = '\r', 0
-		return s.split(data, atEOF)
-	default:
-		s.searched = 0
-		return len(data), data, nil
 	}
 }

@@ -15,33 +15,51 @@ import (
 
 // The keys that the processor's dump record does not have. The first two are the file_log receiver's.
 const (
-	keyFile   = "log.file.path"
-	keyLine   = "log.file.record_number"
-	keyStacks = "gocrash.stacks"
-	keyStack  = "gocrash.stack.text"
+	keyFile    = "log.file.path"
+	keyLine    = "log.file.record_number"
+	keyStacks  = "gocrash.stacks"
+	keyStack   = "gocrash.stack.text"
+	keyUpdate  = "gocrash.update"
+	keyIgnored = "gocrash.ignored"
+	keyGrowth  = "gocrash.growth"
 )
 
 const maxStackText = 64 << 10
 
 // jsonFormat writes a line for each dump with the code that writes the processor's records,
 // so that the two cannot disagree.
-type jsonFormat struct{ out io.Writer }
+type jsonFormat struct {
+	out       io.Writer
+	maxStacks int
+}
 
-func (f jsonFormat) add(c *crash) error {
-	attrs := pcommon.NewMap()
-	record.PutSummary(attrs, c.Dump, c.Report)
-	record.PutStacktrace(attrs, c.Dump)
+func (f jsonFormat) show(c *crash) error {
+	summary := plog.NewLogRecord()
+	attrs := summary.Attributes()
+	if c.Update {
+		record.PutUpdate(summary, c.Dump, c.details)
+		attrs.PutBool(keyUpdate, true)
+	} else {
+		record.PutSummary(attrs, c.Dump, c.details)
+		record.PutStacktrace(attrs, c.Dump)
+	}
 	attrs.PutStr(record.End, string(c.End))
-	attrs.PutStr(keyFile, c.file)
+	attrs.PutStr(keyFile, c.seen.position.file)
 	attrs.PutInt(keyLine, int64(c.Line))
-	if len(c.Stacks) > 0 {
+	if c.ignored {
+		attrs.PutBool(keyIgnored, true)
+	}
+	if shown := c.stacks(f.maxStacks); len(shown) > 0 {
 		stacks := attrs.PutEmptySlice(keyStacks)
-		for _, s := range c.Stacks {
+		for _, s := range shown {
 			lr := plog.NewLogRecord()
 			record.PutStack(lr, s, maxStackText)
 			lr.Attributes().PutStr(keyStack, lr.Body().Str())
 			lr.Attributes().MoveTo(stacks.AppendEmpty().SetEmptyMap())
 		}
+	}
+	if c.growth != nil {
+		f.putGrowth(attrs.PutEmptyMap(keyGrowth), c.growth)
 	}
 
 	line, err := json.Marshal(attrs.AsRaw())
@@ -51,6 +69,20 @@ func (f jsonFormat) add(c *crash) error {
 	_, err = fmt.Fprintln(f.out, escapeControls(string(line)))
 	return err
 }
+
+func (f jsonFormat) putGrowth(out pcommon.Map, g *growth) {
+	out.PutStr("since", g.from.seen.position.String())
+	groups := out.PutEmptySlice("groups")
+	for _, grown := range g.groups[:min(len(g.groups), f.maxStacks)] {
+		group := groups.AppendEmpty().SetEmptyMap()
+		group.PutStr("function", grown.function)
+		group.PutStr("creator", grown.creator)
+		group.PutInt("from", int64(grown.from))
+		group.PutInt("to", int64(grown.to))
+	}
+}
+
+func (jsonFormat) count(*crash) {}
 
 func (jsonFormat) finish(bool) error { return nil }
 

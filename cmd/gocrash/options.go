@@ -9,34 +9,44 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
 )
 
-const usage = `gocrash finds Go panics, fatal errors and goroutine dumps in logs, and says what went wrong.
+const usage = `gocrash finds Go panics, fatal errors and goroutine dumps in logs, and says
+what went wrong.
 
 Usage:
-  gocrash [flags] [FILE...]
+  gocrash [flags] [FILE or DIRECTORY...]
 
-With no FILE, or for -, it reads standard input. Any prefix or wrapping of the
-lines is understood, as are gzip and UTF-16.
+With none, or for -, it reads standard input, and reports as the log comes.
+Lines may have a platform's prefix or be wrapped in JSON. It reads gzip, UTF-16
+and an export that is one JSON array.
 
 Flags:
   --format FORMAT   text: a short report (the default)
-                    json: a line for each dump, with the processor's attribute names
+                    json: a line for each dump, with the processor's attributes
                     pprof: a goroutine profile for go tool pprof
-  --fail            exit with 1 if a crash is found (any dump but a plain stack dump)
-  --modules LIST    import path prefixes of your own code, parted by commas;
-                    it is blamed before a dependency
-  --max-stacks N    show the N largest groups of goroutines (default 5 in text, 10 in json)
+  --fail            exit with 1 if a crash is found (any type but stack_dump)
+  --fail-on TYPES   exit with 1 only for these types: panic, fatal_error,
+                    signal, test_timeout, log_fatal, recovered_panic,
+                    data_race, stack_dump
+  --ignore IDS      bug ids or fingerprints that do not fail the run
+  --modules LIST    import path prefixes of your own code, which is blamed
+                    before a dependency
+  --max-stacks N    groups of goroutines to show (5 in text, 10 in json)
   --version         print the version
   --help            print this text
 
+Part the items of a list with commas.
+
 Examples:
-  kubectl logs --previous my-pod | gocrash
-  gocrash --fail test.log
-  gocrash --format pprof app.log.gz > crash.pprof && go tool pprof -top crash.pprof
+  kubectl logs -f my-pod | gocrash
+  gocrash /var/log/pods
+  gocrash --fail-on panic,fatal_error,test_timeout,data_race test.log
+  gocrash --format pprof app.log.gz > crash.pprof
 
 Exit codes:
-  0  all input was read
-  1  with --fail: a crash was found
-  2  a wrong flag, or a file that could not be read (the others are still read)
+  0    all input was read
+  1    with --fail or --fail-on: a crash was found
+  2    a wrong flag, or a dump may have been missed: standard error says why
+  130  interrupted (143 for SIGTERM), after reporting what was read
 
 Colour is used only on a terminal, and never if NO_COLOR is set.
 `
@@ -57,8 +67,8 @@ const (
 
 type options struct {
 	diagnose.Options
+	gate
 	format  formatName
-	fail    bool
 	version bool
 	files   []string
 }
@@ -68,6 +78,11 @@ func parseOptions(args []string) (options, error) {
 	flags := flag.NewFlagSet("gocrash", flag.ContinueOnError)
 	flags.SetOutput(io.Discard) // the caller reports errors, and usage has the descriptions
 	flags.BoolVar(&opts.fail, "fail", false, "")
+	flags.Func("fail-on", "", opts.addTypes)
+	flags.Func("ignore", "", func(value string) error {
+		opts.ignored = append(opts.ignored, list(value)...)
+		return nil
+	})
 	flags.BoolVar(&opts.version, "version", false, "")
 	flags.IntVar(&opts.MaxStacks, "max-stacks", defaultTextStacks, "")
 	flags.Func("format", "", func(value string) error {
@@ -79,7 +94,7 @@ func parseOptions(args []string) (options, error) {
 		}
 	})
 	flags.Func("modules", "", func(value string) error {
-		opts.Modules = append(opts.Modules, strings.Fields(strings.ReplaceAll(value, ",", " "))...)
+		opts.Modules = append(opts.Modules, list(value)...)
 		return nil
 	})
 
@@ -106,3 +121,5 @@ func parseOptions(args []string) (options, error) {
 	}
 	return opts, nil
 }
+
+func list(value string) []string { return strings.Fields(strings.ReplaceAll(value, ",", " ")) }

@@ -43,27 +43,28 @@ func newPprofFormat(out io.Writer, warn func(string, ...any)) *pprofFormat {
 	}
 }
 
-func (f *pprofFormat) add(c *crash) error {
+func (*pprofFormat) show(*crash) error { return nil }
+
+func (f *pprofFormat) count(c *crash) {
 	if c.Dump.Count == 0 {
-		return nil
+		return
 	}
 	f.dumps++
 	labels := sampleKey{fingerprint: c.Fingerprint}
 	if c.Dump.Count > 1 { // a flood of recovered panics folds into one sample
-		labels.dump = c.position()
+		labels.dump = c.seen.position.String()
 	}
 	rest := c.Dump.Count
 	for _, g := range c.Dump.Groups {
 		key := labels
 		key.state, key.creator = g.State, g.Creator.Function
-		f.count(key, g.Frames, g.Count)
+		f.sample(key, g.Frames, g.Count)
 		rest -= g.Count
 	}
-	f.count(labels, nil, rest)
-	return nil
+	f.sample(labels, nil, rest)
 }
 
-func (f *pprofFormat) count(key sampleKey, frames []parser.Frame, n int) {
+func (f *pprofFormat) sample(key sampleKey, frames []parser.Frame, n int) {
 	if n <= 0 {
 		return
 	}

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"fmt"
-	"io"
 	"os"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -109,62 +106,4 @@ func wrap(s string, width int) []string {
 		}
 	}
 	return append(lines, string(rest))
-}
-
-// progressInterval is the time before the first report of progress, and between reports.
-const progressInterval = 500 * time.Millisecond
-
-// progress shows on one line how much of a log has been read.
-type progress struct {
-	out      io.Writer
-	terminal terminal
-	name     string
-	now      func() time.Time
-
-	source     io.Reader
-	read, size int64 // size is 0 for a pipe
-	due        time.Time
-	shown      bool
-}
-
-func newProgress(out io.Writer, t terminal, name string) *progress {
-	return &progress{out: out, terminal: t, name: name, now: time.Now}
-}
-
-// watch returns a reader of source that keeps the line up to date.
-func (p *progress) watch(source io.Reader) io.Reader {
-	if !p.terminal.redraws {
-		return source
-	}
-	if file, ok := source.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			p.size = info.Size()
-		}
-	}
-	p.source, p.due = source, p.now().Add(progressInterval)
-	return p
-}
-
-func (p *progress) Read(buf []byte) (int, error) {
-	const megabyte = 1_000_000
-	n, err := p.source.Read(buf)
-	p.read += int64(n)
-	if now := p.now(); p.read >= megabyte && !now.Before(p.due) {
-		amount := fmt.Sprintf("%d MB", p.read/megabyte)
-		if p.size >= p.read {
-			amount = fmt.Sprintf("%d%% of %d MB", 100*p.read/p.size, p.size/megabyte)
-		}
-		// A line that wraps could not be erased.
-		name := shortenLeft(visible(p.name), max(p.terminal.width, minWidth)-len(amount)-len("Reading :  "))
-		fmt.Fprintf(p.out, "\r\x1b[KReading %s: %s", name, amount)
-		p.due, p.shown = now.Add(progressInterval), true
-	}
-	return n, err
-}
-
-func (p *progress) erase() {
-	if p.shown {
-		fmt.Fprint(p.out, "\r\x1b[K")
-		p.shown = false
-	}
 }

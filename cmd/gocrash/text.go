@@ -16,9 +16,6 @@ import (
 
 // These keep a dump on about one screen.
 const (
-	minWidth     = 40
-	maxWidth     = 160 // also that of a file or a pipe
-	labelWidth   = len("  Fingerprint  ")
 	barWidth     = 24
 	messageLines = 5
 	messageBytes = 4 << 10
@@ -26,116 +23,114 @@ const (
 	shownStates  = 5
 )
 
-// textFormat prints each bug when it first appears, and counts its repeats for the end.
+// textFormat prints each bug when it first appears, and ends with a list of them all.
 type textFormat struct {
-	out      io.Writer
-	terminal terminal
-	width    int
-
-	page  strings.Builder
-	bugs  []*bug // in order of appearance
-	byKey map[string]*bug
-	dumps int
+	*page
+	maxStacks int
+	services  *services
+	tally     tally
+	printed   map[string]bool
 }
 
-type bug struct {
-	title       string
-	count       int
-	first, last string // positions
+func newTextFormat(out io.Writer, t terminal, maxStacks int, all *services) *textFormat {
+	return &textFormat{page: newPage(out, t), maxStacks: maxStacks, services: all, printed: map[string]bool{}}
 }
 
-func newTextFormat(out io.Writer, t terminal) *textFormat {
-	width := min(max(cmp.Or(t.width, maxWidth), minWidth), maxWidth)
-	return &textFormat{out: out, terminal: t, width: width, byKey: map[string]*bug{}}
-}
+func (f *textFormat) count(c *crash) { f.tally.add(c) }
 
-func (f *textFormat) add(c *crash) error {
-	f.dumps++
+func (f *textFormat) show(c *crash) error {
 	// A repeat is news if it kills the process this time, or has other findings.
-	key := fmt.Sprint(c.Fingerprint, c.Dump.Kind, c.Findings)
-	if b := f.byKey[key]; b != nil {
-		b.count, b.last = b.count+1, c.position()
+	key := fmt.Sprint(c.details.Bug.ID, c.Dump.Kind, c.findings())
+	isNews := !f.printed[key]
+	if !isNews && !c.live && !c.Update {
 		return nil
 	}
-	b := &bug{title: title(c), count: 1, first: c.position()}
-	if c.Culprit != (parser.Frame{}) {
-		b.title += " in " + diagnose.ShortName(c.Culprit)
-	}
-	f.bugs, f.byKey[key] = append(f.bugs, b), b
-
-	if f.dumps > 1 {
+	if len(f.printed) > 0 {
 		f.line("")
 	}
-	f.summary(c)
-	f.states(c.Dump)
-	f.groups(c)
+	f.printed[key] = true
+
+	switch {
+	case isNews && c.Update:
+		f.heading(c, " goes on")
+		f.dump(c)
+	case isNews:
+		f.heading(c, "")
+		f.dump(c)
+	case c.Update:
+		f.heading(c, " goes on")
+		f.states(c.Dump)
+	default:
+		f.heading(c, " again")
+		f.field("Bug", plain, c.details.Bug.Title+ignoredMark(c.ignored))
+		if v := variantOf(c).String(); v != "" {
+			f.labelled("", plain, f.folded(v, 2)...)
+		}
+	}
+	if c.live && c.growth != nil && len(c.growth.groups) > 0 {
+		f.growth("Growth", c.growth)
+	}
 	return f.flush()
 }
 
 func (f *textFormat) finish(anyRead bool) error {
-	if f.dumps == 0 && anyRead {
+	if f.tally.dumps == 0 && anyRead {
 		f.line("No Go crash dump found.")
 	}
-	if f.dumps > 1 {
-		f.line("")
-		f.line(f.terminal.paint(bold, fmt.Sprintf("%d dumps, %d distinct", f.dumps, len(f.bugs))))
-		slices.SortStableFunc(f.bugs, func(a, b *bug) int { return cmp.Compare(b.count, a.count) })
-		for _, b := range f.bugs {
-			if b.count == 1 {
-				break
-			}
-			f.field(fmt.Sprintf("%d times", b.count), bold, b.title)
-			f.path("", "first at ", b.first)
-			f.path("", "last at ", b.last)
-		}
+	if f.tally.dumps > 1 {
+		f.growths()
+		f.bugList()
 	}
 	return f.flush()
 }
 
-func title(c *crash) string {
-	if c.Cause == diagnose.Other || string(c.Cause) == string(c.Dump.Kind) {
-		return string(c.Dump.Kind)
-	}
-	return fmt.Sprintf("%s (%s)", c.Dump.Kind, c.Cause)
-}
-
-func (f *textFormat) summary(c *crash) {
-	look, heading := yellow, title(c)
+func (f *textFormat) heading(c *crash, remark string) {
+	look, heading := yellow, string(c.Dump.Kind)
 	if c.Dump.Kind.Fatal() {
 		look = red
 	}
-	f.line(f.terminal.paint(look, heading) + " at " + shortenLeft(visible(c.position()), max(f.width-len(heading+" at "), minWidth/2)))
+	if cause := c.details.Cause; cause != diagnose.Other && string(cause) != heading {
+		heading += " (" + string(cause) + ")"
+	}
+	room := max(f.width-len(heading+remark+" at "), minWidth/2)
+	f.line(f.terminal.paint(look, heading) + remark + " at " + shortenLeft(visible(c.seen.position.String()), room))
+}
 
+func (f *textFormat) dump(c *crash) {
 	f.message(c.Dump.Message)
-	if c.Culprit != (parser.Frame{}) {
-		label := "Culprit"
-		if c.Culprit.Function != "" {
-			f.labelled(label, bold, shortenLeft(visible(c.Culprit.Function), f.width-labelWidth))
-			label = ""
-		}
-		if c.Culprit.File != "" {
-			f.path(label, "", c.Culprit.File+":"+strconv.Itoa(c.Culprit.Line))
-		}
+	f.culprit(c)
+	if c.details.Diagnosis != "" {
+		f.field("Diagnosis", bold, c.details.Diagnosis)
 	}
-	label := "Called from"
-	for _, caller := range c.Callers(shownCallers) {
-		f.labelled(label, plain, shorten(visible(diagnose.Located(caller)), f.width-labelWidth))
-		label = ""
-	}
-	if c.Diagnosis != "" {
-		f.field("Diagnosis", bold, c.Diagnosis)
-	}
-	for _, note := range c.Notes {
+	for _, note := range c.details.Notes {
 		f.field("", plain, note)
 	}
-	if len(c.Findings) > 0 {
-		names := make([]string, len(c.Findings))
-		for i, finding := range c.Findings {
-			names[i] = string(finding)
-		}
-		f.field("Findings", yellow, strings.Join(names, ", "))
+	if findings := c.findings(); len(findings) > 0 {
+		f.field("Findings", yellow, join(findings))
 	}
+	if logged := c.seen.stamp.String(); logged != "" {
+		f.field("Logged", plain, logged)
+	}
+	f.field("Bug", plain, c.details.Bug.ID+ignoredMark(c.ignored))
 	f.field("Fingerprint", plain, c.Fingerprint)
+	f.states(c.Dump)
+	f.groups(c)
+}
+
+func (f *textFormat) culprit(c *crash) {
+	label := "Culprit"
+	if c.Culprit.Function != "" {
+		f.labelled(label, bold, shortenLeft(visible(c.Culprit.Function), f.room()))
+		label = ""
+	}
+	if c.Culprit.File != "" {
+		f.path(label, c.Culprit.File+":"+strconv.Itoa(c.Culprit.Line))
+	}
+	label = "Called from"
+	for _, caller := range c.details.Callers(shownCallers) {
+		f.labelled(label, plain, f.fitted(diagnose.Located(caller)))
+		label = ""
+	}
 }
 
 func (f *textFormat) message(message string) {
@@ -144,7 +139,7 @@ func (f *textFormat) message(message string) {
 	}
 	var lines []string
 	for line := range strings.SplitSeq(message[:min(len(message), messageBytes)], "\n") {
-		lines = append(lines, wrap(visible(line), f.width-labelWidth)...)
+		lines = append(lines, wrap(visible(line), f.room())...)
 	}
 	if len(lines) > messageLines || len(message) > messageBytes {
 		lines = append(lines[:min(len(lines), messageLines-1)], "…")
@@ -174,7 +169,7 @@ func (f *textFormat) states(d *parser.Dump) {
 		}
 		filled := min(max(n*length/d.Count, 1), length)
 		bar := f.terminal.paint(cyan, strings.Repeat("█", filled)) + strings.Repeat(" ", length-filled)
-		f.counted(n, bar+" "+shorten(visible(name), f.width-labelWidth-length-1))
+		f.counted(n, bar+" "+shorten(visible(name), f.room()-length-1))
 		if rest -= n; last {
 			break
 		}
@@ -182,21 +177,21 @@ func (f *textFormat) states(d *parser.Dump) {
 }
 
 func (f *textFormat) groups(c *crash) {
-	if len(c.Stacks) == 0 {
+	stacks := c.stacks(f.maxStacks)
+	if len(stacks) == 0 {
 		return
 	}
-	extent := fmt.Sprintf("the %d largest of %d", len(c.Stacks), len(c.Dump.Groups))
-	if len(c.Stacks) == len(c.Dump.Groups) {
-		extent = strconv.Itoa(len(c.Stacks))
+	extent := fmt.Sprintf("%d of %d", len(stacks), len(c.Dump.Groups))
+	if len(stacks) == len(c.Dump.Groups) {
+		extent = strconv.Itoa(len(stacks))
 	}
 	if c.Dump.Truncated {
 		extent += " (the dump was too large to keep every stack)"
 	}
 	f.field("Groups", plain, extent)
 
-	room := f.width - labelWidth
-	for _, s := range c.Stacks {
-		f.counted(s.Count, shorten(visible(diagnose.Located(s.Place)), room))
+	for _, s := range stacks {
+		f.counted(s.Count, f.fitted(diagnose.Located(s.Place)))
 		var details []string
 		if s.State != "" {
 			details = append(details, s.State)
@@ -211,44 +206,11 @@ func (f *textFormat) groups(c *crash) {
 			details = append(details, "started by "+diagnose.ShortName(s.Creator))
 		}
 		if len(details) > 0 {
-			f.labelled("", faint, shorten(visible(strings.Join(details, ", ")), room))
+			f.labelled("", faint, f.fitted(join(details)))
 		}
 	}
 }
 
 func minutes(d time.Duration) string {
 	return strconv.Itoa(int(d/time.Minute)) + " min"
-}
-
-// field prints text from the log, wrapped.
-func (f *textFormat) field(label string, s style, text string) {
-	f.labelled(label, s, wrap(visible(text), f.width-labelWidth)...)
-}
-
-func (f *textFormat) path(label, before, path string) {
-	f.labelled(label, plain, before+shortenLeft(visible(path), f.width-labelWidth-len(before)))
-}
-
-// labelled prints lines that are safe already, with a label before the first.
-func (f *textFormat) labelled(label string, s style, lines ...string) {
-	for _, line := range lines {
-		padding := strings.Repeat(" ", max(labelWidth-len("  ")-len(label), 1))
-		f.line("  " + f.terminal.paint(faint, label) + padding + f.terminal.paint(s, line))
-		label = ""
-	}
-}
-
-func (f *textFormat) counted(n int, text string) {
-	f.line(fmt.Sprintf("%*d  %s", labelWidth-2, n, text))
-}
-
-func (f *textFormat) line(text string) {
-	f.page.WriteString(strings.TrimRight(text, " "))
-	f.page.WriteByte('\n')
-}
-
-func (f *textFormat) flush() error {
-	defer f.page.Reset()
-	_, err := io.WriteString(f.out, f.page.String())
-	return err
 }

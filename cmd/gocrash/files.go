@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A fileList expands directories. It follows links, because /var/log/containers has nothing else,
+// and lists each file below a directory once.
+type fileList struct {
+	names   []string
+	seen    map[string]bool // by the path without links
+	output  os.FileInfo     // the report's own file, which must not be read back
+	trouble func(name string, err error)
+}
+
+func listFiles(arguments []string, out io.Writer, trouble func(string, error)) []string {
+	l := fileList{seen: map[string]bool{}, trouble: trouble}
+	if file, ok := out.(*os.File); ok {
+		l.output, _ = file.Stat()
+	}
+	for _, name := range arguments {
+		if info, err := os.Stat(name); name == stdinArgument || err != nil || !info.IsDir() {
+			l.names = append(l.names, name)
+		} else if l.add(name) == 0 {
+			trouble(name, errors.New("there is no file in this directory"))
+		}
+	}
+	return l.names
+}
+
+// add returns how many entries it has met at or below name.
+func (l *fileList) add(name string) int {
+	info, err := os.Stat(name)
+	if err != nil {
+		l.trouble(name, err)
+		return 1
+	}
+	target, _ := filepath.EvalSymlinks(name)
+	if target, _ = filepath.Abs(cmp.Or(target, name)); l.seen[target] {
+		return 1
+	}
+	l.seen[target] = true
+
+	switch {
+	case info.IsDir():
+		return l.addEntries(name)
+	case !info.Mode().IsRegular():
+		l.trouble(name, errors.New("it is not a regular file, so it is read only if you name it"))
+	case l.output == nil || !os.SameFile(info, l.output):
+		if name == stdinArgument {
+			name = "." + string(filepath.Separator) + name
+		}
+		l.names = append(l.names, name)
+	}
+	return 1
+}
+
+func (l *fileList) addEntries(dir string) (met int) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		l.trouble(dir, err)
+		met++
+	}
+	keys := make(map[string]string, len(entries))
+	for _, entry := range entries {
+		keys[entry.Name()] = ageKey(entry.Name())
+	}
+	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return cmp.Compare(keys[a.Name()], keys[b.Name()]) })
+	for _, entry := range entries {
+		met += l.add(filepath.Join(dir, entry.Name()))
+	}
+	return met
+}
+
+var (
+	digits = regexp.MustCompile(`\d+`)
+	// A rotated file ends in a date, or in a number that rises with its age.
+	rotation = regexp.MustCompile(`^(.+?)(?:[.-](\d{4}[\d-]{4,})|\.(\d{1,3}))?(?:\.gz)?$`)
+)
+
+// ageKey sorts names oldest first: 2.log before 10.log, and app.log.2 before app.log.1 before app.log.
+func ageKey(name string) string {
+	parts := rotation.FindStringSubmatch(name)
+	if parts == nil {
+		return name
+	}
+	stem, date, number := parts[1], parts[2], parts[3]
+	stem = digits.ReplaceAllStringFunc(stem, func(n string) string { return fmt.Sprintf("%020s", n) })
+	age := "~" // the file that is being written
+	switch {
+	case date != "":
+		age = date
+	case number != "":
+		age = strings.Map(func(digit rune) rune { return '9' - digit + '0' }, fmt.Sprintf("%03s", number))
+	}
+	return stem + "\x00" + age
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/otel-gocrash/gocrash/internal/collectortest"
+)
+
+func TestEncodings(t *testing.T) {
+	text := "día 1\n" + fixture(t, "index-all")
+	want := piped(text)
+	require.Contains(t, want.out, "main.pick")
+	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) string {
+		encoded, err := unicode.UTF16(order, mark).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+		require.NoError(t, err)
+		return encoded
+	}
+	for name, input := range map[string]string{
+		"gzip":                  gzipped(t, text),
+		"gzip in two members":   gzipped(t, text[:50]) + gzipped(t, text[50:]),
+		"UTF-16LE":              utf16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE":              utf16(unicode.BigEndian, unicode.UseBOM),
+		"UTF-16LE with no mark": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16BE with no mark": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16 in gzip":        gzipped(t, utf16(unicode.LittleEndian, unicode.UseBOM)),
+		"carriage returns":      strings.ReplaceAll(text, "\n", "\r"),
+		"no-break spaces":       strings.ReplaceAll(text, " ", "\u00a0"),
+		"zeros before the text": strings.Repeat("\x00", 100) + text,
+		"no last line end":      strings.TrimSuffix(text, "\n"),
+	} {
+		assert.Equal(t, want, piped(input), name)
+		assert.Equal(t, want, runOn(console{in: iotest.OneByteReader(strings.NewReader(input))}, ""), name)
+	}
+}
+
+func TestDamagedInputIsNamed(t *testing.T) {
+	whole := gzipped(t, fixture(t, "string"))
+	cut := piped(whole[:len(whole)-4])
+	assert.Equal(t, exitTrouble, cut.code)
+	assert.Contains(t, cut.out, "the ledger is closed")
+	assert.Equal(t, "gocrash: stdin: the gzip data is cut off\n", cut.err)
+
+	assert.Equal(t, result{exitTrouble, "", "gocrash: stdin: it is a zip archive: pipe it in from unzip -p\n"}, piped("PK\x03\x04"))
+}
+
+func TestUnreadInputDoesNotPass(t *testing.T) {
+	// The first bytes that bzip2 -1 to -9 write.
+	for level := 1; level <= 9; level++ {
+		got := built(t, "", fmt.Sprintf("BZh%d1AY&SY", level), "--fail")
+		assert.Equal(t, result{exitTrouble, "", "gocrash: stdin: it is compressed with bzip2: pipe it in from bzip2 -dc\n"}, got)
+	}
+
+	crash := fixture(t, "crowd")
+	reversed := collectortest.Lines(crash)
+	slices.Reverse(reversed)
+	for name, tc := range map[string]struct{ input, says string }{
+		"gzip twice":      {gzipped(t, gzipped(t, crash)), "it is not text"},
+		"no known kind":   {gzipped(t, crash)[2:], "it is not text"},
+		"newest first":    {strings.Join(reversed, "\n"), "newest first: turn it round with tac"},
+		"a cut export":    {`[{"message": "starting"}, {"mess`, "it is cut off"},
+		"an endless line": {strings.Repeat("x", 65<<20), "longer than 64 MiB"},
+	} {
+		got := built(t, "", tc.input, "--fail")
+		assert.Equal(t, exitTrouble, got.code, name)
+		assert.Contains(t, got.err, tc.says, name)
+		assert.NotContains(t, got.out, "No Go crash dump found", name)
+	}
+}
+
+func TestADirectoryIsReadWhole(t *testing.T) {
+	crash := fixture(t, "string")
+	dir := tree(t, map[string]string{
+		"pods/shop_cart_1/app/10.log":                   inPod("09:10:00", crash),
+		"pods/shop_cart_1/app/2.log":                    inPod("09:02:00", crash),
+		"pods/shop_cart_1/app/2.log.20260314-090100.gz": gzipped(t, inPod("09:01:00", crash)),
+		"syslog":      crash,
+		"syslog.1":    crash,
+		"syslog.2.gz": gzipped(t, crash),
+		"empty.log":   "",
+	})
+	require.NoError(t, os.Symlink("pods/shop_cart_1/app/10.log", filepath.Join(dir, "second-name.log")))
+	require.NoError(t, os.Symlink("..", filepath.Join(dir, "pods", "loop")))
+
+	got := built(t, dir, "", "--fail", "--format=json", ".")
+	assert.Equal(t, exitCrashed, got.code, got.err)
+	assert.Equal(t, []string{
+		"pods/shop_cart_1/app/2.log.20260314-090100.gz", "pods/shop_cart_1/app/2.log", "pods/shop_cart_1/app/10.log",
+		"syslog.2.gz", "syslog.1", "syslog",
+	}, column(t, got.out, keyFile))
+}
+
+func TestWhatADirectoryHidesIsNamed(t *testing.T) {
+	dir := tree(t, map[string]string{"app.log": fixture(t, "string"), "old.zip": "PK\x03\x04"})
+	require.NoError(t, os.Symlink("nowhere", filepath.Join(dir, "gone.log")))
+	got := built(t, dir, "", ".", t.TempDir())
+	assert.Equal(t, exitTrouble, got.code)
+	assert.Contains(t, got.out, "the ledger is closed")
+	for _, says := range []string{"gone.log: no such file", "old.zip: it is a zip archive", "there is no file in this directory"} {
+		assert.Contains(t, got.err, says)
+	}
+}

@@ -1,0 +1,40 @@
+package main
+
+import "slices"
+
+// maxUnsettled bounds the memory of a log that is followed for days.
+const maxUnsettled = 256
+
+// unsettled holds the dumps of one log that may still go on, so that each is counted once, as it finally stands.
+type unsettled struct {
+	crashes []*crash // oldest first
+	settle  func(*crash)
+}
+
+func (u *unsettled) add(c *crash) {
+	if c.Update {
+		// Once a dump is counted, it is too late to change it.
+		if at := slices.IndexFunc(u.crashes, func(earlier *crash) bool { return earlier.Line == c.Line }); at >= 0 {
+			u.crashes[at] = c
+		}
+		return
+	}
+	if u.crashes = append(u.crashes, c); len(u.crashes) > maxUnsettled {
+		u.settleOldest()
+	}
+	for len(u.crashes) > 0 && !u.crashes[0].mayGoOn() {
+		u.settleOldest()
+	}
+}
+
+// close is for the end of the log.
+func (u *unsettled) close() {
+	for len(u.crashes) > 0 {
+		u.settleOldest()
+	}
+}
+
+func (u *unsettled) settleOldest() {
+	u.settle(u.crashes[0])
+	u.crashes[0], u.crashes = nil, u.crashes[1:]
+}
