@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/google/pprof/profile"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/collectortest"
@@ -62,9 +64,14 @@ const (
 
 // A load is what a collector gets.
 type load struct {
-	log         string
+	files       []file
 	openStreams int // other files, each of which has begun a dump
+	profiled    bool
 }
+
+type file struct{ path, text string }
+
+func oneFile(lines []string) []file { return []file{{"app.log", join(lines)}} }
 
 // A tally is what came out of a collector.
 type tally struct {
@@ -72,31 +79,73 @@ type tally struct {
 	others, headers   int // other records, and the goroutine headers in them
 }
 
-// run returns the CPU time of a collector's whole life. With withRecords, it also returns a tally.
-func (l load) run(settings ...string) (c cost, t tally, err error) {
+// An outcome is what a run of the collector gave.
+type outcome struct {
+	cpu     time.Duration    // of its whole life
+	tally   tally            // with withRecords
+	profile *profile.Profile // of a profiled load, while the files were read
+}
+
+func (l load) run(settings ...string) (out outcome, err error) {
 	dir, err := os.MkdirTemp("", "gocrash-bench")
 	if err != nil {
-		return c, t, err
+		return out, err
 	}
 	defer os.RemoveAll(dir)
-	address, err := collectortest.FreeAddress()
-	if err != nil {
-		return c, t, err
-	}
+	otlp, otlpErr := collectortest.FreeAddress()
+	profiler, err := collectortest.FreeAddress()
 	records := filepath.Join(dir, "records.json")
-	opts := collectortest.Options{Config: baseConfig, Env: []string{"OTLP=" + address, "RECORDS=" + records}}
+	opts := collectortest.Options{
+		Config: baseConfig,
+		Env:    []string{"OTLP=" + otlp, "PROFILER=" + profiler, "RECORDS=" + records, "STORAGE=" + filepath.Join(dir, "storage")},
+	}
 	for _, setting := range settings {
 		opts.Args = append(opts.Args, "--config=yaml:"+setting)
 	}
+	if l.profiled && err == nil {
+		opts.Binary, err = profilingCollector()
+	}
+	if err := errors.Join(otlpErr, err); err != nil {
+		return out, err
+	}
 	collector, err := collectortest.Launch(dir, opts)
 	if err != nil {
-		return c, t, err
+		return out, err
 	}
-	err = errors.Join(collectortest.Send(address, l.openDumps()), collector.Feed("app.log", strings.NewReader(l.log)), collector.Stop())
-	if err == nil && slices.Contains(settings, withRecords) {
-		err = collectortest.ScanRecords(records, t.add)
+
+	read := func() error { return l.feed(collector, dir) }
+	switch err = collectortest.Send(otlp, l.openDumps()); {
+	case err != nil:
+	case l.profiled:
+		out.profile, err = profileDuring(profiler, read)
+	default:
+		err = read()
 	}
-	return cost{cpu: collector.CPUTime()}, t, err
+	if err = errors.Join(err, collector.Stop()); err == nil && slices.Contains(settings, withRecords) {
+		err = collectortest.ScanRecords(records, out.tally.add)
+	}
+	out.cpu = collector.CPUTime()
+	return out, err
+}
+
+// feed hands the receiver all files at once, and waits until it has read and deleted them.
+func (l load) feed(collector *collectortest.Collector, dir string) error {
+	staged, inbox := filepath.Join(dir, "staged"), filepath.Join(dir, "inbox")
+	for _, f := range l.files {
+		path := filepath.Join(staged, f.path)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(f.text), 0o600)); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(staged, inbox); err != nil {
+		return err
+	}
+	return collector.Await("the end of the files", func() bool {
+		return !slices.ContainsFunc(l.files, func(f file) bool {
+			_, err := os.Stat(filepath.Join(inbox, f.path))
+			return err == nil
+		})
+	})
 }
 
 // openDumps differ from the measured stream in the file's name alone, which is the hardest case.
@@ -128,92 +177,27 @@ type pipeline struct {
 	want     tally
 }
 
-// compare checks what each pipeline gives, and then measures it into nop. The cost of starting,
-// of opening the other streams and of stopping is measured without the log, and taken off.
+func (l load) check(p pipeline) error {
+	out, err := l.run(p.settings, withRecords)
+	if err == nil && out.tally != p.want {
+		err = fmt.Errorf("got %+v, want %+v, with %s", out.tally, p.want, p.settings)
+	}
+	return err
+}
+
+// compare checks what each pipeline gives, and then measures it into nop. The cost of starting
+// and of stopping is measured without the log, and taken off.
 func (b *bench) compare(l load, pipelines ...pipeline) ([]costs, error) {
 	var sides []side
 	for _, p := range pipelines {
-		if _, got, err := l.run(p.settings, withRecords); err != nil {
+		if err := l.check(p); err != nil {
 			return nil, err
-		} else if got != p.want {
-			return nil, fmt.Errorf("got %+v, want %+v, with %s", got, p.want, p.settings)
 		}
 		sides = append(sides, func() (cost, error) {
-			idle, _, idleErr := load{log: "a line\n", openStreams: l.openStreams}.run(p.settings)
-			busy, _, err := l.run(p.settings)
+			idle, idleErr := load{files: oneFile([]string{"a line"})}.run(p.settings)
+			busy, err := l.run(p.settings)
 			return cost{cpu: busy.cpu - idle.cpu}, errors.Join(idleErr, err)
 		})
 	}
 	return b.alternate(sides...)
-}
-
-func (b *bench) overhead(work, who string, with, without costs, t target) row {
-	return row{
-		work, "CPU " + who + " ÷ without", with.cpu().over(without.cpu()), t,
-		fmt.Sprintf("%.0f and %.0f ns a line", with.nanosPer(b.lines), without.nanosPer(b.lines)),
-	}
-}
-
-func (b *bench) ordinary() ([]row, error) {
-	want := tally{others: b.lines}
-	all, err := b.compare(load{log: join(logLines(b.lines, ordinaryMessages))},
-		pipeline{plain, want}, pipeline{withCrash, want}, pipeline{withRecombine, want})
-	if err != nil {
-		return nil, err
-	}
-	const work = "Ordinary lines, `file_log` to `nop`"
-	return []row{
-		b.overhead(work, "with gocrash", all[1], all[0], atMost(1.05)),
-		b.overhead(work, "with `recombine`", all[2], all[0], target{}),
-	}, nil
-}
-
-func (b *bench) openStreams() ([]row, error) {
-	const streams = 1000
-	all, err := b.compare(load{log: join(logLines(b.lines, ordinaryMessages)), openStreams: streams},
-		pipeline{plain, tally{others: b.lines + streams*len(madeUpDump(1, 1))}},
-		pipeline{withCrash, tally{others: b.lines, dumps: streams, goroutines: streams}})
-	if err != nil {
-		return nil, err
-	}
-	return []row{b.overhead("Ordinary lines, while 1,000 other streams hold a dump open", "with gocrash", all[1], all[0], atMost(1.15))}, nil
-}
-
-func (b *bench) nearMisses() ([]row, error) {
-	want := tally{others: b.lines}
-	all, err := b.compare(load{log: join(logLines(b.lines, nearMissMessages))}, pipeline{plain, want}, pipeline{withCrash, want})
-	if err != nil {
-		return nil, err
-	}
-	return []row{b.overhead("A near miss in every line", "with gocrash", all[1], all[0], atMost(1.15))}, nil
-}
-
-func (b *bench) journald() ([]row, error) {
-	const crashes = 4 // one is too short to time well
-	dump, err := cleanDump()
-	if err != nil {
-		return nil, err
-	}
-	lines := collectortest.Journald(collectortest.Lines(strings.Repeat(dump, crashes)))
-	all, err := b.compare(load{log: join(lines)},
-		pipeline{withCrash, tally{dumps: crashes, goroutines: crashes * dumpGoroutines}},
-		pipeline{withTunedRecombine, tally{others: crashes, headers: crashes * dumpGoroutines}},
-		pipeline{plain, tally{others: len(lines)}})
-	if err != nil {
-		return nil, err
-	}
-	const work = "The dump with a journald prefix, `file_log` to `nop`"
-	ours, recombine, neither := all[0], all[1], all[2]
-	return []row{
-		{
-			work, "CPU with gocrash ÷ with `recombine`, which only joins", ours.cpu().over(recombine.cpu()), atMost(0.5),
-			fmt.Sprintf("%.0f and %.0f ns a line", ours.nanosPer(len(lines)), recombine.nanosPer(len(lines))),
-		},
-		{
-			work, "CPU that gocrash adds ÷ that `recombine` adds",
-			ours.cpu().minus(neither.cpu()).over(recombine.cpu().minus(neither.cpu())),
-			target{},
-			fmt.Sprintf("%.0f ns a line with neither", neither.nanosPer(len(lines))),
-		},
-	}, nil
 }

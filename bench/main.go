@@ -1,5 +1,5 @@
 // Bench measures gocrash beside what people would use instead, and prints a Markdown table.
-// Each figure is a ratio of CPU times: the median over rounds in which the sides take turns.
+// docs/performance.md gives the method.
 package main
 
 import (
@@ -19,11 +19,13 @@ type experiment struct {
 
 var experiments = []experiment{
 	{"ordinary", (*bench).ordinary},
+	{"recombine", (*bench).recombine},
+	{"shipped", (*bench).shipped},
 	{"open", (*bench).openStreams},
 	{"near", (*bench).nearMisses},
-	{"record", (*bench).perRecord},
 	{"parse", (*bench).parse},
 	{"journald", (*bench).journald},
+	{"command", (*bench).command},
 	{"scale", (*bench).scale},
 	{"callers", (*bench).callers},
 	{"scan", (*bench).scan},
@@ -31,8 +33,9 @@ var experiments = []experiment{
 
 // A bench holds the settings of a run.
 type bench struct {
-	rounds int
-	lines  int
+	rounds   int
+	lines    int
+	profiles string // a directory, or ""
 }
 
 func main() {
@@ -44,6 +47,7 @@ func main() {
 	var b bench
 	flag.IntVar(&b.rounds, "rounds", 7, "how often each side runs")
 	flag.IntVar(&b.lines, "lines", 1_000_000, "ordinary lines in a run of the collector; runs in process take a share")
+	flag.StringVar(&b.profiles, "profiles", "", "a directory in which to keep the collector's CPU profiles")
 	rows := flag.String("rows", strings.Join(names, ","), "which rows to measure")
 	flag.Parse()
 
@@ -70,7 +74,7 @@ func main() {
 		table = append(table, measured...)
 	}
 	printTable(os.Stdout, table)
-	fmt.Printf("\nMedians of %d rounds, with the lowest and highest in brackets. %s, %s/%s, %d cores%s.\n",
+	fmt.Printf("\nRounds: %d. %s, %s/%s, %d cores%s.\n",
 		b.rounds, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpuModel())
 }
 

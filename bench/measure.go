@@ -118,43 +118,17 @@ func (f figure) median() float64 {
 	return (sorted[(len(f)-1)/2] + sorted[len(f)/2]) / 2
 }
 
-// A target is a bound on a figure. The zero value is none.
-type target struct {
-	text string
-	met  func(float64) bool
-}
-
-func atMost(bound float64) target {
-	return target{fmt.Sprint("at most ", bound), func(v float64) bool { return v <= bound }}
-}
-
-func atLeast(bound float64) target {
-	return target{fmt.Sprint("at least ", bound), func(v float64) bool { return v >= bound }}
-}
-
-func under(bound float64) target {
-	return target{fmt.Sprint("under ", bound), func(v float64) bool { return v < bound }}
+// String gives the median, the lowest and the highest.
+func (f figure) String() string {
+	return fmt.Sprintf("%.2f (%.2f to %.2f)", f.median(), slices.Min(f), slices.Max(f))
 }
 
 // A row is one line of the table.
-type row struct {
-	work, measure string
-	figure        figure
-	target        target
-	detail        string
-}
+type row struct{ work, measure, result, detail string }
 
 func printTable(w io.Writer, rows []row) {
-	fmt.Fprintln(w, "| Work | Measure | Result | Target | Verdict | Detail |\n|---|---|---|---|---|---|")
+	fmt.Fprintln(w, "| Work | Measure | Result | Detail |\n|---|---|---|---|")
 	for _, r := range rows {
-		median, verdict := r.figure.median(), ""
-		if r.target.met != nil {
-			verdict = "**missed**"
-			if r.target.met(median) {
-				verdict = "met"
-			}
-		}
-		fmt.Fprintf(w, "| %s | %s | %.3f (%.2f to %.2f) | %s | %s | %s |\n",
-			r.work, r.measure, median, slices.Min(r.figure), slices.Max(r.figure), r.target.text, verdict, r.detail)
+		fmt.Fprintf(w, "| %s | %s | %s | %s |\n", r.work, r.measure, r.result, r.detail)
 	}
 }

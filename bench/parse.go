@@ -113,11 +113,11 @@ func (b *bench) parse() ([]row, error) {
 	}
 	const work = "A clean dump of 10,000 goroutines, parsed and grouped"
 	return []row{
-		{work, "speed ÷ gostackparse's, which does not group", datadog.cpu().over(ours.cpu()), atLeast(4), speeds(datadog)},
-		{work, "speed ÷ panicparse's", panicparse.cpu().over(ours.cpu()), target{}, speeds(panicparse)},
-		{work, "CPU ÷ splitting it with `bytes.IndexByte`", ours.cpu().over(split.cpu()), target{}, speeds(split)},
+		{work, "speed ÷ gostackparse's, which does not group", datadog.cpu().over(ours.cpu()).String(), speeds(datadog)},
+		{work, "speed ÷ panicparse's", panicparse.cpu().over(ours.cpu()).String(), speeds(panicparse)},
+		{work, "CPU ÷ splitting it with `bytes.IndexByte`", ours.cpu().over(split.cpu()).String(), speeds(split)},
 		{
-			work, "allocations a goroutine", ours.allocsPer(dumpGoroutines), under(1),
+			work, "allocations a goroutine", ours.allocsPer(dumpGoroutines).String(),
 			fmt.Sprintf("gostackparse makes %.0f", datadog.allocsPer(dumpGoroutines).median()),
 		},
 	}, nil
@@ -154,8 +154,7 @@ func (b *bench) scan() ([]row, error) {
 		return nil, err
 	}
 	return []row{{
-		"Ordinary lines, scanned for anchors", "CPU ÷ splitting them with `bytes.IndexByte`", all[0].cpu().over(all[1].cpu()),
-		target{},
+		"Ordinary lines, scanned for anchors", "CPU ÷ splitting them with `bytes.IndexByte`", all[0].cpu().over(all[1].cpu()).String(),
 		fmt.Sprintf("%.1f and %.1f ns a line", all[0].nanosPer(count), all[1].nanosPer(count)),
 	}}, nil
 }

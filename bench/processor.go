@@ -27,8 +27,10 @@ const batchSize = 100
 
 // A feed is what one caller sends: the same lines to each of its streams, a line to each in turn.
 type feed struct {
-	lines   []string
-	streams int
+	lines    []string
+	streams  int
+	pods     bool           // the streams are containers, and not files
+	settings map[string]any // of the processor
 }
 
 func appendLine(records plog.LogRecordSlice, file, line string) {
@@ -44,9 +46,16 @@ func (f feed) batches(caller int) []plog.Logs {
 	for i := range len(f.lines) * f.streams {
 		if i%batchSize == 0 {
 			batches = append(batches, plog.NewLogs())
-			records = batches[len(batches)-1].ResourceLogs().AppendEmpty().ScopeLogs().AppendEmpty().LogRecords()
 		}
-		appendLine(records, fmt.Sprintf("app-%d-%d.log", caller, i%f.streams), f.lines[i/f.streams])
+		batch, name, line := batches[len(batches)-1], fmt.Sprintf("app-%d-%d", caller, i%f.streams), f.lines[i/f.streams]
+		if f.pods {
+			appendPodLine(batch, name, line)
+			continue
+		}
+		if i%batchSize == 0 {
+			records = batch.ResourceLogs().AppendEmpty().ScopeLogs().AppendEmpty().LogRecords()
+		}
+		appendLine(records, name+".log", line)
 	}
 	return batches
 }
@@ -69,11 +78,13 @@ func (s *sink) ConsumeLogs(_ context.Context, logs plog.Logs) error {
 	return nil
 }
 
-func startProcessor(ctx context.Context, next consumer.Logs) (processor.Logs, error) {
+func startProcessor(ctx context.Context, settings map[string]any, next consumer.Logs) (processor.Logs, error) {
 	factory := gocrashprocessor.NewFactory()
 	cfg := factory.CreateDefaultConfig()
-	if err := confmap.NewFromStringMap(map[string]any{"idle_timeout": "1h"}).Unmarshal(cfg); err != nil {
-		return nil, err
+	for _, layer := range []map[string]any{settings, {"idle_timeout": "1h"}} {
+		if err := confmap.NewFromStringMap(layer).Unmarshal(cfg); err != nil {
+			return nil, err
+		}
 	}
 	p, err := factory.CreateLogs(ctx, processortest.NewNopSettings(factory.Type()), cfg, next)
 	if err != nil {
@@ -87,7 +98,7 @@ func startProcessor(ctx context.Context, next consumer.Logs) (processor.Logs, er
 func processing(f feed, callers, goroutines int) side {
 	return func() (cost, error) {
 		ctx, next := context.Background(), &sink{}
-		p, err := startProcessor(ctx, next)
+		p, err := startProcessor(ctx, f.settings, next)
 		if err != nil {
 			return cost{}, err
 		}
@@ -98,13 +109,7 @@ func processing(f feed, callers, goroutines int) side {
 		return timed(func() error {
 			var wg sync.WaitGroup
 			for caller, batches := range work {
-				wg.Go(func() {
-					for _, batch := range batches {
-						if errs[caller] = p.ConsumeLogs(ctx, batch); errs[caller] != nil {
-							return
-						}
-					}
-				})
+				wg.Go(func() { errs[caller] = send(ctx, p, batches) })
 			}
 			wg.Wait()
 			return errors.Join(errors.Join(errs...), p.Shutdown(ctx),
@@ -113,19 +118,36 @@ func processing(f feed, callers, goroutines int) side {
 	}
 }
 
-func (b *bench) perRecord() ([]row, error) {
-	lines := b.lines / 5
-	all, err := b.alternate(
-		processing(feed{logLines(lines, ordinaryMessages), 1}, 1, 0), processing(feed{logLines(lines, nearMissMessages), 1}, 1, 0))
+// allocationRow measures a processor that has had the feed once, and so knows its streams.
+func (b *bench) allocationRow(work string, f feed) (row, error) {
+	ctx := context.Background()
+	p, err := startProcessor(ctx, f.settings, &sink{})
 	if err != nil {
-		return nil, err
+		return row{}, err
 	}
-	detail := func(c costs) string { return fmt.Sprintf("%.0f ns a line", c.nanosPer(lines)) }
-	return []row{
-		// One allocation for each batch would give 0.01.
-		{"Ordinary lines, in process", "allocations a record", all[0].allocsPer(lines), under(0.005), detail(all[0])},
-		{"A near miss in every line, in process", "allocations a record", all[1].allocsPer(lines), target{}, detail(all[1])},
+	sending := func() (cost, error) {
+		batches := f.batches(0)
+		return timed(func() error { return send(ctx, p, batches) })
+	}
+	_, warmErr := sending()
+	all, err := b.alternate(sending)
+	if err := errors.Join(warmErr, err, p.Shutdown(ctx)); err != nil {
+		return row{}, err
+	}
+	records := len(f.lines) * f.streams
+	return row{
+		work, "allocations for each batch of 100 records", all[0].allocsPer(records / batchSize).String(),
+		fmt.Sprintf("%.0f ns a line", all[0].nanosPer(records)),
 	}, nil
+}
+
+func send(ctx context.Context, p consumer.Logs, batches []plog.Logs) error {
+	for _, batch := range batches {
+		if err := p.ConsumeLogs(ctx, batch); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (b *bench) scale() ([]row, error) {
@@ -133,16 +155,16 @@ func (b *bench) scale() ([]row, error) {
 		what string
 		side func(times int) side
 	}{
-		{"goroutines (10,000)", func(n int) side { return processing(feed{madeUpDump(10_000*n, 20), 1}, 1, 10_000*n) }},
-		{"streams (1,000)", func(n int) side { return processing(feed{madeUpDump(5, 5), 1000 * n}, 1, 5) }},
-		{"distinct stacks (1,000)", func(n int) side { return processing(feed{madeUpDump(1000*n, 1000*n), 1}, 1, 1000*n) }},
+		{"goroutines (10,000)", func(n int) side { return processing(feed{lines: madeUpDump(10_000*n, 20), streams: 1}, 1, 10_000*n) }},
+		{"streams (1,000)", func(n int) side { return processing(feed{lines: madeUpDump(5, 5), streams: 1000 * n}, 1, 5) }},
+		{"distinct stacks (1,000)", func(n int) side { return processing(feed{lines: madeUpDump(1000*n, 1000*n), streams: 1}, 1, 1000*n) }},
 		{"line length (near misses, 10 KB)", func(n int) side {
 			line := strings.Join(logLines(80*n, nearMissMessages), " ")
-			return processing(feed{slices.Repeat([]string{line}, 500), 1}, 1, 0)
+			return processing(feed{lines: slices.Repeat([]string{line}, 500), streams: 1}, 1, 0)
 		}},
 		{"line length (a dump in a JSON field, 60 KB)", func(n int) side {
 			line, _ := json.Marshal(map[string]string{"level": "error", "msg": join(madeUpDump(200*n, 20))}) // strings always marshal
-			return processing(feed{[]string{string(line)}, 50}, 1, 200*n)
+			return processing(feed{lines: []string{string(line)}, streams: 50}, 1, 200*n)
 		}},
 	}
 	var rows []row
@@ -152,7 +174,7 @@ func (b *bench) scale() ([]row, error) {
 			return nil, fmt.Errorf("%s: %w", g.what, err)
 		}
 		rows = append(rows, row{
-			"Ten times the " + g.what, "CPU ÷ the usual size's", all[1].cpu().over(all[0].cpu()), atMost(12),
+			"Ten times the " + g.what, "CPU ÷ the usual size's", all[1].cpu().over(all[0].cpu()).String(),
 			fmt.Sprintf("%.1f and %.1f ms", all[1].cpu().median()*1e3, all[0].cpu().median()*1e3),
 		})
 	}
@@ -174,14 +196,14 @@ func (b *bench) callers() ([]row, error) {
 		{"ordinary lines", logLines(b.lines/2, ordinaryMessages), 0},
 		{"dumps", collectortest.Journald(collectortest.Lines(strings.Repeat(dump, 3))), 3 * dumpGoroutines},
 	} {
-		all, err := b.alternate(processing(feed{w.lines, 1}, 1, w.goroutines), processing(feed{w.lines, 1}, 2, w.goroutines))
+		all, err := b.alternate(processing(feed{lines: w.lines, streams: 1}, 1, w.goroutines), processing(feed{lines: w.lines, streams: 1}, 2, w.goroutines))
 		if err != nil {
 			return nil, err
 		}
 		one := all[0].each(func(c cost) float64 { return float64(len(w.lines)) / c.wall.Seconds() })
 		two := all[1].each(func(c cost) float64 { return 2 * float64(len(w.lines)) / c.wall.Seconds() })
 		rows = append(rows, row{
-			"Two callers with " + w.what + ", in process", "throughput by the clock ÷ one caller's", two.over(one), atLeast(1.7),
+			"Two callers with " + w.what + ", in process", "throughput by the clock ÷ one caller's", two.over(one).String(),
 			fmt.Sprintf("%.1f and %.1f million lines a second", two.median()/1e6, one.median()/1e6),
 		})
 	}
