@@ -9,7 +9,7 @@ import (
 
 // Fields in which journald names a unit: the one that systemd speaks of, and the one that wrote a line.
 const (
-	SubjectUnit     = "UNIT"
+	subjectUnit     = "UNIT"
 	subjectUserUnit = "USER_UNIT"
 	writerUnit      = "_SYSTEMD_UNIT"
 	writerUserUnit  = "_SYSTEMD_USER_UNIT"
@@ -18,7 +18,7 @@ const (
 // senderFields name the program behind a record from journald, syslog or Fluent, best first.
 // None of them changes when the program restarts.
 var senderFields = []string{
-	"CONTAINER_NAME", subjectUserUnit, SubjectUnit, writerUserUnit, writerUnit, "SYSLOG_IDENTIFIER", // journald
+	"CONTAINER_NAME", subjectUserUnit, subjectUnit, writerUserUnit, writerUnit, "SYSLOG_IDENTIFIER", // journald
 	"appname",                                    // syslog
 	"container_name", "kubernetes", "fluent.tag", // Fluent
 }

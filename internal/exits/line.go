@@ -1,0 +1,93 @@
+package exits
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+// MayTell reports whether a line may be evidence of a death. It allocates nothing, and each text
+// that it looks for starts with a rare letter, which makes the search fast.
+func MayTell(line string) bool {
+	for rest, found := line, true; found; {
+		if _, rest, found = strings.Cut(rest, "F"); strings.HasPrefix(rest, "ATA") || strings.HasPrefix(rest, "TL") || strings.HasPrefix(rest, "atal") {
+			return true
+		}
+	}
+	return strings.Contains(line, "fatal") || strings.Contains(line, "xited, code=") ||
+		strings.Contains(line, "kill") || strings.Contains(line, "Killed process")
+}
+
+// An entry is a line without what a platform put around it.
+type entry struct {
+	text    string
+	program string // "" where the line names none
+	pid     int
+	clock   time.Time // the time of day in a syslog header; zero without one
+}
+
+var (
+	// 2026-01-02T10:00:00.123456789Z stderr F
+	criHeader = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\S+ std(?:out|err) [FP] ?`)
+	// Jan  2 10:00:00 host shop[123]:        2026-01-02T10:00:00+01:00 host shop[123]:
+	syslogHeader = regexp.MustCompile(`^(?:<\d+>)?(?:\pL{3} [ \d]?\d |(?:\pL{3} )?\d{4}-\d\d-\d\d[T ])(\d\d:\d\d:\d\d)\S*(?: [A-Z]{3,4})? (\S+) ([\w.@/()-]+)(?:\[(\d+)\])?: ?`)
+	// <11>1 2026-01-02T10:00:00Z host shop 123 - -
+	rfc5424Header = regexp.MustCompile(`^<\d+>1 \S+T(\d\d:\d\d:\d\d)\S* (\S+) (\S+) (\S+) \S+ (?:-|(?:\[.*?\])+) ?`)
+	colour        = regexp.MustCompile("\x1b\\[[0-9;]*m")
+)
+
+func entryOf(line string) entry {
+	e := entry{text: line[len(criHeader.FindString(line)):]}
+	if strings.HasPrefix(line, "{") {
+		e.readEnvelope(unwrap.Fields(line))
+	}
+	for _, header := range [...]*regexp.Regexp{syslogHeader, rfc5424Header} {
+		// A logger's "TIME ERROR db: refused" has a syslog header's shape.
+		if m := header.FindStringSubmatch(line); m != nil && !grammar.IsLevel(strings.Trim(m[2], "[]")) {
+			e.text, e.program = line[len(m[0]):], m[3]
+			e.clock, _ = time.Parse(time.TimeOnly, m[1])
+			e.pid, _ = strconv.Atoi(m[4])
+		}
+	}
+	e.text = strings.TrimRight(colour.ReplaceAllString(e.text, ""), " \r\n")
+	return e
+}
+
+// readEnvelope reads a line of Docker's json-file driver or of journalctl -o json.
+func (e *entry) readEnvelope(fields []unwrap.Field) {
+	if text, ok := field(fields, "log"); ok && has(fields, "stream") {
+		e.text = text
+	} else if text, ok := field(fields, "MESSAGE"); ok && has(fields, "__CURSOR") {
+		pid, _ := field(fields, "_PID")
+		e.text = text
+		e.program, _ = field(fields, "SYSLOG_IDENTIFIER")
+		e.pid, _ = strconv.Atoi(pid)
+	}
+}
+
+// field returns the value of the first of keys that a record has.
+func field(fields []unwrap.Field, keys ...string) (string, bool) {
+	for _, key := range keys {
+		for _, f := range fields {
+			if f.Key == key {
+				return f.Value, true
+			}
+		}
+	}
+	return "", false
+}
+
+func has(fields []unwrap.Field, key string) bool {
+	_, ok := field(fields, key)
+	return ok
+}
+
+// within reports whether two times of day are at most d apart. An unknown time is near any other.
+func within(a, b time.Time, d time.Duration) bool {
+	gap := a.Sub(b).Abs()
+	return a.IsZero() || b.IsZero() || min(gap, 24*time.Hour-gap) <= d
+}

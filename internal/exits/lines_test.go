@@ -1,0 +1,86 @@
+package exits_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/exits"
+)
+
+func TestOnlyGosFatalRecordsAreDeaths(t *testing.T) {
+	for _, line := range []string{
+		`{"level":"fatal","time":1767348000000,"pid":7,"hostname":"a","msg":"pino"}`,
+		`{"timestamp":"2026-01-02T10:00:00Z","level":"FATAL","logger":"com.shop.Main","message":"log4j"}`,
+		`{"level":"fatal","message":"winston","timestamp":"2026-01-02T10:00:00Z"}`,
+		`{"level":"fatal","msg":"cannot compile","file":"main.go"}`,
+		`{"level":"error","caller":"shop/main.go:9","msg":"a fatal flaw"}`,
+		`2026-01-02 10:00:00.123 UTC [77] FATAL:  password authentication failed for user "ann"`,
+		`2026-01-02 10:00:00,123 FATAL [main] cannot read main.go:12`,
+		`F, [2026-01-02T10:00:00.000000 #7] FATAL -- : ruby`,
+		`[10:00:00 FTL] Serilog`,
+		`2026-01-02 10:00:00.000 +00:00 [FTL] Serilog`,
+		`fatal: not a git repository`,
+		`2026/01/02 10:00:00 main.go:9: the error is not fatal`,
+		`time="2026-01-02T10:00:00Z" level=info msg="child said level=fatal"`,
+		`{"level":"info","msg":"shop.service: Main process exited, code=exited, status=1/FAILURE"}`,
+		`grep found: Out of memory: Killed process 7 (server)`,
+	} {
+		assert.Empty(t, describe(newScene().say(exits.Source{}, line).Flush()), line)
+	}
+}
+
+func TestAFatalRecordsCallerIsToBlame(t *testing.T) {
+	deaths := newScene().say(exits.Source{}, `{"level":"fatal","caller":"shop/main.go:9","msg":"no db","error":"refused"}`).
+		expect(t, "log_fatal other: no db: refused")
+	dump, report := deaths[0].Examine(diagnose.Options{})
+	assert.Equal(t, "main.go:9 logged a fatal error.", report.Diagnosis)
+	assert.Equal(t, "fatal in main.go: no db: refused", report.Bug.Title)
+	assert.Empty(t, dump.First.Frames)
+}
+
+func TestLastWords(t *testing.T) {
+	const frames = "main.open\n\t/app/main.go:12\nshop/db.(*Pool).Dial\n/app/db/pool.go:7\nruntime.goexit\n\t/usr/local/go/src/runtime/asm_amd64.s:1771\n"
+	for text, want := range map[string]string{
+		"up\n2026/01/02 10:00:00 no db\nexit status 1\n\n":                              "no db",
+		"up\n2026/01/02 10:00:00 refused\n" + frames:                                    "refused",
+		"up\n2026/01/02 10:00:00 refused\n" + frames + "no db\n" + frames:               "no db: refused",
+		"up\nrefused\n" + frames:                                                        "refused",
+		"2026/01/02 10:00:00 handled\n" + frames + "bye":                                "bye",
+		"up\nflag provided but not defined: -x\nUsage of shop:\n  -v\tsay more":         "flag provided but not defined: -x",
+		"Error: no db\nUsage:\n  shop [flags]\n2026/01/02 10:00:00 giving up":           "giving up",
+		"java.io.IOException: no db\n\tat com.shop.Main.main(Main.java:9)\n... 3 more":  "java.io.IOException: no db",
+		`{"time":"2026-01-02T10:00:00Z","level":"ERROR","msg":"no db","err":"refused"}`: "no db: refused",
+		"2026-01-02T10:00:00.1Z stderr F 2026/01/02 10:00:00 no db":                     "no db",
+		`{"log":"no db\n","stream":"stderr","time":"2026-01-02T10:00:00Z"}`:             "no db",
+		"2026-01-02 10:00:00 ERROR db: refused":                                         "db: refused",
+		"2026/01/02 10:00:00 cannot read config.yaml":                                   "cannot read config.yaml",
+	} {
+		deaths := newScene().say(run(0), strings.Split(text, "\n")...).say(run(1), "up").Flush()
+		assert.Equal(t, []string{"exit other: " + want}, describe(deaths), text)
+	}
+}
+
+const ordinary = `{"level":"info","ts":1798214503.679,"caller":"http/server.go:117","msg":"request served","method":"GET","path":"/orders/17","status":200}`
+
+func TestAnOrdinaryLineTellsNothing(t *testing.T) {
+	assert.Zero(t, testing.AllocsPerRun(10, func() { assert.False(t, exits.MayTell(ordinary)) }))
+}
+
+func BenchmarkMayTell(b *testing.B) {
+	for b.Loop() {
+		exits.MayTell(ordinary)
+	}
+}
+
+func FuzzWatcher(f *testing.F) {
+	f.Add(strings.Join([]string{"up", logrusFatal, kill, "Jan  2 10:00:00 a systemd[1]: " + killed, `{"level":"fatal"}`}, "\n"))
+	f.Fuzz(func(t *testing.T, log string) {
+		lines := strings.Split(log, "\n")
+		deaths := describe(newScene().say(exits.Source{}, lines...).Flush())
+		assert.LessOrEqual(t, len(deaths), len(lines))
+		assert.Len(t, describe(newScene().say(run(0), lines...).say(run(1), "up").Flush()), 1, "a run dies once")
+	})
+}

@@ -1,0 +1,70 @@
+package exits
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+// noMessage matches what follows a message and is none: a function in an error's stack, a frame of
+// Java's or Node's, and what go run adds.
+var noMessage = regexp.MustCompile(`^(?:[\w./%-]+\.(?:\(\*?[\w.\[\]]+\)\.)?[\w.\[\]]+|\S+\.(?:go|s):\d+(?: .*0x.*)?|at \S.*:\d+\)?|\.\.\. \d+ more|exit status \d+)$`)
+
+// lastWords returns a run's last message.
+func lastWords(lines []string) string {
+	var texts []string
+	for _, line := range lines {
+		for text := range strings.Lines(entryOf(line).text) {
+			if text = strings.TrimSpace(text); strings.ContainsFunc(text, unicode.IsLetter) {
+				texts = append(texts, text)
+			}
+		}
+	}
+	// An error that was printed with its stacks has its outermost message last, each above its frames.
+	var messages []string
+	underFrames := false
+	for _, text := range slices.Backward(withoutUsage(texts)) {
+		switch {
+		case noMessage.MatchString(text) || !isRecord(text) && grammar.IsFrame(text):
+			underFrames = true
+			continue
+		case underFrames || len(messages) == 0:
+			messages = append(messages, messageOf(text))
+		}
+		if !underFrames || isRecord(text) {
+			break
+		}
+		underFrames = false
+	}
+	return strings.Join(messages, ": ")
+}
+
+// withoutUsage drops the help that flag and cobra print after an error, unless a message follows it.
+func withoutUsage(texts []string) []string {
+	for i, text := range slices.Backward(texts) {
+		switch {
+		case isRecord(text) || strings.HasPrefix(text, "Error: "):
+			return texts
+		case i > 0 && (text == "Usage:" || strings.HasPrefix(text, "Usage of ")):
+			return texts[:i]
+		}
+	}
+	return texts
+}
+
+// isRecord reports whether text has a logger's header or fields.
+func isRecord(text string) bool {
+	return strings.HasPrefix(text, "{") || unwrap.Said(text).Level != grammar.LevelNone || grammar.LogMessage(text) != text
+}
+
+func messageOf(text string) string {
+	if r, ok := readFatal(text); ok {
+		return r.message
+	}
+	return cmp.Or(unwrap.Said(text).Text, text)
+}

@@ -1,0 +1,91 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/exits"
+)
+
+// podLog matches NAMESPACE_POD_UID/CONTAINER/RESTARTS.log, also once it is rotated.
+var podLog = regexp.MustCompile(`[^/\\_]+_[^/\\_]+_([^/\\_]+)[/\\]([^/\\]+)[/\\](\d+)\.log[^/\\]*$`)
+
+// SourceOf says who wrote a record, as far as Kubernetes, journald or syslog tell. The caller adds the
+// process and the host.
+func SourceOf(resource pcommon.Resource, lr plog.LogRecord) exits.Source {
+	get := func(keys ...string) string {
+		for _, key := range keys {
+			value := text(resource.Attributes(), key)
+			if value == "" && lr.Body().Type() == pcommon.ValueTypeMap {
+				value = text(lr.Body().Map(), key)
+			}
+			if value == "" && !Logged(lr, key) {
+				value = text(lr.Attributes(), key)
+			}
+			if value != "" {
+				return strings.Clone(value)
+			}
+		}
+		return ""
+	}
+	file := cmp.Or(get(FileName), path.Base("/"+get(FilePath)))
+	s := exits.Source{
+		Machine: get("_HOSTNAME", "hostname", "host.name"),
+		Program: get("SYSLOG_IDENTIFIER", "appname", "_COMM"),
+		Service: cmp.Or(get("service.name"), strings.TrimSuffix(strings.Trim(file, "/"), ".log")),
+	}
+	s.PID, _ = strconv.Atoi(get("_PID", "proc_id"))
+	if unit := get(writerUserUnit, writerUnit); strings.HasSuffix(unit, ".service") && get("CONTAINER_NAME") == "" {
+		s.Unit = unit
+	}
+
+	pod, container, count := get("k8s.pod.uid", "k8s.pod.name"), get("k8s.container.name"), get("k8s.container.restart_count")
+	if m := podLog.FindStringSubmatch(get(FilePath)); m != nil && (count == "" || pod == "" || container == "") {
+		pod, container, count = m[1], m[2], m[3]
+	}
+	if restarts, err := strconv.Atoi(count); err == nil && pod+container != "" {
+		s.Pod, s.Container, s.Restarts = pod, path.Join(get("k8s.namespace.name"), pod, container), restarts
+	}
+	return s
+}
+
+// AsLine returns the text that exits are to read of a record. A record of fatal severity may have its
+// level and its caller in fields and not in its text, so it is spelled as logfmt.
+func AsLine(lr plog.LogRecord, message string) string {
+	if lr.SeverityNumber() < plog.SeverityNumberFatal || strings.HasPrefix(message, "{") || strings.Contains(message, "level=") {
+		return message
+	}
+	// zap's bridge grades a panic as fatal too, and says so only in the text.
+	if level := lr.SeverityText(); level != "" && !strings.EqualFold(level, "fatal") {
+		return message
+	}
+	attrs := lr.Attributes()
+	caller := text(attrs, "caller")
+	if file := cmp.Or(text(attrs, CodeFile), text(attrs, "code.filepath")); file != "" {
+		caller = file + ":" + cmp.Or(text(attrs, CodeLine), text(attrs, "code.lineno"))
+	}
+	if caller == "" {
+		return message
+	}
+	return fmt.Sprintf("level=fatal caller=%q func=%q msg=%q error=%q",
+		caller, text(attrs, CodeFunction), message, cmp.Or(text(attrs, "error"), text(attrs, ExceptionMessage)))
+}
+
+// NameVictim makes a notice's record that of the unit or program which died, and no longer systemd's or
+// the kernel's, so that its death is counted under that name.
+func NameVictim(resource pcommon.Resource, notice plog.LogRecord, name string) {
+	if name == "" {
+		return
+	}
+	notice.Attributes().PutStr(subjectUnit, name)
+	if service := text(resource.Attributes(), "service.name"); service == "kernel" || service == "systemd" || service == "init.scope" {
+		resource.Attributes().PutStr("service.name", name)
+	}
+}
