@@ -134,7 +134,7 @@ func fatalCases() []Case {
 		{Name: "map-writes", Want: fatal("main.scribble", "concurrent map writes", diagnose.ConcurrentMapAccess)},
 		{Name: "deadlock", Want: one(Answer{
 			Kind: parser.FatalError, Message: "all goroutines are asleep", Cause: diagnose.Deadlock, Goroutines: 2,
-			Says: "1 waits for a mutex in main.takeLock",
+			Findings: []diagnose.Finding{diagnose.BlockedHolder}, Says: "1 waits for a mutex in main.takeLock",
 		})},
 		{Name: "goexit", Want: fatal("", "main called runtime.Goexit", diagnose.Deadlock)},
 		{Name: "unlock", Want: fatal("main.unlock", "unlock of unlocked mutex", diagnose.SyncMisuse)},

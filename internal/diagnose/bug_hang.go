@@ -19,9 +19,11 @@ func hangParts(d *parser.Dump, r Report, own ownCode) bugParts {
 	parts := bugParts{fault: faultOf(d, r.Cause)}
 	var groups []*parser.Group
 	switch {
-	case len(r.Findings) > 0:
-		finding, parties := findingOf(d, r)
-		parts.fault, groups = named(string(finding)), parties
+	case len(r.Patterns) > 0:
+		parts.fault = named(string(r.Patterns[0].Finding))
+		for _, stack := range r.Patterns[0].Blamed {
+			parts.places = append(parts.places, own.place(stack, false))
+		}
 	case r.Cause == TestTimeout:
 		groups = (&examination{dump: d, cause: r.Cause}).blockedTests()
 	case r.Cause == Deadlock:
@@ -37,16 +39,4 @@ func hangParts(d *parser.Dump, r Report, own ownCode) bugParts {
 		parts.places = append(parts.places, own.place(g.Stack, false))
 	}
 	return parts
-}
-
-// findingOf returns the first finding, and the groups that are the bug. Victims are left out, because
-// they differ from one dump to the next.
-func findingOf(d *parser.Dump, r Report) (Finding, []*parser.Group) {
-	finding := r.Findings[0]
-	for i := range d.Groups {
-		if g := &d.Groups[i]; inApplication(g) && (finding != Leaked || g.Leaked) {
-			return finding, []*parser.Group{g}
-		}
-	}
-	return finding, nil
 }

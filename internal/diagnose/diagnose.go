@@ -16,6 +16,8 @@ type Options struct {
 	Modules []string
 	// MaxStacks is the most groups that a report lists.
 	MaxStacks int
+	// Source, if set, says who holds a lock. Without it that is inferred.
+	Source Source
 }
 
 // A Report is what a dump means.
@@ -25,15 +27,16 @@ type Report struct {
 	Culprit     parser.Frame // zero where no frame is to blame
 	Fingerprint string
 	Bug         Bug
-	Findings    []Finding
+	Findings    []Finding // those of Patterns, each once
+	Patterns    []Pattern // the most telling first
 
-	// Diagnosis is the most telling thing to say, as one sentence. It is empty if there is
-	// nothing to add to the message.
+	// Diagnosis is the most telling thing to say: the crash, then the first finding. It is empty
+	// if there is nothing to add to the message.
 	Diagnosis string
-	// Notes has a sentence for each finding that Diagnosis does not cover.
+	// Notes has the sentence of each pattern that Diagnosis does not cover.
 	Notes []string
 
-	// Stacks are the largest groups, if the dump has several goroutines.
+	// Stacks are the groups that a pattern names and then the largest, if the dump has several goroutines.
 	Stacks []Stack
 
 	failed []parser.Frame
@@ -70,7 +73,7 @@ type Stack struct {
 // Examine reports on d, which it does not change. The report shares d's frames.
 func Examine(d *parser.Dump, opts Options) Report {
 	cause := causeOf(d)
-	e := examination{dump: d, cause: cause.cause, modules: opts.Modules}
+	e := examination{dump: d, cause: cause.cause, modules: opts.Modules, source: opts.Source, readings: map[*parser.Group]Reading{}}
 	e.failed = failedStack(d, e.cause)
 
 	r := Report{
@@ -81,27 +84,10 @@ func Examine(d *parser.Dump, opts Options) Report {
 		failed:      e.failed.Frames,
 	}
 
-	var sentences []string
-	if s := e.explainCause(r.Culprit); s != "" {
-		sentences = append(sentences, s)
-	}
-	for _, rule := range findingRules {
-		if s := rule.explain(&e); s != "" {
-			r.Findings = append(r.Findings, rule.finding)
-			sentences = append(sentences, s)
-		}
-	}
-	if len(sentences) > 0 {
-		r.Diagnosis, r.Notes = sentences[0], sentences[1:]
-	} else {
-		r.Diagnosis = e.explainPlainly(cause, r.Culprit)
-	}
-
-	if d.Count > 1 {
-		for _, g := range d.Groups[:min(len(d.Groups), max(opts.MaxStacks, 0))] {
-			r.Stacks = append(r.Stacks, Stack{Group: g, Top: e.modules.top(g.Frames), Place: e.where(&g)})
-		}
-	}
+	r.Patterns = e.findPatterns()
+	r.Findings = findingsOf(r.Patterns)
+	r.Diagnosis, r.Notes = e.explain(cause, r.Culprit, r.Patterns)
+	r.Stacks = e.rankedStacks(r.Patterns, opts.MaxStacks)
 	r.Bug = BugOf(d, r, opts)
 	return r
 }
@@ -112,4 +98,8 @@ type examination struct {
 	cause   Cause
 	failed  parser.Stack // from the point of failure outwards; zero where no goroutine is to blame
 	modules modules
+
+	source   Source
+	readings map[*parser.Group]Reading
+	locks    *lockGraph
 }

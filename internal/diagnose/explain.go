@@ -12,6 +12,39 @@ import (
 // maxListed is how many items a sentence names before it counts the rest.
 const maxListed = 3
 
+// explain tells of the crash first, and then of the patterns.
+func (e *examination) explain(rule causeRule, culprit parser.Frame, patterns []Pattern) (diagnosis string, notes []string) {
+	crash := cmp.Or(e.explainCause(culprit), e.explainPlainly(rule, culprit))
+	found, notes := tell(patterns)
+	if crash == "" && found == "" {
+		return e.explainNothing(), nil
+	}
+	return strings.TrimSpace(crash + " " + found), notes
+}
+
+// explainNothing is the diagnosis of a dump with neither a culprit nor a pattern. One blocked
+// goroutine can still be the bug, so it lists those that do not look idle.
+func (e *examination) explainNothing() string {
+	d := e.dump
+	if d.Count < 2 || d.Kind != parser.StackDump && d.Kind != parser.FatalSignal {
+		return ""
+	}
+	sentence := fmt.Sprintf("No pattern stands out among the %d goroutines.", d.Count)
+	if groups := e.standstill(); len(groups) > 0 {
+		return sentence + " All are waiting, perhaps for a timer or a signal: " + e.whoWaits(groups) + "."
+	}
+	var blocked []*parser.Group
+	for i := range d.Groups {
+		if suspicion(&d.Groups[i]) >= suspicious {
+			blocked = append(blocked, &d.Groups[i])
+		}
+	}
+	if len(blocked) > 0 {
+		sentence += " At this moment " + e.whoWaits(blocked) + "."
+	}
+	return sentence
+}
+
 // explainCause says what the stacks add to the causes that they say most about, or "".
 func (e *examination) explainCause(culprit parser.Frame) string {
 	switch e.cause {
@@ -30,14 +63,11 @@ func (e *examination) explainCause(culprit parser.Frame) string {
 	}
 }
 
-// explainPlainly is the diagnosis of a dump in which nothing stands out.
+// explainPlainly says what the culprit did, if there is one.
 func (e *examination) explainPlainly(rule causeRule, culprit parser.Frame) string {
 	d := e.dump
 	if culprit == (parser.Frame{}) {
-		if d.Count < 2 || d.Kind != parser.StackDump && d.Kind != parser.FatalSignal {
-			return ""
-		}
-		return fmt.Sprintf("No pattern stands out among the %d goroutines.", d.Count)
+		return ""
 	}
 	deed := rule.deed
 	switch {
@@ -84,17 +114,16 @@ func isRuntime(f parser.Frame) bool {
 }
 
 func (e *examination) explainDeadlock() string {
-	var waits []string
+	var groups []*parser.Group
 	for i := range e.dump.Groups {
-		g := &e.dump.Groups[i]
-		if w := waitOf(g); w != notWaiting && w != onRuntime && inApplication(g) {
-			waits = append(waits, fmt.Sprintf("%s %s in %s", plural(g.Count, "waits", "wait"), w, Located(e.where(g))))
+		if g := &e.dump.Groups[i]; isBlocked(g) && inApplication(g) {
+			groups = append(groups, g)
 		}
 	}
-	if len(waits) == 0 {
+	if len(groups) == 0 {
 		return ""
 	}
-	return "No goroutine can go on: " + list(waits, "; ") + "."
+	return "No goroutine can go on: " + e.whoWaits(groups) + "."
 }
 
 func (e *examination) explainOverflow() string {

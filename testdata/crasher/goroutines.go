@@ -89,9 +89,9 @@ func crowd() {
 }
 
 func startSubscribers(n int) {
-	events := make(chan int)
 	for i := 0; i < n; i++ {
-		go subscribe(events)
+		go subscribe(make(chan int))
+		go func() {}() // other work comes in between, so they are no pool
 	}
 }
 

@@ -1,0 +1,79 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// where returns a group's innermost application frame, or else the function that it started in.
+func (e *examination) where(g *parser.Group) parser.Frame {
+	if top := e.modules.top(g.Frames); top != (parser.Frame{}) {
+		return top
+	}
+	if i := entryOf(g); i >= 0 {
+		return g.Frames[i]
+	}
+	return parser.Frame{Function: "an unknown function"}
+}
+
+// entryOf returns the index of the function that a goroutine started in, or -1.
+func entryOf(g *parser.Group) int {
+	for i, f := range slices.Backward(g.Frames) {
+		if f.Function != "runtime.goexit" && !isWrapper(f) {
+			return i
+		}
+	}
+	return -1
+}
+
+func inApplication(g *parser.Group) bool {
+	return slices.ContainsFunc(g.Frames, isApplication)
+}
+
+func isMain(g *parser.Group) bool {
+	return len(g.Goroutines) > 0 && g.Goroutines[0].ID == 1
+}
+
+// runtimeStarters start the goroutines that every process has, whatever it does.
+var runtimeStarters = []string{"runtime.", "os/signal.", "unique."}
+
+// servesRuntime reports whether g is one of the runtime's own workers, with no work of the program's in hand.
+func servesRuntime(g *parser.Group) bool {
+	starter := g.Creator.Function
+	if i := entryOf(g); starter == "" && i >= 0 {
+		starter = g.Frames[i].Function
+	}
+	ours := slices.ContainsFunc(runtimeStarters, func(pkg string) bool { return strings.HasPrefix(starter, pkg) })
+	return ours && starter != "runtime.main" && !inApplication(g)
+}
+
+// stackWriters are the functions with which a goroutine prints the others.
+var stackWriters = setOf([]string{
+	"runtime.Stack", "runtime/pprof.writeGoroutineStacks", "runtime/pprof.writeRuntimeProfile", "testing.(*M).startAlarm.func1",
+})
+
+// tookDump reports whether g runs only because it asked for the dump. Go hides the frame of runtime.Stack,
+// but prints its caller first.
+func (e *examination) tookDump(g *parser.Group) bool {
+	first := &e.dump.First
+	if e.dump.Kind != parser.FatalSignal && g.State == "running" && first.State == "running" && slices.Equal(g.Frames, first.Frames) {
+		return true
+	}
+	return calls(g.Frames, stackWriters) || calls(g.Frames, signalSenders)
+}
+
+// isBlocked reports whether g waits for something other than the runtime.
+func isBlocked(g *parser.Group) bool {
+	w := waitOf(g)
+	return w != notWaiting && w != onRuntime
+}
+
+// waitedLong reports whether the dump shows that a wait is no passing one.
+func waitedLong(g *parser.Group) bool {
+	return g.MaxWait >= stuckAfter || g.Leaked
+}
+
+const stuckAfter = time.Minute

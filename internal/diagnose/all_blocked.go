@@ -1,0 +1,124 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// allBlocked finds a deadlock that the runtime missed, as it does in a process that listens for
+// signals, has a timer or links C code. A dump does not show whether a receive or a select waits
+// for a timer, so someone must be in a wait that is not how a program idles.
+func (e *examination) allBlocked() []Pattern {
+	groups := e.standstill()
+	if len(groups) == 0 {
+		return nil
+	}
+	stuck := slices.DeleteFunc(slices.Clone(groups), func(g *parser.Group) bool { return !e.cannotIdle(g) })
+	if len(stuck) == 0 || slices.ContainsFunc(groups, e.mayWakeSoon) {
+		return nil
+	}
+	p := Pattern{Finding: AllBlocked, Groups: bySuspicion(groups), Sentence: "None of the program's goroutines can run: " + e.whoWaits(groups) + "."}
+	// Those that wait for a WaitGroup or a lock wait for the others.
+	isVictim := func(g *parser.Group) bool { return waitOf(g) == onWaitGroup || waitOf(g) == onMutex }
+	if blockers := slices.DeleteFunc(slices.Clone(stuck), isVictim); len(blockers) > 0 {
+		stuck = blockers
+	}
+	for _, g := range stuck {
+		p.Blamed = append(p.Blamed, g.Stack)
+	}
+	return []Pattern{p}
+}
+
+// standstill returns the program's goroutines if each waits for another, or seems to.
+func (e *examination) standstill() []*parser.Group {
+	d := e.dump
+	if !e.takenFromOutside() || d.Truncated {
+		return nil
+	}
+	var groups []*parser.Group
+	hasMain := false
+	for i := range d.Groups {
+		g := &d.Groups[i]
+		switch w := waitOf(g); {
+		case servesRuntime(g), e.tookDump(g) && !isMain(g):
+		case !isBlocked(g), w == onIO, w == onTimer:
+			return nil
+		default:
+			groups, hasMain = append(groups, g), hasMain || isMain(g)
+		}
+	}
+	if !hasMain { // the dump is only a part
+		return nil
+	}
+	return groups
+}
+
+// takenFromOutside reports whether the dump shows a process as it stood, with no goroutine that failed.
+func (e *examination) takenFromOutside() bool {
+	switch e.dump.Kind {
+	case parser.StackDump:
+		return true
+	case parser.FatalSignal:
+		return e.cause == Sigquit || e.cause == Sigabrt && len(e.failed.Frames) == 0
+	default:
+		return false
+	}
+}
+
+// suspicious is the least suspicion of a wait that is not how a program idles.
+const suspicious = 2
+
+func suspicion(g *parser.Group) int {
+	switch w := waitOf(g); {
+	case !inApplication(g):
+		return 0
+	case w == onSend, w == onNilChannel:
+		return suspicious + 1
+	case w == onMutex:
+		return suspicious
+	default:
+		return 1
+	}
+}
+
+// cannotIdle reports whether g waits for something that another goroutine owes it.
+func (e *examination) cannotIdle(g *parser.Group) bool {
+	switch waitOf(g) {
+	case onSend, onMutex, onNilChannel, onWaitGroup, onSemaphore:
+		return true
+	case onCond:
+		return isMain(g)
+	case onReceive, onSelect:
+		reading := e.read(g)
+		return isMain(g) && reading.Known && !reading.Timed
+	default:
+		return false
+	}
+}
+
+// mayWakeSoon reports whether g may well wait for a timer. Without the source that is so for a
+// select, except main's, which is where a program waits for the signal to stop.
+func (e *examination) mayWakeSoon(g *parser.Group) bool {
+	w := waitOf(g)
+	if w != onSelect && w != onReceive || g.MinWait >= stuckAfter {
+		return false
+	}
+	if reading := e.read(g); reading.Known {
+		return reading.Timed && !isMain(g)
+	}
+	return w == onSelect && !isMain(g)
+}
+
+func bySuspicion(groups []*parser.Group) []*parser.Group {
+	return slices.SortedStableFunc(slices.Values(groups), func(a, b *parser.Group) int { return suspicion(b) - suspicion(a) })
+}
+
+func (e *examination) whoWaits(groups []*parser.Group) string {
+	waits := make([]string, len(groups))
+	for i, g := range bySuspicion(groups) {
+		waits[i] = fmt.Sprintf("%s %s in %s", plural(g.Count, "waits", "wait"), waitOf(g), Located(e.where(g)))
+	}
+	return list(waits, "; ")
+}

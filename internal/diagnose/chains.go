@@ -1,0 +1,250 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// Bounds on the work for one dump. Each lock's holder takes a pass over all goroutines.
+const (
+	maxLocks        = 256
+	maxLocksPerLine = 32 // where many objects hang in one way, a few show it
+	maxChains       = 3  // for each finding
+)
+
+// A link is a lock and its holder, which is zero for an abandoned lock.
+type link struct {
+	lock *lock
+	claim
+}
+
+// A chain is what keeps some locks from moving: the links of a cycle, or the one at the end of a queue of locks.
+type chain struct {
+	finding Finding
+	links   []link
+	exits   []Exit
+	behind  []*lock // every lock that waits for it, its own included
+}
+
+// patterns follows each lock to its holder, and on to what that waits for.
+func (lg *lockGraph) patterns() []Pattern {
+	var chains []*chain
+	byKey := map[string]*chain{}
+	for _, l := range lg.suspects() {
+		c := lg.follow(l)
+		if c == nil {
+			continue
+		}
+		key := c.key()
+		if byKey[key] == nil {
+			byKey[key], chains = c, append(chains, c)
+		} else if !c.isInferred() && byKey[key].isInferred() {
+			byKey[key].links = c.links
+		}
+		byKey[key].behind = append(byKey[key].behind, l)
+	}
+
+	order := Findings()
+	slices.SortStableFunc(chains, func(a, b *chain) int {
+		return cmp.Or(slices.Index(order, a.finding)-slices.Index(order, b.finding), len(b.behind)-len(a.behind))
+	})
+	var patterns []Pattern
+	counts := map[Finding]int{}
+	for _, c := range chains {
+		counts[c.finding]++
+		if counts[c.finding] <= maxChains {
+			patterns = append(patterns, lg.pattern(c))
+		}
+	}
+	return patterns
+}
+
+// suspects returns the locks to start from, those with the longest and the most waits first.
+func (lg *lockGraph) suspects() []*lock {
+	locks := slices.SortedStableFunc(slices.Values(lg.locks), func(a, b *lock) int {
+		return cmp.Or(cmp.Compare(b.maxWait, a.maxWait), b.count-a.count)
+	})
+	perLine := map[parser.Frame]int{}
+	return slices.DeleteFunc(locks, func(l *lock) bool {
+		perLine[l.waiters[0].asksIn()]++
+		return perLine[l.waiters[0].asksIn()] > maxLocksPerLine
+	})
+}
+
+// follow returns what a lock waits for in the end, or nil if it may move or nobody can tell.
+func (lg *lockGraph) follow(l *lock) *chain {
+	var path []link
+	for len(lg.holders) < maxLocks {
+		if i := slices.IndexFunc(path, func(k link) bool { return k.lock == l }); i >= 0 {
+			return lg.cycle(path[i:])
+		}
+		v := lg.holderOf(l)
+		switch {
+		case v.unclaimed:
+			return lg.abandoned(l)
+		case v.actor == nil:
+			return nil
+		case v.wants == nil:
+			return lg.blocked(link{l, v.claim})
+		}
+		path, l = append(path, link{l, v.claim}), v.wants
+	}
+	return nil
+}
+
+func (lg *lockGraph) cycle(links []link) *chain {
+	weakest := slices.MinFunc(links, func(a, b link) int { return cmp.Compare(a.strength, b.strength) })
+	long := slices.ContainsFunc(links, func(k link) bool { return k.lock.waitedLong() })
+	switch {
+	case long, weakest.strength == proven:
+	case lg.hasUnseen(), weakest.strength < likely && lg.isBusy(weakest.holdsIn()):
+		return nil
+	}
+	// Start at the same party whichever lock led here.
+	first := slices.MinFunc(links, func(a, b link) int { return compareFrames(a.holdsIn(), b.holdsIn()) })
+	i := slices.IndexFunc(links, func(k link) bool { return k.lock == first.lock })
+	return &chain{finding: LockCycle, links: slices.Concat(links[i:], links[:i])}
+}
+
+func compareFrames(a, b parser.Frame) int {
+	return cmp.Or(cmp.Compare(a.Function, b.Function), a.Line-b.Line)
+}
+
+// blocked tells a holder that is stuck from one that the dump caught in a short wait.
+func (lg *lockGraph) blocked(k link) *chain {
+	switch {
+	case k.lock.waitedLong() || k.Wait >= stuckAfter:
+		if !isBlocked(k.Group) && !k.isStalled() {
+			return nil
+		}
+	case !k.isStalled(), lg.isBusy(lg.where(k.Group)), k.strength < proven && lg.hasUnseen():
+		return nil
+	case lg.dump.MaxWait >= stuckAfter: // the clocks run, so this wait has only begun
+		return nil
+	}
+	return &chain{finding: BlockedHolder, links: []link{k}}
+}
+
+func (lg *lockGraph) abandoned(l *lock) *chain {
+	if lg.dump.Truncated || !lg.showsAll() || !l.waitedLong() && (lg.hasUnseen() || lg.isUnlocking()) {
+		return nil
+	}
+	exits := lg.source.Exits(*l.name(), lg.pendingWriter(l) != nil)
+	if len(exits) == 0 || exits[0].LeftAt.Line == 0 && !l.waitedLong() && lg.isBusy(l.waiters[0].asksIn()) {
+		return nil
+	}
+	return &chain{finding: AbandonedLock, links: []link{{lock: l}}, exits: exits}
+}
+
+// showsAll reports whether the dump is of the whole process, and not of one goroutine.
+func (lg *lockGraph) showsAll() bool {
+	return lg.dump.Count > 1 || lg.cause == Deadlock
+}
+
+// hasUnseen reports whether a goroutine runs whose stack is not printed. It could hold any lock.
+func (lg *lockGraph) hasUnseen() bool {
+	return slices.ContainsFunc(lg.actors, func(a *actor) bool { return len(a.Frames) == 0 })
+}
+
+// isUnlocking reports whether a goroutine has let a lock go and has yet to wake its waiters.
+func (lg *lockGraph) isUnlocking() bool {
+	return slices.ContainsFunc(lg.actors, func(a *actor) bool { return !isBlocked(a.Group) && calls(a.Frames, unlockCalls) })
+}
+
+var unlockCalls = setOf([]string{"sync.(*Mutex).Unlock", "sync.(*RWMutex).Unlock", "sync.(*RWMutex).RUnlock"})
+
+// isBusy reports whether a goroutine is at work in the package of f, and so may be about to end a wait there.
+func (lg *lockGraph) isBusy(f parser.Frame) bool {
+	pkg, _ := splitFunction(f.Function)
+	inPackage := func(other parser.Frame) bool {
+		otherPkg, _ := splitFunction(other.Function)
+		return otherPkg == pkg
+	}
+	return slices.ContainsFunc(lg.actors, func(a *actor) bool {
+		working := !isBlocked(a.Group) && a.State != "syscall" && !calls(a.Frames, sleepCalls)
+		return working && !lg.tookDump(a.Group) && slices.ContainsFunc(a.Frames, inPackage)
+	})
+}
+
+var sleepCalls = setOf([]string{"time.Sleep"})
+
+// key is equal for chains that are one bug in several objects.
+func (c *chain) key() string {
+	if c.finding == AbandonedLock {
+		return fmt.Sprint(c.finding, c.exits[0])
+	}
+	key := string(c.finding)
+	for _, k := range c.links {
+		key += fmt.Sprint(k.holdsIn())
+	}
+	return key
+}
+
+func (c *chain) isInferred() bool {
+	if c.finding == AbandonedLock {
+		return c.exits[0].LeftAt.Line == 0
+	}
+	return slices.ContainsFunc(c.links, func(k link) bool { return k.hold == nil || k.strength < likely || !k.hold.Certain })
+}
+
+func (lg *lockGraph) pattern(c *chain) Pattern {
+	p := Pattern{Finding: c.finding, Exits: c.exits, Inferred: c.isInferred()}
+	names := lockNames(c.links)
+	first := c.links[0]
+	waiter, _ := first.lock.commonestWaiter()
+	switch c.finding {
+	case LockCycle:
+		for _, k := range c.links {
+			p.Chain = append(p.Chain, lg.holder(k, names[k.lock], waitFor(k.request, names[k.wants])))
+			p.Blamed = append(p.Blamed, parser.Stack{Frames: k.Frames[k.frame:], Creator: k.Creator})
+			// A reader waits only because a writer came first.
+			if writer := lg.pendingWriter(k.wants); writer != nil && k.request == toRead {
+				p.Chain = append(p.Chain, lg.waiter(writer, names[k.wants]))
+			}
+		}
+	case BlockedHolder:
+		waits := cmp.Or(string(waitOf(first.Group)), "in a system call")
+		p.Chain = []Party{lg.holder(first, names[first.lock], waits), lg.waiter(waiter, names[first.lock])}
+		p.Blamed = []parser.Stack{first.Stack}
+	default:
+		p.Chain = []Party{lg.waiter(waiter, names[first.lock])}
+		p.Blamed = []parser.Stack{{Frames: []parser.Frame{c.exits[0].TakenAt}}}
+	}
+
+	for _, party := range p.Chain {
+		if !slices.Contains(p.Groups, party.Group) {
+			p.Groups = append(p.Groups, party.Group)
+		}
+	}
+	parties := slices.Clone(p.Groups)
+	for _, l := range c.behind {
+		for _, g := range groupsOf(l.waiters) {
+			lg.victims[g] = true
+			if !slices.Contains(p.Groups, g) {
+				p.Groups = append(p.Groups, g)
+			}
+		}
+		for _, a := range l.waiters {
+			if c.finding != LockCycle || !slices.Contains(parties, a.Group) {
+				p.Victims += a.count
+			}
+		}
+	}
+	p.Sentence = chainSentence(p, names[first.lock], first.lock.maxWait)
+	return p
+}
+
+func (lg *lockGraph) holder(k link, holds, waits string) Party {
+	party := Party{Group: k.Group, Goroutine: k.ID, Holds: holds, HoldsIn: k.holdsIn(), Waits: waits, WaitsAt: lg.where(k.Group)}
+	if k.hold != nil {
+		party.TakenAt = k.hold.TakenAt
+	}
+	return party
+}
+
+func (lg *lockGraph) waiter(a *actor, lock string) Party {
+	return Party{Group: a.Group, Goroutine: a.ID, Waits: waitFor(a.request, lock), WaitsAt: lg.where(a.Group)}
+}

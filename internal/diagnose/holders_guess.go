@@ -1,0 +1,177 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// lockUsers is what a lock's waiters show of the code that takes it.
+type lockUsers struct {
+	types map[string]bool
+	files map[string]bool // where the code that takes it is no method of its object
+	lines map[string]int  // by function, the line at which it asks for the lock
+}
+
+func usersOf(l *lock) lockUsers {
+	users := lockUsers{types: map[string]bool{}, files: map[string]bool{}, lines: map[string]int{}}
+	for _, a := range l.waiters {
+		f := a.asksIn()
+		users.lines[f.Function] = f.Line
+		if a.ownerType() != "" {
+			users.types[a.ownerType()] = true
+		} else if f.File != "" {
+			users.files[f.File] = true
+		}
+	}
+	return users
+}
+
+// guessClaims infers who may hold a lock from the dump alone. Go records no holder, but a lock is
+// mostly taken by the methods of the object that it is a part of.
+func (lg *lockGraph) guessClaims(l *lock) []claim {
+	users := usersOf(l)
+	var claims []claim
+	for _, a := range lg.actors {
+		var best claim
+		for i := range a.Frames {
+			// Of equal frames the outermost is the one that others call, and so takes the lock.
+			if c := guessFrame(l, users, a, i); c.strength != noClaim && c.strength >= best.strength {
+				c.exact = c.exact || best.exact
+				best = c
+			}
+		}
+		if best.strength != noClaim {
+			claims = append(claims, best)
+		}
+	}
+	return lg.withoutCrowds(l, claims)
+}
+
+func guessFrame(l *lock, users lockUsers, a *actor, i int) claim {
+	waitsForIt := a.wants == l
+	if a.request != noRequest && (i < a.caller || i == a.caller && (waitsForIt || a.wants == nil)) {
+		return claim{}
+	}
+	c := claim{actor: a, frame: i}
+	f := a.Frames[i]
+	line, asksThere := users.lines[f.Function]
+	c.strength, c.exact = tie(l, users, a, i, asksThere)
+	if c.strength == noClaim {
+		return claim{}
+	}
+	pastLock := asksThere && line < f.Line
+	sameKind := a.wants != nil && a.wants.kind == l.kind
+	switch {
+	case l.waiters[0].request == toRunOnce:
+		if !runsOnce(a.Frames, i) {
+			return claim{}
+		}
+		c.strength = max(c.strength, likely)
+		if asksThere && line == f.Line {
+			c.strength = shown
+		}
+	case waitsForIt && (c.strength < likely || f.Function == a.asksIn().Function && !c.exact): // recursion goes to another object
+		return claim{}
+	case a.wants == nil && a.isStalled() && !pastLock && idles(l, c), loops(f) && !pastLock && i != a.caller:
+		return claim{}
+	case c.strength < likely:
+	case sameKind && !waitsForIt && !c.exact:
+		c.strength = circular
+	case pastLock && a.wants != nil, callsLocked(a.Frames, i):
+		c.strength = shown
+	case waitsForIt:
+		c.strength = circular
+	}
+	return c
+}
+
+// tie says how a frame is tied to a lock's object.
+func tie(l *lock, users lockUsers, a *actor, i int, asksThere bool) (_ strength, exact bool) {
+	receiver := a.receiver(i)
+	isObject := func(w word) bool { return w.isPointer() && (w.value == l.object || w.value == l.address) }
+	switch {
+	case isObject(receiver) && (receiver.sure || users.types[a.types[i]]):
+		return likely, true
+	case !users.types[a.types[i]] && !isApplication(a.Frames[i]):
+		return noClaim, false
+	case slices.ContainsFunc(a.arguments(i), isObject):
+		if asksThere {
+			return likely, true
+		}
+		return related, true
+	case users.types[a.types[i]]:
+		if receiver.sure && (l.object != 0 || !l.mayLieIn(receiver.value)) && l.isPartOfObject() {
+			return noClaim, false
+		}
+		return likely, false
+	case users.files[a.Frames[i].File]:
+		return nearby, false
+	default:
+		return noClaim, false
+	}
+}
+
+// isPartOfObject reports whether another object of the type has another lock, which is not so for a global one.
+func (l *lock) isPartOfObject() bool {
+	return l.object != 0 && (l.mayLieIn(l.object) || word{value: l.address}.onHeap())
+}
+
+// runsOnce reports whether frame i has called Once.Do, and is running its function.
+func runsOnce(frames []parser.Frame, i int) bool {
+	inside := false
+	for i--; i >= 0 && isLockInternal(frames[i]); i-- {
+		inside = inside || isOnce(frames[i])
+	}
+	return inside && i >= 0
+}
+
+// callsLocked knows the habit of naming a function that needs the lock fooLocked.
+func callsLocked(frames []parser.Frame, i int) bool {
+	return i > 0 && strings.HasSuffix(frames[i-1].Function, "Locked") && !strings.HasSuffix(frames[i].Function, "Locked")
+}
+
+// loopWords start or end the names of functions that run for an object's whole life. They take its
+// lock now and then, in the functions that they call.
+var loopWords = []string{"run", "loop", "serve", "work", "worker", "watch", "watcher", "listen", "monitor", "janitor", "main"}
+
+func loops(f parser.Frame) bool {
+	_, name := splitFunction(f.Function)
+	declared, closure := declaration(name)
+	declared = strings.ToLower(declared)
+	return !closure && slices.ContainsFunc(loopWords, func(w string) bool {
+		return declared == w || len(w) > len("main") && strings.HasSuffix(declared, w) || strings.HasSuffix(declared, "loop")
+	})
+}
+
+// idles reports whether a blocked goroutine waits as it would without the lock: for its next piece
+// of work, or for the very goroutines that are stuck.
+func idles(l *lock, c claim) bool {
+	w := waitOf(c.Group)
+	innermost := slices.IndexFunc(c.Frames, func(f parser.Frame) bool { return !isStandard(f) })
+	switch {
+	case w == onSend, w == onNilChannel:
+		return false
+	case w == onCond: // Wait lets go of the lock of the object that calls it
+		return c.strength < likely || innermost >= 0 && c.types[innermost] == c.types[c.frame]
+	case c.strength < likely:
+		return w == onWaitGroup || w == onSelect || w == onEmptySelect || isMain(c.Group) ||
+			slices.ContainsFunc(l.waiters, func(waiter *actor) bool { return waiter.Parent == c.ID }) || inBackground(c)
+	default:
+		return w != onWaitGroup && inBackground(c)
+	}
+}
+
+// inBackground reports whether a frame looks like the loop that an object starts for itself.
+func inBackground(c claim) bool {
+	if c.frame != entryOf(c.Group) {
+		return false
+	}
+	_, creator := splitFunction(c.Creator.Function)
+	creator, _ = declaration(creator)
+	creator = strings.ToLower(creator)
+	atStart := slices.ContainsFunc([]string{"new", "start", "open", "init", "run"}, func(w string) bool { return strings.HasPrefix(creator, w) })
+	ranges := slices.ContainsFunc(c.Frames, func(f parser.Frame) bool { return f.Function == "runtime.chanrecv2" })
+	return atStart || ranges || waitOf(c.Group) == onSelect
+}
