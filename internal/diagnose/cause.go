@@ -3,6 +3,8 @@ package diagnose
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -88,6 +90,17 @@ var (
 		{"panic called with nil argument", NilPanic, "*runtime.PanicNilError", "called panic with nil"},
 		{"deadlock: all goroutines in bubble", Deadlock, "", ""},
 		{"deadlock: main bubble goroutine", Deadlock, "", ""},
+
+		// TinyGo's words, where they differ.
+		{"runtime error: slice out of range", SliceBounds, runtimeError, "sliced beyond the bounds"},
+		{"runtime error: type assert failed", TypeAssertion, runtimeError, "asserted a type that the value does not have"},
+		{"runtime error: divide by zero", DivideByZero, runtimeError, "divided an integer by zero"},
+		{"runtime error: comparing un-comparable type", UnhashableType, runtimeError, "compared values of a type that cannot be compared"},
+		{"runtime error: new channel is too big", InvalidSize, runtimeError, "asked for a channel of a negative or impossible size"},
+		{"runtime error: out of memory", OutOfMemory, runtimeError, askedForMemory},
+		{"runtime error: goroutine stack overflow", StackOverflow, runtimeError, "outgrew the stack limit"},
+		{"runtime error: deadlocked: ", Deadlock, runtimeError, ""},
+
 		{"runtime error: ", RuntimeError, runtimeError, ""},
 	}
 
@@ -101,7 +114,9 @@ var (
 		{"cannot map pages in arena", OutOfMemory, "", askedForMemory},
 		{"thread exhaustion", ThreadExhaustion, "", ""},
 		{"newosproc", ThreadExhaustion, "", ""},
-		{"nlock of unlocked ", SyncMisuse, "", "unlocked a mutex that was not locked"},
+		{"unlock of unlocked ", SyncMisuse, "", "unlocked a mutex that was not locked"},
+		{"Unlock of unlocked ", SyncMisuse, "", "unlocked a mutex that was not locked"},
+		{"RUnlock of unlocked ", SyncMisuse, "", "unlocked a mutex that was not locked"},
 		{"sync: ", SyncMisuse, "", ""},
 		{"go of nil func value", NilDereference, "", "started a goroutine on a nil function"},
 		{"found pointer to free object", MemoryCorruption, "", ""},
@@ -148,12 +163,15 @@ func causeOf(d *parser.Dump) causeRule {
 		if oldest == "nil" { // before Go 1.21
 			return causeRule{cause: NilPanic, deed: "called panic with nil"}
 		}
-		return match(panicCauses, oldest)
+		return match(panicCauses, withoutAddress(oldest))
 	case parser.RecoveredPanic:
 		return match(panicCauses, d.Message)
 	case parser.FatalError:
 		return fatalCause(d)
 	case parser.FatalSignal:
+		if ranOutOfThreads(d.Message) {
+			return causeRule{cause: ThreadExhaustion}
+		}
 		return match(signalCauses, d.Signal.Name)
 	case parser.TestTimeout:
 		return timeoutCause
@@ -162,6 +180,21 @@ func causeOf(d *parser.Dump) causeRule {
 	default:
 		return otherCause
 	}
+}
+
+// withoutAddress turns TinyGo's "runtime error at 0xa3f1: TEXT" into "runtime error: TEXT".
+func withoutAddress(message string) string {
+	if rest, ok := strings.CutPrefix(message, "runtime error at 0x"); ok {
+		return "runtime error" + strings.TrimLeft(rest, "0123456789abcdef")
+	}
+	return message
+}
+
+// ranOutOfThreads knows the line with which a program that is linked with C aborts. A sandbox that
+// forbids the call gives the same line, and there no limit was reached.
+func ranOutOfThreads(message string) bool {
+	_, reason, failed := strings.Cut(message, "pthread_create failed")
+	return failed && !strings.HasPrefix(reason, ": Operation not permitted")
 }
 
 // fatalCause reads the lines from the last, because a panic's value can stand before the error.
@@ -189,11 +222,27 @@ func fatalCause(d *parser.Dump) causeRule {
 func match(table []causeRule, text string) causeRule {
 	text = text[:min(len(text), maxMessageScan)]
 	for _, rule := range table {
-		if strings.Contains(text, rule.text) {
+		if hasPhrase(text, rule.text) {
 			return rule
 		}
 	}
 	return otherCause
+}
+
+// hasPhrase reports whether text has phrase, other than from inside a word: "fsync: " has no "sync: ".
+func hasPhrase(text, phrase string) bool {
+	isLetter := func(c byte) bool { return unicode.IsLetter(rune(c)) && c < utf8.RuneSelf }
+	for from := 0; ; from++ {
+		next := strings.Index(text[from:], phrase)
+		if next < 0 {
+			return false
+		}
+		from += next
+		afterEscape := from >= 2 && text[from-2] == '\\'
+		if from == 0 || afterEscape || !isLetter(text[from-1]) || !isLetter(phrase[0]) {
+			return true
+		}
+	}
 }
 
 // errorType names the type of a panic's value. Go prints an error or a string without its type.

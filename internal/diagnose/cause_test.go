@@ -31,11 +31,40 @@ func TestCause(t *testing.T) {
 		{parser.FatalError, "unexpected signal during runtime execution", "", diagnose.MemoryFault},
 		{parser.FatalError, "bad default", "", diagnose.Other},
 		{parser.FatalSignal, "Exception 0xc0000005", "0xc0000005", diagnose.MemoryFault},
+		{parser.FatalError, "fsync: input/output error", "", diagnose.Other},
+		{parser.FatalError, "sync: RUnlock of unlocked RWMutex", "", diagnose.SyncMisuse},
+		{parser.FatalError, "send on synctest channel from outside bubble", "", diagnose.Other},
+		{parser.Panic, "luaruntime error: no such field", "", diagnose.Other},
+		{parser.RecoveredPanic, `job failed\nruntime error: negative shift amount`, "", diagnose.RuntimeError},
+		{parser.Panic, "runtime error: panic called with nil argument", "", diagnose.NilPanic},
+		{parser.Panic, "hash of unhashable type: []int", "", diagnose.UnhashableType},
+		{parser.FatalSignal, "runtime/cgo: pthread_create failed: Resource temporarily unavailable\nSIGABRT: abort", "SIGABRT", diagnose.ThreadExhaustion},
+		{parser.FatalSignal, "runtime/cgo: pthread_create failed: Operation not permitted\nSIGABRT: abort", "SIGABRT", diagnose.Sigabrt},
 		{parser.FatalSignal, "SIGTRAP: trace trap", "SIGTRAP", diagnose.Other},
 	} {
 		d := dump(tc.kind, tc.message)
 		d.Signal.Name = tc.signal
 		assert.Equal(t, tc.want, examine(d).Cause, tc.message)
+	}
+}
+
+func TestCausesOfTinyGo(t *testing.T) {
+	for text, want := range map[string]diagnose.Cause{
+		"nil pointer dereference":      diagnose.NilDereference,
+		"index out of range":           diagnose.IndexOutOfRange,
+		"slice out of range":           diagnose.SliceBounds,
+		"type assert failed":           diagnose.TypeAssertion,
+		"divide by zero":               diagnose.DivideByZero,
+		"comparing un-comparable type": diagnose.UnhashableType,
+		"new channel is too big":       diagnose.InvalidSize,
+		"out of memory":                diagnose.OutOfMemory,
+		"goroutine stack overflow":     diagnose.StackOverflow,
+		"deadlocked: no event source":  diagnose.Deadlock,
+		"negative shift":               diagnose.RuntimeError,
+	} {
+		for _, start := range []string{"runtime error: ", "runtime error at 0x0000a3f1: "} {
+			assert.Equal(t, want, examine(dump(parser.Panic, start+text)).Cause, start+text)
+		}
 	}
 }
 

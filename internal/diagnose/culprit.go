@@ -31,7 +31,7 @@ func failedStack(d *parser.Dump, cause Cause) parser.Stack {
 	default:
 		return parser.Stack{}
 	}
-	stack.Frames = belowLogger(stack.Frames)
+	stack.Frames = belowLogger(belowRelays(stack.Frames))
 	return stack
 }
 
@@ -42,7 +42,17 @@ func belowPanic(frames []parser.Frame) []parser.Frame {
 			return frames[i+1:]
 		}
 	}
-	return frames
+	// With base names only, a lower panic.go is more likely the program's own.
+	return frames[slices.IndexFunc(frames, func(f parser.Frame) bool { return f.Function == "" && f.File == "panic.go" })+1:]
+}
+
+// belowRelays drops the libraries on top of a stack that only hand a failure on, if a caller is left.
+func belowRelays(frames []parser.Frame) []parser.Frame {
+	caller := slices.IndexFunc(frames, func(f parser.Frame) bool { return isApplication(f) && !isRelay(f) })
+	if caller < 0 || !slices.ContainsFunc(frames[:caller], isApplication) {
+		return frames
+	}
+	return frames[caller:]
 }
 
 // belowLogger drops the inside of a logger that no table lists: the frames of its own package
@@ -135,6 +145,6 @@ func (m modules) own(f parser.Frame) bool {
 	pkg = strings.ReplaceAll(strings.TrimSuffix(pkg, "_test"), "%2e", ".")
 	return slices.ContainsFunc(m, func(prefix string) bool {
 		prefix = strings.TrimSuffix(strings.TrimSuffix(prefix, "..."), "/")
-		return prefix != "" && (within(pkg, prefix) || pkg == "" && fileInPackage(f.File, prefix))
+		return prefix != "" && (within(pkg, prefix) || mayBeShort(pkg) && fileInPackage(f.File, prefix))
 	})
 }

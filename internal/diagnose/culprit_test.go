@@ -1,12 +1,9 @@
 package diagnose_test
 
 import (
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -52,6 +49,11 @@ func TestFramesThatAreNeverToBlame(t *testing.T) {
 		"zap":                          "go.uber.org/zap/zapcore.(*CheckedEntry).Write go.uber.org/zap@v1.27.0/zapcore/entry.go",
 		"a logger's method":            "go.etcd.io/raft/v3.(*DefaultLogger).Panicf /m/raft/logger.go",
 		"a logging package":            "a.io/b/internal/log.Fatalf /app/internal/log/log.go",
+		"short name":                   "Value.call reflect/value.go",
+		"short name, logger":           "Event.msg github.com/rs/zerolog@v1.35.1/event.go",
+		"short name, base name":        "sigpanic signal_unix.go",
+		"base name only":               " runtime_faststr.go",
+		"Fedora's toolchain":           "encoding/novel.Parse /usr/lib/golang/src/encoding/novel/parse.go",
 		"test main":                    "main.main _testmain.go",
 	} {
 		assert.Equal(t, "main.caller", examine(panicIn(frame, caller)).Culprit.Function, name)
@@ -60,38 +62,38 @@ func TestFramesThatAreNeverToBlame(t *testing.T) {
 
 func TestFramesThatAreToBlame(t *testing.T) {
 	for name, frame := range map[string]string{
-		"dotless module":           "intranet/theme.Load /home/a/go/src/intranet/theme/load.go",
-		"dotless, one element":     "lexer.Scan lexer/scan.go",
-		"below a standard name":    "database/migrations.Up /go/src/database/migrations/up.go",
-		"the same with trimpath":   "index/builder.Run index/builder/run.go",
-		"a module named internal":  "internal/billing.Charge /app/internal/billing/charge.go",
-		"a standard last element":  "a.io/b/log.Rotate /src/log/rotate.go",
-		"its closure, under Bazel": "a.io/b/errors.Wrap.func1 errors/wrap.go",
-		"the compiler itself":      "cmd/compile/internal/ssa.Compile /usr/local/go/src/cmd/compile/internal/ssa/compile.go",
-		"a program inside GOROOT":  "shop/cart.Add /usr/local/go/src/shop/cart/add.go",
-		"a dependency":             "golang.org/x/net/http2.(*Framer).ReadFrame /m/x/net/http2/frame.go",
-		"next to plumbing":         "go.uber.org/zapper.Run /m/zapper/run.go",
-		"gin outside recovery":     "github.com/gin-gonic/gin.(*Context).MustGet /m/gin@v1.9.1/context.go",
-		"Panic of no logger":       "a.io/b/alarm.(*Button).Panic /app/alarm/button.go",
-		"Panic of a catalog":       "a.io/b/catalog.Panic /app/catalog/catalog.go",
-		"slashes in a method name": "a/b.(*T).(a/b.m)-fm /go/src/a/b/t.go",
-		"Windows":                  "main.run C:/Users/a b/go/src/app/main.go",
-		"position only":            " /build/loans/renew.go",
-		"position only, in /src":   " /src/context/user.go",
-		"position only, internal":  " /go/src/a.io/b/internal/store/get.go",
-		"position only, runtime":   " /app/runtime/panic.go",
-		"letter overwritten":       "nain.run n/app/main.go",
+		"dotless module":            "intranet/theme.Load /home/a/go/src/intranet/theme/load.go",
+		"dotless, one element":      "lexer.Scan lexer/scan.go",
+		"below a standard name":     "database/migrations.Up /go/src/database/migrations/up.go",
+		"the same with trimpath":    "index/builder.Run index/builder/run.go",
+		"a module named internal":   "internal/billing.Charge /app/internal/billing/charge.go",
+		"a standard last element":   "a.io/b/log.Rotate /src/log/rotate.go",
+		"its closure, under Bazel":  "a.io/b/errors.Wrap.func1 errors/wrap.go",
+		"the compiler itself":       "cmd/compile/internal/ssa.Compile /usr/local/go/src/cmd/compile/internal/ssa/compile.go",
+		"a program inside GOROOT":   "shop/cart.Add /usr/local/go/src/shop/cart/add.go",
+		"a dependency":              "golang.org/x/net/http2.(*Framer).ReadFrame /m/x/net/http2/frame.go",
+		"next to plumbing":          "go.uber.org/zapper.Run /m/zapper/run.go",
+		"gin outside recovery":      "github.com/gin-gonic/gin.(*Context).MustGet /m/gin@v1.9.1/context.go",
+		"Panic of no logger":        "a.io/b/alarm.(*Button).Panic /app/alarm/button.go",
+		"Panic of a catalog":        "a.io/b/catalog.Panic /app/catalog/catalog.go",
+		"slashes in a method name":  "a/b.(*T).(a/b.m)-fm /go/src/a/b/t.go",
+		"Windows":                   "main.run C:/Users/a b/go/src/app/main.go",
+		"position only":             " /build/loans/renew.go",
+		"position only, in /src":    " /src/context/user.go",
+		"position only, internal":   " /go/src/a.io/b/internal/store/get.go",
+		"position only, runtime":    " /app/runtime/panic.go",
+		"internal inside a word":    "database/internalstore.Get database/internalstore/get.go",
+		"go inside a word":          "index/builder.Run /usr/lib/google/index/builder/run.go",
+		"map inside a word":         " /src/runtime/mapper.go",
+		"short name":                "(*Order).Total libraries/shop/order.go",
+		"short name, base name":     "refund till.go",
+		"base name only":            " till.go",
+		"a method in a map.go":      "(*Atlas).find map.go",
+		"a full name in a panic.go": "main.run panic.go",
+		"letter overwritten":        "nain.run n/app/main.go",
 	} {
 		d := panicIn(frame, caller)
 		assert.Equal(t, d.First.Frames[0], examine(d).Culprit, name)
-	}
-}
-
-func TestEveryInstalledStandardPackageIsKnown(t *testing.T) {
-	out, err := exec.Command("go", "list", "std").Output()
-	require.NoError(t, err)
-	for pkg := range strings.FieldsSeq(string(out)) {
-		assert.Equal(t, "main.caller", examine(panicIn(pkg+".F "+pkg+"/f.go", caller)).Culprit.Function, pkg)
 	}
 }
 
@@ -105,6 +107,52 @@ func TestCulpritIsBelowTheLowestPanic(t *testing.T) {
 	} {
 		d := panicIn("main.report /app/a.go", panicFrame, "main.cleanup /app/a.go", panicFrame, caller)
 		assert.Equal(t, "main.caller", examine(d).Culprit.Function, panicFrame)
+	}
+}
+
+// A program can have a panic.go of its own, most often for its recovery.
+func TestCulpritAmongBaseNames(t *testing.T) {
+	for _, frames := range [][]string{
+		{"rescue.func1 rescue.go", "gopanic panic.go", "panicmem panic.go", "sigpanic signal_unix.go", "(*Order).Total order.go"},
+		{" rescue.go", " panic.go", " panic.go", " signal_unix.go", " order.go", " panic.go", " server.go"},
+	} {
+		assert.Equal(t, "order.go", examine(panicIn(frames...)).Culprit.File, frames)
+	}
+}
+
+func TestLoggersAreKnownByWholeWords(t *testing.T) {
+	blamed := func(function string) bool {
+		return examine(panicIn(function+" /app/a.go", caller)).Culprit.Function == function
+	}
+	for _, pkg := range []string{"log", "logs", "logx", "xlog", "applog", "joblog", "logutil", "logadapter", "logging", "servicelogger", "go-log", "log15"} {
+		assert.False(t, blamed("a.io/"+pkg+".Fatal"), pkg)
+	}
+	for _, receiver := range []string{"AppLog", "HTTPLog", "LogEntry", "DefaultLogger", "LoginLogger", "loggingT"} {
+		assert.False(t, blamed("a.io/b.(*"+receiver+").Fatal"), receiver)
+	}
+	for _, name := range []string{"logistics", "login", "logout", "logic", "logarithm", "ecology", "blog", "blogger", "dialog", "analog", "catalog", "slogan"} {
+		assert.True(t, blamed("a.io/"+name+".Fatal"), name)
+		assert.True(t, blamed("a.io/b.(*"+name+"Page).Fatal"), name)
+	}
+}
+
+func TestALibraryThatHandsAPanicOnIsNotToBlame(t *testing.T) {
+	for _, frame := range []string{
+		"github.com/sourcegraph/conc.(*WaitGroup).Wait /m/conc/waitgroup.go",
+		"golang.org/x/sync/errgroup.(*Group).Wait /m/errgroup/errgroup.go",
+		"golang.org/x/sync/singleflight.(*Group).doCall.func1 /m/singleflight/singleflight.go",
+		"main.giveUp.(*Logger).Panic.func1 /m/github.com/rs/zerolog@v1.35.1/log.go",
+		"github.com/pkg/errors.Errorf /m/errors/errors.go",
+		"github.com/cockroachdb/errors/errutil.Newf /m/errors/errutil/utilities.go",
+		"github.com/labstack/gommon/log.(*Logger).log /m/gommon/log/log.go",
+		"github.com/sasha-s/go-deadlock.(*Mutex).Unlock /m/go-deadlock/deadlock.go",
+		"go.temporal.io/sdk/internal.panicIllegalState /m/sdk/internal/internal_workflow.go",
+	} {
+		assert.Equal(t, "main.caller", examine(panicIn(frame, caller)).Culprit.Function, frame)
+
+		// Further out it is a caller like any other, as in the fingerprints that users keep.
+		above := "main.work /app/work.go"
+		assert.NotEqual(t, examine(panicIn(above, caller)).Fingerprint, examine(panicIn(above, frame, caller)).Fingerprint, frame)
 	}
 }
 

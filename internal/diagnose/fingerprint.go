@@ -225,7 +225,8 @@ func isGoWrapper(f, creator parser.Frame) bool {
 	return f.Line == creator.Line && f.File == creator.File && isClosure(f.Function)
 }
 
-// assertionPrefixes start the names of helpers that fail for their callers.
+// assertionPrefixes start the names of helpers that fail for their callers. They match inside a
+// word too: checkout then adds one more caller, and version 1 of the fingerprint keeps that.
 var assertionPrefixes = []string{"must", "assert", "check", "ensure", "require", "panic", "fatal", "fail", "die"}
 
 func isAssertion(name string) bool {

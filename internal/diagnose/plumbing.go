@@ -2,7 +2,10 @@ package diagnose
 
 import (
 	"path"
+	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -40,6 +43,19 @@ var plumbingPackages = []string{
 	"k8s.io/kubernetes/pkg/util/runtime",
 }
 
+// relayPackages fail for their callers too, but are passed over only on top of a stack. Further out
+// they are part of the fingerprints that users keep, so a new library's row belongs here.
+var relayPackages = []string{
+	"github.com/cockroachdb/errors",
+	"github.com/labstack/gommon/log",
+	"github.com/pkg/errors",
+	"github.com/sasha-s/go-deadlock",
+	"github.com/sourcegraph/conc",
+	"go.temporal.io/sdk",
+	"golang.org/x/sync/errgroup",
+	"golang.org/x/sync/singleflight",
+}
+
 // plumbingFiles are plumbing in packages that also do other work: a package, and a file's name.
 var plumbingFiles = []struct{ pkg, file string }{
 	{"github.com/gin-gonic/gin", "recovery.go"},
@@ -73,6 +89,18 @@ func isPlumbing(f parser.Frame) bool {
 	return isLoggerExit(pkg, name)
 }
 
+func isRelay(f parser.Frame) bool {
+	pkg, name := splitFunction(f.Function)
+	if isClosure(name) {
+		// Where a function is inlined, its closure is named after the caller, and only the file tells.
+		inFile := func(row string) bool { return fileInPackage(f.File, row) }
+		if slices.ContainsFunc(plumbingPackages, inFile) || slices.ContainsFunc(relayPackages, inFile) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(relayPackages, func(row string) bool { return inPackage(pkg, f.File, row) })
+}
+
 // isLoggerExit knows the Fatal and Panic of a logger that no table lists, such as a program's own.
 func isLoggerExit(pkg, name string) bool {
 	dot := strings.LastIndexByte(name, '.')
@@ -82,23 +110,47 @@ func isLoggerExit(pkg, name string) bool {
 	return namesLogger(path.Base(pkg)) || namesLogger(strings.Trim(name[:dot+1], "(*)."))
 }
 
-// namesLogger knows log, logutil, xlog, AppLog and DefaultLogger, and not catalog.
-func namesLogger(name string) bool {
-	const maxPrefix = len("app")
-	lower := strings.ToLower(name)
-	at := strings.Index(lower, "log")
-	return 0 <= at && at <= maxPrefix || strings.Contains(lower, "logg") || strings.HasSuffix(name, "Log")
+// namesLogger knows log, logutil, xlog, AppLog and DefaultLogger, and not catalog or logistics.
+func namesLogger(name string) bool { return slices.ContainsFunc(nameWords(name), isLoggerWord) }
+
+// A package's name runs its words together, so spelling must tell them apart. English goes on from
+// "log" with a vowel, as in logic, logout and ecology, and has a few words that end in it.
+var (
+	loggerWord  = regexp.MustCompile(`(^.{0,3}log($|[^aiouy]|util|adapt|api|impl|interface)|logg)`)
+	englishWord = regexp.MustCompile(`^(b|ana|dia|epi|pro|cata)log`)
+)
+
+func isLoggerWord(word string) bool {
+	return loggerWord.MatchString(word) && !englishWord.MatchString(word)
+}
+
+// nameWords cuts "HTTPAuditLog" or "http_audit-log" into "http", "audit" and "log".
+func nameWords(name string) []string {
+	var spaced []rune
+	runes := []rune(name)
+	for i, r := range runes {
+		besideLower := i > 0 && unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])
+		if unicode.IsUpper(r) && besideLower {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, unicode.ToLower(r))
+	}
+	return strings.FieldsFunc(string(spaced), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 // inPackage reports whether a frame of pkg and file lies in want or below it.
-// Without a package the file tells.
+// Without an import path the file tells.
 func inPackage(pkg, file, want string) bool {
-	if pkg == "" {
+	if mayBeShort(pkg) {
 		return fileInPackage(file, want)
 	}
 	// The first letter may be overwritten or lost.
 	return within(pkg[1:], want[1:]) || within(pkg, want[1:])
 }
+
+// mayBeShort reports whether a function's name may lack its package, as Lambda and zerolog print it.
+// Then pkg is empty, or is the "Value" of "Value.call".
+func mayBeShort(pkg string) bool { return pkg != "main" && !strings.Contains(pkg, "/") }
 
 // within reports whether the import path pkg is prefix or lies below it.
 func within(pkg, prefix string) bool {
@@ -126,6 +178,9 @@ func isApplication(f parser.Frame) bool {
 // isPanic reports whether f is the runtime's panic function.
 func isPanic(f parser.Frame) bool {
 	if grammar.IsPanicFrame(f.Function, "") {
+		return true
+	}
+	if f.Function == "gopanic" && f.File == "panic.go" {
 		return true
 	}
 	// Where the name is lost or damaged, the file tells.

@@ -16,15 +16,15 @@ var stdPackages = setOf(strings.Fields(`
 	compress/gzip compress/lzw compress/zlib container/heap container/list container/ring context
 	crypto crypto/aes crypto/boring crypto/cipher crypto/des crypto/dsa crypto/ecdh crypto/ecdsa
 	crypto/ed25519 crypto/elliptic crypto/fips140 crypto/hkdf crypto/hmac crypto/hpke crypto/md5
-	crypto/mlkem crypto/mlkem/mlkemtest crypto/pbkdf2 crypto/rand crypto/rc4 crypto/rsa crypto/sha1
-	crypto/sha256 crypto/sha3 crypto/sha512 crypto/subtle crypto/tls crypto/tls/fipsonly crypto/x509
-	crypto/x509/pkix database/sql database/sql/driver debug/buildinfo debug/dwarf debug/elf
-	debug/gosym debug/macho debug/pe debug/plan9obj embed encoding encoding/ascii85 encoding/asn1
-	encoding/base32 encoding/base64 encoding/binary encoding/csv encoding/gob encoding/hex
-	encoding/json encoding/json/jsontext encoding/json/v2 encoding/pem encoding/xml errors expvar
-	flag fmt go/ast go/build go/build/constraint go/constant go/doc go/doc/comment go/format
-	go/importer go/parser go/printer go/scanner go/token go/types go/version hash hash/adler32
-	hash/crc32 hash/crc64 hash/fnv hash/maphash html html/template image image/color
+	crypto/mldsa crypto/mlkem crypto/mlkem/mlkemtest crypto/pbkdf2 crypto/rand crypto/rc4 crypto/rsa
+	crypto/sha1 crypto/sha256 crypto/sha3 crypto/sha512 crypto/subtle crypto/tls crypto/tls/fipsonly
+	crypto/x509 crypto/x509/pkix database/sql database/sql/driver debug/buildinfo debug/dwarf
+	debug/elf debug/gosym debug/macho debug/pe debug/plan9obj embed encoding encoding/ascii85
+	encoding/asn1 encoding/base32 encoding/base64 encoding/binary encoding/csv encoding/gob
+	encoding/hex encoding/json encoding/json/jsontext encoding/json/v2 encoding/pem encoding/xml
+	errors expvar flag fmt go/ast go/build go/build/constraint go/constant go/doc go/doc/comment
+	go/format go/importer go/parser go/printer go/scanner go/token go/types go/version hash
+	hash/adler32 hash/crc32 hash/crc64 hash/fnv hash/maphash html html/template image image/color
 	image/color/palette image/draw image/gif image/jpeg image/png index/suffixarray io io/fs
 	io/ioutil iter log log/slog log/syslog maps math math/big math/bits math/cmplx math/rand
 	math/rand/v2 mime mime/multipart mime/quotedprintable net net/http net/http/cgi
@@ -32,11 +32,11 @@ var stdPackages = setOf(strings.Fields(`
 	net/http/pprof net/mail net/netip net/rpc net/rpc/jsonrpc net/smtp net/textproto net/url os
 	os/exec os/signal os/user path path/filepath plugin reflect regexp regexp/syntax runtime
 	runtime/asan runtime/cgo runtime/coverage runtime/debug runtime/metrics runtime/msan
-	runtime/pprof runtime/race runtime/secret runtime/trace simd/archsimd slices sort strconv
+	runtime/pprof runtime/race runtime/secret runtime/trace simd simd/archsimd slices sort strconv
 	strings structs sync sync/atomic syscall syscall/js testing testing/cryptotest testing/fstest
 	testing/iotest testing/quick testing/slogtest testing/synctest text/scanner text/tabwriter
 	text/template text/template/parse time time/tzdata unicode unicode/utf16 unicode/utf8 unique
-	unsafe weak
+	unsafe uuid weak
 `))
 
 // stdRoots holds the first elements of the standard library's import paths.
@@ -50,7 +50,9 @@ var stdRoots = func() map[string]bool {
 }()
 
 // toolchainMarks are parts of a path that only a Go installation has.
-var toolchainMarks = []string{"/usr/local/go/src/", "/usr/lib/go", "/toolchain@", "/libexec/src/", "GOROOT/src/"}
+var toolchainMarks = []string{
+	"/usr/local/go/src/", "/usr/lib/go/", "/usr/lib/go-", "/usr/lib/go1", "/usr/lib/golang/", "/toolchain@", "/libexec/src/", "GOROOT/src/",
+}
 
 func setOf(names []string) map[string]bool {
 	set := make(map[string]bool, len(names))
@@ -70,6 +72,8 @@ func isStandard(f parser.Frame) bool {
 		return true
 	case isStandardPackage(pkg, f.File):
 		return true
+	case !strings.Contains(f.File, "/"):
+		return pkg == "" && !strings.HasPrefix(name, "(") && isRuntimeBaseName(f.File)
 	}
 
 	// The file decides where the name is absent or damaged, or is that of a caller
@@ -82,7 +86,7 @@ func isStandard(f parser.Frame) bool {
 		return false
 	}
 	// The runtime holds functions of other standard packages.
-	return pkg == "" || sameButFirst(pkg, dir) || dir == "runtime" && pkg != "main" || isClosure(name)
+	return mayBeShort(pkg) || sameButFirst(pkg, dir) || dir == "runtime" && pkg != "main" || isClosure(name)
 }
 
 func isStandardPackage(pkg, file string) bool {
@@ -107,7 +111,7 @@ func isPrivate(pkg string) bool {
 	if strings.HasPrefix(pkg, "internal/") || strings.HasPrefix(pkg, "vendor/golang") {
 		return true
 	}
-	parent, _, found := strings.Cut(pkg, "/internal")
+	parent, _, found := strings.Cut(pkg+"/", "/internal/")
 	return found && (stdPackages[parent] || stdRoots[parent])
 }
 
@@ -143,7 +147,13 @@ func namesGo(path string) bool {
 func isRuntimeFile(file string) bool {
 	base := path.Base(file)
 	return base == "panic.go" || base == "proc.go" || strings.HasPrefix(base, "signal_") ||
-		strings.HasPrefix(base, "map") || strings.HasSuffix(base, ".s")
+		base == "map.go" || strings.HasPrefix(base, "map_") || strings.HasSuffix(base, ".s")
+}
+
+// isRuntimeBaseName knows the files in which the runtime raises a panic, for a stack that has no
+// directories. The rest of the standard library cannot be told from a program there.
+func isRuntimeBaseName(file string) bool {
+	return isRuntimeFile(file) || strings.HasPrefix(file, "runtime_fast") || slices.Contains([]string{"chan.go", "iface.go", "slice.go"}, file)
 }
 
 // sameButFirst reports whether got is want, perhaps with its first letter lost or overwritten.
