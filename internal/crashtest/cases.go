@@ -90,6 +90,8 @@ func panicCases() []Case {
 		{Name: "windows-path", Want: saying(panics("main.oddPath", "no such drive", other), "(main.go:41)")},
 		{Name: "generic", Since: "go1.21", Want: panics("main.(*queue[...]).pop", "[-1]", diagnose.IndexOutOfRange)},
 		{Name: "iterator", Since: "go1.23", Want: panics("main.iterate-range1", "divide by zero", diagnose.DivideByZero)},
+		{Name: "uuid", Since: "go1.27", Want: panics("main.parseID", "invalid uuid", other)},
+		{Name: "generic-method", Since: "go1.27", Want: panics("main.(*shelf).first[...]", "[0] with length 0", diagnose.IndexOutOfRange)},
 		{Name: "ancestors", Env: words("GODEBUG=tracebackancestors=5"), Want: panics("main.child", "orphaned", other)},
 		{
 			Name: "labels", Since: "go1.26", Env: words("GODEBUG=tracebacklabels=1", "GOTRACEBACK=all"),
@@ -177,6 +179,7 @@ func livingCases() []Case {
 		{Name: "print-panic", Want: one(Answer{Kind: parser.RecoveredPanic, Function: "main.runJob", Message: "the queue is gone", Goroutines: 1})},
 		{Name: "profile-1", Bug: "profile", Want: one(Answer{Kind: dump, Goroutines: 4})},
 		{Name: "profile-2", Bug: "profile", Want: one(Answer{Kind: dump, Goroutines: 4})},
+		{Name: "labelled-profile-1", Since: "go1.27", Bug: "profile", Want: one(Answer{Kind: dump, Goroutines: 4})},
 		{
 			Name: "leak-1", Program: leaker, Since: "go1.26", Bug: "leak",
 			Want: one(Answer{Kind: dump, Goroutines: 3, Findings: leaked, Says: "3 goroutines as leaked, in main.deliver"}),
@@ -220,35 +223,4 @@ func testCases() []Case {
 			Kind: parser.Panic, Message: "all goroutines in bubble are blocked", Cause: diagnose.Deadlock, Says: "suite.awaitReply",
 		})},
 	}
-}
-
-func libraryCases() []Case {
-	exits := func(function, message string) []Answer {
-		return one(Answer{Kind: parser.LogFatal, Function: function, Message: message})
-	}
-	snapshot := panics("main.applySnapshot", "snapshot is ahead of the log", diagnose.Other)
-	archive := exits("main.openArchive", "cannot open the archive")
-	cases := []Case{
-		{Name: "zap-json-panic", Wrapped: true, Bug: "snapshot", Want: snapshot},
-		{Name: "zap-json-fatal", Wrapped: true, Bug: "archive", Want: archive},
-		{Name: "zap-json-error", Wrapped: true},
-		{Name: "zap-console-panic", Bug: "snapshot", Want: snapshot},
-		{Name: "zap-console-fatal", Bug: "archive", Want: archive},
-		{Name: "zap-console-error"},
-		{Name: "logrus-panic", Want: panics("main.migrate", "logrus.Entry", diagnose.Other)},
-		{Name: "klog-fatal", Want: exits("", `lease "leader" is held`)},
-		{Name: "klog-fatal-stack", Want: exits("main.acquireLease", `lease "leader" is held`)},
-		{Name: "glog-fatal", Want: exits("main.loadConfig", "the configuration is empty")},
-		{Name: "gin", Want: one(Answer{
-			Kind: parser.RecoveredPanic, Function: Unknown, Message: "nil map", Cause: diagnose.NilMapWrite, Says: "main.go:",
-		})},
-		{Name: "handle-crash", Wrapped: true, Bug: "reconcile", Want: one(Answer{
-			Kind: parser.RecoveredPanic, Function: "main.syncPod", Message: nilPointer, Cause: diagnose.NilDereference, Goroutines: 1,
-		})},
-		{Name: "handle-crash-dies", Wrapped: true, Bug: "reconcile", Want: panics("main.syncPod", nilPointer, diagnose.NilDereference)},
-	}
-	for i := range cases {
-		cases[i].Program, cases[i].FixtureOnly, cases[i].Since = libraries, true, "go1.26"
-	}
-	return cases
 }

@@ -24,6 +24,9 @@ type Case struct {
 	Args    []string
 	Env     []string
 	Signal  syscall.Signal // sent when the program says that it is ready
+	Twice   string         // the program runs again until it has printed this twice, which takes luck
+	// BothChannels says that the program prints on standard output, and then dies on standard error.
+	BothChannels bool
 
 	Since, Before string // the releases for which the case holds, such as "go1.21"; "" is open
 	FixtureOnly   bool   // too slow for a test, or needs other modules
@@ -33,6 +36,8 @@ type Case struct {
 	Bug string
 	// Want has an answer for each dump, in order.
 	Want []Answer
+	// Ordinary has a part of each line that belongs to no dump, and so to no message.
+	Ordinary []string
 }
 
 // An Answer is what a dump means, known from what the program does.
@@ -42,6 +47,7 @@ type Answer struct {
 	Cause      diagnose.Cause
 	ErrorType  string // checked unless empty
 	Function   string // the culprit, "" for none, or Unknown
+	File       string // the base name of the culprit's file; checked unless empty
 	Goroutines int    // checked unless 0: the runtime's own vary
 	Findings   []diagnose.Finding
 	Says       string // a part of the diagnosis
@@ -68,9 +74,13 @@ func (c Case) Check(dumps []*parser.Dump) error {
 		expect(r.Cause == want.Cause, "cause", r.Cause, want.Cause)
 		expect(want.ErrorType == "" || r.ErrorType == want.ErrorType, "error type", r.ErrorType, want.ErrorType)
 		expect(want.Function == Unknown || r.Culprit.Function == want.Function, "culprit", r.Culprit.Function, want.Function)
+		expect(want.File == "" || filepath.Base(r.Culprit.File) == want.File, "culprit's file", r.Culprit.File, want.File)
 		expect(want.Goroutines == 0 || d.Count == want.Goroutines, "goroutine count", d.Count, want.Goroutines)
 		expect(slices.Equal(r.Findings, want.Findings), "findings", r.Findings, want.Findings)
 		expect(strings.Contains(r.Diagnosis, want.Says), "diagnosis", r.Diagnosis, want.Says)
+		for _, line := range c.Ordinary {
+			expect(!strings.Contains(d.Message, line), "message", d.Message, "none of "+line)
+		}
 	}
 	return errors.Join(errs...)
 }
@@ -89,6 +99,7 @@ type Fixture struct {
 	Release string
 	Path    string
 	Text    string
+	Stdout  string // with BothChannels, the start of Text that came on standard output
 }
 
 // String returns a name such as "go1.17/nil-deref".
@@ -109,14 +120,23 @@ func Fixtures(tb testing.TB) []Fixture {
 	for _, release := range releases {
 		for _, c := range Cases(release.Name()) {
 			path := filepath.Join(dir, release.Name(), c.Name+".log")
-			text, err := os.ReadFile(path)
-			if err != nil {
-				tb.Fatalf("%v: run make fixtures", err)
+			f := Fixture{Case: c, Release: release.Name(), Path: path, Text: readFixture(tb, path)}
+			if c.BothChannels {
+				f.Stdout = readFixture(tb, strings.TrimSuffix(path, "log")+"stdout")
 			}
-			all = append(all, Fixture{Case: c, Release: release.Name(), Path: path, Text: string(text)})
+			all = append(all, f)
 		}
 	}
 	return all
+}
+
+func readFixture(tb testing.TB, path string) string {
+	tb.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		tb.Fatalf("%v: run make fixtures", err)
+	}
+	return string(text)
 }
 
 // FixtureDir returns the directory that has a directory of fixtures for each release.

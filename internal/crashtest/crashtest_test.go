@@ -39,21 +39,6 @@ func TestFixtures(t *testing.T) {
 	}
 }
 
-// A new Go release must not break the parser silently.
-func TestInstalledToolchain(t *testing.T) {
-	toolchain := crashtest.Installed(t)
-	for _, c := range crashtest.Cases(toolchain.Release) {
-		if c.FixtureOnly {
-			continue
-		}
-		t.Run(c.Name, func(t *testing.T) {
-			text := toolchain.MustRun(t, c)
-			require.NoError(t, c.Check(parse(t, text)), text)
-			require.NoError(t, c.Check(assemble(text)), text)
-		})
-	}
-}
-
 func TestCrowd(t *testing.T) {
 	dumps := parse(t, crashtest.Crowd(t, 2000))
 	require.Len(t, dumps, 1)

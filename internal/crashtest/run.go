@@ -22,8 +22,9 @@ import (
 type Program struct {
 	module, pkg string
 	flags       string // of go build, parted by spaces
-	env         string // one variable for the build
+	experiment  string // what it needs of Go 1.26, which later releases have by default
 	test        bool   // a test binary
+	runsGo      bool   // a tool that runs the go command in its module
 }
 
 // The programs.
@@ -31,7 +32,7 @@ var (
 	Crasher = Program{module: "crasher", pkg: "."}
 
 	racer     = Program{module: "crasher", pkg: ".", flags: "-race"}
-	leaker    = Program{module: "crasher", pkg: ".", env: "GOEXPERIMENT=goroutineleakprofile"}
+	leaker    = Program{module: "crasher", pkg: ".", experiment: "goroutineleakprofile"}
 	withCgo   = Program{module: "crasher", pkg: "./cgo"}
 	suite     = Program{module: "crasher", pkg: "./suite", test: true}
 	libraries = Program{module: "libraries", pkg: "."}
@@ -45,6 +46,9 @@ func (p Program) With(flag string) Program {
 
 // runTimeout ends a program that fails to fail.
 const runTimeout = 5 * time.Minute
+
+// maxAttempts bounds the runs of a case that takes luck.
+const maxAttempts = 1000
 
 // A Toolchain builds and runs programs with one Go release. It is not safe for concurrent use.
 type Toolchain struct {
@@ -82,15 +86,24 @@ func NewToolchain(goroot, dir string) (*Toolchain, error) {
 // Installed returns the installed toolchain, working in a directory that ends with the test.
 func Installed(tb testing.TB) *Toolchain {
 	tb.Helper()
+	return InstalledIn(tb, "")
+}
+
+// InstalledIn is [Installed] for the toolchain in goroot.
+func InstalledIn(tb testing.TB, goroot string) *Toolchain {
+	tb.Helper()
 	if runtime.GOOS != "linux" {
 		tb.Skip("the answers are those of Linux")
 	}
-	tc, err := NewToolchain("", tb.TempDir())
+	tc, err := NewToolchain(goroot, tb.TempDir())
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return tc
 }
+
+// Root returns the toolchain's GOROOT.
+func (tc *Toolchain) Root() string { return tc.goroot }
 
 // Output runs the named case under the installed toolchain and returns what it printed.
 func Output(tb testing.TB, name string) string {
@@ -113,19 +126,30 @@ func Crowd(tb testing.TB, n int) string {
 // MustRun is Run for a test.
 func (tc *Toolchain) MustRun(tb testing.TB, c Case) string {
 	tb.Helper()
-	text, err := tc.Run(c)
+	f, err := tc.Run(c)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return text
+	return f.Text
 }
 
-// Run runs a case and returns its standard error, with this machine's paths replaced by usual ones.
-func (tc *Toolchain) Run(c Case) (string, error) {
+// Run runs a case. The text is its standard error, with this machine's paths replaced by usual ones.
+// A test's or a library's standard output is there too.
+func (tc *Toolchain) Run(c Case) (Fixture, error) {
 	binary, err := tc.Build(c.Program)
 	if err != nil {
-		return "", err
+		return Fixture{}, err
 	}
+	for range maxAttempts {
+		f, err := tc.runOnce(binary, c)
+		if err != nil || c.Twice == "" || strings.Count(f.Text, c.Twice) == 2 {
+			return f, err
+		}
+	}
+	return Fixture{}, fmt.Errorf("%s: never printed %q twice in %d runs", c.Name, c.Twice, maxAttempts)
+}
+
+func (tc *Toolchain) runOnce(binary string, c Case) (Fixture, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), runTimeout)
 	defer cancel()
 
@@ -133,20 +157,29 @@ func (tc *Toolchain) Run(c Case) (string, error) {
 	cmd := exec.CommandContext(ctx, "sh", append([]string{"-c", `ulimit -c 0 && exec "$0" "$@"`, binary}, c.Args...)...)
 	cmd.Dir = tc.dir
 	cmd.Env = append([]string{"GOMAXPROCS=2"}, c.Env...)
-	var output bytes.Buffer
+	var stdout, output bytes.Buffer
 	cmd.Stderr = &output
-	if c.Program.test {
-		cmd.Stdout = &output
+	if c.Program.runsGo {
+		cmd.Dir = filepath.Join(tc.dir, c.Program.module)
+		cmd.Env = slices.Concat(tc.goCommand(cmd.Dir).Env, words("CGO_ENABLED=0", "PATH="+filepath.Join(tc.goroot, "bin")))
 	}
+	switch {
+	case c.BothChannels:
+		cmd.Stdout = &stdout
+	case c.Program.test || c.Program.module == libraries.module:
+		cmd.Stdout = &output // one pipe for both keeps their order
+	}
+	var err error
 	if c.Signal == 0 {
 		err = cmd.Run()
 	} else {
 		err = runAndSignal(cmd, c.Signal)
 	}
 	if _, failed := errors.AsType[*exec.ExitError](err); err != nil && !failed || ctx.Err() != nil {
-		return "", fmt.Errorf("%s: %w\n%s", c.Name, errors.Join(err, ctx.Err()), &output)
+		return Fixture{}, fmt.Errorf("%s: %w\n%s", c.Name, errors.Join(err, ctx.Err()), &output)
 	}
-	return strings.NewReplacer(tc.dir, "/build", tc.goroot, "/usr/local/go", tc.modCache, "/go/pkg/mod").Replace(output.String()), nil
+	usual := strings.NewReplacer(tc.dir, "/build", filepath.Base(tc.dir)+"/libraries", "build/libraries", tc.goroot, "/usr/local/go", tc.modCache, "/go/pkg/mod").Replace
+	return Fixture{Case: c, Release: tc.Release, Text: usual(stdout.String() + output.String()), Stdout: usual(stdout.String())}, nil
 }
 
 func runAndSignal(cmd *exec.Cmd, signal os.Signal) error {
@@ -181,10 +214,13 @@ func (tc *Toolchain) Build(p Program) (string, error) {
 	cmd := tc.goCommand(source, slices.Concat(args, strings.Fields(p.flags), []string{"-o", binary, p.pkg})...)
 	// Linked with C, a program never reports a deadlock.
 	cgo := "CGO_ENABLED=0"
-	if p.pkg == withCgo.pkg || strings.Contains(p.flags, racer.flags) {
+	if strings.HasPrefix(p.pkg, withCgo.pkg) || strings.Contains(p.flags, racer.flags) {
 		cgo = "CGO_ENABLED=1"
 	}
-	cmd.Env = append(append(cmd.Env, cgo), strings.Fields(p.env)...)
+	cmd.Env = append(cmd.Env, cgo)
+	if p.experiment != "" && tc.Release == "go1.26" {
+		cmd.Env = append(cmd.Env, "GOEXPERIMENT="+p.experiment)
+	}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}

@@ -50,9 +50,12 @@ func run(goroot, only string) error {
 		if !wanted.MatchString(c.Name) {
 			continue
 		}
-		text, err := toolchain.Run(c)
+		f, err := toolchain.Run(c)
 		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, c.Name+".log"), []byte(text), 0o644)
+			err = os.WriteFile(filepath.Join(dir, c.Name+".log"), []byte(f.Text), 0o644)
+		}
+		if err == nil && c.BothChannels {
+			err = os.WriteFile(filepath.Join(dir, c.Name+".stdout"), []byte(f.Stdout), 0o644)
 		}
 		errs = append(errs, err)
 	}
