@@ -16,7 +16,7 @@ func init() {
 	var profile bytes.Buffer
 	mux := http.NewServeMux()
 	mux.HandleFunc("/start", func(w http.ResponseWriter, _ *http.Request) {
-		runtime.SetCPUProfileRate(1000) // the kernel's tick may allow fewer
+		runtime.SetCPUProfileRate(250) // as many samples as most kernels' tick allows
 		if err := pprof.StartCPUProfile(&profile); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		}
