@@ -29,6 +29,8 @@ type Scanner struct {
 	// is reported, and reported again with [Report.Update] if it goes on. With 0, the last dump
 	// waits for another line or for the end of the log.
 	IdleTimeout time.Duration
+	// OnLine, if set, is called with every line and its number, as a report counts them. It makes the scan slower.
+	OnLine func(number int, text string)
 	// OnError, if set, is called at once with each error that [Scanner.Err] will return.
 	OnError func(error)
 
@@ -64,7 +66,7 @@ func (s *Scanner) Scan() bool {
 		switch {
 		case s.block == "":
 			s.read()
-		case s.wanted == 0 && s.engine.Empty() && !s.order.wantsLine():
+		case s.wanted == 0 && s.OnLine == nil && s.engine.Empty() && !s.order.wantsLine():
 			s.skipOrdinary()
 		default:
 			s.takeLine()
@@ -125,6 +127,9 @@ func (s *Scanner) takeLine() {
 	text, s.block, _ = strings.Cut(s.block, "\n")
 	text = strings.Clone(strings.TrimSuffix(text, "\r"))
 	s.line, s.wanted = s.line+1, max(s.wanted-1, 0)
+	if s.OnLine != nil {
+		s.OnLine(s.line, text)
+	}
 	s.engine.Line(text)
 	if s.order.add(text); s.order.verdict == newestFirst {
 		s.finish(io.EOF)

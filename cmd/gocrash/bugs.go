@@ -21,9 +21,9 @@ const (
 type variant struct{ place, message string }
 
 func variantOf(c *crash) variant {
-	v := variant{message: strings.Clone(c.Dump.Message[:min(len(c.Dump.Message), variantBytes)])}
-	if c.Culprit.File != "" {
-		v.place = fmt.Sprintf("%s:%d", path.Base(c.Culprit.File), c.Culprit.Line)
+	v := variant{place: c.program, message: strings.Clone(c.Dump.Message[:min(len(c.Dump.Message), variantBytes)])}
+	if culprit := c.details.Culprit; culprit.File != "" {
+		v.place = fmt.Sprintf("%s:%d", path.Base(culprit.File), culprit.Line)
 	}
 	return v
 }

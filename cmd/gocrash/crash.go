@@ -12,11 +12,16 @@ import (
 type crash struct {
 	*crashlog.Report
 	seen    sighting
+	program string // that died, where systemd or the kernel named it
 	ignored bool
 	live    bool // someone is watching the log as it is written
 	// details has what only the command prints: every group, and what the source shows.
 	details diagnose.Report
 	growth  *growth // since the service's last dump; nil for its first
+}
+
+func newCrash(found *crashlog.Report, file string, details diagnose.Report) *crash {
+	return &crash{Report: found, details: details, seen: sighting{position{file, found.Line}, stamp.Find(found.Text, found.Dump.Message)}}
 }
 
 func (c *crash) mayGoOn() bool { return c.End != crashlog.Complete }
@@ -31,7 +36,7 @@ func (c *crash) stacks(n int) []diagnose.Stack {
 // everyStack also has the only goroutine of a dump, which the report does not list.
 func (c *crash) everyStack() []diagnose.Stack {
 	if c.Dump.Count == 1 && len(c.Dump.Groups) == 1 {
-		return []diagnose.Stack{{Group: c.Dump.Groups[0], Top: c.Culprit, Place: c.Culprit}}
+		return []diagnose.Stack{{Group: c.Dump.Groups[0], Top: c.details.Culprit, Place: c.details.Culprit}}
 	}
 	return c.details.Stacks
 }

@@ -10,7 +10,7 @@ import (
 
 var allTypes = []parser.Kind{
 	parser.Panic, parser.FatalError, parser.FatalSignal, parser.TestTimeout, parser.LogFatal,
-	parser.RecoveredPanic, parser.DataRace, parser.StackDump,
+	parser.RecoveredPanic, parser.DataRace, parser.StackDump, parser.Exit,
 }
 
 // A gate decides which dumps fail the run.
@@ -35,7 +35,7 @@ func (g *gate) addTypes(value string) error {
 }
 
 func (g *gate) ignores(c *crash) bool {
-	return slices.Contains(g.ignored, c.details.Bug.ID) || slices.Contains(g.ignored, c.Fingerprint)
+	return slices.Contains(g.ignored, c.details.Bug.ID) || slices.Contains(g.ignored, c.details.Fingerprint)
 }
 
 func (g *gate) fails(c *crash) bool {

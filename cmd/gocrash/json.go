@@ -17,6 +17,7 @@ import (
 const (
 	keyFile    = "log.file.path"
 	keyLine    = "log.file.record_number"
+	keyProgram = "service.name"
 	keyStacks  = "gocrash.stacks"
 	keyStack   = "gocrash.stack.text"
 	keyUpdate  = "gocrash.update"
@@ -46,6 +47,9 @@ func (f jsonFormat) show(c *crash) error {
 	attrs.PutStr(record.End, string(c.End))
 	attrs.PutStr(keyFile, c.seen.position.file)
 	attrs.PutInt(keyLine, int64(c.Line))
+	if c.program != "" {
+		attrs.PutStr(keyProgram, c.program)
+	}
 	if c.ignored {
 		attrs.PutBool(keyIgnored, true)
 	}

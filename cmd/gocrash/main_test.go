@@ -41,6 +41,7 @@ func TestExitCodes(t *testing.T) {
 		"a wrong format":    {[]string{"--format", "xml"}, exitTrouble, "", "want text, json or pprof"},
 		"a wrong count":     {[]string{"--max-stacks=-1"}, exitTrouble, "", "must be 0 or more"},
 		"a wrong type":      {[]string{"--fail-on", "panic,crash"}, exitTrouble, "", "crash is none of panic, "},
+		"exit without them": {[]string{"--fail-on", "exit"}, exitTrouble, "", "needs --exits"},
 		"an unknown flag":   {[]string{"--colour"}, exitTrouble, "", "see gocrash --help"},
 		"--help":            {[]string{"--help"}, exitOK, "Exit codes:", ""},
 		"--version":         {[]string{"--version"}, exitOK, "gocrash ", ""},

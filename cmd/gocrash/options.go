@@ -4,9 +4,11 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 const usage = `gocrash finds Go panics, fatal errors and goroutine dumps in logs, and says
@@ -23,10 +25,12 @@ Flags:
   --format FORMAT   text: a short report (the default)
                     json: a line for each dump, with the processor's attributes
                     pprof: a goroutine profile for go tool pprof
+  --exits           also find deaths that left no stack, in the logs of pods,
+                    systemd and the kernel
   --fail            exit with 1 if a crash is found (any type but stack_dump)
   --fail-on TYPES   exit with 1 only for these types: panic, fatal_error,
                     signal, test_timeout, log_fatal, recovered_panic,
-                    data_race, stack_dump
+                    data_race, stack_dump, exit
   --ignore IDS      bug ids or fingerprints that do not fail the run
   --modules LIST    import path prefixes of your own code, which is blamed
                     before a dependency
@@ -38,7 +42,7 @@ Part the items of a list with commas.
 
 Examples:
   kubectl logs -f my-pod | gocrash
-  gocrash /var/log/pods
+  gocrash --exits /var/log/pods
   gocrash --fail-on panic,fatal_error,test_timeout,data_race test.log
   gocrash --format pprof app.log.gz > crash.pprof
 
@@ -69,6 +73,7 @@ type options struct {
 	diagnose.Options
 	gate
 	format  formatName
+	exits   bool
 	version bool
 	files   []string
 }
@@ -83,6 +88,7 @@ func parseOptions(args []string) (options, error) {
 		opts.ignored = append(opts.ignored, list(value)...)
 		return nil
 	})
+	flags.BoolVar(&opts.exits, "exits", false, "")
 	flags.BoolVar(&opts.version, "version", false, "")
 	flags.IntVar(&opts.MaxStacks, "max-stacks", defaultTextStacks, "")
 	flags.Func("format", "", func(value string) error {
@@ -113,6 +119,9 @@ func parseOptions(args []string) (options, error) {
 
 	if opts.MaxStacks < 0 {
 		return opts, errors.New("--max-stacks must be 0 or more")
+	}
+	if slices.Contains(opts.types, parser.Exit) && !opts.exits {
+		return opts, errors.New("--fail-on exit needs --exits")
 	}
 	chosen := false
 	flags.Visit(func(f *flag.Flag) { chosen = chosen || f.Name == "max-stacks" })

@@ -50,7 +50,7 @@ func (f *pprofFormat) count(c *crash) {
 		return
 	}
 	f.dumps++
-	labels := sampleKey{fingerprint: c.Fingerprint}
+	labels := sampleKey{fingerprint: c.details.Fingerprint}
 	if c.Dump.Count > 1 { // a flood of recovered panics folds into one sample
 		labels.dump = c.seen.position.String()
 	}

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"math"
+	"sync"
 
 	"github.com/otel-gocrash/gocrash/crashlog"
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
-	"github.com/otel-gocrash/gocrash/internal/stamp"
+	"github.com/otel-gocrash/gocrash/internal/exits"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // A format writes crashes as they are found.
@@ -25,23 +27,24 @@ type format interface {
 type reporter struct {
 	opts   options
 	con    console
-	out    *bufio.Writer
-	format format
 	meter  *progress
+	deaths *deathWatch // nil without --exits
 
-	services services
-
-	failed   bool
+	// What has come of reading.
 	anyRead  bool
 	troubled bool
+
+	// What has been reported. In a live log, deaths come from a timer.
+	mu       sync.Mutex
+	out      *bufio.Writer
+	format   format
+	services services
+	failed   bool
 	writeErr error
 }
 
 func report(ctx context.Context, opts options, con console) int {
-	r := &reporter{
-		opts: opts, con: con, out: bufio.NewWriter(con.out),
-		meter: newProgress(con.err, con.errTerminal),
-	}
+	r := &reporter{opts: opts, con: con, out: bufio.NewWriter(con.out), meter: newProgress(con.err, con.errTerminal)}
 	switch opts.format {
 	case formatText:
 		r.format = newTextFormat(r.out, con.outTerminal, opts.MaxStacks, &r.services)
@@ -51,10 +54,17 @@ func report(ctx context.Context, opts options, con console) int {
 		r.format = newPprofFormat(r.out, con.warn)
 	}
 
-	for _, name := range listFiles(opts.files, con.out, r.trouble) {
+	names := listFiles(opts.files, con.out, r.trouble)
+	if opts.exits {
+		r.deaths, names = newDeathWatch(), podsFirst(names)
+	}
+	for _, name := range names {
 		if ctx.Err() == nil && r.writeErr == nil {
 			r.read(ctx, name)
 		}
+	}
+	if opts.exits {
+		r.addDeaths(r.deaths.watcher.Flush(), false)
 	}
 	r.write(func() error { return r.format.finish(r.anyRead) })
 
@@ -90,30 +100,66 @@ func (r *reporter) read(ctx context.Context, name string) {
 	defer input.close()
 
 	scanner := crashlog.NewScanner(input.text)
-	scanner.Modules, scanner.OnError = r.opts.Modules, trouble
-	if input.feed != nil && r.opts.format != formatPprof { // a profile is written at the end anyway
-		scanner.IdleTimeout = idleTimeout
-	}
-	open := unsettled{settle: r.count}
-	for r.writeErr == nil && scanner.Scan() {
-		c := r.examine(scanner.Report(), displayName(name))
-		c.live = input.feed.isLive(c.Report)
-		r.write(func() error { return r.format.show(c) })
-		open.add(c)
-	}
-	open.close()
+	scanner.OnError = trouble
+	r.scan(scanner, name, input.feed)
 	r.anyRead = r.anyRead || whole
 }
 
-func (r *reporter) examine(found *crashlog.Report, file string) *crash {
-	c := &crash{
-		Report:  found,
-		seen:    sighting{position{file, found.Line}, stamp.Find(found.Text, found.Dump.Message)},
-		details: diagnose.Examine(found.Dump, diagnose.Options{Modules: r.opts.Modules, MaxStacks: math.MaxInt}),
+// scan reports what one log holds. The feed is nil for a file.
+func (r *reporter) scan(scanner *crashlog.Scanner, name string, feed *feed) {
+	if feed != nil {
+		scanner.IdleTimeout = idleTimeout
 	}
-	c.ignored = r.opts.ignores(c)
-	c.growth = r.services.add(c)
-	return c
+	var writer *process
+	if r.deaths != nil {
+		writer = r.deaths.begin(name)
+		scanner.OnLine = func(number int, text string) {
+			r.deaths.line(writer, logLine{position{displayName(name), number}, text})
+		}
+		if feed != nil {
+			stop := r.deaths.follow(func(due []exits.Death[*logLine]) { r.addDeaths(due, true) })
+			defer stop()
+		}
+	}
+
+	open := &unsettled{settle: r.count}
+	for writable := true; writable && scanner.Scan(); {
+		found := scanner.Report()
+		c := newCrash(found, displayName(name), r.examine(found.Dump))
+		c.live = feed.isLive(found)
+		if r.deaths != nil {
+			r.deaths.dump(writer, c)
+		}
+		writable = r.add(c, open.add)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	open.close()
+}
+
+// examine goes further than the scanner's report: it lists every group.
+func (r *reporter) examine(d *parser.Dump) diagnose.Report {
+	return diagnose.Examine(d, diagnose.Options{Modules: r.opts.Modules, MaxStacks: math.MaxInt})
+}
+
+func (r *reporter) addDeaths(deaths []exits.Death[*logLine], live bool) {
+	for _, death := range deaths {
+		dump, details := death.Examine(r.opts.Options)
+		at := death.Origin
+		c := newCrash(&crashlog.Report{Dump: dump, Line: at.line, Text: at.text, End: crashlog.Complete}, at.file, details)
+		c.program, c.live = death.Name, live
+		r.add(c, r.count)
+	}
+}
+
+// add shows a crash, and hands it on to be counted. It reports whether the output can still be written.
+func (r *reporter) add(c *crash, count func(*crash)) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	c.ignored, c.growth = r.opts.ignores(c), r.services.add(c)
+	r.write(func() error { return r.format.show(c) })
+	count(c)
+	return r.writeErr == nil
 }
 
 func (r *reporter) count(c *crash) {

@@ -97,6 +97,9 @@ func (f *textFormat) heading(c *crash, remark string) {
 }
 
 func (f *textFormat) dump(c *crash) {
+	if c.program != "" {
+		f.field("Program", plain, c.program)
+	}
 	f.message(c.Dump.Message)
 	f.culprit(c)
 	if c.details.Diagnosis != "" {
@@ -112,19 +115,19 @@ func (f *textFormat) dump(c *crash) {
 		f.field("Logged", plain, logged)
 	}
 	f.field("Bug", plain, c.details.Bug.ID+ignoredMark(c.ignored))
-	f.field("Fingerprint", plain, c.Fingerprint)
+	f.field("Fingerprint", plain, c.details.Fingerprint)
 	f.states(c.Dump)
 	f.groups(c)
 }
 
 func (f *textFormat) culprit(c *crash) {
 	label := "Culprit"
-	if c.Culprit.Function != "" {
-		f.labelled(label, bold, shortenLeft(visible(c.Culprit.Function), f.room()))
+	if c.details.Culprit.Function != "" {
+		f.labelled(label, bold, shortenLeft(visible(c.details.Culprit.Function), f.room()))
 		label = ""
 	}
-	if c.Culprit.File != "" {
-		f.path(label, c.Culprit.File+":"+strconv.Itoa(c.Culprit.Line))
+	if c.details.Culprit.File != "" {
+		f.path(label, c.details.Culprit.File+":"+strconv.Itoa(c.details.Culprit.Line))
 	}
 	label = "Called from"
 	for _, caller := range c.details.Callers(shownCallers) {
