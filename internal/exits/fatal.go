@@ -22,13 +22,17 @@ type fatalRecord struct {
 func readFatal(text string) (fatalRecord, bool) {
 	fields := unwrap.Fields(text)
 	if m := consoleFatal.FindStringSubmatch(text); m != nil {
-		return fatalRecord{consoleMessage(m[2], fields), position(m[1])}, true
+		message := strings.TrimSpace(consoleFields.ReplaceAllString(" "+m[2], ""))
+		return fatalRecord{withError(message, fields), position(m[1])}, true
 	}
 	said := unwrap.Said(text)
 	if said.Level != grammar.LevelFatal {
 		return fatalRecord{}, false
 	}
 	r := fatalRecord{said.Text, callerOf(text, said.Text, fields)}
+	if message, _, hasFields := strings.Cut(r.message, "\t{"); hasFields { // zap's console
+		r.message = withError(message, fields)
+	}
 	return r, r.caller.File != "" || hasGoForm(text, fields)
 }
 
@@ -41,9 +45,8 @@ var consoleFatal = regexp.MustCompile(`^(?:[\d<][\w:/.+<>-]* ){0,2}(?:FATA(?:\[[
 
 var consoleFields = regexp.MustCompile(`\s+[\w.-]+=.*`)
 
-// consoleMessage spells a console's `message  error="reason" tries=3` as its JSON record's message is.
-func consoleMessage(text string, fields []unwrap.Field) string {
-	message := strings.TrimSpace(consoleFields.ReplaceAllString(" "+text, ""))
+// withError spells a console's message as that of the same record in JSON is.
+func withError(message string, fields []unwrap.Field) string {
 	if reason, _ := field(fields, "error", "err"); reason != "" {
 		return strings.TrimPrefix(message+": "+reason, ": ")
 	}

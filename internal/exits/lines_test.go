@@ -1,10 +1,12 @@
 package exits_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
 	"github.com/otel-gocrash/gocrash/internal/exits"
@@ -83,4 +85,24 @@ func FuzzWatcher(f *testing.F) {
 		assert.LessOrEqual(t, len(deaths), len(lines))
 		assert.Len(t, describe(newScene().say(run(0), lines...).say(run(1), "up").Flush()), 1, "a run dies once")
 	})
+}
+
+//go:generate sh -c "go run -C testdata/quitter -trimpath . > testdata/quitter.log"
+
+func TestRealLoggers(t *testing.T) {
+	recorded, err := os.ReadFile("testdata/quitter.log")
+	require.NoError(t, err)
+	runs := strings.Split(string(recorded), "=== ")[1:]
+	require.NotEmpty(t, runs)
+	for _, text := range runs {
+		lines := strings.Split(strings.TrimSpace(text), "\n")
+		way, lines := lines[0], lines[1:]
+		kind, _, _ := strings.Cut(way, "/")
+		deaths := newScene().say(run(0), lines...).say(run(1), "starting").Flush()
+		require.Len(t, deaths, 1, way)
+		assert.Regexp(t, "^"+kind+` other: (Error: )?cannot connect to db(: | err=")connection refused"?$`, describe(deaths)[0], way)
+		if _, report := deaths[0].Examine(diagnose.Options{}); kind == "log_fatal" && strings.Contains(text, "main.go") {
+			assert.Contains(t, report.Culprit.File, "main.go", way)
+		}
+	}
 }
