@@ -1,9 +1,11 @@
 type: go_crash
 display_name: Go Crash Connector
 description: Turns the go_crash processor's dump records into metrics.
+github_project: otel-gocrash/gocrash
 
 status:
   class: connector
+  disable_codecov_badge: true
   stability:
     alpha: [logs_to_metrics]
 
