@@ -10,18 +10,6 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
-// MayTell reports whether a line may be evidence of a death. It allocates nothing, and each text
-// that it looks for starts with a rare letter, which makes the search fast.
-func MayTell(line string) bool {
-	for rest, found := line, true; found; {
-		if _, rest, found = strings.Cut(rest, "F"); strings.HasPrefix(rest, "ATA") || strings.HasPrefix(rest, "TL") || strings.HasPrefix(rest, "atal") {
-			return true
-		}
-	}
-	return strings.Contains(line, "fatal") || strings.Contains(line, "xited, code=") ||
-		strings.Contains(line, "kill") || strings.Contains(line, "Killed process")
-}
-
 // An entry is a line without what a platform put around it.
 type entry struct {
 	text    string

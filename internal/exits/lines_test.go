@@ -68,7 +68,10 @@ func TestLastWords(t *testing.T) {
 const ordinary = `{"level":"info","ts":1798214503.679,"caller":"http/server.go:117","msg":"request served","method":"GET","path":"/orders/17","status":200}`
 
 func TestAnOrdinaryLineTellsNothing(t *testing.T) {
-	assert.Zero(t, testing.AllocsPerRun(10, func() { assert.False(t, exits.MayTell(ordinary)) }))
+	for _, line := range []string{ordinary, "Killing pod, skill 3", `msg="fatal errors: none"`, "[77] FATAL:  no such role"} {
+		assert.False(t, exits.MayTell(line), line)
+		assert.Zero(t, testing.AllocsPerRun(10, func() { exits.MayTell(line) }))
+	}
 }
 
 func BenchmarkMayTell(b *testing.B) {

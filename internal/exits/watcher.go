@@ -154,6 +154,16 @@ func (w *Watcher[T]) Waiting() bool {
 	return len(w.suspicions) > 0
 }
 
+// maxWaiting bounds the memory that a flood of evidence takes, if the caller heeds [Watcher.Crowded].
+const maxWaiting = 10_000
+
+// Crowded reports whether too many deaths wait. Due then returns the older half, however recent.
+func (w *Watcher[T]) Crowded() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.suspicions) > maxWaiting
+}
+
 // Due returns the deaths whose evidence came before a time, and which nothing has explained since.
 // One whose run is still being read waits for a later call.
 func (w *Watcher[T]) Due(before time.Time) []Death[T] {
@@ -161,7 +171,10 @@ func (w *Watcher[T]) Due(before time.Time) []Death[T] {
 	for process := range ripe {
 		ripe[process] = w.InDump == nil || !w.InDump(process)
 	}
-	return w.collect(func(s *suspicion[T]) bool {
+	return w.collect(func(s *suspicion[T], later int) bool {
+		if len(w.suspicions) > maxWaiting && later >= maxWaiting/2 {
+			return true
+		}
 		if !s.at.Before(before) {
 			return false
 		}
@@ -195,7 +208,7 @@ func (s *suspicion[T]) process() lastlines.Key {
 
 // Flush returns every death that nothing has explained.
 func (w *Watcher[T]) Flush() []Death[T] {
-	return w.collect(func(s *suspicion[T]) bool {
+	return w.collect(func(s *suspicion[T], _ int) bool {
 		w.refresh(s)
 		return true
 	})
@@ -215,17 +228,18 @@ func (w *Watcher[T]) refresh(s *suspicion[T]) bool {
 	return true
 }
 
-func (w *Watcher[T]) collect(isDue func(*suspicion[T]) bool) (deaths []Death[T]) {
+// collect takes out the suspicions that are due. isDue is also told how many later ones wait.
+func (w *Watcher[T]) collect(isDue func(s *suspicion[T], later int) bool) (deaths []Death[T]) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.suspicions = slices.DeleteFunc(w.suspicions, func(s *suspicion[T]) bool {
-		if !isDue(s) {
-			return false
-		}
-		if !s.explained && (s.evidence != byRestart || !s.run.explained) {
+	var waiting []*suspicion[T]
+	for i, s := range w.suspicions {
+		if !isDue(s, len(w.suspicions)-1-i) {
+			waiting = append(waiting, s)
+		} else if !s.explained && (s.evidence != byRestart || !s.run.explained) {
 			deaths = append(deaths, s.death())
 		}
-		return true
-	})
+	}
+	w.suspicions = waiting
 	return deaths
 }

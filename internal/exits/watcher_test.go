@@ -135,6 +135,16 @@ func TestADeathWaitsForItsRunToBeRead(t *testing.T) {
 	assert.Equal(t, []string{"exit other: bye"}, describe(s.Due(s.now.Add(time.Second))))
 }
 
+func TestAFloodIsReportedEarlyAndWhole(t *testing.T) {
+	s, sent := newScene(), 0
+	for ; !s.Crowded(); sent++ {
+		s.Read(exits.Source{}, uint64(sent), logrusFatal, exits.Source{}, s.now)
+	}
+	early := s.Due(s.now)
+	assert.False(t, s.Crowded())
+	assert.Len(t, append(early, s.Flush()...), sent)
+}
+
 func TestAForgottenRunIsNoDeath(t *testing.T) {
 	s := newScene().say(run(0), "up")
 	s.Forget(s.keyed(run(0)).Process)
