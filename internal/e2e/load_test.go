@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/record"
@@ -144,4 +145,54 @@ func TestLoadRecoveredPanics(t *testing.T) {
 	})
 	t.Logf("%.0f panics a second", steps*perStep/time.Since(began).Seconds())
 	p.await(steps*perStep, "gocrash_dumps_total", "gocrash_type", "recovered_panic")
+}
+
+// The record is as large as gRPC admits.
+func TestLoadARecordOfBlankLines(t *testing.T) {
+	for name, start := range map[string]string{"before the stack": "panic: boom\n", "after the stack": crowd(t, 3)} {
+		t.Run(name, func(t *testing.T) {
+			p := startPipeline(t, quickIdle)
+			idle := p.peakMiB()
+			text := start + strings.Repeat("\n", 4_000_000)
+			p.send("shop", []string{text})
+			p.send("later", collectortest.Lines(crowd(t, 3)))
+			p.await(1, "gocrash_dumps_total", "gocrash_workload", "later")
+			growth := p.peakMiB() - idle
+			t.Logf("peak memory grew by %.0f MiB from %.0f", growth, idle)
+			assert.LessOrEqual(t, growth, 100.0)
+			require.NoError(t, p.Stop())
+
+			size := 0
+			for _, r := range p.records() {
+				if r.Str("service.name") == "shop" && r.EventName() != record.EventStack {
+					size += len(r.Body().Str())
+				}
+			}
+			assert.Equal(t, len(text), size, "bytes of text")
+		})
+	}
+}
+
+// shippedSettings are those of the configurations in deploy/.
+const shippedSettings = "processors::go_crash: {storage: file_storage, exits: true, context_lines: 20, release_field: version}"
+
+func TestLoadShortLivedContainers(t *testing.T) {
+	const steps, perStep = 500, 100
+	var lines []string
+	for i := range 25 {
+		lines = append(lines, fmt.Sprintf(`{"level":"info","ts":"2026-03-14T09:00:00Z","caller":"job/run.go:88","msg":"item done","item":%d}`, i))
+	}
+	p := startPipeline(t, noBackend, shippedSettings)
+	p.staysFlat(steps, func(step int) {
+		logs := plog.NewLogs()
+		for i := range perStep {
+			resource := collectortest.AppendLines(logs, "job", lines).ResourceLogs().At(i).Resource().Attributes()
+			resource.PutStr("k8s.namespace.name", "batch")
+			resource.PutStr("k8s.pod.name", fmt.Sprint("job-", step*perStep+i))
+			resource.PutStr("k8s.pod.uid", fmt.Sprintf("%032x", step*perStep+i))
+			resource.PutStr("k8s.container.name", "job")
+			resource.PutStr("k8s.container.restart_count", "0")
+		}
+		require.NoError(t, collectortest.Send(p.otlp, logs))
+	})
 }
