@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -22,6 +23,9 @@ var senderFields = []string{
 	"appname",                                    // syslog
 	"container_name", "kubernetes", "fluent.tag", // Fluent
 }
+
+// NamesSender reports whether an attribute is one of those that [SenderOf] reads.
+func NamesSender(key string) bool { return slices.Contains(senderFields, key) }
 
 // SenderOf returns the unit, application or container that a record's attributes name, or "".
 func SenderOf(lr plog.LogRecord) string {

@@ -13,21 +13,22 @@ import (
 // A batch is what is known of the logs in one call of ConsumeLogs. It belongs to that call, and its
 // memory is used again by a later one. A record's index counts through all of the logs.
 type batch struct {
-	logs   plog.Logs
-	tenant streamKey
+	logs     plog.Logs
+	tenant   streamKey
+	firstSeq engine.Seq
 
 	// What the prefilter found. The logs belong to the next consumer once they are sent, so
 	// whatever is needed after that is noted here.
-	runs   []run
-	tails  []lastlines.Line // the last lines of each run
-	starts []int            // the records in which a dump may start
+	runs               []run
+	tails              []lastlines.Line // the last lines of each run
+	starts             []int            // the records in which a dump may start
+	newcomers, tellers []*witness       // only with exits
 
 	// Only for a batch that may hold a part of a dump.
-	firstSeq engine.Seq
-	records  []batchRecord
-	streams  map[streamKey]*batchStream
-	locked   []*batchStream
-	taken    int // records that do not go on with the batch
+	records []batchRecord
+	streams map[streamKey]*batchStream
+	locked  []*batchStream
+	taken   int // records that do not go on with the batch
 }
 
 // A run is neighbouring records of one stream. A key or a lock is needed once for each run.
@@ -39,6 +40,7 @@ type run struct {
 	start, end int  // its first record's index, and the one after its last
 	tailEnd    int  // where its last lines end among the tails
 	mayStart   bool // a dump may, in one of its records
+	tells      bool // one of its records may tell of a death
 }
 
 func (r *run) at(index int) location {
@@ -50,6 +52,7 @@ type batchRecord struct {
 	stream    *batchStream // nil unless its stream is locked
 	inStream  int          // its place in that stream's indexes
 	line      lastlines.Line
+	teller    *witness
 	field     field
 	mayStart  bool
 	taken     bool // by a dump or a start, so that it does not go on with the batch
@@ -111,6 +114,9 @@ func (b *batch) listRecords(fields *fieldReader) {
 	}
 	for _, index := range b.starts {
 		b.records[index].mayStart = true
+	}
+	for _, w := range b.tellers {
+		b.records[w.index].teller = w
 	}
 }
 

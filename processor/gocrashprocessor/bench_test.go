@@ -39,9 +39,12 @@ func batchOf(lines []string) plog.Logs {
 }
 
 // discarding returns a processor that sends nowhere, with a dump open in as many other streams.
-func discarding(tb testing.TB, open int) *crashProcessor {
+func discarding(tb testing.TB, open int, configure ...func(*Config)) *crashProcessor {
 	config, _ := createDefaultConfig().(*Config)
 	config.IdleTimeout = time.Hour
+	for _, set := range configure {
+		set(config)
+	}
 	p, err := newProcessor(processortest.NewNopSettings(metadata.Type), config, consumertest.NewNop())
 	require.NoError(tb, err)
 	require.NoError(tb, p.Start(tb.Context(), nil))
@@ -57,6 +60,30 @@ func TestOrdinaryRecordsCostNoAllocation(t *testing.T) {
 		p, logs, ctx := discarding(t, open), batchOf(ordinaryLines), t.Context()
 		assert.Zero(t, testing.AllocsPerRun(10, func() { _ = p.ConsumeLogs(ctx, logs) }), "with %d streams open", open)
 	}
+}
+
+// containers returns a batch in which each of 200 containers has a few lines.
+func containers() plog.Logs {
+	logs := plog.NewLogs()
+	for i := range 200 {
+		run := runOf(fmt.Sprint("pod-", i), 0, ordinaryLines...)
+		run.ResourceLogs().At(0).Resource().Attributes().PutEmptySlice("container.image.tags").AppendEmpty().SetStr("v2")
+		run.ResourceLogs().MoveAndAppendTo(logs.ResourceLogs())
+	}
+	return logs
+}
+
+func TestTheShippedSettingsCostNoAllocation(t *testing.T) {
+	p, logs, ctx := discarding(t, 0, shipped), containers(), t.Context()
+	consume := func() { _ = p.ConsumeLogs(ctx, logs) }
+	for range 20 { // until each container has its last lines
+		consume()
+	}
+	assert.Zero(t, testing.AllocsPerRun(20, consume))
+}
+
+func BenchmarkShippedSettings(b *testing.B) {
+	benchmarkBatches(b, discarding(b, 0, shipped), containers())
 }
 
 func benchmarkBatches(b *testing.B, p *crashProcessor, batches ...plog.Logs) {

@@ -17,6 +17,9 @@ func (p *crashProcessor) ConsumeLogs(ctx context.Context, logs plog.Logs) error 
 	if !p.guard(func() { p.prefilter(ctx, b) }) {
 		return p.next.ConsumeLogs(ctx, logs)
 	}
+	if len(b.tellers) > 0 {
+		defer p.thinExits(ctx, b.tenant)
+	}
 	if len(b.starts) == 0 && !p.streams.anyOpen(b.runs) {
 		return p.forward(ctx, b)
 	}
@@ -40,7 +43,7 @@ func (p *crashProcessor) ConsumeLogs(ctx context.Context, logs plog.Logs) error 
 func (p *crashProcessor) forward(ctx context.Context, b *batch) error {
 	err := p.next.ConsumeLogs(ctx, b.logs)
 	if !comesAgain(err) {
-		p.rememberRuns(b, false)
+		p.rememberRuns(b, nil)
 	}
 	return err
 }
@@ -86,8 +89,8 @@ func (p *crashProcessor) assemble(ctx context.Context, b *batch) error {
 		return p.refuse(b, err)
 	}
 	// After a permanent error nobody sends the batch again, so its dumps are kept all the same.
+	p.rememberRuns(b, b.streams)
 	p.commit(ctx, b)
-	p.rememberRuns(b, true)
 	return err
 }
 

@@ -194,7 +194,12 @@ func inBubble(t *testing.T, configure func(*Config), test func(*testing.T, *rig)
 
 func (r *rig) send(service string, lines ...string) {
 	r.t.Helper()
-	require.NoError(r.t, r.ConsumeLogs(r.t.Context(), logsOf(service, lines...)))
+	r.consume(logsOf(service, lines...))
+}
+
+func (r *rig) consume(logs plog.Logs) {
+	r.t.Helper()
+	require.NoError(r.t, r.ConsumeLogs(r.t.Context(), logs))
 }
 
 func pass(d time.Duration) {

@@ -35,6 +35,7 @@ func (p *crashProcessor) watch() {
 				p.streams.release(s)
 			}
 		}
+		p.reportExits(context.Background(), p.dueExits)
 		p.outbox.wake()
 	}
 }

@@ -14,26 +14,34 @@ var dumpMark = lastlines.Line{Channel: "dump"}
 // keptLines is how many lines of each process are remembered.
 func (c *Config) keptLines() int { return max(engine.LookBack, c.ContextLines) }
 
-// noteTails notes the last lines of each run, while the logs are still ours.
-func (p *crashProcessor) noteTails(b *batch) {
-	for i := range b.runs {
-		r := &b.runs[i]
-		for index := max(r.start, r.end-p.config.keptLines()); index < r.end; index++ {
-			b.tails = append(b.tails, p.fields.line(r.at(index).record))
-		}
-		r.tailEnd = len(b.tails)
+// noteTail notes the last lines of a run, while the logs are still ours.
+func (p *crashProcessor) noteTail(b *batch, r *run) {
+	from := max(r.start, r.end-p.config.keptLines())
+	if r.tells { // the lines before a teller count too
+		from = r.start
 	}
+	for index := from; index < r.end; index++ {
+		b.tails = append(b.tails, p.fields.line(r.at(index).record))
+	}
+	r.tailEnd = len(b.tails)
 }
 
-// rememberRuns adds an accepted batch to its processes' last lines. A commit has done so for the locked streams.
-func (p *crashProcessor) rememberRuns(b *batch, committed bool) {
-	tailStart := 0
+// rememberRuns adds an accepted batch to its processes' last lines, but for the streams that are left to a commit.
+func (p *crashProcessor) rememberRuns(b *batch, except map[streamKey]*batchStream) {
+	p.began(b.newcomers...)
+	next, tellers := 0, b.tellers
 	for i := range b.runs {
 		r := &b.runs[i]
-		if !committed || b.streams[r.key] == nil {
-			p.lastLines.Add(lastlines.Key(r.key), b.tails[tailStart:r.tailEnd])
+		add := func(end int, teller *witness) {
+			if except[r.key] == nil {
+				p.remember(r.key, b.tails[next:end], teller)
+			}
+			next = end
 		}
-		tailStart = r.tailEnd
+		for ; len(tellers) > 0 && tellers[0].index < r.end; tellers = tellers[1:] {
+			add(r.tailEnd-(r.end-1-tellers[0].index), tellers[0])
+		}
+		add(r.tailEnd, nil)
 	}
 }
 
@@ -41,13 +49,39 @@ func (p *crashProcessor) rememberRuns(b *batch, committed bool) {
 func (p *crashProcessor) rememberPassed(b *batch, bs *batchStream, end int) {
 	var lines []lastlines.Line
 	for ; bs.remembered < len(bs.indexes) && bs.indexes[bs.remembered] < end; bs.remembered++ {
-		if index := bs.indexes[bs.remembered]; !b.records[index].taken {
-			lines = append(lines, b.records[index].line)
+		r := &b.records[bs.indexes[bs.remembered]]
+		if r.taken {
+			continue
+		}
+		if lines = append(lines, r.line); r.teller != nil {
+			p.remember(bs.key, lines, r.teller)
+			lines = lines[:0]
 		}
 	}
+	p.remember(bs.key, lines, nil)
+}
+
+// remember adds to a process's last lines. teller is the last of them, if that may tell of a death.
+func (p *crashProcessor) remember(process streamKey, lines []lastlines.Line, teller *witness) {
 	if len(lines) > 0 {
-		p.lastLines.Add(lastlines.Key(bs.key), lines)
+		p.lastLines.Add(lastlines.Key(process), lines)
 	}
+	if teller != nil {
+		p.tell(teller)
+	}
+}
+
+// markDump notes among the stream's last lines that a dump begins with a record. It returns the lines
+// before that, if a setting needs them.
+func (k *streamSink) markDump(first engine.Seq) (before []string) {
+	if r := k.batch.find(first); r != nil && r.stream != nil {
+		k.p.rememberPassed(k.batch, r.stream, int(first-k.batch.firstSeq))
+	}
+	if k.p.config.ContextLines > 0 || k.p.config.ReleaseField != "" {
+		before = k.p.lastTexts(lastlines.Key(k.stream.key))
+	}
+	k.p.remember(k.stream.key, []lastlines.Line{dumpMark}, nil)
+	return before
 }
 
 // sinceLastDump returns up to n of the ordinary lines between a stream's last dump and one of the

@@ -1,6 +1,7 @@
 package gocrashprocessor
 
 import (
+	"context"
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
@@ -19,4 +20,13 @@ func (p *crashProcessor) overLimit() (engine.Limit, bool) {
 		return limitMemory, true
 	}
 	return limitOpenStreams, p.streams.count.Load() > int64(p.config.Limits.OpenStreams)
+}
+
+// thinExits reports deaths early if too many wait, at the cost of the sender who tells of them.
+func (p *crashProcessor) thinExits(ctx context.Context, tenant streamKey) {
+	if p.exits.Crowded() {
+		p.telemetry.limitReached(limitExits)
+		p.reportExits(ctx, p.dueExits)
+		p.outbox.send(ctx, tenant)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/exits"
 	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
@@ -20,12 +21,16 @@ type origin struct {
 	field     field  // where the text stood
 	otherBody string // the body, if that was elsewhere
 	asBytes   bool
+	source    exits.Source // only with exits
 }
 
 // newOrigin also returns what the journal needs to feed the record again: all of it but its text.
 func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
 	at, f := k.peek(seq)
 	o := &origin{ownRecord: own(at), seq: seq, field: f}
+	if k.p.exits != nil {
+		o.source = sourceOf(k.stream.tenant, k.stream.key, at)
+	}
 	lr := o.record
 	value, _ := f.in(lr)
 	text, _ := textOf(value)
@@ -38,7 +43,13 @@ func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
 	})
 	record.Prune(lr)
 	if k.p.journal != nil {
-		blank = own(o.location).logs
+		stored := own(o.location)
+		// An attribute that Prune has copied from a map body would give the record another stream.
+		stored.record.Attributes().RemoveIf(func(key string, _ pcommon.Value) bool {
+			_, had := at.record.Attributes().Get(key)
+			return !had
+		})
+		blank = stored.logs
 	}
 
 	f.remove(lr)

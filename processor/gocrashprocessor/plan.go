@@ -6,7 +6,6 @@ import "github.com/otel-gocrash/gocrash/internal/engine"
 // It returns the records from earlier batches that have turned out ordinary.
 func (p *crashProcessor) plan(b *batch) (released []*heldRecord) {
 	b.listRecords(&p.fields)
-	b.firstSeq = p.reserveSeqs(len(b.records))
 	for _, bs := range b.locked {
 		bs.plan = bs.engine.Plan()
 	}

@@ -19,7 +19,15 @@ func (p *crashProcessor) prefilter(ctx context.Context, b *batch) {
 			p.prefilterScope(b, resource, scope)
 		}
 	}
-	p.noteTails(b)
+	if len(b.runs) > 0 {
+		b.firstSeq = p.reserveSeqs(b.runs[len(b.runs)-1].end)
+	}
+	for i := range b.runs {
+		if p.exits != nil {
+			p.noteWitnesses(ctx, b, &b.runs[i])
+		}
+		p.noteTail(b, &b.runs[i])
+	}
 }
 
 func (p *crashProcessor) prefilterScope(b *batch, resource plog.ResourceLogs, scope plog.ScopeLogs) {

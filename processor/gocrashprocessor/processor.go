@@ -14,6 +14,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/exits"
 	"github.com/otel-gocrash/gocrash/internal/journal"
 	"github.com/otel-gocrash/gocrash/internal/lastlines"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -35,6 +36,7 @@ type crashProcessor struct {
 	outbox    *outbox
 	journal   *journal.Journal // nil without storage
 	lastLines *lastlines.Memory
+	exits     *exits.Watcher[*witness] // nil unless the setting is on
 	lastSeq   atomic.Uint64
 
 	stopped atomic.Bool
@@ -50,7 +52,10 @@ func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*
 		stop:    make(chan struct{}),
 	}
 	p.outbox = newOutbox(config.Limits.Memory/2, next, p)
-	p.lastLines = lastlines.New(lastlines.Limits{Lines: config.keptLines(), Bytes: config.Limits.Memory / 8}, nil)
+	p.lastLines = lastlines.New(lastlines.Limits{Lines: config.keptLines(), Bytes: config.Limits.Memory / 8}, p.forgetProcess)
+	if config.Exits {
+		p.exits = p.newWatcher()
+	}
 	var err error
 	p.telemetry, err = newTelemetry(set.TelemetrySettings, p.streams.count.Load, p.heldBytes)
 	return p, err
@@ -105,6 +110,7 @@ func (p *crashProcessor) Shutdown(ctx context.Context) error {
 	defer p.telemetry.builder.Shutdown()
 	close(p.stop)
 	err := p.flushStreams(ctx)
+	p.reportExits(ctx, p.exits.Flush)
 	if unsent, cause := p.outbox.drain(ctx); unsent > 0 && p.journal == nil {
 		err = errors.Join(err, fmt.Errorf("%d records were not delivered, and are lost without storage: %w", unsent, cause))
 	} else if unsent > 0 {

@@ -36,6 +36,8 @@ func (r *role) channelIn(value pcommon.Value) string {
 	return ""
 }
 
+func (r *role) namesSource(value pcommon.Value) bool { return r.source > 0 && r.channelIn(value) == "" }
+
 // hash returns a stream attribute's share of a stream's key. A channel has none.
 func (r *role) hash(value pcommon.Value) streamKey {
 	return mix(streamKey(r.source), hashValue(value))

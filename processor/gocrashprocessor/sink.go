@@ -16,10 +16,11 @@ import (
 // A heldRecord waits behind a tentative start.
 type heldRecord struct {
 	ownRecord
-	field field
-	line  lastlines.Line
-	entry *journal.Entry
-	gone  bool // it has been sent ahead of a batch
+	field  field
+	line   lastlines.Line
+	teller *witness
+	entry  *journal.Entry
+	gone   bool // it has been sent ahead of a batch
 }
 
 // changes is what changes in streams have produced. It is stored before it is sent, so that a
@@ -95,7 +96,7 @@ func (k *streamSink) FalseStart()                     { k.falseStarts++ }
 func (k *streamSink) LimitReached(limit engine.Limit) { k.p.telemetry.limitReached(limit) }
 
 func (k *streamSink) hold(seq engine.Seq, r *batchRecord) {
-	held := &heldRecord{ownRecord: own(r.location), field: r.field, line: r.line}
+	held := &heldRecord{ownRecord: own(r.location), field: r.field, line: r.line, teller: r.teller}
 	held.entry = k.openEntry("", held.logs, r.field)
 	if k.stream.held == nil {
 		k.stream.held = map[engine.Seq]*heldRecord{}
@@ -104,13 +105,7 @@ func (k *streamSink) hold(seq engine.Seq, r *batchRecord) {
 }
 
 func (k *streamSink) openEntry(id string, logs plog.Logs, f field) *journal.Entry {
-	if k.p.journal == nil {
-		return nil
-	}
-	encoded, _ := sizer.MarshalLogs(logs) // cannot fail
-	return k.changes.tx.Open(journal.Head{
-		ID: id, Record: encoded, Field: f.key, InBody: f.inBody, Metadata: k.stream.tenant.metadata, Passed: k.stream.linesPass,
-	})
+	return k.p.openEntry(k.changes, k.stream.tenant, logs, journal.Head{ID: id, Field: f.key, InBody: f.inBody, Passed: k.stream.linesPass})
 }
 
 // Release sends on a held record. The batch's own ordinary records have left already, unless it
@@ -124,7 +119,7 @@ func (k *streamSink) Release(seq engine.Seq) {
 	}
 	held := k.stream.held[seq]
 	delete(k.stream.held, seq)
-	k.p.lastLines.Add(lastlines.Key(k.stream.key), []lastlines.Line{held.line})
+	k.p.remember(k.stream.key, []lastlines.Line{held.line}, held.teller)
 	if held.gone || k.stream.linesPass {
 		k.changes.tx.Remove(held.entry)
 		return
@@ -160,11 +155,8 @@ func (k *streamSink) consume(seq engine.Seq) {
 }
 
 func (k *streamSink) Open(first engine.Seq) (engine.DumpSink, engine.Progress) {
-	d := &dumpSink{sink: k}
-	if r := k.batch.find(first); r != nil && r.stream != nil {
-		k.p.rememberPassed(k.batch, r.stream, int(first-k.batch.firstSeq))
-	}
-	defer k.p.lastLines.Add(lastlines.Key(k.stream.key), []lastlines.Line{dumpMark})
+	s := k.stream
+	d := &dumpSink{sink: k, reporter: reporter{p: k.p, tenant: s.tenant.key, linesPass: s.linesPass, before: k.markDump(first)}}
 	// The dumps of one record share what they inherit.
 	var blank plog.Logs
 	if k.origin == nil || k.origin.seq != first {
@@ -181,6 +173,10 @@ func (k *streamSink) Open(first engine.Seq) (engine.DumpSink, engine.Progress) {
 		d.id = k.p.newID()
 		d.entry = k.openEntry(d.id, blank, d.first.field)
 	}
-	k.stream.templates += d.first.size
+	size := d.first.size
+	for _, line := range d.before {
+		size += len(line)
+	}
+	d.resize(size)
 	return d, progress
 }

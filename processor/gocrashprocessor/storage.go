@@ -10,7 +10,6 @@ import (
 	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
 )
 
@@ -35,13 +34,23 @@ func (p *crashProcessor) openJournal(ctx context.Context, host component.Host) e
 	var loader *journal.Loader
 	p.journal, loader = journal.Open(client, p.config.Limits.Journal, time.Now().UTC().Format(time.RFC3339))
 	for _, stored := range loader.Entries(ctx) {
-		if err := p.resume(ctx, loader, &stored); err != nil {
+		if err := p.replay(ctx, loader, &stored); err != nil {
 			loader.SetAside(ctx, stored.Entry, err)
 		}
 	}
 	p.telemetry.unreadable(loader.Problems)
 	p.outbox.wake()
 	return nil
+}
+
+// openEntry begins a journal entry for the one record in logs. Without storage it returns nil.
+func (p *crashProcessor) openEntry(c *changes, tenant tenant, logs plog.Logs, head journal.Head) *journal.Entry {
+	if p.journal == nil {
+		return nil
+	}
+	head.Record, _ = sizer.MarshalLogs(logs) // cannot fail
+	head.Metadata = tenant.metadata
+	return c.tx.Open(head)
 }
 
 // store writes changes to the journal. If that fails, the processor goes on in memory.
@@ -72,109 +81,3 @@ func (p *crashProcessor) settled(ctx context.Context, parcels []parcel) {
 
 func (p *crashProcessor) refused(err error, records int) { p.telemetry.failedEmission(err, records) }
 func (p *crashProcessor) full()                          { p.telemetry.limitReached(limitOutbox) }
-
-func decodeRecord(encoded []byte) (location, error) {
-	logs, err := new(plog.ProtoUnmarshaler).UnmarshalLogs(encoded)
-	if err != nil {
-		return location{}, err
-	}
-	for _, resource := range logs.ResourceLogs().All() {
-		for _, scope := range resource.ScopeLogs().All() {
-			for _, record := range scope.LogRecords().All() {
-				return location{resource, scope, record}, nil
-			}
-		}
-	}
-	return location{}, errors.New("the entry holds no record")
-}
-
-// resume feeds one stored entry to its stream again.
-func (p *crashProcessor) resume(ctx context.Context, loader *journal.Loader, stored *journal.Stored) error {
-	head := &stored.Head
-	first, err := decodeRecord(head.Record)
-	if err != nil {
-		return err
-	}
-	r := replay{p: p, first: first, field: field{inBody: head.InBody, key: head.Field}}
-	tenant := p.fields.tenant(tenant{metadata: head.Metadata}.context(ctx))
-	create := func() *stream { return p.newStream(tenant, head.Passed) }
-	// A dump that had ended, or was begun under another keep_original, has nothing to wait for.
-	end := engine.End(stored.End)
-	if end == "" && head.Passed != p.config.KeepOriginal {
-		end = engine.Shutdown
-	}
-	if end != "" {
-		r.stream = create()
-	} else {
-		var s scanned
-		p.fields.scan(first.record, &s)
-		source := p.fields.platformSource(first.record, &s)
-		if r.stream, err = p.streams.acquire(ctx, scopeKey(tenant.key, first.resource, first.scope)+source, create); err != nil {
-			return err
-		}
-		defer p.streams.release(r.stream)
-	}
-
-	r.stream.shapes.other = shapeOf(first.record, r.field)
-	if head.ID == "" {
-		value, _ := r.field.in(first.record)
-		text, _ := textOf(value)
-		r.feed([]string{text})
-	} else {
-		r.resuming = stored
-		for texts := range loader.Texts(ctx, stored.Entry) {
-			if r.resumed == nil && len(texts) > 0 && texts[0] == "" {
-				texts = texts[1:] // its start stood in a line that an earlier dump has
-			}
-			r.feed(texts)
-		}
-	}
-	r.apply(nil, nil, func(sink *streamSink) {
-		if r.stream.engine.Resumed(); end != "" {
-			r.stream.engine.Flush(end, sink)
-		}
-	})
-	if r.resumed == nil {
-		r.changes.tx.Remove(stored.Entry) // whatever it became has an entry of its own
-	}
-	p.publish(ctx, &r.changes)
-	return nil
-}
-
-// A replay feeds stored texts to a stream, as records like the entry's first.
-type replay struct {
-	p       *crashProcessor
-	stream  *stream
-	first   location
-	field   field
-	changes changes
-
-	resuming *journal.Stored
-	resumed  *dumpSink
-}
-
-func (r *replay) feed(texts []string) {
-	b := &batch{firstSeq: r.p.reserveSeqs(len(texts))}
-	copies := copier{logs: plog.NewLogs()}
-	indexes := make([]int, len(texts))
-	for i, text := range texts {
-		at := copies.add(r.first)
-		r.field.set(at.record, text)
-		b.records, indexes[i] = append(b.records, batchRecord{location: at, line: r.p.fields.line(at.record), field: r.field, undecided: true}), i
-	}
-	r.apply(b, indexes, func(sink *streamSink) {
-		plan := r.stream.engine.Plan()
-		for i, text := range texts {
-			plan.Add(&engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(b.records[i].record, r.field, text)})
-		}
-		plan.Commit(time.Now(), sink)
-	})
-}
-
-func (r *replay) apply(b *batch, indexes []int, change func(*streamSink)) {
-	r.p.apply(&r.changes, r.stream, b, indexes, func(sink *streamSink) {
-		sink.resuming, sink.resumed = r.resuming, r.resumed
-		defer func() { r.resuming, r.resumed = sink.resuming, sink.resumed }()
-		change(sink)
-	})
-}

@@ -64,6 +64,33 @@ func TestADumpGoesOnAfterAKill(t *testing.T) {
 	})
 }
 
+func TestADumpFindsItsStreamAgainAfterAKill(t *testing.T) {
+	for name, wrap := range map[string]func(line string) sample{
+		"journald": func(line string) sample {
+			return sample{fields{"MESSAGE": line, "_PID": "7", "_SYSTEMD_UNIT": "shop.service"}, nil}
+		},
+		"syslog": func(line string) sample { return sample{line, fields{"hostname": "web-1", "proc_id": 7}} },
+		"a pod": func(line string) sample {
+			return sample{line, fields{"log.file.path": "/0.log", "log.iostream": "stderr"}}
+		},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var samples []sample
+			for _, line := range slices.Concat(boom, waiters(2, 2)) {
+				samples = append(samples, wrap(line))
+			}
+			next, store := &downstream{}, memstore.New(nil)
+			r := start(t, next, store, nil)
+			r.consume(logsOfSamples(t, samples[:len(boom)]...))
+			r = start(t, next, r.kill(store), nil)
+			r.consume(logsOfSamples(t, samples[len(boom):]...))
+			dumps := r.idle()
+			require.Len(t, dumps, 1, name)
+			assert.Equal(t, "3", dumps[0].attr(record.GoroutineCount), name)
+		})
+	}
+}
+
 // The fixture is what a kill left of version 1. It is never made again: every later release must resume it.
 func TestVersion1IsResumed(t *testing.T) {
 	data, err := os.ReadFile("testdata/journal-v1.json")

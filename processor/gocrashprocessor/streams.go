@@ -22,7 +22,7 @@ type stream struct {
 	tenant    tenant
 	shapes    shapes
 	held      map[engine.Seq]*heldRecord
-	templates int // bytes of its open dumps' first records
+	dumpsSize int // bytes that its dumps' sinks hold
 	size      int // as last added to the table's
 	// idleDeferredUntil keeps its dumps from going idle while its sender waits, in nanoseconds since 1970.
 	idleDeferredUntil atomic.Int64
@@ -155,7 +155,7 @@ func (t *streamTable) leave(s *stream) {
 
 // measure brings the table's size up to date with a stream that the caller has locked.
 func (t *streamTable) measure(s *stream) {
-	size := s.engine.Size() + s.templates
+	size := s.engine.Size() + s.dumpsSize
 	for _, held := range s.held {
 		size += held.size
 	}

@@ -25,6 +25,7 @@ const (
 	limitOpenStreams engine.Limit = "open_streams"
 	limitMemory      engine.Limit = "memory"
 	limitOutbox      engine.Limit = "outbox"
+	limitExits       engine.Limit = "exits"
 	limitJournal     engine.Limit = "journal"
 )
 
@@ -62,11 +63,14 @@ func newTelemetry(set component.TelemetrySettings, openStreams, heldBytes func()
 	)
 }
 
-func (t *telemetry) dump(kind parser.Kind, end engine.End, droppedBytes int) {
+func (t *telemetry) dump(kind parser.Kind, end engine.End) {
 	t.builder.ProcessorGocrashDumps.Add(context.Background(), 1,
 		metric.WithAttributes(attribute.String("type", string(kind)), attribute.String("end", string(end))))
-	if droppedBytes > 0 {
-		t.builder.ProcessorGocrashDroppedBytes.Add(context.Background(), int64(droppedBytes))
+}
+
+func (t *telemetry) droppedText(bytes int) {
+	if bytes > 0 {
+		t.builder.ProcessorGocrashDroppedBytes.Add(context.Background(), int64(bytes))
 	}
 }
 

@@ -1,0 +1,193 @@
+package gocrashprocessor
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+const fatalLine = `time="2026-03-14T09:00:00Z" level=fatal msg="cannot connect to db"`
+
+// shipped has the settings of the configurations in deploy/.
+func shipped(c *Config) { c.Exits, c.ContextLines, c.ReleaseField = true, 20, "version" }
+
+// runOf returns lines of one run of a pod's container, as the container operator gives them.
+func runOf(pod string, restarts int, lines ...string) plog.Logs {
+	logs := logsOf("shop", lines...)
+	resource := logs.ResourceLogs().At(0).Resource().Attributes()
+	resource.PutStr("k8s.pod.name", pod)
+	resource.PutStr("k8s.container.name", "shop")
+	resource.PutStr("k8s.container.restart_count", strconv.Itoa(restarts))
+	return on(stderr, logs)
+}
+
+func on(channel string, logs plog.Logs) plog.Logs {
+	for _, lr := range recordsOf(logs).All() {
+		lr.Attributes().PutStr("log.iostream", channel)
+	}
+	return logs
+}
+
+// deaths lets all evidence ripen, and returns the type and message of each dump record so far.
+func (r *rig) deaths() (deaths []string) {
+	pass(3*r.config.IdleTimeout + exitGrace)
+	for _, dump := range r.next.events(record.EventDump) {
+		deaths = append(deaths, dump.attr(record.Type)+": "+dump.attr(record.ExceptionMessage))
+	}
+	assert.Zero(r.t, r.count("internal_errors", ""))
+	return deaths
+}
+
+func TestEachRunsDeathCountsOnce(t *testing.T) {
+	for name, c := range map[string]struct {
+		lines []string
+		want  string
+	}{
+		"no stack":                  {[]string{"starting", "2026/03/14 09:00:00 cannot connect to db"}, "exit: cannot connect to db"},
+		"last words that were held": {[]string{"starting", "panic: out of luck"}, "exit: panic: out of luck"},
+		"a fatal record":            {[]string{"starting", fatalLine}, "log_fatal: cannot connect to db"},
+		"a dump":                    {boom, "panic: boom"},
+	} {
+		for _, nextRunFirst := range []bool{false, true} {
+			inBubble(t, shipped, func(t *testing.T, r *rig) {
+				runs := []plog.Logs{runOf("shop-0", 3, c.lines...), runOf("shop-0", 4, "starting")}
+				if nextRunFirst {
+					slices.Reverse(runs)
+				}
+				r.consume(runs[0])
+				pass(time.Second)
+				r.consume(runs[1])
+				assert.Equal(t, []string{c.want}, r.deaths(), name)
+			})
+		}
+	}
+}
+
+func TestAnExitsRecordIsOfItsEndAndNotOfItsFirstLine(t *testing.T) {
+	inBubble(t, shipped, func(t *testing.T, r *rig) {
+		logs := runOf("shop-0", 0, "level=info version=1.4.2 msg=starting", "no route to host")
+		first := recordsOf(logs).At(0)
+		first.SetTimestamp(pcommon.NewTimestampFromTime(time.Now()))
+		first.SetTraceID(pcommon.TraceID{7})
+		first.Attributes().PutStr("user", "ada")
+		r.consume(logs)
+		pass(time.Hour)
+		restarted := time.Now()
+		r.consume(runOf("shop-0", 1, "starting"))
+		require.Len(t, r.deaths(), 1)
+
+		exit := r.next.events(record.EventDump)[0]
+		assert.WithinRange(t, exit.Timestamp().AsTime(), restarted, time.Now())
+		assert.Equal(t, plog.SeverityNumberFatal, exit.SeverityNumber())
+		assert.Equal(t, []string{"app.log", "1.4.2", ""}, []string{exit.attr("log.file.name"), exit.attr(record.Release), exit.attr("user")})
+		assert.True(t, exit.TraceID().IsEmpty())
+		assert.Equal(t, "level=info version=1.4.2 msg=starting\nno route to host", r.next.events(record.EventContext)[0].Body().Str())
+		assert.Len(t, r.next.ordinary(), 3, "the lines themselves pass")
+	})
+}
+
+func TestSystemdsNoticeIsReadWithTheLinesBeforeIt(t *testing.T) {
+	const at = "Mar 14 09:00:00 web-1 "
+	lines := []string{at + "shop[7]: cannot connect to db", at + "systemd[1]: shop.service: Main process exited, code=exited, status=1/FAILURE"}
+	for i := range 50 {
+		lines = append(lines, fmt.Sprintf("%sshop[8]: order %d stored", at, i))
+	}
+	for name, before := range map[string][]string{"in a plain batch": nil, "in a planned one": {at + "cron[3]: panic: no stack follows"}} {
+		inBubble(t, shipped, func(t *testing.T, r *rig) {
+			r.send("syslog", slices.Concat(before, lines)...)
+			assert.Equal(t, []string{"exit: cannot connect to db"}, r.deaths(), name)
+		})
+	}
+}
+
+func TestRefusedEvidenceCountsOnlyWhenItIsAccepted(t *testing.T) {
+	inBubble(t, shipped, func(t *testing.T, r *rig) {
+		r.next.refuse(errBusy)
+		require.Error(t, r.ConsumeLogs(t.Context(), logsOf("shop", "starting", fatalLine)))
+		r.next.refuse(nil)
+		assert.Empty(t, r.deaths())
+		r.send("shop", "starting", fatalLine)
+		assert.Len(t, r.deaths(), 1)
+		assert.Equal(t, "starting\n"+fatalLine, r.next.events(record.EventContext)[0].Body().Str())
+	})
+}
+
+func TestAnExitIsReportedAtShutdownAndOutlivesARefusal(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		next, store := &downstream{}, memstore.New(nil)
+		r := start(t, next, store, shipped)
+		r.send("shop", fatalLine)
+		next.refuse(errBusy)
+		require.NoError(t, r.Shutdown(t.Context()))
+		next.refuse(nil)
+		assert.Equal(t, []string{"log_fatal: cannot connect to db"}, start(t, next, store, shipped).deaths())
+		assert.Len(t, store.Values(), 1, "only the count of slots is left")
+	})
+}
+
+func TestAFloodOfExitsIsReportedEarly(t *testing.T) {
+	inBubble(t, func(c *Config) { c.Exits = true }, func(t *testing.T, r *rig) {
+		const deaths = 10_100
+		r.send("shop", slices.Repeat([]string{fatalLine}, deaths)...)
+		assert.NotEmpty(t, r.next.events(record.EventDump))
+		assert.Equal(t, int64(1), r.count("limits_reached", "exits"))
+		assert.Len(t, r.deaths(), deaths)
+	})
+}
+
+func TestTheDefaultsCopyAndCountNothingNew(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, r *rig) {
+		r.consume(runOf("shop-0", 0, "starting", fatalLine))
+		r.consume(runOf("shop-0", 1, "starting"))
+		r.consume(runOf("shop-0", 2, slices.Concat([]string{"starting"}, boom)...))
+		assert.Equal(t, []string{"panic: boom"}, r.deaths())
+		assert.Empty(t, r.next.events(record.EventContext))
+	})
+}
+
+func TestADeathTakesItsOwnLastLinesAlong(t *testing.T) {
+	inBubble(t, func(c *Config) { c.ContextLines, c.MetadataKeys = 3, []string{"tenant"} }, func(t *testing.T, r *rig) {
+		send := func(tenant string, logs plog.Logs) { require.NoError(t, r.ConsumeLogs(asTenant(tenant), logs)) }
+		send("a", logsOf("shop", "too old", "one"))
+		send("b", logsOf("shop", "another tenant's"))
+		send("a", logsOf("other", "another service's"))
+		send("a", logsOf("shop", slices.Concat([]string{"two", "three"}, boom, []string{"level=info msg=later"})...))
+		send("a", logsOf("server", slices.Concat([]string{"serving", "http: panic serving 10.0.0.1:1: boom"}, boom[2:])...))
+		dumps := r.idle()
+		require.Len(t, dumps, 2)
+
+		contexts := r.next.events(record.EventContext)
+		require.Len(t, contexts, 1, "a recovered panic is no death")
+		death := dumps[slices.IndexFunc(dumps, func(d delivery) bool { return d.service == "shop" })]
+		assert.Equal(t, "one\ntwo\nthree", contexts[0].Body().Str())
+		assert.Equal(t, []string{"a", death.attr(record.ID), death.attr(record.BugID)},
+			[]string{contexts[0].tenant, contexts[0].attr(record.ID), contexts[0].attr(record.ContextBugID)})
+	})
+}
+
+func TestADumpNamesItsReleaseAndTrace(t *testing.T) {
+	const trace = "4bf92f3577b34da6a3ce929d0e0e4736"
+	logged := fmt.Sprintf(`{"level":"error","trace_id":%q,"msg":%q}`, trace, strings.Join(boom, "\n"))
+	for _, keepOriginal := range []bool{false, true} {
+		inBubble(t, func(c *Config) { c.ReleaseField, c.KeepOriginal = "version", keepOriginal }, func(t *testing.T, r *rig) {
+			r.send("shop", `{"level":"info","version":"1.4.2","msg":"starting"}`)
+			r.send("shop", logged)
+			dumps := r.idle()
+			require.Len(t, dumps, 1)
+			assert.Equal(t, "1.4.2", dumps[0].attr(record.Release))
+			assert.Equal(t, trace, dumps[0].TraceID().String())
+		})
+	}
+}
