@@ -29,10 +29,11 @@ func indexBinary(data []byte) int {
 
 // isBinary is false for a few stray bytes, and for text in an old character set, which has no controls.
 func isBinary(data []byte) bool {
-	const minControls, minUnreadable = 4, sampleSize / 5
+	const minControls, minUnreadable = 4, 16
+	data = data[:min(len(data), sampleSize)]
 	var controls, invalid int
 	previous := rune(-1)
-	for _, r := range string(data[:min(len(data), sampleSize)]) {
+	for _, r := range string(data) {
 		switch {
 		case r == utf8.RuneError:
 			invalid++
@@ -42,5 +43,5 @@ func isBinary(data []byte) bool {
 		}
 		previous = r
 	}
-	return controls >= minControls && controls+invalid >= minUnreadable
+	return controls >= minControls && controls+invalid >= max(minUnreadable, len(data)/5)
 }

@@ -9,9 +9,13 @@ import (
 	"strings"
 )
 
-// listKeys are the members in which log stores return their entries: CloudWatch's events, Google's
-// entries, Elasticsearch's hits, Datadog's data, and Loki's data, result and values.
-var listKeys = []string{"events", "entries", "hits", "data", "result", "values"}
+// listKeys are the members in which log stores return their entries.
+var listKeys = []string{
+	"entries", "logs", "records", "results",
+	"events", "logEvents", // CloudWatch
+	"hits",                     // Elasticsearch
+	"data", "result", "values", // Loki
+}
 
 // openExport returns a log that was exported as JSON with one entry on each line. Any other log,
 // also one with a JSON record on each line, comes back as it is.

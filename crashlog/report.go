@@ -49,9 +49,15 @@ const (
 	Limited  End = "limit"    // it was too large or took too long
 )
 
+// A FindingKind is a name such as "lock_cycle" or "pileup". docs/diagnosis.md lists them.
+type FindingKind string
+
 // A Finding is a pattern among a dump's goroutines.
 type Finding struct {
-	Kind string // such as "lock_cycle" or "pileup"
+	Kind     FindingKind
+	Sentence string
+	// Groups are those of the dump that it is about: the goroutines that block others, then their victims.
+	Groups []*parser.Group
 }
 
 func newReport(f engine.Found, modules []string) *Report {
@@ -61,8 +67,8 @@ func newReport(f engine.Found, modules []string) *Report {
 		Cause: Cause(d.Cause), ErrorType: d.ErrorType, Culprit: d.Culprit,
 		BugID: d.Bug.ID, BugTitle: d.Bug.Title, Fingerprint: d.Fingerprint, Diagnosis: d.Diagnosis,
 	}
-	for _, finding := range d.Findings {
-		r.Findings = append(r.Findings, Finding{Kind: string(finding)})
+	for _, p := range d.Patterns {
+		r.Findings = append(r.Findings, Finding{Kind: FindingKind(p.Finding), Sentence: p.Sentence, Groups: p.Groups})
 	}
 	return r
 }

@@ -73,6 +73,21 @@ func TestAReportHasItsPlaceAndTheDiagnosis(t *testing.T) {
 	assert.Regexp(t, `^b1-[0-9a-f]+ v1-[0-9a-f]+$`, r.BugID+" "+r.Fingerprint)
 }
 
+func TestAReportHasItsFindings(t *testing.T) {
+	findings := mustScan(t, fixture(t, "stuck"))[0].Findings
+	require.NotEmpty(t, findings)
+	assert.Equal(t, FindingKind("stuck"), findings[0].Kind)
+	assert.Contains(t, findings[0].Sentence, "main.deliver")
+	assert.Equal(t, "chan send", findings[0].Groups[0].State)
+}
+
+func TestModulesAreBlamedFirst(t *testing.T) {
+	s := NewScanner(strings.NewReader(fixture(t, "nil-map")))
+	s.Modules = []string{"example.com/other"}
+	require.True(t, s.Scan())
+	assert.Equal(t, "main.nilMap", s.Report().Culprit.Function, "and not the dependency that it calls")
+}
+
 // The scanner skips most lines. The engine must find the same when it is given every one,
 // wherever the end of a block falls.
 func TestSkippingChangesNothing(t *testing.T) {
