@@ -178,6 +178,7 @@ const shippedSettings = "processors::go_crash: {storage: file_storage, exits: tr
 
 func TestLoadShortLivedContainers(t *testing.T) {
 	const steps, perStep = 500, 100
+	t.Setenv("GOGC", "20") // by default, the peak wanders by more than a leak of 500 bytes a container would add
 	var lines []string
 	for i := range 25 {
 		lines = append(lines, fmt.Sprintf(`{"level":"info","ts":"2026-03-14T09:00:00Z","caller":"job/run.go:88","msg":"item done","item":%d}`, i))

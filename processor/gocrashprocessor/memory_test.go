@@ -23,6 +23,15 @@ func allocatedMiB(work func()) uint64 {
 	return (after.TotalAlloc - before.TotalAlloc) >> 20
 }
 
+// heap returns the bytes that are in use. The second collection empties the pools.
+func heap() int64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return int64(m.HeapAlloc)
+}
+
 func TestManyDumpsInOneRecordCostLinearMemory(t *testing.T) {
 	for _, name := range []string{"bytes", "original", "long body"} {
 		t.Run(name, func(t *testing.T) {
@@ -52,13 +61,6 @@ func TestManyDumpsInOneRecordCostLinearMemory(t *testing.T) {
 func TestRecordsThatOpenDumpsKeepAliveAreCounted(t *testing.T) {
 	inBubble(t, func(c *Config) { c.Limits.Memory = 8 << 20 }, func(t *testing.T, r *rig) {
 		r.next.answer(func(plog.Logs) error { r.next.got = nil; return nil })
-		heap := func() int64 {
-			var m runtime.MemStats
-			runtime.GC()
-			runtime.GC()
-			runtime.ReadMemStats(&m)
-			return int64(m.HeapAlloc)
-		}
 		before := heap()
 		text := "web-1  | " + strings.Join(slices.Concat(boom, waiters(2, 6000)), "\nweb-1  | ")
 		for i := range 100 {

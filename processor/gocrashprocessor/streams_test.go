@@ -53,7 +53,8 @@ func TestWhichRecordsShareAStream(t *testing.T) {
 		},
 		"a shipper's parsed field": {
 			sample{`{"log":"x","container_id":"1"}`, fields{"log": "x", "container_id": "1"}},
-			sample{`{"log":"x","container_id":"2"}`, fields{"log": "x", "container_id": "2"}}, false,
+			sample{`{"log":"x","container_id":"2"}`, fields{"log": "x", "container_id": "2"}},
+			false,
 		},
 	} {
 		p := discarding(t, 0)
