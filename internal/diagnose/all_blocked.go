@@ -15,7 +15,7 @@ func (e *examination) allBlocked() []Pattern {
 	if len(groups) == 0 {
 		return nil
 	}
-	stuck := slices.DeleteFunc(slices.Clone(groups), func(g *parser.Group) bool { return !e.cannotIdle(g) })
+	stuck := slices.DeleteFunc(slices.Clone(groups), func(g *parser.Group) bool { return !e.cannotIdle(g, groups) })
 	if len(stuck) == 0 || slices.ContainsFunc(groups, e.mayWakeSoon) {
 		return nil
 	}
@@ -84,15 +84,17 @@ func suspicion(g *parser.Group) int {
 }
 
 // cannotIdle reports whether g waits for something that another goroutine owes it.
-func (e *examination) cannotIdle(g *parser.Group) bool {
+func (e *examination) cannotIdle(g *parser.Group, all []*parser.Group) bool {
 	switch waitOf(g) {
 	case onSend, onMutex, onNilChannel, onWaitGroup, onSemaphore:
 		return true
 	case onCond:
 		return isMain(g)
 	case onReceive, onSelect:
-		reading := e.read(g)
-		return isMain(g) && reading.Known && !reading.Timed
+		return isMain(g) && !slices.ContainsFunc(all, func(other *parser.Group) bool {
+			reading := e.read(other)
+			return !reading.Known || reading.Waker != OnlyGoroutines
+		})
 	default:
 		return false
 	}
@@ -106,7 +108,7 @@ func (e *examination) mayWakeSoon(g *parser.Group) bool {
 		return false
 	}
 	if reading := e.read(g); reading.Known {
-		return reading.Timed && !isMain(g)
+		return reading.Waker == Timer && !isMain(g)
 	}
 	return w == onSelect && !isMain(g)
 }

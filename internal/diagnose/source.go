@@ -20,8 +20,18 @@ type Reading struct {
 	Known bool      // the code in which it waits was found
 	Wants *LockName // the lock that it waits for
 	Holds []Hold
-	Timed bool // it waits on a channel that a timer, a context or a signal may feed
+	Waker Waker
 }
+
+// A Waker is what can end a wait for a channel.
+type Waker uint8
+
+// The wakers, from the least likely to act soon.
+const (
+	OnlyGoroutines Waker = iota
+	Signal
+	Timer
+)
 
 // A Hold is a lock that a stack has taken.
 type Hold struct {
@@ -72,4 +82,32 @@ func (e *examination) read(g *parser.Group) Reading {
 		e.readings[g] = reading
 	}
 	return reading
+}
+
+// UsesSource reports whether a [Source] can add anything to the report on d.
+func UsesSource(d *parser.Dump) bool {
+	e := examination{dump: d, cause: causeOf(d).cause}
+	e.failed = failedStack(d, e.cause)
+	return hasLockWaiter(d) || len(e.standstill()) > 0
+}
+
+// An Origin says where a frame's function is declared.
+type Origin struct {
+	Package   string
+	Declared  string // the function's name, or for a closure that of the function around it
+	Closure   bool
+	Generated bool // by the compiler, so it is in no file
+	Standard  bool
+}
+
+// OriginOf reads a frame's name.
+func OriginOf(f parser.Frame) Origin {
+	pkg, name := splitFunction(f.Function)
+	declared, closure := declaration(name)
+	// Inlining can number a closure without the word "func".
+	closure = closure || declared != "init" && isNumbered(name[strings.LastIndexByte(name, '.')+1:], "")
+	return Origin{
+		Package: strings.ReplaceAll(pkg, "%2e", "."), Declared: declared, Closure: closure,
+		Generated: isWrapper(f), Standard: isStandard(f),
+	}
 }

@@ -67,7 +67,7 @@ type lockGraph struct {
 func (e *examination) readLocks() *lockGraph {
 	graph := &lockGraph{examination: e}
 	groups := e.dump.Groups
-	if !slices.ContainsFunc(groups, func(g parser.Group) bool { return waitOf(&g) == onMutex }) {
+	if !hasLockWaiter(e.dump) {
 		return graph
 	}
 	graph.ofKind, graph.holders, graph.victims = map[string][]*lock{}, map[*lock]verdict{}, map[*parser.Group]bool{}
@@ -78,6 +78,15 @@ func (e *examination) readLocks() *lockGraph {
 	}
 	graph.gatherWaiters()
 	return graph
+}
+
+func hasLockWaiter(d *parser.Dump) bool {
+	for i := range d.Groups {
+		if waitOf(&d.Groups[i]) == onMutex {
+			return true
+		}
+	}
+	return false
 }
 
 func (lg *lockGraph) addGroup(g *parser.Group) {

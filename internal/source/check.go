@@ -1,0 +1,190 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// A site is a frame, with what the dump says that its line does.
+type site struct {
+	parser.Frame
+	deed   deed
+	callee string // for callsLock, the method's name
+}
+
+type deed uint8
+
+const (
+	anything deed = iota
+	calls
+	callsLock
+	usesChannel
+	starts // a goroutine
+)
+
+// sitesOf returns the distinct sites of a dump outside the standard library.
+func sitesOf(d *parser.Dump) []site {
+	var sites []site
+	seen := map[site]bool{}
+	add := func(s site) {
+		if origin := diagnose.OriginOf(s.Frame); !seen[s] && !origin.Standard && !origin.Generated && !s.C && s.Line > 0 {
+			seen[s], sites = true, append(sites, s)
+		}
+	}
+	groups := append([]parser.Group{d.First}, d.Groups...)
+	for _, a := range d.Accesses {
+		for _, f := range a.Frames {
+			add(site{Frame: f})
+		}
+	}
+	for _, g := range groups {
+		for i := range g.Frames {
+			s := siteAt(g.Frames, i)
+			if g.Elided {
+				s = site{Frame: s.Frame}
+			} else if waitsOnChannel(g.State) && !slices.ContainsFunc(g.Frames[:i], isOutsideRuntime) {
+				s.deed = usesChannel
+			}
+			add(s)
+		}
+		add(site{Frame: g.Creator, deed: starts})
+	}
+	return sites
+}
+
+func waitsOnChannel(state string) bool {
+	return strings.HasPrefix(state, "chan ") || strings.HasPrefix(state, "select")
+}
+
+func isOutsideRuntime(f parser.Frame) bool { return diagnose.OriginOf(f).Package != "runtime" }
+
+func siteAt(frames []parser.Frame, i int) site {
+	s := site{Frame: frames[i]}
+	if i == 0 {
+		return s
+	}
+	switch callee := diagnose.OriginOf(frames[i-1]); {
+	case callee.Package == "sync" && (callee.Declared == "Lock" || callee.Declared == "RLock"):
+		s.deed, s.callee = callsLock, callee.Declared
+	// The runtime and the compiler's own functions can be entered from any line.
+	case !callee.Standard && !callee.Generated, callee.Package == "sync", callee.Package == "time":
+		s.deed = calls
+	}
+	return s
+}
+
+// lineFacts are what one line of a file has.
+type lineFacts struct {
+	function  string // the declared function that it is in
+	inClosure bool   // or in the body of a loop, which for an iterator is one
+	called    []string
+	leaves    bool // a return or a function's end, where deferred calls run
+	channel   bool
+	loop      bool
+	goOrDefer bool
+}
+
+// check returns an error, which completes "FILE:LINE ...", unless the site's line does what the dump says.
+func (f *file) check(s site, origin diagnose.Origin) error {
+	f.parse()
+	if f.err != nil {
+		return fmt.Errorf("cannot be read: %w", f.err)
+	}
+	if s.Line > len(f.lines) {
+		return errors.New("is past the file's end")
+	}
+	// cgo rewrites a file, and adds closures of its own.
+	usesC := slices.ContainsFunc(f.syntax.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` })
+	line := f.factsAt(s.Line)
+	switch {
+	case origin.Declared == "init", s.Function == "", usesC && origin.Closure:
+	case origin.Closure && !line.inClosure && !line.goOrDefer, !origin.Closure && line.function != origin.Declared:
+		return fmt.Errorf("is not in %s", diagnose.ShortName(s.Frame))
+	}
+	return line.check(s)
+}
+
+func (line lineFacts) check(s site) error {
+	// A Lock can also be called through a variable, but then hardly one that has no "lock" in its name.
+	locks := slices.ContainsFunc(line.called, func(name string) bool {
+		name = strings.ToLower(name)
+		return strings.Contains(name, "lock") && !strings.Contains(name, "unlock")
+	})
+	onlyLocks := len(line.called) == 1 && slices.Contains([]string{"Lock", "Unlock", "RLock", "RUnlock"}, line.called[0])
+	switch {
+	case s.deed == callsLock && !locks && !line.leaves:
+		return fmt.Errorf("does not call %s", s.callee)
+	case s.deed == calls && (len(line.called) == 0 || onlyLocks && line.goOrDefer) && !line.leaves && !line.loop:
+		return errors.New("makes no call")
+	case s.deed == usesChannel && !line.channel && !line.loop:
+		return errors.New("does not use a channel")
+	case s.deed == starts && !line.goOrDefer:
+		return errors.New("does not start a goroutine")
+	default:
+		return nil
+	}
+}
+
+func (f *file) factsAt(n int) lineFacts {
+	line, ok := f.facts[n]
+	if ok {
+		return line
+	}
+	lineOf := func(pos token.Pos) int { return f.fset.PositionFor(pos, false).Line }
+	ast.Inspect(f.syntax, func(node ast.Node) bool {
+		if node == nil || lineOf(node.Pos()) > n || lineOf(node.End()) < n {
+			return false
+		}
+		line.note(node, func(from, to token.Pos) bool { return lineOf(from) <= n && n <= lineOf(to) })
+		return true
+	})
+	if f.facts == nil {
+		f.facts = map[int]lineFacts{}
+	}
+	f.facts[n] = line
+	return line
+}
+
+// note adds what a node that spans the line has on it. covers says whether a stretch does.
+func (line *lineFacts) note(node ast.Node, covers func(from, to token.Pos) bool) {
+	switch n := node.(type) {
+	case *ast.FuncDecl:
+		line.function, line.leaves = n.Name.Name, covers(n.End(), n.End())
+	case *ast.FuncLit:
+		line.inClosure, line.leaves = true, line.leaves || covers(n.End(), n.End())
+	case *ast.RangeStmt:
+		line.inClosure, line.loop = true, line.loop || covers(n.For, n.Body.Lbrace)
+	case *ast.ReturnStmt:
+		line.leaves = true
+	case *ast.CallExpr:
+		if covers(n.Lparen, n.Lparen) {
+			line.called = append(line.called, lastName(n.Fun))
+		}
+	case *ast.GoStmt, *ast.DeferStmt:
+		line.goOrDefer = line.goOrDefer || covers(n.Pos(), n.Pos()) || covers(n.End(), n.End())
+	case *ast.SendStmt:
+		line.channel = true
+	case *ast.UnaryExpr:
+		line.channel = line.channel || n.Op == token.ARROW
+	case *ast.SelectStmt:
+		line.channel = line.channel || covers(n.Select, n.Select)
+	}
+}
+
+func lastName(e ast.Expr) string {
+	switch e := e.(type) {
+	case *ast.Ident:
+		return e.Name
+	case *ast.SelectorExpr:
+		return e.Sel.Name
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,168 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	goparser "go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+)
+
+// A module is a directory with a go.mod. It is zero outside any.
+type module struct{ dir, path string }
+
+func moduleOf(dir string) module {
+	for ; ; dir = filepath.Dir(dir) {
+		if m, ok := moduleAt(dir); ok {
+			if m.path == "std" { // the programs in the toolchain's own tree are no part of it
+				return module{}
+			}
+			return m
+		}
+		if dir == filepath.Dir(dir) {
+			return module{}
+		}
+	}
+}
+
+func moduleAt(dir string) (module, bool) {
+	text, err := os.ReadFile(filepath.Join(dir, "go.mod"))
+	return module{dir, modfile.ModulePath(text)}, err == nil
+}
+
+// A file is a Go file, which is read when a frame may be in it.
+type file struct {
+	path   string
+	module module
+	subdir string // from the module's directory, or else the tree's, with slashes; "" at the top
+
+	read   bool
+	lines  []string
+	fset   *token.FileSet
+	syntax *ast.File
+	err    error
+	facts  map[int]lineFacts
+}
+
+func (f *file) parse() {
+	if f.read {
+		return
+	}
+	f.read, f.fset = true, token.NewFileSet()
+	text, err := os.ReadFile(f.path)
+	if err != nil {
+		f.err = err
+		return
+	}
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
+		f.lines = append(f.lines, strings.TrimRight(line, "\r\n"))
+	}
+	f.syntax, f.err = goparser.ParseFile(f.fset, f.path, text, goparser.SkipObjectResolution)
+}
+
+func (f *file) importPath() string {
+	if _, vendored, ok := strings.Cut("/"+f.subdir, "/vendor/"); ok {
+		return vendored
+	}
+	return path.Join(f.module.path, f.subdir)
+}
+
+func (t *Tree) index() {
+	if t.byName != nil {
+		return
+	}
+	t.byName = map[string][]*file{}
+	modules := map[string]module{}
+	// A directory that cannot be read only leaves its frames without source.
+	_ = filepath.WalkDir(t.root, func(name string, entry fs.DirEntry, err error) error {
+		switch base := filepath.Base(name); {
+		case err != nil:
+			return fs.SkipDir
+		case entry.IsDir() && name != t.root && (base[0] == '.' || base == "node_modules"):
+			return fs.SkipDir
+		case entry.IsDir():
+			m, ok := moduleAt(name)
+			if !ok {
+				m = modules[filepath.Dir(name)]
+			}
+			modules[name] = m
+		case strings.HasSuffix(base, ".go"):
+			dir := filepath.Dir(name)
+			subdir := strings.TrimPrefix(dir, cmp.Or(modules[dir].dir, t.root))
+			f := &file{path: name, module: modules[dir], subdir: strings.TrimPrefix(filepath.ToSlash(subdir), "/")}
+			t.byName[base] = append(t.byName[base], f)
+		}
+		return nil
+	})
+}
+
+// find returns the file of a frame, or nil if the tree has none. The path in a dump is that of the
+// build machine, so the package and the code at the line decide. With an error, the file should
+// be the frame's but has other code there.
+func (t *Tree) find(s site) (*file, error) {
+	origin := diagnose.OriginOf(s.Frame)
+	if origin.Standard || origin.Generated || s.Line == 0 {
+		return nil, nil
+	}
+	t.index()
+	dir, base := path.Split(s.File)
+	candidates := slices.Clone(t.byName[base])
+	slices.SortStableFunc(candidates, func(a, b *file) int { return sharedDirs(b, dir) - sharedDirs(a, dir) })
+
+	var expected *file
+	var mismatch error
+	for _, f := range candidates {
+		should, may := f.isOf(origin, dir)
+		if !should && !may || expected != nil && !should {
+			continue
+		}
+		err := f.check(s, origin)
+		if err == nil {
+			return f, nil
+		}
+		if should && expected == nil {
+			expected, mismatch = f, fmt.Errorf("%s:%d %w", path.Join(f.subdir, base), s.Line, err)
+		}
+	}
+	return expected, mismatch
+}
+
+// isOf says whether the file should be that of a frame in the directory dir, or else may be.
+func (f *file) isOf(origin diagnose.Origin, dir string) (should, may bool) {
+	inPlace := strings.HasSuffix("/"+dir, path.Clean("/"+f.subdir)+"/") || f.subdir == ""
+	switch {
+	case f.importPath() == strings.TrimSuffix(origin.Package, "_test"):
+		// A closure that was inlined has its caller's package.
+		return !origin.Closure || inPlace && f.subdir != "", true
+	case origin.Package == "main" || origin.Package == "command-line-arguments":
+		f.parse()
+		isMain := f.syntax != nil && f.syntax.Name.Name == "main"
+		return isMain && inPlace, isMain || origin.Closure && inPlace
+	default:
+		return false, inPlace && (origin.Closure || origin.Package == "") && sharedDirs(f, dir) > 0
+	}
+}
+
+// sharedDirs counts the directories in which a file's import path and a frame's directory end alike.
+func sharedDirs(f *file, dir string) int {
+	theirs := strings.Split(strings.TrimSuffix(dir, "/"), "/")
+	most := 0
+	for _, own := range []string{f.importPath(), filepath.ToSlash(filepath.Dir(f.path))} {
+		ours, n := strings.Split(own, "/"), 0
+		for n < min(len(ours), len(theirs)) && ours[len(ours)-1-n] == theirs[len(theirs)-1-n] {
+			n++
+		}
+		most = max(most, n)
+	}
+	return most
+}

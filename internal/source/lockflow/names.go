@@ -1,0 +1,100 @@
+package lockflow
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+)
+
+// nameOf describes a lock, apart from what only a stack can tell.
+func (p *Program) nameOf(r ref) diagnose.LockName {
+	classes, _ := p.classesOf(r, maxDepth)
+	return diagnose.LockName{Text: textOf(r), Classes: classes}
+}
+
+// mayBeSame reports whether two refs that are spelled differently can be one lock.
+func (p *Program) mayBeSame(a, b ref) bool {
+	x, y := p.nameOf(a), p.nameOf(b)
+	return len(x.Classes) > 0 && len(y.Classes) > 0 && x.MayBe(y)
+}
+
+// isReadSide reports whether r is the RLocker of an RWMutex.
+func (p *Program) isReadSide(r ref) bool {
+	_, shared := p.classesOf(r, maxDepth)
+	return shared
+}
+
+// maxClasses is how many locks a pointer may be set to before it is taken to be any lock.
+const maxClasses = 16
+
+// classesOf returns the declarations that a lock may be. A lock that lies in a struct is known by
+// the fields that lead to it from the nearest pointer, so that a wrapper type is not one lock.
+func (p *Program) classesOf(r ref, depth int) (classes []string, shared bool) {
+	steps := r.steps
+	for len(steps) > 0 && steps[len(steps)-1].object == nil { // an element is known by its container
+		steps = steps[:len(steps)-1]
+	}
+	var last types.Object
+	switch {
+	case len(steps) > 0:
+		last = steps[len(steps)-1].object
+	case r.root != nil:
+		last = r.root
+	default:
+		return nil, r.shared
+	}
+
+	shared = r.shared
+	if targets := p.targets[last.Pos()]; depth > 0 && len(targets) <= maxClasses {
+		for _, t := range targets {
+			more, readSide := p.classesOf(t.refOf(t.lock), depth/2)
+			classes, shared = append(classes, more...), shared || readSide && len(targets) == 1
+		}
+	}
+	if v, ok := last.(*types.Var); ok && v.Kind() == types.ParamVar && len(classes) == 0 {
+		return nil, shared
+	}
+
+	class := "/" + id(last.Pos()) + "/"
+	if len(steps) > 0 && steps[len(steps)-1].isInline() {
+		i := len(steps) - 2
+		for ; i >= 0 && steps[i].isInline(); i-- {
+			class = "/" + id(steps[i].object.Pos()) + class
+		}
+		if i < 0 && r.root != nil && !isReference(r.root.Type()) {
+			class = "/" + id(r.root.Pos()) + class
+		}
+	}
+	return slices.Compact(append(classes, class)), shared
+}
+
+// textOf names a lock for a person: by its field and the type that has it, or by its variable.
+func textOf(r ref) string {
+	text := ""
+	for _, s := range slices.Backward(r.steps) {
+		field, isField := s.object.(*types.Var)
+		switch {
+		case s.object == nil:
+			text = "[…]" + text
+			continue
+		case !isField:
+			return s.object.Name() + "()" + text
+		case inSync(field), text == "" && isWrapped(field, s.owner): // they say nothing about which lock it is
+			continue
+		}
+		text = "." + field.Name() + text
+		if s.owner != "" {
+			return s.owner + text
+		}
+	}
+	if r.root == nil {
+		return "a lock"
+	}
+	return r.root.Name() + text
+}
+
+// isWrapped reports whether a field is the mutex inside a type that is itself a mutex.
+func isWrapped(field *types.Var, owner string) bool {
+	return owner == "" && field.Embedded() || owner == "Mutex" || owner == "RWMutex"
+}

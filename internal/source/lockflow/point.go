@@ -1,0 +1,166 @@
+package lockflow
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// A point is where in its function a frame stands.
+type point struct {
+	*function
+	line   int
+	call   *ast.CallExpr // the one that is under way, if it is known
+	states []state
+}
+
+// pointOf finds a frame in the source. Its function is nil if that is not there.
+func (p *Program) pointOf(frames []parser.Frame, i int) point {
+	origin, line := diagnose.OriginOf(frames[i]), frames[i].Line
+	var callee diagnose.Origin
+	calleeLine := 0
+	for _, f := range slices.Backward(frames[:i]) {
+		if callee, calleeLine = diagnose.OriginOf(f), f.Line; !callee.Generated {
+			break
+		}
+	}
+
+	var best point
+	for _, f := range p.inFile[p.locate(frames, i)] {
+		if line < p.lineOf(f.node.Pos()) || line > p.lineOf(f.node.End()) || f.isLiteral() && !origin.Closure {
+			continue
+		}
+		// A line that starts or ends a literal also belongs to the function around it.
+		at := f.pointAt(line, callee, calleeLine)
+		if best.function == nil || !best.isLiteral() || !best.calls(callee) || at.calls(callee) {
+			best = at
+		}
+	}
+	return best
+}
+
+func (at point) calls(callee diagnose.Origin) bool {
+	return at.call != nil && calledName(at.call.Fun) == callee.Declared
+}
+
+func (f *function) pointAt(line int, callee diagnose.Origin, calleeLine int) point {
+	var direct, deferred []*ast.CallExpr
+	later := map[*ast.CallExpr]bool{}
+	returns := line == f.lineOf(f.body.Rbrace)
+	inspect(f.body, func(n ast.Node) {
+		switch n := n.(type) {
+		case *ast.DeferStmt:
+			deferred, later[n.Call] = append(deferred, n.Call), true
+		case *ast.GoStmt:
+			later[n.Call] = true
+		case *ast.ReturnStmt:
+			returns = returns || f.lineOf(n.Pos()) == line
+		case *ast.CallExpr:
+			if typed := f.info.Types[n.Fun]; !later[n] && f.lineOf(n.Lparen) == line && !typed.IsType() && !typed.IsBuiltin() {
+				direct = append(direct, n)
+			}
+		}
+	})
+	isCallee := func(call *ast.CallExpr) bool {
+		if lit, ok := call.Fun.(*ast.FuncLit); ok {
+			return callee.Closure && f.lineOf(lit.Pos()) <= calleeLine && calleeLine <= f.lineOf(lit.End())
+		}
+		return calledName(call.Fun) == callee.Declared
+	}
+
+	at := point{function: f, line: line}
+	w := walk{f, f.flowOf()}
+	named, namedLater := slices.IndexFunc(direct, isCallee), slices.IndexFunc(deferred, isCallee)
+	switch {
+	case named >= 0:
+		at.call = direct[named]
+		at.states = w.before[at.call]
+	case returns && namedLater >= 0:
+		at.call = deferred[namedLater]
+		at.states = w.runDeferred(w.statesAt(line), at.call.Pos())
+	case len(direct) > 0 && callee.Package != "" && callee.Package != "runtime":
+		at.call = direct[0]
+		at.states = w.before[at.call]
+	default:
+		at.states = w.statesAt(line)
+	}
+	return at
+}
+
+// statesAt returns the states at the last statement that starts on a line or before it. A select
+// is no node of the graph, so its states are those of its first case, or else of what precedes it.
+func (w walk) statesAt(line int) []state {
+	if selection := w.selectAt(line); selection != nil {
+		for _, clause := range selection.Body.List {
+			if comm := clause.(*ast.CommClause).Comm; comm != nil {
+				return w.before[comm]
+			}
+		}
+	}
+	var last ast.Node
+	for node := range w.after {
+		if w.lineOf(node.Pos()) <= line && (last == nil || node.Pos() > last.Pos()) {
+			last = node
+		}
+	}
+	if last != nil && w.lineOf(last.End()) >= line {
+		return w.before[last]
+	}
+	return w.after[last]
+}
+
+func (f *function) selectAt(line int) (found *ast.SelectStmt) {
+	inspect(f.body, func(n ast.Node) {
+		if selection, ok := n.(*ast.SelectStmt); ok && f.lineOf(selection.Pos()) == line {
+			found = selection
+		}
+	})
+	return found
+}
+
+// waker says what, other than a goroutine, can end a wait for a channel at this point.
+func (at point) waker() diagnose.Waker {
+	var channels []ast.Expr
+	selection := at.selectAt(at.line)
+	inspect(at.body, func(n ast.Node) {
+		switch n := n.(type) {
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW && (at.lineOf(n.Pos()) == at.line || isCaseOf(selection, n)) {
+				channels = append(channels, n.X)
+			}
+		case *ast.RangeStmt:
+			if at.lineOf(n.Pos()) == at.line {
+				channels = append(channels, n.X)
+			}
+		}
+	})
+	waker := diagnose.OnlyGoroutines
+	for _, e := range channels {
+		waker = max(waker, at.wakerOf(e))
+	}
+	return waker
+}
+
+func isCaseOf(selection *ast.SelectStmt, n ast.Node) bool {
+	return selection != nil && slices.ContainsFunc(selection.Body.List, func(clause ast.Stmt) bool {
+		return clause.Pos() <= n.Pos() && n.Pos() < clause.(*ast.CommClause).Colon
+	})
+}
+
+func (s scope) wakerOf(channel ast.Expr) diagnose.Waker {
+	if call, ok := channel.(*ast.CallExpr); ok && calledName(call.Fun) == "Done" { // a context may have a deadline
+		return diagnose.Timer
+	}
+	if t := s.info.TypeOf(channel); t != nil {
+		if ch, ok := t.Underlying().(*types.Chan); ok {
+			return wakers[ch.Elem().String()]
+		}
+	}
+	return diagnose.OnlyGoroutines
+}
+
+var wakers = map[string]diagnose.Waker{"time.Time": diagnose.Timer, "os.Signal": diagnose.Signal}

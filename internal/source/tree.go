@@ -1,0 +1,119 @@
+// Package source ties a dump to the code that was built: it finds each frame's file, checks that
+// the file is the right one, and loads the packages for package lockflow. Only the command links it.
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// A Tree is a directory with a program's source. It is not safe for concurrent use.
+type Tree struct {
+	given    string // the directory as the user spelled it
+	dir      string
+	root     string // dir, or the module that it is a part of
+	progress func(string)
+
+	byName   map[string][]*file // by base name; nil until it is needed
+	programs map[request]loaded
+	differs  map[*file]bool // in the last dump
+}
+
+// Open returns the tree in a directory, of which it reads nothing yet. While packages load,
+// progress is told of each step, and then given "".
+func Open(dir string, progress func(step string)) (*Tree, error) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a directory", dir)
+	}
+	abs, err := filepath.Abs(dir)
+	if err == nil {
+		abs, err = filepath.EvalSymlinks(abs)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t := &Tree{given: dir, dir: abs, root: abs, progress: progress, programs: map[request]loaded{}}
+	if m := moduleOf(abs); m.dir != "" {
+		t.root = m.dir
+	}
+	return t, nil
+}
+
+// For returns the source of a dump for [diagnose.Options], or nil if the dump has no use for one.
+// An error says why the tree cannot serve it.
+func (t *Tree) For(d *parser.Dump) (diagnose.Source, error) {
+	files, err := t.filesOf(d)
+	if err != nil || len(files) == 0 || !diagnose.UsesSource(d) {
+		return nil, err
+	}
+	source, err := t.load(files)
+	if err != nil {
+		return nil, fmt.Errorf("the source in %s does not load: %w", t.given, err)
+	}
+	return source, nil
+}
+
+// filesOf returns the files that a dump's frames are in, and checks each frame against its file.
+func (t *Tree) filesOf(d *parser.Dump) ([]*file, error) {
+	t.differs = map[*file]bool{}
+	var files []*file
+	var first error
+	seen, hasOwnCode := map[*file]bool{}, false
+	for _, s := range sitesOf(d) {
+		hasOwnCode = true
+		f, err := t.find(s)
+		switch {
+		case err != nil:
+			t.differs[f] = true
+			first = cmp.Or(first, err)
+		case f != nil && !seen[f]:
+			seen[f], files = true, append(files, f)
+		}
+	}
+	switch {
+	case first != nil:
+		return nil, fmt.Errorf("the source in %s is not the one that was built: %w", t.given, first)
+	case hasOwnCode && len(files) == 0:
+		return nil, fmt.Errorf("the source in %s has none of the dump's functions", t.given)
+	default:
+		return files, nil
+	}
+}
+
+// A Line is one line of a source file, without its ending.
+type Line struct {
+	Number int
+	Text   string
+}
+
+// Line returns the line at which a frame stands, if the tree has it.
+func (t *Tree) Line(frame parser.Frame) (string, bool) {
+	lines := t.Lines(frame, 0)
+	if len(lines) == 0 {
+		return "", false
+	}
+	return lines[0].Text, true
+}
+
+// Lines returns a frame's line with those around it. It returns nil if the tree lacks the file, or
+// has another version of it.
+func (t *Tree) Lines(frame parser.Frame, around int) []Line {
+	f, err := t.find(site{Frame: frame})
+	if f == nil || err != nil || t.differs[f] {
+		return nil
+	}
+	var lines []Line
+	for n := max(frame.Line-around, 1); n <= min(frame.Line+around, len(f.lines)); n++ {
+		lines = append(lines, Line{Number: n, Text: f.lines[n-1]})
+	}
+	return lines
+}
