@@ -41,9 +41,11 @@ func SourceOf(resource pcommon.Resource, lr plog.LogRecord) exits.Source {
 		Program: get("SYSLOG_IDENTIFIER", "appname", "_COMM"),
 		Service: cmp.Or(get("service.name"), strings.TrimSuffix(strings.Trim(file, "/"), ".log")),
 	}
-	s.PID, _ = strconv.Atoi(get("_PID", "proc_id"))
-	if unit := get(writerUserUnit, writerUnit); strings.HasSuffix(unit, ".service") && get("CONTAINER_NAME") == "" {
-		s.Unit = unit
+	if get("CONTAINER_NAME") == "" { // else these are Docker's own
+		s.PID, _ = strconv.Atoi(get("_PID", "proc_id"))
+		if unit := get(writerUserUnit, writerUnit); strings.HasSuffix(unit, ".service") {
+			s.Unit = unit
+		}
 	}
 
 	pod, container, count := get("k8s.pod.uid", "k8s.pod.name"), get("k8s.container.name"), get("k8s.container.restart_count")
