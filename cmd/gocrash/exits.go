@@ -3,9 +3,7 @@ package main
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -21,19 +19,11 @@ const (
 	tick      = time.Second
 )
 
-// podLog matches the kubelet's NAMESPACE_POD_UID/CONTAINER/RESTARTS.log, also when it is rotated.
-var podLog = regexp.MustCompile(`([^_/]+_[^_/]+_([^_/]+)/[^/]+)/(\d+)\.log[^/]*$`)
-
 // sourceOf names a container's run by its file's path. Any other file has no name.
 func sourceOf(name string) exits.Source {
 	target, _ := filepath.EvalSymlinks(name)
 	target, _ = filepath.Abs(cmp.Or(target, name))
-	parts := podLog.FindStringSubmatch(filepath.ToSlash(target))
-	if parts == nil {
-		return exits.Source{}
-	}
-	restarts, _ := strconv.Atoi(parts[3])
-	return exits.Source{Container: parts[1], Pod: parts[2], Restarts: restarts}
+	return exits.SourceOfFile(target)
 }
 
 // podsFirst orders files so that a pod is known when the kernel's log tells of a kill in it.

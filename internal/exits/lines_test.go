@@ -46,9 +46,10 @@ func TestAFatalRecordsCallerIsToBlame(t *testing.T) {
 func TestLastWords(t *testing.T) {
 	const frames = "main.open\n\t/app/main.go:12\nshop/db.(*Pool).Dial\n/app/db/pool.go:7\nruntime.goexit\n\t/usr/local/go/src/runtime/asm_amd64.s:1771\n"
 	for text, want := range map[string]string{
-		"up\n2026/01/02 10:00:00 no db\nexit status 1\n\n":                              "no db",
-		"up\n2026/01/02 10:00:00 refused\n" + frames:                                    "refused",
-		"up\n2026/01/02 10:00:00 refused\n" + frames + "no db\n" + frames:               "no db: refused",
+		"up\n2026/01/02 10:00:00 no db\nexit status 1\n\n":                                                                   "no db",
+		"up\n2026/01/02 10:00:00 refused\n" + frames:                                                                         "refused",
+		"up\n2026/01/02 10:00:00 refused\n" + frames + "no db\n" + frames:                                                    "no db: refused",
+		"up\nboom\ngoroutine 1 [running]:\nmain.f(0x1)\n\t/a.go:1 +0x1\ncreated by main.main in goroutine 1\n\t/a.go:2 +0x1": "boom",
 		"up\nrefused\n" + frames:                                                        "refused",
 		"2026/01/02 10:00:00 handled\n" + frames + "bye":                                "bye",
 		"up\nflag provided but not defined: -x\nUsage of shop:\n  -v\tsay more":         "flag provided but not defined: -x",
@@ -63,6 +64,13 @@ func TestLastWords(t *testing.T) {
 		deaths := newScene().say(run(0), strings.Split(text, "\n")...).say(run(1), "up").Flush()
 		assert.Equal(t, []string{"exit other: " + want}, describe(deaths), text)
 	}
+}
+
+func TestOwnLines(t *testing.T) {
+	const at = "Jan  2 10:00:00 a "
+	before := []string{at + "shop[4]: an earlier run", at + "shop[5]: up", at + "till[6]: version=9"}
+	assert.Equal(t, before[1:2], exits.OwnLines(before, at+"shop[5]: panic: boom"))
+	assert.Equal(t, before, exits.OwnLines(before, "panic: boom"))
 }
 
 const ordinary = `{"level":"info","ts":1798214503.679,"caller":"http/server.go:117","msg":"request served","method":"GET","path":"/orders/17","status":200}`

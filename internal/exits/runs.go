@@ -10,27 +10,6 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/lastlines"
 )
 
-// A Source says who wrote a line. All but Process may be zero.
-type Source struct {
-	Process lastlines.Key
-	Host    uint64 // names hold within it only: a tenant's hash
-	Machine string
-
-	Container string // the same for all runs of a container, if Restarts is known
-	Restarts  int
-	Pod       string // its uid
-
-	Unit    string // systemd's
-	Program string // a syslog tag
-	PID     int
-	Service string // the name that a person gave to the log
-}
-
-// beside reports whether two sources can be on one machine.
-func (s Source) beside(other Source) bool {
-	return s.Host == other.Host && (s.Machine == other.Machine || s.Machine == "" || other.Machine == "")
-}
-
 // A run is a process that has a name by which evidence can point to it.
 type run[T any] struct {
 	Source
@@ -105,8 +84,8 @@ func (rs *runs[T]) add(r *run[T]) {
 	}
 	rs.byProcess[r.Process], r.place = r, rs.order.PushBack(r)
 	for _, n := range r.names() {
-		named := append(rs.byName[n], r)
-		rs.byName[n] = slices.Delete(named, 0, max(len(named)-maxRunsOfAName, 0))
+		named := rs.byName[n]
+		rs.byName[n] = append(slices.Delete(named, 0, max(len(named)+1-maxRunsOfAName, 0)), r)
 	}
 }
 

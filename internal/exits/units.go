@@ -1,7 +1,6 @@
 package exits
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -93,50 +92,4 @@ func (s *suspicion[T]) follows(t *toldDeath) bool {
 	number, _, _ := strings.Cut(s.notice.status, "/")
 	fits := !s.notice.signal && (number == "1" || number == "255" || number == "2" && t.isDump) || s.notice.status == "6/ABRT" && t.isDump
 	return fits && t.Unit == "" && s.run == nil && (t.PID == 0 || len(s.lines) == 0 || t.Program == entryOf(s.lines[0]).program)
-}
-
-// linesOf picks the lines of a notice's victim out of a stream that it shares with systemd and others.
-// A program that is not named after its unit is taken to be the one that logged last, in the same second.
-func linesOf(n *notice, line string, lines []string) []string {
-	lines = upTo(lines, line)
-	var guess []string
-	for i, line := range slices.Backward(lines[:max(len(lines)-1, 0)]) {
-		e := entryOf(line)
-		if earlier, ok := readNotice(e); ok && earlier.unit == n.unit && !earlier.joins(*n) && earlier.kinds&byKernel == 0 {
-			break // the end of the run before
-		}
-		switch {
-		case e.program == systemd || e.program == kernel || e.program == "" && managerText.MatchString(e.text):
-		case e.program == "" && n.unit != "" || n.names(Source{Program: e.program, PID: e.pid}):
-			return lastRun(lines[:i+1])
-		case guess == nil && n.unit != "" && !e.clock.IsZero() && within(e.clock, n.clock, 0):
-			guess = lines[:i+1]
-		}
-	}
-	return lastRun(guess)
-}
-
-// managerText matches systemd's and the kernel's lines where no writer is named.
-var managerText = regexp.MustCompile(`^(?:(?:Start(?:ed|ing)|Stopp(?:ed|ing)) )?\S+\.service\b|^\[ *\d+\.\d+\] `)
-
-// upTo drops what came after a line. Last lines may hold only its start.
-func upTo(lines []string, line string) []string {
-	for i, kept := range slices.Backward(lines) {
-		if kept != "" && strings.HasPrefix(line, kept) {
-			return lines[:i+1]
-		}
-	}
-	return lines
-}
-
-// lastRun returns the lines that have the last one's writer.
-func lastRun(lines []string) []string {
-	if len(lines) == 0 {
-		return nil
-	}
-	last := entryOf(lines[len(lines)-1])
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
-		e := entryOf(line)
-		return e.pid != last.pid || e.pid != 0 && e.program != last.program
-	})
 }

@@ -76,8 +76,8 @@ func (w *Watcher[T]) Forget(process lastlines.Key) {
 	}
 }
 
-// Read takes a line for which [MayTell] holds, and which is no part of a dump. It is among the last
-// lines already. seq rises with each line's arrival.
+// Read takes a line for which [MayTell] holds, which is among the last lines already.
+// seq rises with each line's arrival.
 func (w *Watcher[T]) Read(s Source, seq uint64, line string, origin T, now time.Time) {
 	e := entryOf(line)
 	e.program, e.pid = cmp.Or(s.Program, e.program), cmp.Or(s.PID, e.pid)
@@ -134,6 +134,8 @@ func (s *suspicion[T]) isPrintedAgain(dump Source, seq uint64, message string) b
 	switch logged := s.source; {
 	case logged.Host != dump.Host:
 		return false
+	case logged.Process == dump.Process && s.seq == seq:
+		return true
 	case logged.Container != "":
 		return logged.Container == dump.Container && logged.Restarts == dump.Restarts
 	case logged.PID > 1 && dump.PID > 1: // in a container, each run is 1

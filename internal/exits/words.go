@@ -11,9 +11,16 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
-// noMessage matches what follows a message and is none: a function in an error's stack, a frame of
-// Java's or Node's, and what go run adds.
-var noMessage = regexp.MustCompile(`^(?:[\w./%-]+\.(?:\(\*?[\w.\[\]]+\)\.)?[\w.\[\]]+|\S+\.(?:go|s):\d+(?: .*0x.*)?|at \S.*:\d+\)?|\.\.\. \d+ more|exit status \d+)$`)
+// LinesWanted is how many of a process's last lines its last words need: an error's stack, or a usage text, can follow them.
+const LinesWanted = 64
+
+// noMessage matches what follows a message and is none.
+var noMessage = regexp.MustCompile(`^(?:` +
+	`[\w./%-]+\.(?:\(\*?[\w.\[\]]+\)\.)?[\w.\[\]]+|\S+\.(?:go|s):\d+(?: .*0x.*)?|` + // an error's stack
+	`goroutine \d+ \[.*:|created by \S+\.\S+.*|` + // a goroutine's
+	`at \S.*:\d+\)?|\.\.\. \d+ more|` + // Java's and Node's
+	`exit status \d+` + // go run's last line
+	`)$`)
 
 // lastWords returns a run's last message.
 func lastWords(lines []string) string {

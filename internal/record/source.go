@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -13,9 +12,6 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/exits"
 )
-
-// podLog matches NAMESPACE_POD_UID/CONTAINER/RESTARTS.log, also once it is rotated.
-var podLog = regexp.MustCompile(`[^/\\_]+_[^/\\_]+_([^/\\_]+)[/\\]([^/\\]+)[/\\](\d+)\.log[^/\\]*$`)
 
 // SourceOf says who wrote a record, as far as Kubernetes, journald or syslog tell. The caller adds the
 // process and the host.
@@ -35,12 +31,10 @@ func SourceOf(resource pcommon.Resource, lr plog.LogRecord) exits.Source {
 		}
 		return ""
 	}
-	file := cmp.Or(get(FileName), path.Base("/"+get(FilePath)))
-	s := exits.Source{
-		Machine: get("_HOSTNAME", "hostname", "host.name"),
-		Program: get("SYSLOG_IDENTIFIER", "appname", "_COMM"),
-		Service: cmp.Or(get("service.name"), strings.TrimSuffix(strings.Trim(file, "/"), ".log")),
-	}
+	s := exits.SourceOfFile(get(FilePath))
+	_, file := path.Split(get(FileName, FilePath))
+	s.Service = cmp.Or(get("service.name"), strings.TrimSuffix(file, ".log"))
+	s.Machine, s.Program = get("_HOSTNAME", "hostname", "host.name"), get("SYSLOG_IDENTIFIER", "appname", "_COMM")
 	if get("CONTAINER_NAME") == "" { // else these are Docker's own
 		s.PID, _ = strconv.Atoi(get("_PID", "proc_id"))
 		if unit := get(writerUserUnit, writerUnit); strings.HasSuffix(unit, ".service") {
@@ -48,11 +42,8 @@ func SourceOf(resource pcommon.Resource, lr plog.LogRecord) exits.Source {
 		}
 	}
 
-	pod, container, count := get("k8s.pod.uid", "k8s.pod.name"), get("k8s.container.name"), get("k8s.container.restart_count")
-	if m := podLog.FindStringSubmatch(get(FilePath)); m != nil && (count == "" || pod == "" || container == "") {
-		pod, container, count = m[1], m[2], m[3]
-	}
-	if restarts, err := strconv.Atoi(count); err == nil && pod+container != "" {
+	pod, container := get("k8s.pod.uid", "k8s.pod.name"), get("k8s.container.name")
+	if restarts, err := strconv.Atoi(get("k8s.container.restart_count")); err == nil && pod+container != "" {
 		s.Pod, s.Container, s.Restarts = pod, path.Join(get("k8s.namespace.name"), pod, container), restarts
 	}
 	return s

@@ -57,8 +57,11 @@ func TestEachRunsDeathCountsOnce(t *testing.T) {
 	}{
 		"no stack":                  {[]string{"starting", "2026/03/14 09:00:00 cannot connect to db"}, "exit: cannot connect to db"},
 		"last words that were held": {[]string{"starting", "panic: out of luck"}, "exit: panic: out of luck"},
-		"a fatal record":            {[]string{"starting", fatalLine}, "log_fatal: cannot connect to db"},
-		"a dump":                    {boom, "panic: boom"},
+		"last words above a stack": {
+			append([]string{"no route"}, slices.Repeat([]string{"shop/db.Open", "\t/app/db/db.go:7"}, 20)...), "exit: no route",
+		},
+		"a fatal record": {[]string{"starting", fatalLine}, "log_fatal: cannot connect to db"},
+		"a dump":         {boom, "panic: boom"},
 	} {
 		for _, nextRunFirst := range []bool{false, true} {
 			inBubble(t, shipped, func(t *testing.T, r *rig) {
@@ -73,6 +76,18 @@ func TestEachRunsDeathCountsOnce(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestARecoveredPanicCanBeTheLastWords(t *testing.T) {
+	inBubble(t, shipped, func(t *testing.T, r *rig) {
+		r.consume(runOf("shop-0", 0, "request served", "2026/03/14 09:00:00 recovered from panic: boom",
+			"goroutine 1 [running]:", "main.main.func1()", "\t/app/main.go:9 +0x1", "panic({0x1, 0x2})",
+			"\t/usr/local/go/src/runtime/panic.go:785 +0x1", "main.main()", "\t/app/main.go:12 +0x1"))
+		r.consume(runOf("shop-0", 1, "starting"))
+		deaths := r.deaths()
+		require.Len(t, deaths, 2)
+		assert.Equal(t, "exit: recovered from panic: boom", deaths[1])
+	})
 }
 
 func TestAnExitsRecordIsOfItsEndAndNotOfItsFirstLine(t *testing.T) {

@@ -5,14 +5,21 @@ import (
 	"slices"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/exits"
 	"github.com/otel-gocrash/gocrash/internal/lastlines"
 )
 
-// A process's last lines are those that passed as ordinary. dumpMark stands among them where a dump began.
-var dumpMark = lastlines.Line{Channel: "dump"}
+// A process's last lines are those that passed as ordinary. The first line of each dump stands among
+// them, on this channel.
+const dumpChannel = "dump"
 
 // keptLines is how many lines of each process are remembered.
-func (c *Config) keptLines() int { return max(engine.LookBack, c.ContextLines) }
+func (c *Config) keptLines() int {
+	if c.Exits {
+		return max(exits.LinesWanted, c.ContextLines)
+	}
+	return max(engine.LookBack, c.ContextLines)
+}
 
 // noteTail notes the last lines of a run, while the logs are still ours.
 func (p *crashProcessor) noteTail(b *batch, r *run) {
@@ -77,10 +84,20 @@ func (k *streamSink) markDump(first engine.Seq) (before []string) {
 	if r := k.batch.find(first); r != nil && r.stream != nil {
 		k.p.rememberPassed(k.batch, r.stream, int(first-k.batch.firstSeq))
 	}
-	if k.p.config.ContextLines > 0 || k.p.config.ReleaseField != "" {
-		before = k.p.lastTexts(lastlines.Key(k.stream.key))
+	var opening string
+	if k.origin == nil || k.origin.seq != first { // once for the dumps of one record
+		at, _ := k.peek(first)
+		opening = k.p.fields.line(at.record).Text
 	}
-	k.p.remember(k.stream.key, []lastlines.Line{dumpMark}, nil)
+	if k.p.config.ContextLines > 0 || k.p.config.ReleaseField != "" {
+		for _, line := range k.p.lastLines.Last(lastlines.Key(k.stream.key), math.MaxInt) {
+			if line.Channel != dumpChannel {
+				before = append(before, line.Text)
+			}
+		}
+		before = exits.OwnLines(before, opening)
+	}
+	k.p.remember(k.stream.key, []lastlines.Line{{Text: opening, Channel: dumpChannel}}, nil)
 	return before
 }
 
@@ -96,7 +113,7 @@ func (p *crashProcessor) sinceLastDump(b *batch, r *batchRecord, n int) []lastli
 		lines = append(lines, b.records[index].line)
 	}
 	for _, line := range slices.Backward(p.lastLines.Last(lastlines.Key(r.stream.key), n-len(lines))) {
-		if line == dumpMark {
+		if line.Channel == dumpChannel {
 			break
 		}
 		lines = append(lines, line)
@@ -105,12 +122,10 @@ func (p *crashProcessor) sinceLastDump(b *batch, r *batchRecord, n int) []lastli
 	return lines
 }
 
-// lastTexts returns all of a process's last lines, oldest first.
+// lastTexts returns all of a process's last lines, oldest first. A panic that it recovered from can be its last words.
 func (p *crashProcessor) lastTexts(key lastlines.Key) (texts []string) {
 	for _, line := range p.lastLines.Last(key, math.MaxInt) {
-		if line != dumpMark {
-			texts = append(texts, line.Text)
-		}
+		texts = append(texts, line.Text)
 	}
 	return texts
 }
