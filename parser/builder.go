@@ -31,14 +31,16 @@ const (
 	asideSection
 )
 
-// A builder turns the grammar's tokens into a Dump.
+var kinds = [...]Kind{
+	grammar.StackDump: StackDump, grammar.Panic: Panic, grammar.FatalError: FatalError, grammar.FatalSignal: FatalSignal,
+	grammar.TestTimeout: TestTimeout, grammar.LogFatal: LogFatal, grammar.RecoveredPanic: RecoveredPanic, grammar.DataRace: DataRace,
+}
+
+// A builder turns the grammar's tokens into a Dump. It decides nothing.
 type builder struct {
 	begun   bool
 	dump    Dump
-	form    grammar.Form
-	inText  bool   // other words stood before the start on its line
-	bare    bool   // the last stack has no arguments, so a library printed it
-	before  string // the line before a bare stack
+	kind    grammar.Kind
 	message message
 
 	stacks  stackTree
@@ -48,34 +50,36 @@ type builder struct {
 	members int            // goroutines in the current section
 
 	hasFirst   bool
-	printed    int  // stacks of goroutines, repeats included
-	superseded bool // a second printing replaces the goroutines, if it has any
-	threadDone bool // the first thread's registers are complete
+	replaces   grammar.Replacement // once another goroutine has been read
+	threadDone bool                // the first thread's registers are complete
 }
 
-// begin takes the start of the dump, which stands in line.
-func (b *builder) begin(start grammar.Start, line, before string, limits Limits) {
-	b.begun, b.before = true, before
-	b.inText = strings.TrimSpace(line[:start.Offset]) != ""
-	b.takeStart(start)
+func (b *builder) begin(limits Limits) {
+	b.begun = true
 	b.groups.maxGroups = cmp.Or(limits.Groups, 10_000)
 	b.groups.maxListed = cmp.Or(limits.Goroutines, 1_000_000)
 	b.stacks.maxFrames = cmp.Or(limits.Frames, 256)
 	b.stacks.maxSize = b.groups.maxGroups * 4096
 }
 
-func (b *builder) size() int {
-	return b.stacks.size + b.groups.size() + len(b.message.text) + len(b.before)
+func (b *builder) size() int { return b.stacks.size + b.groups.size() + len(b.message.text) }
+
+// clone returns a builder that can be finished without changing this one's dump.
+func (b *builder) clone() *builder {
+	c := *b
+	c.dump.Accesses, c.groups = slices.Clone(b.dump.Accesses), b.groups.clone()
+	return &c
 }
 
-func (b *builder) take(line string, t *grammar.Token) {
+func (b *builder) take(t *grammar.Token) {
+	b.kind = t.Kind
+	if t.Replaces != grammar.NoStacks {
+		b.closeSection()
+		b.replaces = t.Replaces
+	}
 	switch t.Role {
 	case grammar.RoleStart:
-		b.takeStart(t.Start)
-	case grammar.RoleReprint:
-		b.takeReprint(t.Start)
-	case grammar.RoleMessage:
-		b.message.addLine(t.Text)
+		b.dump.Signal.readStart(t.Text)
 	case grammar.RoleBlank:
 		b.message.blank = true
 	case grammar.RoleSignal:
@@ -88,38 +92,24 @@ func (b *builder) take(line string, t *grammar.Token) {
 		b.takeRegisters(t.Text)
 	case grammar.RoleHeader, grammar.RoleSystem, grammar.RoleAside, grammar.RoleAccess, grammar.RoleOrigin, grammar.RoleGroup:
 		b.openSection(t)
-	case grammar.RoleCall, grammar.RoleCCall, grammar.RoleCreator, grammar.RolePosition, grammar.RoleFrame, grammar.RoleElision:
+	case grammar.RoleCall, grammar.RoleCCall, grammar.RoleCreator, grammar.RolePosition, grammar.RoleFrame, grammar.RoleFunction, grammar.RoleElision:
 		if b.section == noSection {
 			b.section = headerlessSection
-			b.stacks.open()
+			b.openStack()
 		}
-		b.stacks.take(line, t)
+		b.stacks.take(t)
 	case grammar.RoleText, grammar.RoleNote:
 	}
-}
-
-func (b *builder) takeStart(start grammar.Start) {
-	if b.form == grammar.FormPreamble || b.form == grammar.FormRule {
-		b.message = message{} // these lead up to the error, but are not its name
-	}
-	b.form = start.Form
-	b.message.start(start.Message)
-	if start.Form == grammar.FormSignal {
-		b.dump.Signal.readStart(start.Message)
+	if t.Wording != grammar.NoWords {
+		b.message.take(t.Wording, t.Words)
 	}
 }
 
-// takeReprint lets the runtime's printing of a death replace a logger's. After a logger's Fatal,
-// the signal is only its way to exit, so its message and first stack stay.
-func (b *builder) takeReprint(start grammar.Start) {
-	b.closeSection()
-	b.superseded = true
-	if b.form == grammar.FormLogFatal {
-		b.dump.Signal.readStart(start.Message)
-		return
+func (b *builder) openStack() {
+	if b.stacks.root == nil {
+		b.message.beforeStack = len(b.message.text)
 	}
-	b.message, b.inText, b.printed = message{}, false, 0
-	b.takeStart(start)
+	b.stacks.open()
 }
 
 func (b *builder) takeRegisters(text string) {
@@ -135,7 +125,7 @@ func (b *builder) takeRegisters(text string) {
 
 func (b *builder) openSection(t *grammar.Token) {
 	b.closeSection()
-	b.stacks.open()
+	b.openStack()
 	b.threadDone = len(b.dump.Registers) > 0
 	b.header, b.members = grammar.Header{}, 1
 	switch t.Role {
@@ -147,7 +137,7 @@ func (b *builder) openSection(t *grammar.Token) {
 	case grammar.RoleSystem:
 		b.section = systemSection
 	case grammar.RoleGroup:
-		b.section, b.members = profileSection, t.Line
+		b.section, b.header, b.members = profileSection, t.Header, t.Line
 	case grammar.RoleOrigin:
 		b.section, b.header.ID = originSection, t.Header.ID
 	case grammar.RoleAccess:
@@ -167,7 +157,7 @@ func (b *builder) closeSection() {
 	case goroutineSection:
 		b.closeGoroutine(leaf, whole)
 	case profileSection:
-		b.groups.add(leaf, whole, &grammar.Header{Leaked: strings.HasPrefix(b.message.head(), "goroutineleak")}, b.members, &b.stacks)
+		b.groups.add(leaf, whole, &b.header, b.members, &b.stacks)
 	case systemSection:
 		if b.dump.System.Frames == nil {
 			b.dump.System = leaf.stack()
@@ -192,11 +182,10 @@ func (b *builder) closeSection() {
 }
 
 func (b *builder) closeGoroutine(leaf *node, whole bool) {
-	if b.superseded {
+	if b.replaces != grammar.NoStacks {
 		b.groups.reset()
-		b.superseded, b.hasFirst = false, b.form == grammar.FormLogFatal
+		b.replaces, b.hasFirst = grammar.NoStacks, b.hasFirst && b.replaces == grammar.AllButFirst
 	}
-	b.printed++
 	if !b.hasFirst {
 		member := goroutineOf(&b.header)
 		member.Parent, member.Awaits = b.stacks.parent, awaitedAt(leaf).address(b.stacks.args)
@@ -217,65 +206,9 @@ func (b *builder) finish() *Dump {
 	dump := b.dump
 	b.groups.fill(&dump)
 	dump.Truncated = dump.Truncated || b.stacks.truncated
-	dump.Message = b.message.String()
-	dump.Kind = b.kind()
-	if dump.Kind == LogFatal && dump.Message == "" {
-		dump.Message = grammar.LogMessage(b.before)
-		dump.Message = strings.Clone(dump.Message[:min(len(dump.Message), maxMessage)])
-	}
+	dump.Kind, dump.Message = kinds[b.kind], b.message.String()
 	return &dump
 }
-
-func (b *builder) kind() Kind {
-	switch b.form {
-	case grammar.FormFatalError, grammar.FormPreamble:
-		return FatalError
-	case grammar.FormSignal:
-		return FatalSignal
-	case grammar.FormLogFatal:
-		return LogFatal
-	case grammar.FormRecovered:
-		return RecoveredPanic
-	case grammar.FormRace:
-		return DataRace
-	case grammar.FormPanic:
-		if grammar.IsTestTimeout(b.message.head()) {
-			return TestTimeout
-		}
-		if !b.loggedByProgram(b.dump.First) {
-			return Panic
-		}
-	default:
-	}
-	frames := b.dump.First.Frames
-	switch {
-	case slices.ContainsFunc(frames, func(f Frame) bool { return grammar.IsFatalLogger(f.Function) }):
-		return LogFatal
-	case slices.ContainsFunc(frames, isPanic), b.form == grammar.FormPanic && b.bare:
-		return RecoveredPanic
-	default:
-		return StackDump
-	}
-}
-
-// loggedByProgram reports whether a "panic:" line came from a program's own handler. The runtime
-// shows no stack printer, and shows frames above a panic only after listing a second one.
-func (b *builder) loggedByProgram(first Group) bool {
-	if len(first.Frames) == 0 {
-		return false
-	}
-	if b.bare {
-		return true
-	}
-	if grammar.IsStackPrinter(first.Frames[0].Function) {
-		// If the runtime's own stack follows, this one was part of the panic's value.
-		return b.inText || b.printed <= first.Count && !b.message.recovered
-	}
-	return b.inText && b.message.last == 0 && !b.message.recovered &&
-		(first.Count == 0 || slices.IndexFunc(first.Frames, isPanic) > 0)
-}
-
-func isPanic(f Frame) bool { return grammar.IsPanicFrame(f.Function, f.File) }
 
 func goroutineOf(h *grammar.Header) Goroutine {
 	const maxMinutes = int(time.Duration(1<<63-1) / time.Minute)

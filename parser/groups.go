@@ -2,6 +2,7 @@ package parser
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
@@ -27,6 +28,7 @@ type groupKey struct {
 
 type group struct {
 	Group
+	index   int // in inOrder
 	leaf    *node
 	awaited awaited
 }
@@ -43,11 +45,27 @@ func (g *groupTable) size() int {
 	return (len(g.inOrder)+len(g.ungrouped))*groupSize + (g.listed+len(g.running))*memberSize + g.detailed
 }
 
-func (g *groupTable) reset() {
-	for _, old := range g.inOrder {
-		old.leaf.group = nil
+func (g *groupTable) reset() { *g = groupTable{maxGroups: g.maxGroups, maxListed: g.maxListed} }
+
+func (g *groupTable) clone() groupTable {
+	c := *g
+	c.running, c.byKey, c.ungrouped = maps.Clone(g.running), maps.Clone(g.byKey), maps.Clone(g.ungrouped)
+	c.inOrder = make([]*group, len(g.inOrder))
+	for key, kept := range g.byKey {
+		copied := *kept
+		copied.Goroutines, copied.Details = slices.Clip(kept.Goroutines), slices.Clip(kept.Details)
+		c.byKey[key], c.inOrder[kept.index] = &copied, &copied
 	}
-	*g = groupTable{maxGroups: g.maxGroups, maxListed: g.maxListed}
+	for state, tally := range g.ungrouped {
+		copied := *tally
+		c.ungrouped[state] = &copied
+	}
+	return c
+}
+
+// owns tells the table's groups from those that a node remembers of another table.
+func (g *groupTable) owns(known *group) bool {
+	return known != nil && known.index < len(g.inOrder) && g.inOrder[known.index] == known
 }
 
 func (g *groupTable) isRepeat(h *grammar.Header) bool {
@@ -69,7 +87,7 @@ func (g *groupTable) isRepeat(h *grammar.Header) bool {
 // add counts goroutines whose stack ends at leaf. Those of a profile have no id.
 func (g *groupTable) add(leaf *node, whole bool, h *grammar.Header, count int, read *stackTree) {
 	to := leaf.group
-	if !whole || to == nil || to.State != h.State || to.Leaked != h.Leaked {
+	if !whole || !g.owns(to) || to.State != h.State || to.Leaked != h.Leaked {
 		to = g.find(groupKey{leaf: leaf, state: clip(h.State), leaked: h.Leaked}, whole)
 	}
 	member := goroutineOf(h)
@@ -100,7 +118,7 @@ func (g *groupTable) find(key groupKey, whole bool) *group {
 	}
 	if found == nil {
 		key.state = keep(key.state)
-		found = &group{Group: Group{State: key.state, Leaked: key.leaked}, leaf: key.leaf, awaited: awaitedAt(key.leaf)}
+		found = &group{Group: Group{State: key.state, Leaked: key.leaked}, index: len(g.inOrder), leaf: key.leaf, awaited: awaitedAt(key.leaf)}
 		if g.byKey == nil {
 			g.byKey = map[groupKey]*group{}
 		}

@@ -7,15 +7,28 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/grammar"
 )
 
-const maxMessage = 64 << 10
-
 // A message collects the values of a dump's start lines.
 type message struct {
-	text      []byte
-	last      int  // where the last value begins
-	previous  int  // where the one before it begins
-	blank     bool // a blank line came since the last text
-	recovered bool // a value was marked as recovered
+	text        []byte
+	last        int  // where the last value begins
+	previous    int  // where the one before it begins
+	beforeStack int  // its length when the first stack began
+	blank       bool // a blank line came since the last text
+}
+
+func (m *message) take(wording grammar.Wording, words string) {
+	switch wording {
+	case grammar.NewMessage:
+		*m = message{}
+		m.start(words)
+	case grammar.NextValue:
+		m.start(words)
+	case grammar.MoreWords:
+		m.addLine(words)
+	case grammar.Unquote:
+		m.text = m.text[:max(m.last, min(len(m.text), m.beforeStack))]
+	case grammar.NoWords:
+	}
 }
 
 // start begins the next value.
@@ -32,13 +45,12 @@ func (m *message) start(value string) {
 }
 
 func (m *message) addLine(line string) {
-	line, recovered := grammar.CutRecovered(line)
-	m.recovered = m.recovered || recovered
-	if len(m.text) < maxMessage && line != "" {
+	line, _ = grammar.CutRecovered(line)
+	if len(m.text) < grammar.MaxMessage && line != "" {
 		if m.blank && len(m.text) > m.last {
 			m.text = append(m.text, '\n')
 		}
-		m.text = append(m.text, line[:min(len(line), maxMessage-len(m.text)+1)]...)
+		m.text = append(m.text, line[:min(len(line), grammar.MaxMessage-len(m.text)+1)]...)
 		m.text = append(m.text, '\n')
 	}
 	m.blank = false
@@ -51,9 +63,6 @@ func (m *message) dropRepeat() {
 		m.text, m.last = m.text[:m.last], m.previous
 	}
 }
-
-// head returns enough of the message to tell what it is about.
-func (m *message) head() string { return string(m.text[:min(len(m.text), 32)]) }
 
 func (m *message) String() string {
 	m.dropRepeat()

@@ -10,7 +10,11 @@
 // and for a dump's cause, culprit and bug, use [github.com/otel-gocrash/gocrash/crashlog].
 package parser
 
-import "github.com/otel-gocrash/gocrash/internal/grammar"
+import (
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+)
 
 // A Verdict says what a line is to the dump that a [Parser] is reading.
 type Verdict uint8
@@ -43,8 +47,10 @@ type Parser struct {
 	cursor  grammar.Cursor
 	token   grammar.Token
 	builder builder
-	before  string // the last line, if it was foreign: it may be the message of a bare stack
+	before  [lookBack]string // the last lines that were foreign, the nearest last: they may hold a stack's message
 }
+
+const lookBack = 8
 
 // Classify says what line would be, without taking it.
 func (p *Parser) Classify(line string) Verdict {
@@ -55,28 +61,39 @@ func (p *Parser) Classify(line string) Verdict {
 // Feed takes one line, with or without its line ending, and says what it was.
 func (p *Parser) Feed(line string) Verdict {
 	if p.builder.stacks.follow(line, &p.cursor) {
-		p.before = ""
 		return Part
 	}
 	verdict := p.cursor.Step(line, &p.token)
-	switch verdict {
-	case grammar.Part, grammar.Last:
+	switch {
+	case verdict.Taken():
 		if !p.builder.begun {
-			p.builder.begin(p.token.Start, line, p.before, p.Limits)
-			if p.token.Role == grammar.RoleStart {
-				p.token.Role = grammar.RoleNote // taken; a header on the same line is still to take
-			}
+			p.cursor.LookBack(&p.token, grammar.ReadLog(p.cursor.Head(line)), p.saidBefore)
 		}
-		p.builder.take(line, &p.token)
-		p.builder.bare = p.cursor.InBareStack()
-		p.before = ""
-	case grammar.Foreign:
-		if len(line) > len("\r\n") {
-			p.before = line
+		if p.before[lookBack-1] != "" && p.cursor.Confirmed() {
+			clear(p.before[:])
 		}
-	case grammar.End, grammar.Next:
+		p.Take(&p.token)
+	case verdict == grammar.Foreign && len(line) > len("\r\n"):
+		copy(p.before[:], p.before[1:])
+		p.before[lookBack-1] = line
 	}
 	return Verdict(verdict)
+}
+
+func (p *Parser) saidBefore(yield func(grammar.Said) bool) {
+	for _, line := range slices.Backward(p.before[:]) {
+		if line == "" || !yield(grammar.ReadLog(line)) {
+			return
+		}
+	}
+}
+
+// Take adds a line that has been read already. It serves this module's own packages: others cannot make a token.
+func (p *Parser) Take(t *grammar.Token) {
+	if !p.builder.begun {
+		p.builder.begin(p.Limits)
+	}
+	p.builder.take(t)
 }
 
 // Begin starts a dump from a structured log record, whose message and stack stand in fields of
@@ -84,17 +101,21 @@ func (p *Parser) Feed(line string) Verdict {
 // the dump; for other kinds the stack decides, as it does for a bare one.
 // A dump that was being read is dropped.
 func (p *Parser) Begin(kind Kind, message string) {
-	start := grammar.Logged(message, kind == LogFatal, kind == RecoveredPanic)
-	p.cursor.Begin(start)
-	p.builder = builder{}
-	p.builder.begin(start, "", "", p.Limits)
+	level := map[Kind]grammar.Level{LogFatal: grammar.LevelFatal, RecoveredPanic: grammar.LevelPanic}[kind]
+	*p = Parser{Limits: p.Limits}
+	p.cursor.Begin(grammar.Logged(grammar.Said{Text: message, Level: level}), &p.token)
+	p.cursor.LookBack(&p.token, grammar.Said{}, p.saidBefore)
+	p.Take(&p.token)
 }
 
 // Kind returns the kind of the dump being read, as far as its lines have shown.
-func (p *Parser) Kind() Kind { return p.builder.kind() }
+func (p *Parser) Kind() Kind { return kinds[p.builder.kind] }
 
 // Size estimates the bytes of memory that the dump being read holds.
 func (p *Parser) Size() int { return p.builder.size() }
+
+// SoFar returns what has been read since the last [Parser.Finish], as if it were a whole dump. Reading can go on.
+func (p *Parser) SoFar() *Dump { return p.builder.clone().finish() }
 
 // Finish ends the dump being read and returns it, or nil if the lines were no dump.
 // The Parser is then ready for the next one.
@@ -103,11 +124,13 @@ func (p *Parser) Finish() *Dump {
 	if p.cursor.Confirmed() {
 		dump = p.builder.finish()
 	}
-	before := p.before
-	*p = Parser{Limits: p.Limits}
-	// A line that speaks of a panic does not end a dump, but it leads the stack that does.
-	if start, ok := grammar.FindStart(before); before != "" && (!ok || start.Soft) {
-		p.Feed(before)
+	*p = Parser{Limits: p.Limits, before: p.before}
+	// A start that is common in ordinary logs does not end a dump, but it leads the stack that does.
+	if last := p.before[lookBack-1]; last != "" {
+		if start, ok := grammar.FindStart(last); ok && start.Soft {
+			p.before = [lookBack]string{}
+			p.Feed(last)
+		}
 	}
 	return dump
 }

@@ -130,7 +130,7 @@ func TestStartsAndMessages(t *testing.T) {
 		"panic: wrapped\n" + viaPanic + "\n" + mainStack:                                                                  {{parser.Panic, "wrapped"}},
 		"panic: logged\n" + viaPanic:                                                                                      {{parser.RecoveredPanic, "logged"}},
 		"2025/01/02 15:04:05 worker panicked: x\nstack trace:\n" + viaPanic:                                               {{parser.RecoveredPanic, "worker panicked: x"}},
-		"worker panicked: x\nall is well\n" + viaPanic:                                                                    {{parser.RecoveredPanic, ""}},
+		"worker panicked: x\nall is well\n" + viaPanic:                                                                    {{parser.RecoveredPanic, "worker panicked: x"}},
 		"Observed a panic: x\n" + viaPanic + "panic: x [recovered]\npanic: x\n" + viaKlog:                                 {{parser.Panic, "x"}},
 		"http: panic serving [::1]:1: x\n" + viaPanic + "panic: x\n" + mainStack:                                          {{parser.RecoveredPanic, "x"}, {parser.Panic, "x"}},
 		"n0126 10:28:58.901009 96315 hooks.go:202] hook failed\n" + viaKlog:                                               {{parser.LogFatal, "hook failed"}},

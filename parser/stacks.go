@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
@@ -47,7 +48,7 @@ type siteKey struct {
 type site struct {
 	siteKey
 	callLine     string // "main.f(" or "created by main.main"
-	positionLine string // "\t/src/main.go:42"
+	positionLine string // "/src/main.go:42"
 }
 
 type node struct {
@@ -81,7 +82,7 @@ func (s *stackTree) open() {
 
 // close returns the end of the stack being read. whole is false if the tree had no room for it.
 func (s *stackTree) close() (leaf *node, whole bool) {
-	s.flush("")
+	s.flush()
 	leaf, s.at = s.at, nil
 	return leaf, !s.overflow
 }
@@ -92,6 +93,9 @@ func (s *stackTree) follow(line string, cursor *grammar.Cursor) bool {
 		return false
 	}
 	if s.pending.role != noSite {
+		if line[0] == '\t' {
+			line = line[1:]
+		}
 		n := s.guess
 		for tries := 0; n != nil && tries < maxGuesses; n, tries = n.sibling, tries+1 {
 			if n.hasPosition(line) && (n == s.guess || n.callLine == s.guess.callLine) && cursor.SkipFrame(false) {
@@ -138,33 +142,37 @@ func (s *site) hasCall(line string) bool {
 	return grammar.IsArguments(line[n:])
 }
 
-func (s *stackTree) take(line string, t *grammar.Token) {
-	if t.Role == grammar.RolePosition {
+func (s *stackTree) take(t *grammar.Token) {
+	switch t.Role {
+	case grammar.RolePosition:
 		s.pending.frame.File, s.pending.frame.Line = clip(t.File), t.Line
 		s.pending.frame.C = s.pending.frame.C || t.InC
-		s.flush(line)
+		s.flush()
 		return
+	case grammar.RoleFunction:
+		s.pending.frame.Function = clip(t.Text)
+		return
+	default:
 	}
-	s.flush("")
+	s.flush()
 	s.pending = siteKey{frame: Frame{Function: clip(t.Text), C: t.Role == grammar.RoleCCall}, role: callSite}
-	s.noteArgs("")
+	args := ""
 	switch t.Role {
 	case grammar.RoleCall:
-		s.noteArgs(t.Args)
+		args = t.Args
 	case grammar.RoleCreator:
 		s.pending.role, s.parent = creatorSite, t.Parent
 	case grammar.RoleElision:
 		s.pending = siteKey{role: elisionSite}
-		s.flush("")
 	case grammar.RoleFrame:
 		s.pending.frame.File, s.pending.frame.Line = clip(t.File), t.Line
-		s.flush("")
 	default:
 	}
+	s.noteArgs(args)
 }
 
-// flush moves along the pending frame, whose position stood in positionLine.
-func (s *stackTree) flush(positionLine string) {
+// flush moves along the pending frame.
+func (s *stackTree) flush() {
 	key := s.pending
 	s.pending.role, s.guess = noSite, nil
 	if key.role == noSite || s.overflow {
@@ -173,6 +181,12 @@ func (s *stackTree) flush(positionLine string) {
 	if s.at.depth >= s.maxFrames && (key.role != creatorSite || s.at.role == creatorSite) {
 		s.truncated = true
 		return
+	}
+	for n, tries := s.at.child, 0; n != nil && tries < maxGuesses; n, tries = n.sibling, tries+1 {
+		if n.frame.Line == key.frame.Line && n.siteKey == key {
+			s.at = n
+			return
+		}
 	}
 	via := s.sites[key]
 	if next := s.edges[edge{s.at, via}]; next != nil {
@@ -184,7 +198,7 @@ func (s *stackTree) flush(positionLine string) {
 		return
 	}
 	if via == nil {
-		via = s.addSite(key, positionLine)
+		via = s.addSite(key)
 	}
 	next := &node{site: via, parent: s.at, sibling: s.at.child, depth: s.at.depth + 1}
 	s.edges[edge{s.at, via}] = next
@@ -192,7 +206,7 @@ func (s *stackTree) flush(positionLine string) {
 	s.size += nodeSize
 }
 
-func (s *stackTree) addSite(key siteKey, positionLine string) *site {
+func (s *stackTree) addSite(key siteKey) *site {
 	added := &site{siteKey: key}
 	frame := &added.frame
 	// The frame's strings are pieces of the site's own, so that the caller's lines can be freed.
@@ -206,11 +220,10 @@ func (s *stackTree) addSite(key siteKey, positionLine string) *site {
 	if !grammar.IsPlainCall(frame.Function) || frame.C || len(frame.Function) >= maxText {
 		added.callLine = "" // never guessed
 	}
-	if start, end := grammar.PositionBounds(positionLine, frame.File); end > 0 && start < maxText {
-		added.positionLine = strings.Clone(positionLine[:end])
-		frame.File = added.positionLine[start : start+len(frame.File)]
-	} else {
-		frame.File = strings.Clone(frame.File)
+	added.positionLine = frame.File + ":" + strconv.Itoa(frame.Line)
+	frame.File = added.positionLine[:len(frame.File)]
+	if !grammar.IsPlainPosition(added.positionLine, frame.File) || len(frame.File) >= maxText {
+		added.positionLine = ""
 	}
 	s.sites[added.siteKey] = added
 	s.size += siteSize + len(frame.Function) + len(frame.File)

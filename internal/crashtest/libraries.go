@@ -19,7 +19,7 @@ func libraryCases() []Case {
 		{Name: "zap-console-panic", Bug: "snapshot", Want: snapshot},
 		{Name: "zap-console-fatal", Bug: "archive", Want: archive},
 		{Name: "zap-console-error"},
-		{Name: "logrus-panic", Want: panics("main.migrate", "logrus.Entry", diagnose.Other)},
+		{Name: "logrus-panic", Want: panics("main.migrate", "schema is too new", diagnose.Other)},
 		{Name: "klog-fatal", Want: exits("", `lease "leader" is held`)},
 		{Name: "klog-fatal-stack", Want: exits("main.acquireLease", `lease "leader" is held`)},
 		{Name: "glog-fatal", Want: exits("main.loadConfig", "the configuration is empty")},

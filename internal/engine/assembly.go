@@ -1,10 +1,13 @@
 package engine
 
-import "github.com/otel-gocrash/gocrash/parser"
+import (
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/parser"
+)
 
 // An assembly is a dump that is being put together.
 type assembly struct {
-	parser  *parser.Parser // nil once the summary has left
+	parser  *parser.Parser // nil once a limit has ended the parsing
 	kind    parser.Kind
 	longest int // of its records
 	text    textCutter
@@ -17,61 +20,97 @@ func newAssembly(options *Options) *assembly {
 	return a
 }
 
+func (a *assembly) open(sink DumpSink, sent Progress) {
+	a.sink, a.text.resumed, a.text.sent = sink, sent, sent
+}
+
+func (a *assembly) parses() bool { return a != nil && a.parser != nil }
+
 func (a *assembly) deliver(part string, after Progress) {
-	if a.parser != nil {
+	if a.parses() {
 		a.kind = a.parser.Kind()
 	}
 	a.sink.Part(a.kind, part, after)
 }
 
-func (a *assembly) addLine(line string) {
+func (a *assembly) addToken(token *grammar.Token) {
 	if a.parser != nil {
-		a.parser.Feed(line)
+		a.parser.Take(token)
 	}
 }
 
-func (a *assembly) addText(seq Seq, text string, sink Sink) {
-	if a.sink == nil {
-		a.sink, a.text.resumed = sink.Open(seq)
-		if a.text.sent = a.text.resumed; a.text.sent.Summarised {
-			a.kind, a.parser = a.parser.Kind(), nil
-		}
-	}
+func (a *assembly) addText(seq Seq, text string) {
 	a.longest = max(a.longest, len(text))
 	a.sink.Text(seq, text)
 	a.text.add(text)
 }
 
-// summarise sends on all that the assembly holds. Later text follows in parts of its own.
-func (a *assembly) summarise(end End, sink Sink) {
-	if a.sink == nil {
+// endResume reports whether the text that was read back has all been reported.
+func (a *assembly) endResume() bool {
+	a.text.endResume()
+	if sent := &a.text.sent; sent.Summarised && sent.Reported == 0 {
+		sent.Reported = a.text.total() // a journal of version 1 does not say
+	}
+	return !a.owesReport()
+}
+
+func (a *assembly) owesReport() bool {
+	return !a.text.sent.Summarised || a.text.total() > a.text.sent.Reported
+}
+
+// report sends on all the text that the assembly holds, and the dump as it stands.
+func (a *assembly) report(end End, sink Sink) {
+	if a == nil || a.sink == nil {
 		return
 	}
 	a.text.flush()
-	if a.parser == nil {
+	if !a.parses() || !a.owesReport() {
 		return
 	}
-	dump := a.parser.Finish()
-	a.parser = nil
-	if dump == nil {
-		// The text has been taken and must leave, even if the parser made nothing of it.
-		dump = &parser.Dump{Kind: parser.StackDump}
-	}
-	if dump.Truncated {
+	summary := Summary{Dump: a.parser.SoFar(), End: end, Text: a.text.first, Dropped: a.text.dropped}
+	if summary.Dump.Truncated {
 		sink.LimitReached(LimitStacks)
-		end = Limited
+		summary.End = Limited
 	}
-	a.kind, a.text.sent.Summarised = dump.Kind, true
-	first := a.text.first
-	a.text.first = ""
-	a.sink.Summary(Summary{Dump: dump, End: end, Text: first, Dropped: a.text.dropped, Progress: a.text.sent})
+	deliver := a.sink.Summary
+	if a.text.sent.Summarised {
+		deliver = a.sink.Update
+	}
+	a.kind, a.text.first, a.text.sent.Summarised, a.text.sent.Reported = summary.Dump.Kind, "", true, a.text.total()
+	summary.Progress = a.text.sent
+	deliver(summary)
+}
+
+// giveUpParsing reports the dump for the last time. Later text follows in parts of its own.
+func (a *assembly) giveUpParsing(sink Sink) {
+	if a.report(Limited, sink); a != nil && a.sink != nil {
+		a.parser = nil
+	}
+}
+
+func (a *assembly) close(end End, sink Sink) {
+	if a.report(end, sink); a.sink != nil {
+		a.sink.Close(end)
+	}
+}
+
+// abandon closes the dump without its parser, which may be what has failed.
+func (a *assembly) abandon(sink Sink) {
+	if a.parser = nil; !a.text.sent.Summarised {
+		a.parser = new(parser.Parser)
+	}
+	a.close(Limited, sink)
 }
 
 func (a *assembly) size() int {
 	const parserSize = 2048
-	if a.parser == nil {
+	switch {
+	case a == nil:
+		return 0
+	case a.parser == nil:
 		return a.text.size()
+	default:
+		// The wrapper and the parser point into a record or two, and so keep all of them alive.
+		return a.text.size() + parserSize + a.parser.Size() + 2*a.longest
 	}
-	// The wrapper and the parser point into a record or two, and so keep all of them alive.
-	return a.text.size() + parserSize + a.parser.Size() + 2*a.longest
 }

@@ -102,20 +102,6 @@ func TestWrittenForms(t *testing.T) {
 	}
 }
 
-func TestMoreSourcesThanTheLimitCountNoCrashTwice(t *testing.T) {
-	var records []string
-	for _, part := range [][]string{boom, waiters(1)[1:]} {
-		for i := range maxTracks + 6 {
-			for _, line := range part {
-				records = append(records, fmt.Sprintf("app%c%c%c | %s", 'g'+i%20, 'g'+i/20%20, 'g'+i/400, line))
-			}
-		}
-	}
-	o := run(t, records)
-	assert.Len(t, o.dumps, maxTracks)
-	assert.Contains(t, o.limits, LimitSources)
-}
-
 func TestADeathPrintedTwiceBeforeASuffixIsOne(t *testing.T) {
 	records := append([]string{`{"level":"panic","msg":"boom","stacktrace":"main.f\n\t/f.go:3"}`}, boom...)
 	for i := range records {
@@ -135,10 +121,4 @@ func TestSourcesNamedByABareNumberStayApart(t *testing.T) {
 		assert.Equal(t, 3, d.summary.Dump.Count)
 		assert.NotEqual(t, strings.Contains(d.text(), " 812 "), strings.Contains(d.text(), " 977 "))
 	}
-}
-
-func TestARepeatedMentionHoldsOnlyItsLastLine(t *testing.T) {
-	s, o := NewStream(testOptions()), &outcome{}
-	feed(s, o, epoch, 0, slices.Repeat([]string{"health: panic recovered: 0"}, 20)...)
-	assert.Len(t, o.released, 19)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,27 +18,31 @@ type outcome struct {
 	falseStarts int
 	limits      []Limit
 	resume      Progress
+	log         []string // all that was fed
 }
 
 type collected struct {
-	summary Summary
-	seqs    []Seq
-	parts   []string // from the second on
-	marks   []Progress
-	closed  End
+	summary  Summary
+	updates  []Summary
+	recalled []Record
+	seqs     []Seq
+	parts    []string // from the second on
+	marks    []Progress
+	closed   End
 }
 
 func (o *outcome) Release(seq Seq)      { o.released = append(o.released, seq) }
 func (o *outcome) FalseStart()          { o.falseStarts++ }
 func (o *outcome) LimitReached(l Limit) { o.limits = append(o.limits, l) }
 
-func (o *outcome) Open(Seq) (DumpSink, Progress) {
-	o.dumps = append(o.dumps, &collected{})
+func (o *outcome) Open(_ Seq, recalled []Record) (DumpSink, Progress) {
+	o.dumps = append(o.dumps, &collected{recalled: recalled})
 	return o.dumps[len(o.dumps)-1], o.resume
 }
 
 func (c *collected) Text(seq Seq, _ string) { c.seqs = append(c.seqs, seq) }
 func (c *collected) Summary(s Summary)      { c.summary = s }
+func (c *collected) Update(s Summary)       { c.updates = append(c.updates, s) }
 func (c *collected) Close(end End)          { c.closed = end }
 func (c *collected) text() string           { return c.summary.Text + strings.Join(c.parts, "") }
 
@@ -55,9 +60,29 @@ func testOptions() *Options {
 func feed(s *Stream, o *outcome, now time.Time, from int, records ...string) {
 	plan := s.Plan()
 	for i, text := range records {
-		plan.Add(&Record{Seq: Seq(from + i), Text: text})
+		o.add(plan, Seq(from+i), text)
 	}
 	plan.Commit(now, o)
+}
+
+// add routes a record as the processor does: with the lines that have passed since the last dump.
+func (o *outcome) add(plan *Plan, seq Seq, text string) {
+	if plan.Empty() && Prefilter(text) != Ordinary {
+		from := max(0, len(o.log)-LookBack)
+		for _, d := range o.dumps {
+			from = max(from, int(slices.Max(d.seqs))+1)
+		}
+		for _, e := range plan.events {
+			if e.op == opText || e.op == opTokenAndText {
+				from = max(from, int(e.seq)+1)
+			}
+		}
+		for _, passed := range o.log[min(from, len(o.log)):] {
+			plan.Recall(&Record{Text: passed})
+		}
+	}
+	o.log = append(o.log, text)
+	plan.Add(&Record{Seq: seq, Text: text})
 }
 
 // run sends a whole log through a stream, and checks that every byte of it is accounted for.

@@ -7,42 +7,60 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
-// maxPieces bounds a split line: container runtimes cut at 16 KiB, so it allows 1 MiB.
-const maxPieces = 64
+const (
+	// maxPieces bounds a split line: container runtimes cut at 16 KiB, so it allows 1 MiB.
+	maxPieces = 64
+	// maxSplits is how many sources of one stream can be in the middle of a line at once.
+	maxSplits = 1024
+)
 
 // A splitLine holds the pieces of a line until its last one comes.
 type splitLine struct {
 	pieces  []unwrap.Piece
-	records []heldRecord
+	records []Record
 	since   time.Time
 }
 
 // joinPieces takes a record that is a piece of a line, and routes the line once it is whole.
-func (r *router) joinPieces(record *Record) bool {
+func (p *Plan) joinPieces(record *Record) bool {
 	piece, ok := unwrap.FindPiece(record.Text)
 	if !ok || len(record.Context) > 0 {
 		return false
 	}
-	r.newlines = r.newlines || piece.Final
-	final := piece.Final || piece.Unsure && !r.newlines
-	at := slices.IndexFunc(r.splits, func(s splitLine) bool { return s.pieces[0].Source == piece.Source })
+	p.newlines = p.newlines || piece.Final
+	final := piece.Final || piece.Unsure && !p.newlines
+	at := slices.IndexFunc(p.splits, func(s splitLine) bool { return s.pieces[0].Source == piece.Source })
 	if at < 0 {
-		if final || len(r.splits) >= maxTracks {
+		if final {
 			return false
 		}
-		at, r.splits = len(r.splits), append(r.splits, splitLine{})
+		if len(p.splits) >= maxSplits {
+			p.limitReached(LimitSources)
+			return false
+		}
+		at, p.splits = len(p.splits), append(p.splits, splitLine{})
 	}
-	split := &r.splits[at]
-	split.pieces = append(split.pieces, piece)
-	split.records = append(split.records, heldRecord{seq: record.Seq, text: record.Text})
+	split := &p.splits[at]
+	split.pieces, split.records = append(split.pieces, piece), append(split.records, *record)
 	if final || len(split.pieces) >= maxPieces {
-		r.routeSplit(at)
+		p.routeSplit(at)
 	}
 	return true
 }
 
-func (r *router) routeSplit(at int) {
-	split := r.splits[at]
-	r.splits = slices.Delete(r.splits, at, at+1)
-	r.routeUnit(split.records, unwrap.JoinPieces(split.pieces), nil)
+func (p *Plan) routeSplit(at int) {
+	split := p.splits[at]
+	p.splits = slices.Delete(p.splits, at, at+1)
+	p.routeUnit(&unit{records: split.records}, unwrap.JoinPieces(split.pieces), nil)
+}
+
+// routeSplits routes the chosen lines without waiting for their last piece.
+func (p *Plan) routeSplits(chosen func(*splitLine) bool) {
+	for i := 0; i < len(p.splits); {
+		if chosen(&p.splits[i]) {
+			p.routeSplit(i)
+		} else {
+			i++
+		}
+	}
 }

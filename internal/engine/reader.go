@@ -34,11 +34,16 @@ type Reader struct {
 	plan    *Plan
 	lines   Seq
 	now     time.Time
+
+	last     [LookBack]string // the latest lines, by their numbers
+	lastUsed Seq              // no line up to this one is recalled
 }
+
+const readerResumeTimeout = 2 * time.Minute
 
 // NewReader returns a Reader that calls found with each dump as it closes.
 func NewReader(found func(Found)) *Reader {
-	r := &Reader{found: found, options: Options{MaxDuration: math.MaxInt64}, now: time.Unix(0, 0)}
+	r := &Reader{found: found, options: Options{MaxDuration: math.MaxInt64, ResumeTimeout: readerResumeTimeout}, now: time.Unix(0, 0)}
 	r.stream = NewStream(&r.options)
 	return r
 }
@@ -46,16 +51,25 @@ func NewReader(found func(Found)) *Reader {
 // Line takes the log's next line.
 func (r *Reader) Line(text string) {
 	r.lines++
-	if r.Empty() && Glance(text) == Ordinary {
-		return
+	if !r.Empty() || Prefilter(text) != Ordinary {
+		r.route(text)
 	}
+	r.last[r.lines%LookBack] = text
+}
+
+func (r *Reader) route(text string) {
 	if r.plan == nil {
 		r.plan = r.stream.Plan()
+	}
+	if r.Empty() {
+		for seq := max(r.lastUsed+1, max(r.lines, LookBack)-LookBack); seq < r.lines; seq++ {
+			r.plan.Recall(&Record{Seq: seq, Text: r.last[seq%LookBack]})
+		}
 	}
 	r.plan.Add(&Record{Seq: r.lines, Text: text})
 	// A plain line of a stack closes nothing, so it can wait for the next ones.
 	const maxWaiting = 256
-	if events := r.plan.router.events; len(events) == 0 || len(events) > maxWaiting || events[len(events)-1].op != opPlain {
+	if events := r.plan.events; len(events) == 0 || len(events) > maxWaiting || events[len(events)-1].op != opTokenAndText {
 		r.commit()
 	}
 }
@@ -65,7 +79,11 @@ func (r *Reader) Line(text string) {
 func (r *Reader) Empty() bool { return r.stream.Empty() }
 
 // Skip counts lines that the caller leaves out while the Reader is Empty.
-func (r *Reader) Skip(lines int) { r.lines += Seq(lines) }
+func (r *Reader) Skip(lines int) {
+	if r.lines += Seq(lines); lines > 0 {
+		r.lastUsed = r.lines
+	}
+}
 
 // Wait says that the caller has waited this long for the log, and reports the dumps that have gone idle.
 func (r *Reader) Wait(d time.Duration) {
@@ -85,6 +103,7 @@ func (r *Reader) commit() {
 func (r *Reader) Close() {
 	r.commit()
 	r.stream.Flush(Idle, readerSink{r})
+	r.stream.Forget(readerSink{r})
 }
 
 type readerSink struct{ reader *Reader }
@@ -93,30 +112,41 @@ func (readerSink) Release(Seq) {}
 func (readerSink) FalseStart() {}
 
 func (s readerSink) LimitReached(limit Limit) {
-	if s.reader.LimitReached != nil {
+	// A start that has held too many lines is remembered, so a Reader loses nothing by it.
+	if s.reader.LimitReached != nil && limit != LimitTentative {
 		s.reader.LimitReached(limit, int(s.reader.lines))
 	}
 }
 
-func (s readerSink) Open(first Seq) (DumpSink, Progress) {
-	return &readerDump{found: s.reader.found, line: int(first)}, Progress{}
+func (s readerSink) Open(first Seq, recalled []Record) (DumpSink, Progress) {
+	d := &readerDump{reader: s.reader, found: Found{Line: int(first)}}
+	if len(recalled) > 0 && recalled[0].Seq < first {
+		d.found = Found{Line: int(recalled[0].Seq), Text: recalled[0].Text}
+	}
+	return d, Progress{}
 }
 
 type readerDump struct {
-	found func(Found)
-	line  int
-	text  string
+	reader *Reader
+	found  Found
 }
 
 func (*readerDump) Part(parser.Kind, string, Progress) {}
 func (*readerDump) Close(End)                          {}
 
-func (d *readerDump) Text(_ Seq, text string) {
-	if d.text == "" {
-		d.text = text
+func (d *readerDump) Text(seq Seq, text string) {
+	d.reader.lastUsed = max(d.reader.lastUsed, seq)
+	if d.found.Text == "" {
+		d.found.Text = text
 	}
 }
 
 func (d *readerDump) Summary(s Summary) {
-	d.found(Found{Dump: s.Dump, Line: d.line, Text: d.text, End: s.End})
+	d.found.Dump, d.found.End = s.Dump, s.End
+	d.reader.found(d.found)
+}
+
+func (d *readerDump) Update(s Summary) {
+	d.found.Update = true
+	d.Summary(s)
 }

@@ -1,229 +1,166 @@
 package engine
 
 import (
-	"iter"
 	"slices"
-	"sync"
 	"time"
 
-	"github.com/otel-gocrash/gocrash/parser"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
-// A Stream holds the open dumps of one log. It is not safe for concurrent use.
+// A Stream holds the starts and dumps of one log. It is not safe for concurrent use.
 type Stream struct {
-	options    *Options
-	routes     routes
-	assemblies map[trackID]*assembly
+	options *Options
+	routes
+
+	// A plan that is undone may leave tracks here that are gone.
+	bySource map[unwrap.Source][]*track
+
+	plans planID
+	size  int       // of the tracks
+	due   time.Time // before this, nothing can expire; zero if nothing waits
+}
+
+// routes is what a stream's decisions depend on, besides its tracks. Its slices are only appended
+// to while a plan lasts, so a copy keeps its past.
+type routes struct {
+	line        int // the number of the last one
+	lastRetired int
+
+	tracks  []*track // oldest first, some of them gone
+	count   [states]int
+	recent  [maxRecent]*track // latest first
+	recents int
+	sealed  []*track // oldest first
+
+	backlog []*entry
+	watch   watch
+
+	splits   []splitLine
+	newlines bool // the stream's Docker records end in a newline
 }
 
 // NewStream returns an empty stream.
 func NewStream(options *Options) *Stream { return &Stream{options: options} }
 
-// A Plan is what a stream would do with some records. Until it is committed, nothing has changed.
-type Plan struct {
-	stream *Stream
-	router router
+func (r *routes) live() int { return -r.count[gone] }
+
+func (r *routes) waitsForLines() bool { return len(r.splits) > 0 || r.line < r.watch.until }
+
+// Empty reports whether the stream holds nothing, so that a record with no anchor would be ordinary.
+func (r *routes) Empty() bool { return r.live() == 0 && !r.waitsForLines() }
+
+// Paused reports whether the stream holds only paused dumps and remembered starts, and some of those.
+func (s *Stream) Paused() bool {
+	return s.live() > 0 && s.live() == s.count[paused]+s.count[remembered] && !s.waitsForLines()
 }
-
-// plans recycles the routers' memory, which a stream needs only while it plans.
-var plans = sync.Pool{New: func() any { return new(Plan) }}
-
-// Plan begins a plan, which must be committed or discarded before the stream is used again.
-func (s *Stream) Plan() *Plan {
-	p, _ := plans.Get().(*Plan)
-	p.stream = s
-	p.router.copyFrom(&s.routes)
-	return p
-}
-
-// Add routes the stream's next record.
-func (p *Plan) Add(record *Record) { p.router.route(record) }
-
-// Empty reports whether the stream would hold nothing, so that a record with no start would be ordinary.
-func (p *Plan) Empty() bool { return p.router.empty() }
-
-// Released lists the records that have turned out ordinary, those held from before included.
-func (p *Plan) Released() iter.Seq[Seq] {
-	return func(yield func(Seq) bool) {
-		for i := range p.router.events {
-			if e := &p.router.events[i]; e.op == opRelease && !yield(e.seq) {
-				return
-			}
-		}
-	}
-}
-
-// Discard drops the plan.
-func (p *Plan) Discard() {
-	const maxKept = 1 << 16
-	r := &p.router
-	if cap(r.events) > maxKept || cap(r.lines) > maxKept {
-		return
-	}
-	// Keep no log text alive.
-	clear(r.events)
-	clear(r.tracks)
-	clear(r.splits)
-	clear(r.lines)
-	clear(r.readings)
-	r.events, p.stream = r.events[:0], nil
-	plans.Put(p)
-}
-
-// Commit carries the plan out.
-func (p *Plan) Commit(now time.Time, sink Sink) {
-	s, r := p.stream, &p.router
-	for i := range r.tracks {
-		t := &r.tracks[i]
-		if t.since.IsZero() {
-			t.since, t.lastLine = now, now
-		}
-		// Nothing extends the time for which a tentative start holds ordinary lines.
-		if t.fresh && t.cursor.Confirmed() {
-			t.lastLine = now
-		}
-		t.fresh = false
-	}
-	for i := range r.splits {
-		if r.splits[i].since.IsZero() {
-			r.splits[i].since = now
-		}
-	}
-	clear(s.routes.tracks)
-	s.routes.copyFrom(&r.routes)
-	s.play(r.events, sink)
-	p.Discard()
-}
-
-func (s *Stream) play(events []event, sink Sink) {
-	var (
-		current *assembly
-		id      trackID
-	)
-	for i := range events {
-		e := &events[i]
-		if e.track != id && e.track != 0 {
-			current, id = s.assembly(e.track), e.track
-		}
-		switch e.op {
-		case opRelease:
-			sink.Release(e.seq)
-		case opFalseStart:
-			sink.FalseStart()
-		case opLimit:
-			sink.LimitReached(Limit(e.text))
-		case opBegin:
-			current.parser.Begin(e.lead.Kind, e.lead.Message)
-		case opLine:
-			current.addLine(e.text)
-		case opPlain:
-			current.addLine(e.text[e.start:e.end])
-			current.addText(e.seq, e.text, sink)
-		case opText:
-			current.addText(e.seq, e.text, sink)
-		case opClose:
-			s.closeAssembly(id, End(e.text), sink)
-		}
-	}
-}
-
-func (s *Stream) assembly(id trackID) *assembly {
-	if s.assemblies[id] == nil {
-		if s.assemblies == nil {
-			s.assemblies = map[trackID]*assembly{}
-		}
-		s.assemblies[id] = newAssembly(s.options)
-	}
-	return s.assemblies[id]
-}
-
-func (s *Stream) closeAssembly(id trackID, end End, sink Sink) {
-	a := s.assemblies[id]
-	a.summarise(end, sink)
-	if delete(s.assemblies, id); a.sink != nil {
-		a.sink.Close(end)
-	}
-}
-
-// Resumed says that the records which follow are new, and not read back after a restart.
-func (s *Stream) Resumed() {
-	for _, a := range s.assemblies {
-		a.text.endResume()
-	}
-}
-
-// Empty reports whether the stream holds nothing.
-func (s *Stream) Empty() bool { return s.routes.empty() }
 
 // Size estimates the bytes of memory that the stream holds.
 func (s *Stream) Size() int {
-	size := recordBytes(s.routes.held)
-	for i := range s.routes.tracks {
-		size += s.routes.tracks[i].heldBytes()
+	size := s.size + len(s.backlog)*entrySize
+	for i, e := range s.backlog {
+		if e.unit.fate != held && (i == 0 || e.unit != s.backlog[i-1].unit) {
+			size += e.unit.size()
+		}
 	}
-	for _, split := range s.routes.splits {
+	for _, split := range s.splits {
 		size += recordBytes(split.records)
-	}
-	for _, a := range s.assemblies {
-		size += a.size()
 	}
 	return size
 }
 
-// Expire closes what has been idle for too long, and sums up the dumps that have gone on for too long.
-func (s *Stream) Expire(now time.Time, sink Sink) {
-	isOld := func(since time.Time) bool { return now.Sub(since) >= s.options.IdleTimeout }
-	isIdle := func(t *track) bool { return !t.fresh && isOld(t.lastLine) }
-	due := slices.ContainsFunc(s.routes.splits, func(split splitLine) bool { return isOld(split.since) })
-	for i := range s.routes.tracks {
-		t := &s.routes.tracks[i]
-		due = due || isIdle(t)
-		if a := s.assemblies[t.id]; a != nil && a.parser != nil && !isIdle(t) && now.Sub(t.since) >= s.options.MaxDuration {
-			sink.LimitReached(LimitDuration)
-			a.summarise(Limited, sink)
-		}
+func (s *Stream) measure(t *track) {
+	s.size -= t.size
+	if t.size = 0; t.state != gone {
+		t.size = trackSize + t.bytes + t.assembly.size()
 	}
-	if due {
-		s.closeWhere(now, Idle, func(split *splitLine) bool { return isOld(split.since) }, isIdle, sink)
-	}
+	s.size += t.size
 }
 
-// Flush closes everything.
-func (s *Stream) Flush(end End, sink Sink) {
-	s.closeWhere(time.Time{}, end, func(*splitLine) bool { return true }, func(*track) bool { return true }, sink)
-}
-
-// Shed sends on all that the stream holds, but remembers its place in each dump, so that the
-// rest follows as text and does not count as another crash.
+// Shed sends on all that the stream holds, but keeps its place in each dump, so that the rest
+// follows as text and does not count as another crash.
 func (s *Stream) Shed(now time.Time, sink Sink) {
 	p := s.Plan()
-	p.router.closeWhere(Limited, func(*splitLine) bool { return true }, func(t *track) bool {
-		p.router.decide(t, Limited)
-		return false
-	})
+	p.routeSplits(func(*splitLine) bool { return true })
+	for _, t := range p.tracks {
+		if t.state.isStart() {
+			p.settle(t)
+		}
+	}
+	p.backlog, p.watch = nil, watch{}
+	p.flushCloses()
 	p.Commit(now, sink)
-	for i := range s.routes.tracks {
-		t := &s.routes.tracks[i]
-		t.wrapper.Detach()
-		t.cursor.Detach()
-		s.assemblies[t.id].summarise(Limited, sink)
+	for _, t := range s.tracks {
+		if t.state != gone {
+			s.giveUpParsing(t, sink)
+		}
 	}
 }
 
-func (s *Stream) closeWhere(now time.Time, end End, split func(*splitLine) bool, closing func(*track) bool, sink Sink) {
-	p := s.Plan()
-	p.router.closeWhere(end, split, closing)
-	p.Commit(now, sink)
+func (s *Stream) giveUpParsing(t *track, sink Sink) {
+	t.detach()
+	t.assembly.giveUpParsing(sink)
+	s.measure(t)
+}
+
+func (t *track) detach() {
+	t.wrapper.Detach()
+	t.cursor.Detach()
 }
 
 // Abandon sends on the text of the open dumps and forgets everything else, without routing
 // anything. It is the way out after a panic: the caller releases the records that were held.
 func (s *Stream) Abandon(sink Sink) {
-	s.routes = routes{}
-	for id, a := range s.assemblies {
-		if a.parser != nil {
-			a.parser = new(parser.Parser)
+	tracks := s.tracks
+	*s = Stream{options: s.options, plans: s.plans}
+	for _, t := range tracks {
+		if t.assembly != nil {
+			t.assembly.abandon(sink)
 		}
-		s.closeAssembly(id, Limited, sink)
 	}
+}
+
+// Resumed says that the records which follow are new, and not read back after a restart. A sure
+// start among those becomes a dump, and a dump that has been reported as it stands is paused.
+func (s *Stream) Resumed(now time.Time, sink Sink) {
+	p := s.Plan()
+	for _, t := range p.tracks {
+		if t.state == tentative && t.cursor.Confirmed() {
+			p.settle(t)
+		}
+	}
+	p.flushCloses()
+	p.Commit(now, sink)
+	s.stopWhere(now, Idle, sink, func(t *track) bool { return t.assembly != nil && t.assembly.endResume() })
+}
+
+// Remembered returns the records of the starts that have passed and still wait for their stack.
+func (s *Stream) Remembered() []Record {
+	var lines []*entry
+	for _, t := range s.tracks {
+		if t.state == remembered {
+			lines = append(lines, t.lines...)
+		}
+	}
+	var records []Record
+	for _, e := range slices.CompactFunc(inOrder(lines), func(a, b *entry) bool { return a.unit == b.unit }) {
+		records = append(records, e.unit.records...)
+	}
+	return records
+}
+
+// Remember gives a stream, after a restart, what Remembered returned before it.
+func (s *Stream) Remember(now time.Time, records []Record) {
+	p := s.Plan()
+	first := len(p.tracks)
+	for _, record := range records {
+		p.routeUnit(&unit{records: []Record{record}, fate: passed}, record.Text, nil)
+	}
+	for _, t := range p.tracks[first:] {
+		if t.state == tentative {
+			p.setState(t, remembered)
+		}
+	}
+	// They have passed, so nothing that they cause is news.
+	p.events = slices.DeleteFunc(p.events, func(e event) bool { return e.op != opToken })
+	p.Commit(now, nil)
 }

@@ -24,6 +24,7 @@ type textCutter struct {
 
 func (c *textCutter) add(text string) {
 	if c.partSize == 0 {
+		c.length += len(text)
 		return
 	}
 	switch {
@@ -106,6 +107,8 @@ func (c *textCutter) flush() {
 	}
 	c.buffer = nil
 }
+
+func (c *textCutter) total() int { return c.length + c.dropped }
 
 func (c *textCutter) size() int { return len(c.first) + cap(c.buffer) }
 

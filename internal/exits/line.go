@@ -35,7 +35,7 @@ func entryOf(line string) entry {
 	}
 	for _, header := range [...]*regexp.Regexp{syslogHeader, rfc5424Header} {
 		// A logger's "TIME ERROR db: refused" has a syslog header's shape.
-		if m := header.FindStringSubmatch(line); m != nil && !grammar.IsLevel(strings.Trim(m[2], "[]")) {
+		if m := header.FindStringSubmatch(line); m != nil && grammar.LevelOf(strings.Trim(m[2], "[]")) == grammar.LevelNone {
 			e.text, e.program = line[len(m[0]):], m[3]
 			e.clock, _ = time.Parse(time.TimeOnly, m[1])
 			e.pid, _ = strconv.Atoi(m[4])

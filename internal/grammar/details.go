@@ -95,13 +95,3 @@ func isRequestHeader(text string) bool {
 	name, _ := cutWord(text)
 	return isUpper(name[0]) && strings.HasSuffix(name, ":")
 }
-
-// isStackLabel matches a line such as "stack trace:" between a message and its stack.
-func isStackLabel(text string) bool {
-	if len(text) > 40 {
-		return false
-	}
-	text = strings.ToLower(strings.TrimRight(text, " =-*>"))
-	return (strings.Contains(text, "stack") || strings.Contains(text, "trace")) &&
-		(strings.HasSuffix(text, ":") || strings.HasSuffix(text, "stack") || strings.HasSuffix(text, "trace"))
-}

@@ -123,15 +123,10 @@ func parsePosition(text string) (p position, ok bool) {
 	}
 }
 
-// PositionBounds returns where file starts in a position line and where the number after it ends.
-// end is 0 if line is no position in file.
-func PositionBounds(line, file string) (start, end int) {
-	text, indent := trim(line)
+// IsPlainPosition reports whether text is "FILE:LINE", and a position wherever a call stands before it.
+func IsPlainPosition(text, file string) bool {
 	p, ok := parsePosition(text)
-	if !ok || p.file != file || !p.inSource() {
-		return 0, 0
-	}
-	return len(indent), len(indent) + len(text) - len(p.tail)
+	return ok && p.file == file && p.tail == "" && p.inSource()
 }
 
 // isPath rejects log text that happens to end in a position. A path may hold spaces, but not
@@ -175,43 +170,3 @@ func (p position) certain() bool {
 }
 
 func isWordRune(r rune) bool { return r > 0x7f || isLetter(byte(r)) || isDigit(byte(r)) }
-
-// IsFrame reports whether line could begin a stack that has no header.
-func IsFrame(line string) bool {
-	text, _ := trim(line)
-	if p, ok := parsePosition(text); ok {
-		return p.certain()
-	}
-	name, ok := parseCall(text)
-	return ok && isQualified(name) || isBareName(text)
-}
-
-// IsPanicFrame reports whether a frame is the runtime's panic. In a stack of positions only,
-// the file stands for it.
-func IsPanicFrame(function, file string) bool {
-	if function == "" {
-		return strings.HasSuffix(file, "runtime/panic.go")
-	}
-	return function == "panic" || function == "runtime.gopanic" || function == "runtime.panic"
-}
-
-// IsStackPrinter reports whether a function prints stacks for a process that lives on.
-// The runtime never shows it on top of a crash.
-func IsStackPrinter(function string) bool { return function == "runtime/debug.Stack" }
-
-// fatalLoggers are the packages whose Fatal prints stacks. They are matched by their ends,
-// because they are often vendored.
-var fatalLoggers = []string{"/klog.", "/klog/v2.", "/glog."}
-
-// fatalFunctions are the functions in fatalLoggers that run only on the way out.
-var fatalFunctions = []string{"Fatal", "stacks", "fatalf", "ctxfatalf"}
-
-// IsFatalLogger reports whether a function shows that a logger's Fatal printed its stack.
-func IsFatalLogger(function string) bool {
-	for _, pkg := range fatalLoggers {
-		if _, name, ok := strings.Cut(function, pkg); ok && hasAnyPrefix(name, fatalFunctions) {
-			return true
-		}
-	}
-	return false
-}

@@ -37,7 +37,7 @@ func parseHeader(text string, h *Header) bool {
 		return false
 	case strings.HasPrefix(text[1:], headerWord):
 		return parseAfterWord(text, 1+len(headerWord), h)
-	case strings.HasPrefix(text[2:], headerWord) && isLetter(text[0]):
+	case strings.HasPrefix(text[2:], headerWord) && (isLetter(text[0]) || text[0] == '['):
 		return parseAfterWord(text, 2+len(headerWord), h)
 	default:
 		return false
@@ -85,14 +85,28 @@ func parseAfterWord(text string, at int, h *Header) bool {
 		}
 		rest = rest[open:]
 	}
-	if rest, ok = strings.CutPrefix(rest, " ["); !ok {
-		return false
+	if !strings.HasPrefix(rest, " [") {
+		return h.readLeak(text, rest)
 	}
+	rest = rest[len(" ["):]
 	status, labels, length := cutStatus(rest)
 	h.Labels = labels
 	if length > 0 {
 		h.End = len(text) - len(rest) + length
 	}
+	h.readStatus(status)
+	return true
+}
+
+// readLeak reads goleak's header after its id: ` in state select, with main.f on top of the stack:`.
+func (h *Header) readLeak(text, rest string) bool {
+	rest, isLeak := strings.CutPrefix(rest, " in state ")
+	status, rest, _ := strings.Cut(rest, ", with ")
+	_, rest, whole := strings.Cut(rest, " on top of the stack:")
+	if !isLeak || !whole {
+		return false
+	}
+	h.End = len(text) - len(rest)
 	h.readStatus(status)
 	return true
 }

@@ -2,29 +2,28 @@ package grammar
 
 import "strings"
 
-func (c *Cursor) beginStack(p phase) {
-	c.phase, c.frames = p, 0
-	c.wantPosition, c.afterC, c.embedded = false, false, false
-}
+func (c *Cursor) beginStack(p phase) { c.phase, c.last, c.frames = p, afterHeader, 0 }
+
+func (c *Cursor) awaitsPosition() bool { return c.last == afterCall || c.last == afterCCall }
 
 // beginGoroutine moves past the header in t.
 func (c *Cursor) beginGoroutine(t *Token) Verdict {
-	if c.stacks == 0 || c.embedded {
-		c.firstID, c.firstRunning = t.Header.ID, t.Header.Running()
+	if c.stacks == 0 {
+		c.firstID = t.Header.ID
+		c.note(firstRuns, t.Header.Running())
 	}
 	c.stacks++
-	c.verbose = c.verbose || t.Header.Verbose
-	c.confirmed = c.confirmed || c.form != FormStack && c.form != FormMention && (c.wrapped || c.form != FormPanic)
+	c.note(verbose, t.Header.Verbose)
+	c.note(confirmed, forms[c.form].proof >= byRuntimeFrame && (c.form != FormPanic || c.has(ownLine)))
 	c.beginStack(inStack)
-	t.Role = RoleHeader
-	if c.repeating {
+	if t.Role = RoleHeader; c.has(repeating) {
 		t.Role = RoleAside
 	}
 	return Part
 }
 
 func (c *Cursor) beginSystemStack(t *Token) Verdict {
-	c.confirmed = c.confirmed || c.form == FormFatalError || c.form == FormSignal
+	c.note(confirmed, c.form == FormFatalError || c.form == FormSignal)
 	c.beginStack(inStack)
 	t.Role = RoleSystem
 	return Part
@@ -32,161 +31,175 @@ func (c *Cursor) beginSystemStack(t *Token) Verdict {
 
 func (c *Cursor) takeCall(role Role, name string, t *Token) {
 	if c.stacks <= 1 && role == RoleCall {
-		c.sawPanic = c.sawPanic || IsPanicFrame(name, "")
-		c.embedded = c.embedded || c.frames == 0 && c.form == FormPanic && c.wrapped && IsStackPrinter(name)
+		c.witness(name, "")
 	}
 	c.frames++
-	c.wantPosition, c.afterC = true, role == RoleCCall
+	if c.last = afterCall; role == RoleCCall {
+		c.last = afterCCall
+	}
 	t.Role, t.Text, t.Args = role, name, ""
 }
 
 func (c *Cursor) takePosition(p position, t *Token) {
 	t.Role, t.File, t.Line, t.InC = RolePosition, p.file, p.line, p.inC()
-	if !c.wantPosition {
+	if !c.awaitsPosition() {
 		t.Role = RoleNote // its call is lost
 	}
-	c.wantPosition, c.afterC = false, p.inC()
-	// With no header, only a panic's own stack makes a line that speaks of one a dump.
-	if c.stacks > 0 || (c.form != FormMention || c.sawPanic) && (p.inSource() || p.hasOffset()) {
-		c.confirmed, c.settled = true, true
+	if c.last = afterOther; t.InC {
+		c.last = afterCPosition
+	}
+	switch {
+	case c.has(settled):
+	case c.stacks > 0:
+		c.note(confirmed|settled, !c.isHandledError())
+	default:
+		c.note(confirmed|settled, (c.form == FormStack || c.isProvedBy(byRuntimeFrame)) && (p.inSource() || p.hasOffset()))
 	}
 }
 
+// stepStack reads stacks as the runtime prints them:
+//
+//	{ header { call position | elision | note } [ creator position ] } { registers }
 func (c *Cursor) stepStack(text, indent string, t *Token) Verdict {
 	if verdict, ok := c.stepCommon(text, indent, t); ok {
 		return verdict
 	}
-	if c.takeRareLine(text, indent, t) {
+	if c.takeRareLine(text, t) {
 		return Part
 	}
 	return c.stepDamaged(text, t)
 }
 
-// stepCommon reads positions, calls, headers and creators.
 func (c *Cursor) stepCommon(text, indent string, t *Token) (_ Verdict, ok bool) {
-	if c.wantPosition {
-		if p, ok := parsePosition(text); ok {
-			c.takePosition(p, t)
-			return Part, true
-		}
-	}
-	// A name without a package is likely a frame only in the midst of frames.
-	if name, ok := parseCall(text); ok && (isQualified(name) || c.foreign == 0 && !c.wantPosition && indent == "") {
-		c.takeCall(RoleCall, name, t)
-		t.Args = text[len(name)+1 : len(text)-1]
+	if c.takeFrameLine(text, indent, t) {
 		return Part, true
 	}
-	if parseHeader(text, &t.Header) && (t.Header.End > 0 || c.foreign == 0 && c.settled) {
+	if parseHeader(text, &t.Header) && (t.Header.End > 0 || c.foreign == 0 && c.has(settled)) {
 		return c.stepHeader(t), true
-	}
-	if name, ok := parseCreator(text); ok {
-		c.takeCall(RoleCreator, name, t)
-		t.Parent = ParentOf(text[len("created by ")+len(name):])
-		return Part, true
 	}
 	return Foreign, false
 }
+
+// takeFrameLine takes a position, a call or a creator.
+func (c *Cursor) takeFrameLine(text, indent string, t *Token) bool {
+	if c.awaitsPosition() {
+		if p, ok := parsePosition(text); ok {
+			c.takePosition(p, t)
+			return true
+		}
+	}
+	if c.lostTouch() {
+		return false
+	}
+	// A name without a package is likely a frame only in the midst of frames.
+	if name, ok := parseCall(text); ok && (isQualified(name) || c.foreign == 0 && !c.awaitsPosition() && indent == "") {
+		c.takeCall(RoleCall, name, t)
+		t.Args = text[len(name)+1 : len(text)-1]
+		return true
+	}
+	name, ok := parseCreator(text)
+	if ok {
+		c.takeCall(RoleCreator, name, t)
+		t.Parent = ParentOf(text[len("created by ")+len(name):])
+	}
+	return ok
+}
+
+// lostTouch reports whether both time and other lines have come since the dump's last line. A frame
+// is then more likely another stack's, and only a header takes the dump up again.
+func (c *Cursor) lostTouch() bool { return c.foreign > 0 && c.has(paused) }
 
 // stepHeader tells the next goroutine from the first of another dump. A dump starts with the
 // goroutine that was running, and only a dying runtime shows two that run.
 func (c *Cursor) stepHeader(t *Token) Verdict {
 	h := &t.Header
-	if c.stacks == 0 || c.repeating || c.embedded {
-		return c.beginGoroutine(t)
-	}
 	again := h.ID == c.firstID && h.ID != 0
-	if again && c.form == FormLogFatal && c.foreign == 0 {
-		// klog prints the caller's stack, and then all stacks.
-		c.stacks = 0
-		return c.beginGoroutine(t)
-	}
-	if again || h.Running() && !h.Verbose && c.endedBeforeRunning() {
+	switch {
+	case c.stacks == 0 && (forms[c.form].runtime || !c.has(confirmed) || !h.Running()), c.has(repeating):
+	case c.form == FormLeaks && c.last == afterHeader:
+		t.Role = RoleNote // goleak before 1.3 prints Go's header after its own
+		return Part
+	case again && c.form == FormLogFatal && c.foreign == 0:
+		c.stacks = 0 // klog prints the caller's stack, and then all stacks
+	case again, h.Running() && !h.Verbose && c.endedBeforeRunning():
 		return Next
 	}
 	return c.beginGoroutine(t)
 }
 
 func (c *Cursor) endedBeforeRunning() bool {
-	if c.fromRuntime() {
-		return c.verbose || c.foreign > 1 || c.foreign > 0 && c.stacks == 1
-	}
-	if c.form == FormRecovered && c.stacks == 1 {
+	switch {
+	case c.has(paused):
+		return true
+	case forms[c.form].runtime:
+		return c.has(verbose) || c.foreign > 1 || c.foreign > 0 && c.stacks == 1
+	case c.form == FormRecovered && c.stacks <= 1, c.form == FormLeaks, c.form == FormLocks:
 		return c.foreign > 0 // else the first stack was in the value of a panic that was raised again
+	default:
+		return c.has(firstRuns) || c.foreign > 0
 	}
-	return c.firstRunning || c.foreign > 0
 }
 
-func (c *Cursor) takeRareLine(text, indent string, t *Token) bool {
+func (c *Cursor) takeRareLine(text string, t *Token) bool {
 	t.Role, t.Text = RoleNote, text
+	last := afterOther
 	switch {
+	case c.lostTouch():
+		return false
 	case isElision(text):
 		t.Role = RoleElision
 	case strings.HasPrefix(text, "[originating from goroutine "):
 		t.Role = RoleAside
 	case strings.HasPrefix(text, systemHeader):
-		c.beginSystemStack(t)
+		return c.beginSystemStack(t) == Part
 	case isRegisterLine(text):
-		c.registers, t.Role = true, RoleRegisters
+		c.evidence, t.Role = c.evidence|registers, RoleRegisters
 	case hasAnyPrefix(text, runtimeNotes) || isHexDump(text):
 		if startsAnother(text) {
 			return false
 		}
-		c.confirmed = c.confirmed || strings.HasPrefix(text, "goroutine running")
+		c.note(confirmed, strings.HasPrefix(text, "goroutine running"))
 	case strings.HasPrefix(text, "non-Go function"):
 		c.takeCall(RoleCCall, "non-Go function", t)
 		return true
-	case strings.HasPrefix(text, "pc=0x") && c.afterC:
-		c.wantPosition = false
-		return true
+	case strings.HasPrefix(text, "pc=0x") && c.afterC():
+		last = afterCPosition
+	case c.form == FormLocks && isLockHeading(text):
+		c.phase, t.Role = inLockReport, RoleAside
 	default:
-		return c.takeRepeat(text, t) || c.takeAfterEmbedded(text, indent, t)
+		return c.takeOtherThread(text, t)
 	}
-	c.wantPosition = false
+	c.last = last
 	return true
 }
 
-// takeRepeat takes the lines with which GOTRACEBACK=crash introduces each further thread.
-func (c *Cursor) takeRepeat(text string, t *Token) bool {
+func (c *Cursor) afterC() bool { return c.last == afterCCall || c.last == afterCPosition }
+
+// takeOtherThread takes what the other threads of a dying process print.
+func (c *Cursor) takeOtherThread(text string, t *Token) bool {
 	switch {
-	case text == "-----" && (c.form == FormSignal || c.registers):
-		c.repeating, c.frames = true, -1
-		t.Role = RoleAside
+	case text == "-----" && (c.form == FormSignal || c.has(registers)):
+		c.evidence, c.last, t.Role = c.evidence|repeating, afterDashes, RoleAside
 		return true
-	case c.repeating && c.frames < 0:
+	case c.last == afterDashes:
 		return strings.HasPrefix(text, "SIGQUIT: quit") || hasAnyPrefix(text, signalDetails)
 	default:
-		// A second thread reports the same fault in the middle of the first one's frame.
-		return c.form == FormFatalError && c.wantPosition && text == "fatal error: "+c.message
+		// A fatal error is printed without a lock, so it may land in the middle of another thread's frame.
+		midFrame := c.awaitsPosition() || c.last == afterHeader
+		return forms[c.form].runtime && midFrame && c.foreign == 0 && !c.has(paused) && strings.HasPrefix(text, "fatal error: ")
 	}
-}
-
-// takeAfterEmbedded takes the rest of a panic's value that held a stack.
-func (c *Cursor) takeAfterEmbedded(text, indent string, t *Token) bool {
-	if !c.embedded {
-		return false
-	}
-	if _, marked := CutRecovered(text); marked {
-		c.recovered = true
-		return true
-	}
-	if strings.HasPrefix(text, "panic: ") && (c.recovered || indent != "") {
-		c.recovered = false
-		return true
-	}
-	t.Role = RoleSignal
-	return hasAnyPrefix(text, signalDetails)
 }
 
 // stepDamaged tries the lenient readings, once it is clear that the line starts nothing.
 func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 	s, isStart := FindStart(text)
-	if isStart && s.Form == FormStack && s.Offset > 0 && c.settled && findHeader(text, &t.Header) >= 0 && !t.Header.Running() {
+	if isStart && s.Form == FormStack && s.Offset > 0 && c.has(settled) && findHeader(text, &t.Header) >= 0 && !t.Header.Running() {
 		return c.stepHeader(t) // glued to other output
 	}
-	if isStart && s.Form != FormMention {
+	if isStart || c.lostTouch() {
 		return c.other(text, t)
 	}
-	if p, ok := parsePosition(text); ok && p.certain() && c.settled {
+	if p, ok := parsePosition(text); ok && p.certain() && c.has(settled) {
 		c.takePosition(p, t)
 		return Part
 	}
@@ -198,7 +211,7 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 		c.takeCall(RoleCCall, text, t)
 		return Part
 	}
-	if !c.confirmed && c.foreign >= maxReprintGap {
+	if !c.has(confirmed) && c.foreign >= maxGap {
 		return End
 	}
 	return c.other(text, t)
@@ -206,48 +219,6 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 
 // isCSymbol matches a C frame's function line: a bare symbol, on top of a dying process's stack.
 func (c *Cursor) isCSymbol(text string) bool {
-	onTop := c.frames == 0 || c.afterC
-	return onTop && (c.verbose || c.form == FormSignal) && c.foreign == 0 && !c.wantPosition && isName(text) && !isTrailer(text)
-}
-
-// stepBareStack reads zap's names and positions, and stacks of positions only.
-func (c *Cursor) stepBareStack(text, indent string, t *Token) Verdict {
-	if rest, marked := strings.CutPrefix(text, culpritArrow); marked {
-		text, _ = trim(rest)
-		c.sawPanic = true
-	}
-	if p, ok := parsePosition(text); ok && (c.wantPosition || p.certain()) {
-		return c.takeBarePosition(p, t)
-	}
-	if isBareName(text) && !c.wantSource {
-		c.takeCall(RoleCall, text, t)
-		return Part
-	}
-	// gin follows each position with "function: source".
-	if name, _ := cutWord(text); c.wantSource && strings.HasSuffix(name, ":") && c.foreign == 0 &&
-		(indent != "" || (c.frames == 1 || c.sourceLines) && !startsAnother(text)) {
-		c.wantSource, c.sourceLines, t.Role = false, true, RoleText
-		return Part
-	}
-	if parseHeader(text, &t.Header) && t.Header.End > 0 && !c.settled {
-		return c.beginGoroutine(t) // what looked like a frame was the end of the message
-	}
-	if v := c.other(text, t); v != Foreign || c.confirmed {
-		return v
-	}
-	return End
-}
-
-func (c *Cursor) takeBarePosition(p position, t *Token) Verdict {
-	t.Role, t.Text, t.File, t.Line, t.InC = RolePosition, "", p.file, p.line, false
-	if !c.wantPosition {
-		t.Role = RoleFrame
-		c.frames++
-		c.sawPanic = c.sawPanic || IsPanicFrame("", p.file)
-	}
-	c.wantPosition, c.wantSource = false, p.hasPC()
-	if p.inSource() && (c.sawPanic || c.form == FormLogFatal || c.form == FormRecovered) {
-		c.confirmed, c.settled = true, true
-	}
-	return Part
+	onTop := c.frames == 0 || c.last == afterCPosition
+	return onTop && (c.has(verbose) || c.form == FormSignal) && c.foreign == 0 && isName(text) && !isTrailer(text)
 }

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -46,12 +47,31 @@ func panicValue(s *Start, line string) bool {
 		return false
 	}
 	// "recovered from panic: boom" comes from a process that lives on.
-	before, _ := trim(justBefore(s, line))
-	words := strings.ToLower(before[strings.LastIndexAny(before, "|]")+1:])
-	for _, said := range []string{"recover ", "recovered", "recovering", "recovery", "caught"} {
-		if i := strings.Index(words+" ", said); i >= 0 && (i == 0 || words[i-1] <= ' ') && !strings.Contains(words[i:], "-") {
+	before := justBefore(s, line)
+	if isWrapper(line[:s.Offset], s.Form) {
+		return true // there, such a word is a host's or a unit's name
+	}
+	for word := range strings.FieldsSeq(before[strings.LastIndexAny(before, "|]")+1:]) {
+		if slices.Contains(recoveryWords, strings.ToLower(strings.TrimRight(word, ":,"))) {
 			return false
 		}
+	}
+	return true
+}
+
+var recoveryWords = []string{"recover", "recovered", "recovering", "recovery", "caught"}
+
+// wordsBefore reads Temporal's `... Error VALUE StackTrace coroutine root [panic]:`, which stands for a header.
+func wordsBefore(s *Start, line string) bool {
+	if !fixedText(s, line) {
+		return false
+	}
+	s.Message = ""
+	if at := strings.LastIndex(line[:s.Offset], "Stack"); at >= 0 {
+		s.Message = LogMessage(line[:strings.LastIndexByte(line[:at], ' ')+1])
+	}
+	if _, value, ok := strings.Cut(s.Message, "Error "); ok {
+		s.Message = value
 	}
 	return true
 }

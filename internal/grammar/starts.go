@@ -6,25 +6,6 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/scan"
 )
 
-// A Form is a way in which a dump starts. It decides what may follow.
-type Form uint8
-
-// The forms.
-const (
-	FormNone       Form = iota
-	FormPanic           // "panic: VALUE"
-	FormFatalError      // "fatal error: TEXT"
-	FormPreamble        // the runtime explains itself before a fatal error
-	FormSignal          // "SIGQUIT: quit"
-	FormLogFatal        // a logger's Fatal
-	FormRecovered       // a library reports a panic that it caught
-	FormMention         // any other line that speaks of a panic
-	FormStack           // a goroutine header
-	FormRace            // "WARNING: DATA RACE"
-	FormRule            // the line of "=" above a race report
-	FormProfile         // pprof at debug=1
-)
-
 // A Start is a line with which a dump may begin.
 type Start struct {
 	Form    Form
@@ -37,22 +18,27 @@ type Start struct {
 	Sure bool
 	// Soft says that such lines are common in ordinary logs, so that one does not end an open dump.
 	Soft bool
+
+	listed    bool // it is a row of starts
+	complaint bool // it is a logger's record of an error
 }
 
-// Logged returns the start that a structured record stands for, by its message and its level.
-func Logged(message string, fatalLevel, panicLevel bool) Start {
-	s := Start{Form: FormMention, Message: message, Soft: true}
-	if fatalLevel {
+// Logged returns the start that a logger's record stands for, by its level.
+func Logged(said Said) Start {
+	s := Start{Form: FormRecord, Message: said.Text, Soft: true, complaint: said.Level == LevelError}
+	switch said.Level {
+	case LevelFatal:
 		s.Form = FormLogFatal
-	} else if panicLevel {
+	case LevelPanic:
 		s.Form = FormRecovered
+	default:
 	}
 	return s
 }
 
-// IsMention reports whether the start is no more than a word or a level in a logger's line.
-func (s *Start) IsMention() bool {
-	return s.Soft && (s.Form == FormMention || s.Form == FormRecovered || s.Form == FormLogFatal)
+// byLevel reports whether the start is no more than a logger's record.
+func (s *Start) byLevel() bool {
+	return s.Soft && !s.listed && (s.Form == FormRecord || s.Form == FormRecovered || s.Form == FormLogFatal)
 }
 
 // A startRow describes one start. A new form of crash costs a row here, an anchor in package
@@ -74,6 +60,8 @@ var starts = []startRow{
 	{text: "Observed a panic", form: FormRecovered, read: observed},
 	{text: "panic recovered:", form: FormRecovered, read: ginRecovery},
 	{text: "[PANICKED] Test Panicked", form: FormRecovered},
+	{text: "exception recovered: ", form: FormRecovered},
+	{text: " [panic]:", form: FormRecovered, read: wordsBefore},
 	{text: "panic:", form: FormPanic, read: panicValue, sure: isRuntimePanic},
 	{text: "fatal error: ", form: FormFatalError, sure: isRuntimeFatal},
 	{text: "fatal: morestack on g0", form: FormPreamble, read: wholeText, sure: always},
@@ -90,6 +78,8 @@ var starts = []startRow{
 	{text: "runtime: ", form: FormPreamble, read: otherPreamble},
 	{text: systemHeader, form: FormStack, read: fixedText},
 	{text: "Exception 0x", form: FormSignal, read: windowsException},
+	{text: "found unexpected goroutines:", form: FormLeaks, read: fixedText},
+	{text: "POTENTIAL DEADLOCK:", form: FormLocks, read: wholeText},
 	{text: "WARNING: DATA RACE", form: FormRace, read: fixedText},
 	{text: raceRule, form: FormRule, read: rule},
 	{text: "goroutine profile: total ", form: FormProfile, read: endsInNumber},
@@ -105,7 +95,7 @@ var shapedStarts = []startRow{
 }
 
 // runtimePanics and runtimeFatals are the messages that only Go prints. A message that ends in
-// a space may go on in any way.
+// a space or in "0x" may go on in any way.
 var (
 	runtimePanics = []string{
 		"runtime error: invalid memory address or nil pointer dereference",
@@ -115,6 +105,7 @@ var (
 		"runtime error: integer overflow",
 		"runtime error: negative shift amount",
 		"runtime error: floating point error",
+		"runtime error at 0x", // TinyGo's
 		"runtime error: makeslice: ", "runtime error: growslice: ", "runtime error: unsafe.Slice: ", "runtime error: unsafe.String: ",
 		"runtime error: hash of unhashable type ", "runtime error: comparing uncomparable type ",
 		"runtime error: cannot convert slice ", "runtime error: cgo ", "runtime error: range function ",
@@ -144,26 +135,30 @@ var anchorOffsets = func() []int {
 	return offsets
 }()
 
-// FindStart looks for a start anywhere in line.
+// FindStart looks for a start anywhere in line. A logger's level is one only if the tables have none.
 func FindStart(line string) (Start, bool) {
-	var weak Start
+	var said Said
+	offset := 0
 	for at := scan.Index(line); at >= 0; at = scan.Next(line, at+1) {
 		if s, ok := startAt(line, at); ok {
 			return s, true
 		}
-		form, offset := weakForm(line, at), at
-		if isRuntimeError(line, at) {
-			form, offset = FormMention, at-runtimeErrorAnchor
-		}
-		if form != FormNone && (weak.Form == FormNone || weak.Form == FormMention && form != FormMention) {
-			weak = Start{Form: form, Offset: offset, Soft: true}
+		if said.Level == LevelNone {
+			said.Level, offset = deadlyLevel(line, at), at
 		}
 	}
-	if weak.Form == FormNone {
-		return weak, false
+	if said.Level == LevelNone {
+		return Start{}, false
 	}
-	weak.Message = LogMessage(line)
-	return weak, true
+	said.Text = LogMessage(line)
+	s := Logged(said)
+	s.Offset = offset
+	return s, true
+}
+
+func startIn(line string) Start {
+	s, _ := FindStart(line)
+	return s
 }
 
 func startAt(line string, anchor int) (Start, bool) {
@@ -186,40 +181,17 @@ func (row *startRow) match(line string, at int) (Start, bool) {
 	if !strings.HasPrefix(line[at:], row.text) {
 		return Start{}, false
 	}
-	s := Start{Form: row.form, Offset: at, Message: line[at+len(row.text):]}
+	s := Start{Form: row.form, Offset: at, Message: line[at+len(row.text):], listed: true}
 	if row.read != nil && !row.read(&s, line) {
 		return Start{}, false
 	}
 	s.Message, _ = trim(s.Message)
 	s.Wrapped = s.Form != FormRecovered && isWrapper(line[:s.Offset], s.Form)
 	s.Sure = s.Wrapped && row.sure != nil && row.sure(s.Message)
-	if inText := !s.Wrapped && strings.TrimSpace(line[:s.Offset]) != ""; inText && s.Form != FormRecovered && s.Form != FormStack {
+	if inText := !s.Wrapped && strings.TrimSpace(line[:s.Offset]) != ""; inText && s.Form != FormRecovered && s.Form != FormStack && s.Form != FormLeaks {
 		s.Soft = true
 	}
 	return s, true
-}
-
-// weakForm grades the word "panic" or "fatal" at line[at:] in a line that is no start by the table.
-func weakForm(line string, at int) Form {
-	word := line[at:min(len(line), at+len("panic"))]
-	isPanic := strings.EqualFold(word, "panic")
-	if !isPanic && !strings.EqualFold(word, "fatal") {
-		return FormNone
-	}
-	before, after := line[:at], line[at+len(word):]
-	alone := (before == "" || before[at-1] <= ' ' || before[at-1] == '[') && after != "" && (after[0] <= ' ' || after[0] == ']')
-	// zap's console format may have the level in lower case, between tabs or the spaces that replaced them.
-	column := strings.HasPrefix(after, "\t") || strings.HasPrefix(after, "  ")
-	switch level := alone && (isUpper(word[1]) || column) || strings.HasSuffix(before, "level="); {
-	case level && isPanic:
-		return FormRecovered
-	case level:
-		return FormLogFatal
-	case isPanic && speaksOfPanic(line, at):
-		return FormMention
-	default:
-		return FormNone
-	}
 }
 
 func always(string) bool { return true }
@@ -230,7 +202,7 @@ func isRuntimeFatal(message string) bool { return isKnownMessage(message, runtim
 func isKnownMessage(message string, known []string) bool {
 	for _, text := range known {
 		if rest, ok := strings.CutPrefix(message, text); ok {
-			return strings.HasSuffix(text, " ") || endsPhrase(rest)
+			return strings.HasSuffix(text, " ") || strings.HasSuffix(text, "0x") || endsPhrase(rest)
 		}
 	}
 	return false

@@ -95,3 +95,12 @@ func hasShape(s, pattern string) bool {
 	}
 	return true
 }
+
+func containsAny(s string, texts []string) bool {
+	for _, text := range texts {
+		if strings.Contains(s, text) {
+			return true
+		}
+	}
+	return false
+}

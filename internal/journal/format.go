@@ -57,6 +57,7 @@ type Mark struct {
 	Offset     int  `json:"offset"` // where in the text the last delivered part ends
 	Parts      int  `json:"parts"`  // that part's number
 	Summarised bool `json:"summarised,omitempty"`
+	Reported   int  `json:"reported,omitempty"`
 }
 
 func (m Mark) valid() bool { return 0 <= m.First && m.First <= m.Offset && m.Parts >= 0 }

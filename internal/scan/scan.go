@@ -12,11 +12,14 @@ var buckets = [8][]string{
 	{"~fatal"},
 	{"oroutine #", "oroutine profile: ", "oroutineleak "},
 	{"SIG^^:", "SIG^^^:", "SIG^^^^:", "SIG^^^^^:", "SIG^^^^^^:", "Signal #", "A RACE"},
-	{"F#### ##:"},
+	{"F#### ##:", "POTENTIAL DEADLOCK", Base64Header},
 	{"ntime: ", "ntime error: ", "ntime stack:", "ntime/cgo: "},
-	{"==================", "Exception 0x", `EMERGENCY"`},
-	{"unexpected fault ", "ut handler not on "},
+	{"==================", "xception 0x", "xception recovered: ", `EMERGENCY"`},
+	{"unexpected fault ", "unexpected goroutines", "ut handler not on "},
 }
+
+// Base64Header is "goroutine" in base64, as a JSON logger writes a stack that is a []byte.
+const Base64Header = "Z29yb3V0aW5l"
 
 // window is how many characters of each pattern the search looks at.
 const window = 4

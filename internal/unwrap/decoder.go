@@ -14,41 +14,58 @@ const (
 	MaxDepth = 4
 )
 
-// escapedKey is the Key of lines that stood in one line with escaped newlines.
-const escapedKey = `\n`
-
 // A Decoder splits records into lines.
 type Decoder struct {
-	// Keys are those under which open dumps get their lines. Only a start shows by its text
-	// which field it is in; for the lines after it, the key must be known.
-	Keys []string
+	// Known has the wrappers of dumps that are under way. Only a start shows by its text which
+	// field it is in; for the lines after it, the key must be known.
+	Known []*Wrapper
 	// Limited is set when a line was too large or too deeply nested to decode.
 	Limited bool
 
-	lines  []Line
+	yield  func(*Line)
+	line   Line
 	offset int
 }
 
-// Decode appends the lines in a record's text to lines. If the text is one field of a record,
-// context holds the other fields that may say what it is.
-func (d *Decoder) Decode(lines []Line, text string, context []Field) []Line {
-	d.lines, d.offset = lines, 0
+// Decode calls yield with each line of a record's text. The line is valid during the call. If the
+// text is one field of a record, context holds the others.
+func (d *Decoder) Decode(text string, context []Field, yield func(*Line)) {
+	d.yield, d.offset = yield, 0
 	if len(context) > 0 && HoldsStack(text) {
-		d.unpack(text, "", context, new(Envelope).enclose("", "", context), 0)
+		d.unpack(text, "", "", context, nil, 0)
 	} else {
-		for more := true; more; {
-			var line string
-			line, text, _ = strings.Cut(text, "\n")
-			d.decode(line, &Envelope{}, 0)
-			d.offset += len(line) + 1
-			more = text != ""
-		}
+		eachLine(text, func(line string, offset int) {
+			d.offset = offset
+			d.decode(line, nil, 0)
+		})
 	}
-	lines, d.lines = d.lines, nil
-	return lines
+	d.yield, d.line = nil, Line{}
 }
 
-func (d *Decoder) decode(line string, around *Envelope, depth int) {
+// eachLine leaves out a blank line after another, which says nothing more.
+func eachLine(text string, visit func(line string, offset int)) {
+	for offset, wasBlank := 0, false; offset == 0 || offset < len(text); {
+		line, _, _ := strings.Cut(text[offset:], "\n")
+		blank := skipSpace(line, 0) == len(line)
+		if !blank || !wasBlank {
+			visit(line, offset)
+		}
+		offset, wasBlank = offset+len(line)+1, blank
+	}
+}
+
+// Within returns what a line that was decoded before w was known holds under w's keys.
+func (w *Wrapper) Within(line *Line) Line {
+	inner := *line
+	inner.Text = clean(line.Text)
+	if len(line.envelope) < len(w.envelope) && line.Lead == nil {
+		d := Decoder{Known: []*Wrapper{w}, yield: func(found *Line) { inner.Text, inner.envelope = found.Text, found.envelope }}
+		d.decode(inner.Text, line.envelope, len(line.envelope))
+	}
+	return inner
+}
+
+func (d *Decoder) decode(line string, around envelope, depth int) {
 	if len(line) > MaxSize || depth > MaxDepth {
 		d.Limited = true
 		d.add(line, around, nil)
@@ -56,86 +73,69 @@ func (d *Decoder) decode(line string, around *Envelope, depth int) {
 	}
 	line = clean(line)
 	anchored := scan.Index(line) >= 0
-	if anchored && isLabelledHeader(line) {
-		d.add(line, around, nil)
+	switch {
+	case anchored && isLabelledHeader(line):
+	case (anchored || len(d.Known) > 0) && d.decodeRecord(line, anchored, around, depth):
 		return
-	}
-	if (anchored || len(d.Keys) > 0) && d.decodeRecord(line, anchored, around, depth) {
-		return
-	}
-	if anchored && HoldsStack(line) {
-		inner := *around
-		inner.Key = escapedKey
-		d.decodeLines(restoreNewlines(line), &inner, depth+1)
-		return
+	case anchored:
+		if text, ok := decodeStack(line); ok {
+			d.decodeLines(text, around, depth+1)
+			return
+		}
 	}
 	d.add(line, around, nil)
 }
 
-func (d *Decoder) decodeLines(text string, around *Envelope, depth int) {
-	d.lines = slices.Grow(d.lines, strings.Count(text, "\n")+1)
-	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
-		d.decode(line, around, depth)
-	}
+func (d *Decoder) decodeLines(text string, around envelope, depth int) {
+	eachLine(text, func(line string, _ int) { d.decode(line, around, depth) })
 }
 
-func (d *Decoder) add(text string, around *Envelope, lead *Lead) {
-	d.lines = append(d.lines, Line{Text: text, Offset: d.offset, Envelope: *around, Lead: lead})
+func (d *Decoder) add(text string, around envelope, lead *Lead) {
+	d.line = Line{Text: text, Offset: d.offset, Lead: lead, envelope: around}
+	d.yield(&d.line)
 }
 
 // isLabelledHeader reports whether all that looks structured or escaped in line is a goroutine's labels.
 func isLabelledHeader(line string) bool {
 	start, end, ok := grammar.FindHeader(line)
-	return ok && strings.Contains(line[start:end], `labels:{"`) && !hasNewline(line[:start]) && !hasNewline(line[end:])
-}
-
-func hasNewline(text string) bool {
-	return slices.ContainsFunc(newlines, func(newline string) bool { return strings.Contains(text, newline) }) || hasBareReturns(text)
-}
-
-// newlines are the ways in which a line break is written inside a record.
-var newlines = []string{"\n", `\n`, rsyslogNewline, `\u000a`}
-
-// HoldsStack reports whether text has several lines, plain or escaped, and a stack may be among them.
-func HoldsStack(text string) bool {
-	text = strings.TrimSuffix(strings.TrimRight(text, "\n\r\"'"), `\n`)
-	return hasNewline(text) && (strings.Contains(text, ".go:") || strings.Contains(text, "oroutine "))
+	return ok && strings.Contains(line[start:end], "{") && !hasNewline(line[:start]) && !hasNewline(line[end:]) &&
+		!strings.Contains(line[:start], `"`)
 }
 
 // decodeRecord reads line as JSON or logfmt, and reports whether one of its fields matters.
-func (d *Decoder) decodeRecord(line string, anchored bool, around *Envelope, depth int) bool {
-	// A record may also be just the first of the lines in a text with escaped newlines.
-	needsStack := anchored && HoldsStack(line) && !strings.HasSuffix(strings.TrimSpace(line), "}")
-	try := func(start int, read func(string) []Field) bool {
-		if start < 0 || !isOuter(line[:start]) {
-			return false
-		}
-		outer, fields := line[:start], read(line[start:])
-		chosen, whole := d.choose(outer, fields, anchored, around.Key)
-		if chosen < 0 || needsStack && !whole {
-			return false
-		}
+func (d *Decoder) decodeRecord(line string, anchored bool, around envelope, depth int) bool {
+	outer, fields := findRecord(line)
+	if len(fields) == 0 || !isOuter(outer) {
+		return false
+	}
+	chosen, weight := d.choose(fields, anchored, around)
+	if weight >= hasFrames {
 		field := fields[chosen]
-		others := append(slices.Delete(fields, chosen, chosen+1), around.Fields...)
-		inner := around.enclose(field.Key, outer, others)
-		if whole {
-			d.unpack(strings.TrimSuffix(field.text(), "\n"), outer, others, inner, depth+1)
-			return true
-		}
-		first := len(d.lines)
-		d.decodeLines(field.text(), &inner, depth+1)
-		if line := &d.lines[first]; anchored && line.Key == inner.Key && line.Lead == nil {
-			line.Lead = mentionLead(field, others)
-		}
+		d.unpack(strings.TrimSuffix(field.text(), "\n"), field.Key, outer, slices.Delete(fields, chosen, chosen+1), around, depth+1)
 		return true
 	}
-	return try(jsonStart(line), jsonFields) || try(logfmtStart(line), logfmtFields)
+	if anchored {
+		// A record may be just the first of the lines in a text with escaped newlines, or a part of a start's message.
+		if _, isStart := grammar.FindStart(outer); isStart || HoldsStack(line) && !strings.HasSuffix(strings.TrimSpace(line), "}") {
+			return false
+		}
+		if fields.level("") >= grammar.LevelPanic {
+			d.add(line, around, &Lead{Start: grammar.Logged(fields.said(outer, "", ""))})
+			return true
+		}
+	}
+	if chosen < 0 {
+		return false
+	}
+	field := fields[chosen]
+	d.decodeLines(field.text(), around.enclose(field.Key, outer, slices.Delete(fields, chosen, chosen+1)), depth+1)
+	return true
 }
 
 // isOuter reports whether text can stand before a record. If it is Go's own, what follows is a
 // part of its message.
 func isOuter(text string) bool {
-	if hasNewline(text) || strings.Contains(text, `="`) && strings.Count(text, `"`)%2 == 1 {
+	if hasNewline(text) {
 		return false
 	}
 	s, ok := grammar.FindStart(text)
@@ -147,73 +147,105 @@ type likelihood int
 
 const (
 	unlikely likelihood = iota
-	isMessage
-	isKnownKey
+	hasKnownKey
 	hasStart
 	hasFrames
 	hasPanicFrame
 	hasHeader
 )
 
-// choose returns the field that holds a dump's text, or -1. whole says that it holds a whole stack.
-func (d *Decoder) choose(outer string, fields []Field, anchored bool, path string) (chosen int, whole bool) {
-	// A start before the record outranks any field but a stack.
-	chosen, best := -1, unlikely
-	if s, ok := grammar.FindStart(outer); ok && s.Form != grammar.FormMention {
-		best = hasStart
-	} else if ok {
-		best = isMessage
-	}
+// choose returns the field that holds a dump's text, or -1.
+func (d *Decoder) choose(fields []Field, anchored bool, around envelope) (chosen int, best likelihood) {
+	chosen = -1
 	for i, field := range fields {
+		weight := unlikely
+		if anchored && field.escaped {
+			weight = weigh(field)
+		}
+		if weight == unlikely && slices.ContainsFunc(d.Known, func(w *Wrapper) bool { return w.leadsTo(around, field.Key) }) {
+			weight = hasKnownKey
+		}
 		// Of two stacks without a header, zap writes the record's own last.
-		if l := d.weigh(field, anchored, path); l > best || l == hasFrames && best == hasFrames {
-			chosen, best = i, l
+		if weight > best || weight == hasFrames && best == hasFrames {
+			chosen, best = i, weight
 		}
 	}
-	return chosen, best >= hasFrames
+	return chosen, best
 }
 
-func (d *Decoder) weigh(field Field, anchored bool, path string) likelihood {
-	if anchored && field.escaped {
-		if HoldsStack(field.Value) {
-			return weighStack(field.Value)
+func weigh(field Field) likelihood {
+	if HoldsStack(field.Value) {
+		if _, _, ok := grammar.FindHeader(field.Value); ok || strings.HasPrefix(field.Value, scan.Base64Header) {
+			return hasHeader
 		}
-		if startsDump(field) {
+		if strings.Contains(field.Value, "panic.go:") {
+			return hasPanicFrame
+		}
+		return hasFrames
+	}
+	if scan.Index(field.Value) >= 0 {
+		text := clean(field.text())
+		if _, ok := grammar.FindStart(text); ok || grammar.IsPanicLine(text) {
 			return hasStart
 		}
 	}
-	switch {
-	case slices.ContainsFunc(d.Keys, func(known string) bool { return leadsTo(known, path, field.Key) }):
-		return isKnownKey
-	case anchored && slices.Contains(messageKeys, field.Key):
-		return isMessage
-	default:
-		return unlikely
-	}
+	return unlikely
 }
 
-// leadsTo reports whether the known path of keys goes on from path with key.
-func leadsTo(known, path, key string) bool {
-	rest, inPath := strings.CutPrefix(known, path)
-	rest, isKey := strings.CutPrefix(rest, key)
-	return inPath && isKey && strings.HasPrefix(rest, keyEnd)
+// unpack adds the lines of a field that holds a whole stack, led by what the record says of it.
+func (d *Decoder) unpack(text, key, outer string, others record, around envelope, depth int) {
+	around = around.enclose(key, outer, others)
+	if !strings.Contains(text, "\n") && depth <= MaxDepth {
+		// The field holds another record, or its lines are encoded once more.
+		if text = clean(text); d.decodeRecord(text, true, around, depth) {
+			return
+		}
+		text, _ = decodeStack(text)
+	}
+	if head, stack, ok := cutHead(text); ok {
+		said := others.said(outer, key, head)
+		if s, isStart := grammar.FindStart(outer); isStart && s.Form == grammar.FormRecovered {
+			said.Level = grammar.LevelPanic
+		}
+		if strings.HasSuffix(strings.TrimSpace(head), panicHeader) {
+			said = others.said(outer, key, "")
+			said.Level = grammar.LevelPanic
+		}
+		// A record that says nothing may be a shipper's, with only some of a dump's lines.
+		if said.Text != "" || said.Level >= grammar.LevelPanic {
+			d.add("", around, &Lead{Start: grammar.Logged(said), Whole: true})
+			text = stack
+		}
+	}
+	d.decodeLines(text, around, depth)
 }
 
-func weighStack(text string) likelihood {
-	if _, _, ok := grammar.FindHeader(text); ok {
-		return hasHeader
-	}
-	if strings.Contains(text, "runtime/panic.go") {
-		return hasPanicFrame
-	}
-	return hasFrames
-}
+// panicHeader ends the line that Temporal puts in place of a goroutine's header.
+const panicHeader = " [panic]:"
 
-func startsDump(field Field) bool {
-	if scan.Index(field.Value) < 0 {
-		return false
+// maxHeadLines is how many lines before a stack, in one field, can be its message.
+const maxHeadLines = 8
+
+// cutHead splits text where its stack begins. It fails if the text starts a dump by itself.
+func cutHead(text string) (head, stack string, ok bool) {
+	stack = text
+	for range maxHeadLines {
+		line, rest, more := strings.Cut(stack, "\n")
+		if s, isStart := grammar.FindStart(line); isStart && s.Form != grammar.FormStack && !strings.HasSuffix(line, panicHeader) {
+			break
+		}
+		if at, _, isHeader := grammar.FindHeader(line); isHeader {
+			return head + line[:at], stack[at:], true
+		}
+		if grammar.IsFrame(line) {
+			return head, stack, true
+		}
+		if grammar.CutLabel(line) != "" {
+			head += line + "\n"
+		}
+		if stack = rest; !more {
+			break
+		}
 	}
-	s, ok := grammar.FindStart(clean(field.text()))
-	// One word alone is a level or a tag.
-	return ok && (s.Form != grammar.FormMention || len(field.Value) > len("panicking"))
+	return "", text, false
 }

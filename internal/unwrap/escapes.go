@@ -5,17 +5,13 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
 )
 
 const (
 	byteOrderMark = "\ufeff"
 	noBreakSpace  = "\u00a0"
-)
-
-// rsyslog writes control characters as "#" and three octal digits.
-var (
-	rsyslogControls = strings.NewReplacer("#011", "\t", "#015", "\r", "#033", "\x1b")
-	rsyslogNewline  = "#012"
 )
 
 // needsDecoding marks the bytes with which anything starts that a Decoder undoes.
@@ -35,7 +31,7 @@ func isPlain(s string) bool {
 // clean removes colours and byte-order marks, and restores tabs and spaces. A clean line costs no allocation.
 func clean(line string) string {
 	if strings.IndexByte(line, '#') >= 0 && strings.Contains(line, "#0") {
-		line = rsyslogControls.Replace(line)
+		line = restoreControls(line)
 	}
 	if strings.IndexByte(line, byteOrderMark[0]) >= 0 {
 		line = strings.ReplaceAll(line, byteOrderMark, "")
@@ -49,18 +45,15 @@ func clean(line string) string {
 	return line
 }
 
-func restoreNewlines(line string) string {
-	if strings.Contains(line, rsyslogNewline) {
-		return strings.ReplaceAll(line, rsyslogNewline, "\n")
+// restoreControls undoes rsyslog's "#" and three octal digits for a colour, a carriage return and a tab.
+func restoreControls(line string) string {
+	line = strings.ReplaceAll(strings.ReplaceAll(strings.TrimSuffix(line, "#015"), "#015#012", "#012"), "#033[", "\x1b[")
+	// After Go's own start, the rest of the line is a message.
+	if s, ok := grammar.FindStart(line); ok && s.Form != grammar.FormStack && s.Wrapped {
+		return strings.ReplaceAll(line[:s.Offset], "#011", "\t") + line[s.Offset:]
 	}
-	if hasBareReturns(line) {
-		return strings.ReplaceAll(line, "\r", "\n")
-	}
-	return unescape(line)
+	return strings.ReplaceAll(line, "#011", "\t")
 }
-
-// hasBareReturns reports whether carriage returns stand for newlines, as in AWS Lambda's logs.
-func hasBareReturns(line string) bool { return strings.Count(line, "\r") > 2 }
 
 // removeColours drops each "ESC [ parameters letter".
 func removeColours(line string) string {

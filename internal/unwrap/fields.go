@@ -1,6 +1,9 @@
 package unwrap
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The readers here are lenient where encoding/json cannot be: a record may be cut anywhere, and
 // only its text values matter.
@@ -44,31 +47,39 @@ func jsonStart(line string) int {
 	}
 }
 
-// jsonFields returns the values in an object, at any depth, each under its innermost key.
-// A list of strings becomes one value with a line for each.
-func jsonFields(s string) []Field {
-	fields := make([]Field, 0, 8)
-	for i := 0; i < len(s) && len(fields) < maxFields; {
-		open := strings.IndexByte(s[i:], '"')
-		if open < 0 {
-			break
-		}
-		open += i + 1
-		end := quotedEnd(s, open)
-		if i = skipSpace(s, min(end+1, len(s))); i == len(s) || s[i] != ':' {
-			continue
-		}
-		field := Field{Key: s[open:end], escaped: true}
-		if field.Value, i = jsonValue(s, skipSpace(s, i+1)); i >= 0 {
-			fields = append(fields, field)
-		} else {
-			i = end + 1 // an object: go on with its keys
+// maxKey bounds a nested key. Deeper objects share it.
+const maxKey = 256
+
+// jsonFields returns the values in an object, at any depth. A list of strings or of frames becomes
+// one value with a line for each.
+func jsonFields(s string) record {
+	fields := make(record, 0, 8)
+	var around []string   // the paths of the objects around this one
+	path, inner := "", "" // of this object, and of the next that opens
+	for i := 0; i < len(s) && len(fields) < maxFields; i++ {
+		switch s[i] {
+		case '{':
+			around, path = append(around, path), inner[:min(len(inner), maxKey)]
+		case '}':
+			if last := len(around) - 1; last >= 0 {
+				around, path, inner = around[:last], around[last], path
+			}
+		case '"':
+			end := quotedEnd(s, i+1)
+			key := s[i+1 : end]
+			if i = skipSpace(s, min(end+1, len(s))); i == len(s) || s[i] != ':' {
+				i--
+			} else if value, next := jsonValue(s, skipSpace(s, i+1)); next >= 0 {
+				fields, i = append(fields, Field{Key: path + key, Value: value, escaped: true}), next-1
+			} else {
+				inner = path + key + "."
+			}
 		}
 	}
 	return fields
 }
 
-// jsonValue reads the scalar or list of strings at s[i:]. next is -1 for anything else.
+// jsonValue reads the scalar, or the list of strings or frames, at s[i:]. next is -1 for anything else.
 func jsonValue(s string, i int) (value string, next int) {
 	switch {
 	case i == len(s) || s[i] == '{':
@@ -77,22 +88,66 @@ func jsonValue(s string, i int) (value string, next int) {
 		end := quotedEnd(s, i+1)
 		return s[i+1 : end], min(end+1, len(s))
 	case s[i] == '[':
-		var items []string
-		for i = skipSpace(s, i+1); i < len(s) && s[i] == '"'; {
-			value, i = jsonValue(s, i)
-			items = append(items, value)
-			if i = skipSpace(s, i); i < len(s) && s[i] == ',' {
-				i = skipSpace(s, i+1)
-			}
-		}
-		return strings.Join(items, `\n`), i
+		return jsonList(s, i)
 	default:
 		end := i
 		for end < len(s) && s[end] != ',' && s[end] != '}' {
 			end++
 		}
-		return s[i:end], end
+		return strings.TrimSpace(s[i:end]), end
 	}
+}
+
+func jsonList(s string, i int) (value string, next int) {
+	var lines []string
+	for i = skipSpace(s, i+1); i < len(s) && (s[i] == '"' || s[i] == '{'); {
+		if s[i] == '"' {
+			value, i = jsonValue(s, i)
+		} else if value, i = jsonFrame(s, i); i < 0 {
+			break
+		}
+		lines = append(lines, value)
+		if i = skipSpace(s, i); i < len(s) && s[i] == ',' {
+			i = skipSpace(s, i+1)
+		}
+	}
+	if i < 0 && len(lines) > 0 {
+		i = len(s) // the record was cut inside a frame
+	}
+	return strings.Join(lines, `\n`), i
+}
+
+// jsonFrame reads `{"func":"f","source":"a.go","line":"7"}` and yields "f (a.go:7)". The values' shapes
+// tell them apart, whatever their keys. next is -1 for any other object.
+func jsonFrame(s string, i int) (frame string, next int) {
+	const maxFrame = 4096
+	object, _, closed := strings.Cut(s[i+1:min(len(s), i+maxFrame)], "}")
+	if !closed || strings.Contains(object, "{") {
+		return "", -1
+	}
+	var function, file, line string
+	for _, field := range jsonFields(object) {
+		switch name, _, _ := strings.Cut(field.Value, ":"); {
+		case strings.HasSuffix(name, ".go") || strings.HasSuffix(name, ".s") || strings.Contains(field.Value, ".go:"):
+			file = field.Value
+		case strings.Trim(field.Value, "0123456789") == "":
+			if line == "" || strings.Contains(strings.ToLower(field.Key), "line") {
+				line = ":" + field.Value
+			}
+		case function == "" || strings.HasPrefix(strings.ToLower(field.Key), "func"):
+			function = field.Value
+		}
+	}
+	if next = i + len(object) + len("{}"); file == "" {
+		return "", -1
+	}
+	if !strings.Contains(file, ".go:") {
+		file += line
+	}
+	if function == "" {
+		return file, next
+	}
+	return function + " (" + file + ")", next
 }
 
 // logfmtStart returns where the first key=value pair starts in line, or -1.
@@ -116,8 +171,8 @@ func logfmtStart(line string) int {
 func isKeyByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '.' || c == '-' || c == '@' }
 
 // logfmtFields returns the key=value pairs in s, and skips the words between them.
-func logfmtFields(s string) []Field {
-	var fields []Field
+func logfmtFields(s string) record {
+	var fields record
 	for len(fields) < maxFields {
 		start := logfmtStart(s)
 		if start < 0 {
@@ -125,17 +180,30 @@ func logfmtFields(s string) []Field {
 		}
 		var field Field
 		field.Key, s, _ = strings.Cut(s[start:], "=")
-		if field.escaped = strings.HasPrefix(s, `"`); field.escaped {
-			end := quotedEnd(s, 1)
-			field.Value, s = s[1:end], s[min(end+1, len(s)):]
-		} else {
-			end := strings.IndexAny(s, " \t")
-			if end < 0 {
-				end = len(s)
-			}
-			field.Value, s = s[:end], s[end:]
+		end := -1
+		if strings.HasPrefix(s, `"`) || strings.HasPrefix(s, `[{"`) || strings.HasPrefix(s, `["`) {
+			field.Value, end = jsonValue(s, 0)
 		}
-		fields = append(fields, field)
+		if field.escaped = end >= 0; !field.escaped {
+			end = unquotedEnd(field.Key, s)
+			field.Value = strings.TrimRight(s[:end], " \t")
+		}
+		fields, s = append(fields, field), s[end:]
 	}
 	return fields
+}
+
+// unquotedEnd measures a value. Some loggers quote none, so words run on to the next key.
+func unquotedEnd(key, s string) int {
+	end := strings.IndexAny(s, " \t")
+	if end < 0 {
+		return len(s)
+	}
+	if key = strings.ToLower(key); !slices.Contains(messageKeys, key) && !slices.Contains(detailKeys, key) && !strings.HasPrefix(s, "runtime error: ") {
+		return end
+	}
+	if next := logfmtStart(s[end:]); next >= 0 {
+		return end + next
+	}
+	return len(s)
 }

@@ -1,14 +1,15 @@
 // Package unwrap takes off a line what platforms put around it: colours, escapes, JSON and logfmt
 // records, prefixes and suffixes.
 //
-// A [Decoder] undoes what can be seen in the line alone. A [Wrapper] is learned from a line whose
-// Go text is known, and then finds the Go text in the lines that follow.
+// A [Decoder] undoes what can be seen in the record alone; its table is encodings. A [Wrapper] is
+// learned from a line whose Go text is known, and then says how other lines [Fit] it.
 package unwrap
 
 import (
 	"slices"
+	"strings"
 
-	"github.com/otel-gocrash/gocrash/parser"
+	"github.com/otel-gocrash/gocrash/internal/grammar"
 )
 
 // A Line is one line of text, out of its record but perhaps still between a prefix and a suffix.
@@ -16,49 +17,70 @@ type Line struct {
 	Text string
 	// Offset is where, in the record, the line begins that Text was found in.
 	Offset int
-	Envelope
-	// Lead is set where a structured record could start a dump.
+	// Channel names the process's output that the record came from, if the caller knows it.
+	Channel string
+	// Lead is set where a logger's record starts a dump by its fields.
 	Lead *Lead
+
+	envelope envelope
 }
 
-// An Envelope is what stood around a line inside its record. It is zero for a plain line.
-type Envelope struct {
-	Key    string  // of the field that held the line, after those of the fields around it
-	Outer  string  // what stood before the structured record
-	Fields []Field // the record's other fields
-	// Logged says that the record is a logger's: it has a level, or the text is its error.
-	Logged bool
-}
-
-const keyEnd = "\x00"
-
-// Every line of a record is compared by its envelope, so only so much of it is kept.
-const (
-	maxEnvelopeFields = 32
-	maxEnvelopeValue  = 256
-)
-
-// enclose returns the envelope of a field of a record that stands inside e.
-func (e *Envelope) enclose(key, outer string, others []Field) Envelope {
-	inner := Envelope{Key: e.Key + key + keyEnd, Outer: e.Outer + outer[:min(len(outer), maxAffix-len(e.Outer))], Logged: slices.Contains(detailKeys, key)}
-	inner.Fields = slices.Clone(others[:min(len(others), maxEnvelopeFields)])
-	for i := range inner.Fields {
-		field := &inner.Fields[i]
-		field.Value = field.Value[:min(len(field.Value), maxEnvelopeValue)]
-		inner.Logged = inner.Logged || slices.Contains(levelKeys, field.Key)
-	}
-	return inner
-}
-
-// A Lead is what a structured record says about a stack.
+// A Lead is the start that a logger's record stands for.
 type Lead struct {
-	Kind    parser.Kind
-	Message string
+	grammar.Start
 	// Whole says that the stack stands in the same record. Its lines come next, and Text is empty.
 	Whole bool
 }
 
-// A Field is one key and value of a structured record.
+// An envelope lists the records that stood around a line, the outermost first. Lines share it.
+type envelope []layer
+
+// A layer is one JSON or logfmt record.
+type layer struct {
+	key    string  // of the field that held the line
+	outer  string  // what stood before the record
+	fields []Field // its other fields
+}
+
+// Every line of a record is compared by its envelope, so only so much of it is kept.
+const (
+	maxLayerFields = 32
+	maxLayerValue  = 256
+)
+
+// enclose returns the envelope of a field of a record that stands inside e.
+func (e envelope) enclose(key, outer string, others []Field) envelope {
+	inner := layer{key: key, outer: outer[:min(len(outer), maxAffix)], fields: slices.Clone(others[:min(len(others), maxLayerFields)])}
+	for i := range inner.fields {
+		field := &inner.fields[i]
+		field.Value = field.Value[:min(len(field.Value), maxLayerValue)]
+	}
+	return append(slices.Clip(e), inner)
+}
+
+// Logged reports whether the line is a field of a logger's record: that has a level, or the line is its error.
+func (l *Line) Logged() bool {
+	if len(l.envelope) == 0 {
+		return false
+	}
+	inner := &l.envelope[len(l.envelope)-1]
+	return slices.Contains(detailKeys, strings.ToLower(inner.key)) || record(inner.fields).level(inner.key) != grammar.LevelNone
+}
+
+// Said reads text, a piece of the line, as a logger's words.
+func (l *Line) Said(text string) grammar.Said {
+	if l.Lead != nil || !l.Logged() {
+		return Said(text)
+	}
+	inner := &l.envelope[len(l.envelope)-1]
+	fields := append(slices.Clone(inner.fields), Field{Key: inner.key, Value: text})
+	if said := record(fields).said(inner.outer, inner.key, ""); strings.Contains(said.Text, strings.TrimSpace(text)) {
+		return said
+	}
+	return Said(text)
+}
+
+// A Field is one key and value of a structured record. The keys of nested objects are joined by dots.
 type Field struct {
 	Key, Value string
 	escaped    bool

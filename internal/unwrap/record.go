@@ -1,66 +1,154 @@
 package unwrap
 
 import (
-	"encoding/json"
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
 )
 
-// Fields returns the fields of a JSON or logfmt record, with nested keys dotted and values unescaped.
-func Fields(line string) (fields []Field) {
-	at := jsonStart(line)
-	if at < 0 {
-		for _, f := range logfmtFields(line) {
-			fields = append(fields, Field{Key: f.Key, Value: f.text()})
-		}
-		return fields
+// This file reads what a logger's record says.
+
+// The keys by which loggers name a record's parts, in lower case.
+var (
+	levelKeys   = []string{"level", "lvl", "severity", "l", "log.level", "@level"}
+	messageKeys = []string{"msg", "message", "m", "@message"}
+	detailKeys  = []string{
+		"panic", "recover", "recovered", "panic_value", "panicerror", "error", "err", "errormessage", "reason", "cause",
+		"error.message", "exception.message",
 	}
-	decoder := json.NewDecoder(strings.NewReader(line[at:]))
-	decoder.UseNumber()
-	var read func(key string)
-	read = func(key string) {
-		token, err := decoder.Token()
-		if _, opens := token.(json.Delim); !opens {
-			if err == nil {
-				fields = append(fields, Field{Key: key, Value: fmt.Sprint(token)})
-			}
-			return
-		}
-		for count := 0; decoder.More() && count < maxFields; count++ {
-			inner := key
-			if token == json.Delim('{') {
-				name, _ := decoder.Token()
-				inner = strings.TrimPrefix(fmt.Sprint(key, ".", name), ".")
-			}
-			read(inner)
-		}
-		_, _ = decoder.Token()
-	}
-	if json.Valid([]byte(line[at:])) {
-		read("")
+)
+
+// nothing is how loggers write a field that has no value.
+var nothing = []string{"null", "<nil>", "true", "false"}
+
+// A record is the fields of one JSON or logfmt record.
+type record []Field
+
+// Fields returns the fields of the JSON or logfmt record in line, if it has one.
+func Fields(line string) []Field {
+	_, fields := findRecord(clean(line))
+	for i, field := range fields {
+		fields[i] = Field{Key: field.Key, Value: field.text()}
 	}
 	return fields
 }
 
-// Said returns the level and the words of a logger's record.
+// findRecord returns the first record in line, and what stands before it.
+func findRecord(line string) (outer string, fields record) {
+	start, read := jsonStart(line), jsonFields
+	if pairs := logfmtStart(line); pairs >= 0 && (start < 0 || pairs < start && !strings.Contains(line[pairs:start], " {")) {
+		start, read = pairs, logfmtFields
+	}
+	if start < 0 {
+		return line, nil
+	}
+	return line[:start], read(line[start:])
+}
+
+// Said reads a line of any logger: JSON, logfmt, klog or plain text.
 func Said(line string) grammar.Said {
-	fields := Fields(line)
-	level, structured := findField(fields, levelKeys)
-	said := grammar.Said{Text: joinMessage("", fields)}
-	if !structured {
-		said.Text = grammar.LogMessage(line)
-		for word := range strings.FieldsSeq(strings.TrimSuffix(line, said.Text)) {
-			if word = strings.Trim(word, "[]:"); grammar.IsLevel(word) {
-				level = word
-			}
+	line = clean(line)
+	outer, fields := findRecord(line)
+	plain := grammar.ReadLog(line)
+	// A shipper may have put the logger's record into an object of its own.
+	at := slices.IndexFunc(fields, func(f Field) bool { return slices.Contains(messageKeys, strings.ToLower(lastName(f.Key))) })
+	key := ""
+	if at >= 0 {
+		key = fields[at].Key
+	}
+	said := fields.said(outer, key, "")
+	if at < 0 && said.Text == wordsBefore(outer) {
+		said.Text = plain.Text // its fields have no names that we know, and any of them may be the value
+	}
+	said.Logged = plain.Logged || at >= 0
+	return said
+}
+
+func lastName(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
+
+// find returns the first field in an object that has one of the names.
+func (r record) find(object string, names ...string) (string, bool) {
+	for _, field := range r {
+		if name, ok := strings.CutPrefix(field.Key, object); ok && slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) }) {
+			return field.text(), true
 		}
 	}
-	if strings.EqualFold(level, "fatal") {
-		said.Level = grammar.LevelFatal
-	} else if level != "" {
-		said.Level = grammar.LevelInfo
+	return "", false
+}
+
+// logger returns the object that the logger wrote, as the beginning of its keys. That is the
+// innermost one around a field that has a level and a message, and is no error's.
+func (r record) logger(key string) string {
+	for end := strings.LastIndexByte(key, '.'); end >= 0; end = strings.LastIndexByte(key[:end], '.') {
+		object := key[:end+1]
+		_, hasLevel := r.find(object, levelKeys...)
+		_, hasMessage := r.find(object, messageKeys...)
+		if hasLevel && hasMessage && !slices.Contains(detailKeys, lastName(key[:end])+".message") {
+			return object
+		}
 	}
+	return ""
+}
+
+// level returns the level of the record that has a field.
+func (r record) level(key string) grammar.Level {
+	name, _ := r.find(r.logger(key), levelKeys...)
+	// Google Cloud has names of its own for zap's levels.
+	switch strings.ToLower(name) {
+	case "emergency":
+		return grammar.LevelFatal
+	case "alert":
+		return grammar.LevelPanic
+	default:
+		return grammar.LevelOf(name)
+	}
+}
+
+// wordsBefore returns the message that console formats put before a record's fields.
+func wordsBefore(outer string) string {
+	return strings.Trim(grammar.LogMessage(outer), "\"[] \t:")
+}
+
+// said returns the level and the words of a record, as seen from the field with a key. outer stood
+// before the record, and head before the stack in that field.
+func (r record) said(outer, key, head string) grammar.Said {
+	said := grammar.Said{Level: r.level(key), Logged: true}
+	if said.Level == grammar.LevelNone {
+		said.Level = grammar.ReadLog(outer).Level
+	}
+	logger, parent := r.logger(key), key[:len(key)-len(lastName(key))]
+	message, ok := r.find(logger, messageKeys...)
+	if !ok {
+		message = wordsBefore(outer)
+	}
+	parts := []string{message, grammar.CutLabel(head)}
+	for _, object := range []string{logger, parent} {
+		for _, name := range slices.Concat(detailKeys, messageKeys) {
+			detail, _ := r.find(object, name)
+			parts = append(parts, detail)
+		}
+	}
+	for _, field := range r {
+		if grammar.HoldsRuntimeError(field.Value) && !slices.ContainsFunc(parts, grammar.HoldsRuntimeError) {
+			parts = append(parts, field.text())
+		}
+	}
+	said.Text = joinWords(parts)
 	return said
+}
+
+// joinWords joins texts, each once.
+func joinWords(parts []string) (joined string) {
+	for _, part := range parts {
+		part = strings.TrimSpace(part)
+		switch {
+		case strings.Contains(joined, part) || slices.Contains(nothing, part) || HoldsStack(part) || grammar.CutLabel(part) == "":
+		case joined == "":
+			joined = part
+		default:
+			joined = strings.TrimSuffix(joined, ":") + ": " + part
+		}
+	}
+	return joined
 }

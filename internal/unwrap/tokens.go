@@ -1,20 +1,23 @@
 package unwrap
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
 )
 
 // A prefix is compared with a line token by token, so that numbers may change in value and width.
-// A token is a punctuation mark, a word, or a number with all its parts: 2024-11-21T15:38:27.5Z.
+// A token is a punctuation mark, a name with all its parts (shop-6f7c-k2x7n), or a number with
+// all its parts (2024-11-21T15:38:27.5Z).
 
 // Classes of bytes.
 const (
 	wordByte = 1 << iota
 	digitByte
 	hexByte
-	joinByte // joins the parts of a number
+	numberJoint
+	nameJoint
 )
 
 var byteClasses = func() (classes [256]uint8) {
@@ -26,8 +29,12 @@ var byteClasses = func() (classes [256]uint8) {
 			classes[c] = wordByte | hexByte
 		case 'g' <= lower && lower <= 'z' || c >= 0x80:
 			classes[c] = wordByte
-		case strings.ContainsRune(".:,-/+", rune(c)):
-			classes[c] = joinByte
+		case c == '.' || c == '-' || c == '/':
+			classes[c] = numberJoint | nameJoint
+		case c == ':' || c == ',' || c == '+':
+			classes[c] = numberJoint
+		case c == '_' || c == '@':
+			classes[c] = nameJoint
 		}
 	}
 	return classes
@@ -49,13 +56,15 @@ func nextToken(s string, i int) token {
 		return token{start: i, end: min(i+1, len(s))}
 	}
 	t := word(s, i)
-	for t.number && t.end+1 < len(s) && byteClasses[s[t.end]]&joinByte != 0 && isAlphanumeric(s[t.end+1]) {
+	for t.end+1 < len(s) && isAlphanumeric(s[t.end+1]) {
+		joint, part := byteClasses[s[t.end]], word(s, t.end+1)
 		// Letters alone continue a number only in a UUID.
-		part := word(s, t.end+1)
-		if !part.number || !part.digits && s[t.end] != '-' {
+		inNumber := t.number && joint&numberJoint != 0 && part.number && (part.digits || s[t.end] == '-')
+		inName := (!t.number || !t.digits) && joint&nameJoint != 0
+		if !inNumber && !inName {
 			break
 		}
-		t.end, t.digits = part.end, t.digits || part.digits
+		t.end, t.number, t.digits = part.end, inNumber, t.digits || part.digits
 	}
 	return t
 }
@@ -69,36 +78,94 @@ func word(s string, start int) token {
 	return token{start: start, end: end, number: isDigit(s[start]) || all&hexByte != 0, digits: some&digitByte != 0}
 }
 
-// A change is what a difference between two tokens in the same place suggests.
-type change uint8
+// A kind is what a token stands for in a prefix.
+type kind uint8
 
 const (
-	timePassed   change = iota // nothing: times and levels always change
-	counted                    // a number changed that stands alone, as a counter does
-	renumbered                 // a number changed that is part of a name: web-1, app[1479]
-	otherWrapper               // the line has another source, or another shape
+	mark    kind = iota
+	literal      // a word, or a name with no number in it
+	name         // a name with a number, or a number that names a source: web-1, app[1479]
+	counter      // a number that stands alone
+	moment       // a time, or a part of one
+	logger       // a level, or the file of a logger's caller
+	channel      // standard output or standard error
 )
 
-// compare judges two tokens that differ. a is the learned one.
-func compare(learned string, a token, line string, b token) change {
-	was, is := learned[a.start:a.end], line[b.start:b.end]
+// channels are the words with which platforms name a process's two outputs.
+var channels = []string{"stdout", "stderr", "OUT", "ERR"}
+
+func kindOf(s string, t token) kind {
+	before, text := s[:t.start], s[t.start:t.end]
 	switch {
-	case isTimeWord(was) && isTimeWord(is), grammar.IsLevel(was) && grammar.IsLevel(is):
-		return timePassed
-	case was == ":" && is == "-", was == "-" && is == ":":
-		return timePassed // grep marks a match with one, and the lines around it with the other
-	case !a.number || !b.number:
-		if a.digits && b.digits {
-			return renumbered
-		}
-		return otherWrapper
-	case isTime(was) || isTime(is), isDuration(was) && isDuration(is):
-		return timePassed
-	case isName(learned[:a.start], was):
-		return renumbered
+	case text == "" || !isAlphanumeric(text[0]):
+		return mark
+	case slices.Contains(channels, text):
+		return channel
+	case isTimeWord(text), t.number && (isTime(text) || isDuration(text) || isDayOrYear(before, text)):
+		return moment
+	case grammar.LevelOf(text) != grammar.LevelNone, isKlogDate(text), strings.HasSuffix(text, ".go"), strings.HasSuffix(before, ".go:"):
+		return logger
+	case t.number && !isName(before, text):
+		return counter
+	case t.number || t.digits || isHexWord(text[strings.LastIndexByte(text, '-')+1:]):
+		return name
 	default:
-		return counted
+		return literal
 	}
+}
+
+// compare says how a line can still fit, given that its token b differs from the sample's token a.
+// It returns Partial if the line has another shape from there on.
+func compare(sample string, a token, line string, b token) Fit {
+	was, is := sample[a.start:a.end], line[b.start:b.end]
+	ours, theirs := kindOf(sample, a), kindOf(line, b)
+	switch {
+	case was == ":" && is == "-", was == "-" && is == ":":
+		return Same // grep marks a match with one, and the lines around it with the other
+	case ours == mark || theirs == mark:
+		return Partial
+	case ours == channel && theirs == channel:
+		return Across
+	case ours == theirs && (ours == moment || ours == logger), grammar.LevelOf(was) != grammar.LevelNone && grammar.LevelOf(is) != grammar.LevelNone:
+		return Same
+	case a.number && b.number:
+		if ours == moment || theirs == moment {
+			return Same
+		}
+		if ours == counter {
+			return Counted
+		}
+		return Renamed
+	case ours == name && theirs == name && stem(was) == stem(is):
+		return Renamed
+	case ours == moment || ours == logger:
+		return Partial
+	default:
+		return Elsewhere
+	}
+}
+
+// stem returns a name's first word, which its replicas share. An id has none.
+func stem(name string) string {
+	first := name[:word(name, 0).end]
+	if len(first) == len(name) {
+		return ""
+	}
+	return first
+}
+
+func isHexWord(s string) bool { return s != "" && word(s, 0).number && word(s, 0).end == len(s) }
+
+// isKlogDate matches "E0102", a level and a date.
+func isKlogDate(s string) bool {
+	return len(s) == len("E0102") && grammar.LevelOf(s[:1]) != grammar.LevelNone && strings.Trim(s[1:], "0123456789") == ""
+}
+
+// isDayOrYear matches the numbers in "Jan 2 15:04:05 2006" that stand apart from the time.
+func isDayOrYear(before, number string) bool {
+	before = strings.TrimRight(before, " ")
+	last := before[strings.LastIndexAny(before, " \t[(<;|")+1:]
+	return len(number) <= 2 && isTimeWord(last) || len(number) == 4 && strings.HasPrefix(number, "20") && strings.Count(last, ":") == 2
 }
 
 // isName reports whether a number, given the text before it, more likely names a source than counts lines.

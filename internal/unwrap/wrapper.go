@@ -5,29 +5,49 @@ import (
 	"strings"
 )
 
+// A Fit says how a line's wrapper compares with a source's.
+type Fit uint8
+
+// The fits, from the best.
+const (
+	Same      Fit = iota // but for times, levels and what is known to vary
+	Counted              // a number differs that could be a counter
+	Renamed              // a name differs in its number, as "web-2" from "web-1"
+	Partial              // the line has only the outer part of the wrapper, and that is the same
+	Across               // it comes from the process's other output
+	Elsewhere            // it names another source
+)
+
+// and returns the fit of a line of which one part fits as f, and another as other.
+func (f Fit) and(other Fit) Fit {
+	if worse := max(f, other); min(f, other) != Renamed || worse == Renamed {
+		return worse
+	}
+	return Elsewhere
+}
+
 // A Wrapper is what one source's lines have around their Go text. It is a value: a copy learns apart.
 type Wrapper struct {
-	key     string
-	outer   prefix
-	fields  []Field
-	varying places // of fields
-	prefix  prefix
-	suffix  string
+	channel  string
+	envelope envelope
+	prefix   string
+	suffix   string
+
+	varying changes
+	ticking token // in the prefix: the number that changed last without raising doubt
+}
+
+// changes are the places in a wrapper where a counter or a name differs.
+type changes struct {
+	prefix        places
+	outer, fields [MaxDepth + 2]places // by layer
 }
 
 // Learn returns the wrapper of a line whose Go text is line.Text[start:end].
 // An end of 0 means that it is not known where the text ends.
 func Learn(line *Line, start, end int) Wrapper {
-	w := Wrapper{key: line.Key, outer: prefix{sample: line.Outer}, fields: line.Fields}
-	w.Relearn(line, start, end)
-	return w
-}
-
-// Relearn is Learn for a later line of the same source: what is known to vary stays known.
-func (w *Wrapper) Relearn(line *Line, start, end int) {
-	if line.Key != w.key {
-		*w = Learn(line, start, end)
-		return
+	for strings.HasSuffix(line.Text[:start], `\t`) {
+		start -= len(`\t`)
 	}
 	// CSV quotes only the lines that need it.
 	if strings.HasSuffix(line.Text[:start], `,"`) {
@@ -35,50 +55,93 @@ func (w *Wrapper) Relearn(line *Line, start, end int) {
 			end++
 		}
 	}
-	w.prefix.sample, w.prefix.ticking = line.Text[:min(start, maxAffix)], token{}
+	w := Wrapper{channel: line.Channel, envelope: line.envelope, prefix: line.Text[:min(start, maxAffix)]}
 	if end > 0 {
 		w.suffix = strings.TrimRight(line.Text[end:min(len(line.Text), end+maxAffix)], " \t\r")
 	}
+	return w
+}
+
+// LearnSuffix is Learn for a line whose text ends at end, or a word later, if another line shows a suffix there.
+func LearnSuffix(line *Line, start, end int, other *Line) Wrapper {
+	for range 2 {
+		if w := Learn(line, start, end); len(cutSuffix(other.Text, w.suffix)) < len(other.Text) {
+			return w
+		}
+		end = min(skipSpace(line.Text, end), len(line.Text))
+		end += strings.IndexAny(line.Text[end:]+" ", " \t")
+	}
+	return Learn(line, start, 0)
+}
+
+// PrefixEnd returns where the prefix ends in a line whose text, without its indentation, begins at start.
+func PrefixEnd(line string, start int) int {
+	words := len(strings.TrimRight(line[:start], " \t"))
+	if words == 0 {
+		return 0
+	}
+	return min(start, words+1)
+}
+
+// Sample returns a line that has the wrapper, and no text.
+func (w *Wrapper) Sample() Line {
+	return Line{Text: w.prefix, Channel: w.channel, envelope: w.envelope}
 }
 
 // Detach makes the wrapper keep no record alive.
 func (w *Wrapper) Detach() {
-	w.fields = slices.Clone(w.fields)
-	for i, field := range w.fields {
-		w.fields[i].Key, w.fields[i].Value = strings.Clone(field.Key), strings.Clone(field.Value)
+	w.envelope = slices.Clone(w.envelope)
+	for i, l := range w.envelope {
+		l.key, l.outer, l.fields = strings.Clone(l.key), strings.Clone(l.outer), slices.Clone(l.fields)
+		for j, field := range l.fields {
+			l.fields[j].Key, l.fields[j].Value = strings.Clone(field.Key), strings.Clone(field.Value)
+		}
+		w.envelope[i] = l
 	}
-	for _, text := range []*string{&w.key, &w.outer.sample, &w.prefix.sample, &w.suffix} {
-		*text = strings.Clone(*text)
-	}
+	w.prefix, w.suffix = strings.Clone(w.prefix), strings.Clone(w.suffix)
 }
 
-// Key returns the key of the field in which the source's lines stand, or "".
-func (w *Wrapper) Key() string { return w.key }
+// Enveloped reports whether the source's lines stand in a field.
+func (w *Wrapper) Enveloped() bool { return len(w.envelope) > 0 }
 
-// A Match says how a line fits a wrapper.
+// leadsTo reports whether the source's lines stand under a key of a record inside around.
+func (w *Wrapper) leadsTo(around envelope, key string) bool {
+	return len(w.envelope) > len(around) && w.envelope[len(around)].key == key &&
+		slices.EqualFunc(around, w.envelope[:len(around)], func(a, b layer) bool { return a.key == b.key })
+}
+
+// A Match is a line, as seen through a wrapper.
 type Match struct {
+	Fit Fit
 	// Text is the line without as much of the wrapper as it has. It begins at Start in the line's text.
 	Text  string
 	Start int
-	// Whole says that the line has all of the wrapper.
-	Whole bool
-	// Elsewhere says that the line's record plainly names another source.
-	Elsewhere bool
-	Distance  Distance
 
-	outer, fields, prefix places // what changed
+	changed changes
+}
+
+// Changes counts the counters and names in which the line differs.
+func (m *Match) Changes() int {
+	n := m.changed.prefix.count()
+	for i := range m.changed.outer {
+		n += m.changed.outer[i].count() + m.changed.fields[i].count()
+	}
+	return n
 }
 
 // Match takes the wrapper off a line.
 func (w *Wrapper) Match(line *Line) Match {
 	var m Match
-	if line.Key != w.key {
-		return w.matchOtherForm(line)
+	if line.Channel != w.channel {
+		m.Fit = Across
 	}
-	if w.key != "" && !w.matchEnvelope(line, &m) {
-		return Match{Text: line.Text, Elsewhere: true, Distance: Unlike}
+	for depth := range max(len(w.envelope), len(line.envelope)) {
+		if !w.matchLayer(line, depth, &m) {
+			return m
+		}
 	}
-	inner := w.prefix.match(line.Text)
+	inner := matchPrefix(w.prefix, w.varying.prefix, line.Text)
+	m.Fit, m.changed.prefix = m.Fit.and(inner.fit), inner.changed
 	m.Text, m.Start = cutSuffix(line.Text[inner.end:], w.suffix), inner.end
 	if strings.HasSuffix(line.Text[:m.Start], ",") && strings.HasPrefix(m.Text, `"`) {
 		m.Text, m.Start = strings.TrimSuffix(strings.TrimRight(m.Text[1:], " \r"), `"`), m.Start+1
@@ -86,127 +149,78 @@ func (w *Wrapper) Match(line *Line) Match {
 	for strings.HasPrefix(m.Text, `\t`) { // in quotes that are part of the prefix and the suffix
 		m.Text, m.Start = m.Text[2:], m.Start+2
 	}
-	m.Whole, m.prefix = inner.whole, inner.changed
-	if m.Distance += inner.distance; !m.Whole {
-		m.Distance += Unlike
-	}
 	return m
 }
 
-// StripPlain is Match for a record that is one line with nothing to decode, and surely has the
-// wrapper. It returns the bounds of the text.
-func (w *Wrapper) StripPlain(record string) (start, end int, ok bool) {
-	if w.key != "" || len(record) > maxPlain {
-		return 0, 0, false
+// matchLayer compares the records at one depth, and reports whether both go on under the same key.
+// Where they do not, what stands first in each can still show whether the source is the same.
+func (w *Wrapper) matchLayer(line *Line, depth int, m *Match) bool {
+	ours, theirs := layer{outer: w.prefix}, layer{outer: line.Text}
+	varying := w.varying.prefix
+	if depth < len(w.envelope) {
+		ours, varying = w.envelope[depth], w.varying.outer[depth]
 	}
-	if start = min(len(w.prefix.sample), len(record)); !w.prefix.ticked(record) {
-		m := w.prefix.match(record)
-		if start = m.end; !m.whole || m.distance > 0 || !isPlain(record[:start]) {
-			return 0, 0, false
+	if depth < len(line.envelope) {
+		theirs = line.envelope[depth]
+	}
+	outer, fields := matchPrefix(ours.outer, varying, theirs.outer), compareFields(ours.fields, theirs.fields, w.varying.fields[depth])
+	m.Fit, m.changed.outer[depth], m.changed.fields[depth] = m.Fit.and(outer.fit).and(fields.fit), outer.changed, fields.changed
+	if depth < len(w.envelope) && depth < len(line.envelope) && ours.key == theirs.key {
+		return true
+	}
+	m.Fit, m.Text = m.Fit.and(Partial), line.Text
+	if depth == len(line.envelope) {
+		m.Text, m.Start = line.Text[outer.end:], outer.end
+	}
+	return false
+}
+
+// compareFields compares the fields that both have. Any of them may name the source, or be an id
+// that changes from line to line.
+func compareFields(ours, theirs []Field, varying places) (c comparison) {
+	for i, was := range ours {
+		at := i
+		if i >= len(theirs) || theirs[i].Key != was.Key {
+			at = slices.IndexFunc(theirs, func(f Field) bool { return f.Key == was.Key })
 		}
-		w.prefix.follow(record, start, m.ticking)
+		if at < 0 || was.Value == theirs[at].Value {
+			continue
+		}
+		m := matchPrefix(was.Value, 0, theirs[at].Value)
+		if m.fit != Across && (m.fit > Renamed || m.end < len(theirs[at].Value) || m.fit == Counted && strings.EqualFold(was.Key, "pid")) {
+			m.fit = Renamed
+		}
+		c.note(m.fit, place(i), varying)
 	}
-	return start, start + len(cutSuffix(record[start:], w.suffix)), isPlain(record[start:])
+	return c
+}
+
+// Adopt learns from a line that has the wrapper's source: whatever differs in it may vary.
+func (w *Wrapper) Adopt(m *Match) {
+	w.varying.prefix |= m.changed.prefix
+	for i := range m.changed.outer {
+		w.varying.outer[i] |= m.changed.outer[i]
+		w.varying.fields[i] |= m.changed.fields[i]
+	}
 }
 
 const maxPlain = 1 << 16
 
-// matchOtherForm compares a plain line with a structured one, by what stands first in each.
-func (w *Wrapper) matchOtherForm(line *Line) Match {
-	first, text := w.outer, line.Outer
-	if w.key == "" || w.key == escapedKey {
-		first = w.prefix
+// StripPlain is Match for a record that is one line with nothing to decode, and fits as Same.
+func (w *Wrapper) StripPlain(record, channel string) (text string, ok bool) {
+	if len(w.envelope) > 0 || len(record) > maxPlain || channel != w.channel {
+		return "", false
 	}
-	plain := line.Key == "" || line.Key == escapedKey
-	if plain {
-		text = line.Text
-	}
-	shared := first.match(text)
-	m := Match{Text: line.Text, Distance: Unlike + shared.distance, Elsewhere: shared.reached < first.sourceLength()}
-	if plain {
-		m.Text, m.Start = text[shared.end:], shared.end
-	}
-	fields, ok := w.matchFields(line)
-	m.Distance, m.Elsewhere = m.Distance+fields.distance, m.Elsewhere || !ok
-	return m
-}
-
-// sourceKeys name a source in any record. Other fields may, or may change from line to line.
-var sourceKeys = []string{"stream", "Package", "container_name", "container_id", "pod_name", "hostname"}
-
-func (w *Wrapper) matchEnvelope(line *Line, m *Match) bool {
-	outer := w.outer.match(line.Outer)
-	if !outer.whole {
-		// A logger's own words may differ.
-		if !line.Logged || outer.reached < w.outer.sourceLength() {
-			return false
+	start := min(len(w.prefix), len(record))
+	if !ticked(w.prefix, w.ticking, record) {
+		m := matchPrefix(w.prefix, w.varying.prefix, record)
+		if start = m.end; m.fit != Same || !isPlain(record[:start]) {
+			return "", false
 		}
-		outer.distance += Renumbered
-	}
-	fields, ok := w.matchFields(line)
-	m.Distance, m.outer, m.fields = outer.distance+fields.distance, outer.changed, fields.changed
-	return ok
-}
-
-// matchFields compares the fields that both the wrapper and the line have.
-func (w *Wrapper) matchFields(line *Line) (fields prefixMatch, ok bool) {
-	for i, was := range w.fields {
-		at := slices.IndexFunc(line.Fields, func(f Field) bool { return f.Key == was.Key })
-		if i < len(line.Fields) && line.Fields[i].Key == was.Key {
-			at = i // a key may stand in several objects
-		}
-		if at >= 0 && !fields.note(compareField(was, line.Fields[at].Value), place(i), w.varying) {
-			return fields, false
+		// The next line likely has these bytes, unless trimming has taken the last spaces.
+		if 0 < start && start < len(record) && record[start-1] == w.prefix[len(w.prefix)-1] {
+			w.prefix, w.ticking = record[:start], m.ticking
 		}
 	}
-	return fields, true
+	return cutSuffix(record[start:], w.suffix), isPlain(record[start:])
 }
-
-func compareField(was Field, is string) change {
-	if was.Value == is {
-		return timePassed
-	}
-	if slices.Contains(sourceKeys, was.Key) {
-		return otherWrapper
-	}
-	value := prefix{sample: was.Value}
-	switch m := value.match(is); {
-	case !m.whole || m.end < len(is) || m.distance >= Renumbered || m.distance > 0 && strings.EqualFold(was.Key, "pid"):
-		return renumbered
-	case m.distance > 0:
-		return counted
-	default:
-		return timePassed
-	}
-}
-
-// Adopt learns from a line that surely has the wrapper's source: whatever differs in it may vary.
-func (w *Wrapper) Adopt(m *Match) {
-	w.outer.varying |= m.outer
-	w.varying |= m.fields
-	w.prefix.varying |= m.prefix
-}
-
-// Follow makes line, which matched wholly, the sample. The next line then likely has the same bytes.
-func (w *Wrapper) Follow(line *Line, m *Match) { w.prefix.follow(line.Text, m.Start, token{}) }
-
-// ShareVarying tells w what another wrapper of the same shape has seen to vary.
-func (w *Wrapper) ShareVarying(other *Wrapper) {
-	w.outer.varying |= other.outer.varying
-	w.varying |= other.varying
-	w.prefix.varying |= other.prefix.varying
-}
-
-// Wraps reports whether a line in which a start stands at an offset has the wrapper's source.
-// The line may be in another form, or the first of a log that was cut inside a prefix.
-func (w *Wrapper) Wraps(line *Line, start int) bool {
-	m := w.Match(line)
-	if line.Key != w.key {
-		return !m.Elsewhere && m.Distance < Unlike+Renumbered
-	}
-	cut := prefix{sample: line.Text[:start]}
-	return m.Whole && m.Distance < Renumbered || w.key == "" && cut.isEndOf(w.prefix.sample)
-}
-
-// CutSuffix removes only the suffix.
-func (w *Wrapper) CutSuffix(text string) string { return cutSuffix(text, w.suffix) }

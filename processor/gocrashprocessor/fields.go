@@ -139,7 +139,7 @@ func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text st
 		switch {
 		case unwrap.HoldsStack(candidate):
 			rank = 4
-		case engine.Glance(candidate) != engine.Ordinary:
+		case engine.Prefilter(candidate) != engine.Ordinary:
 			rank = 3
 		case f == last:
 			rank = 2
@@ -161,7 +161,7 @@ func contextOf(lr plog.LogRecord, f field, text string) []unwrap.Field {
 	var fields []unwrap.Field
 	add := func(m pcommon.Map, inBody bool) {
 		for key, value := range m.All() {
-			if (field{inBody: inBody, key: key}) != f && unwrap.IsContext(key) {
+			if (field{inBody: inBody, key: key}) != f {
 				fields = append(fields, unwrap.Field{Key: key, Value: value.AsString()})
 			}
 		}

@@ -40,7 +40,7 @@ func (p *crashProcessor) prefilterScope(b *batch, resource plog.ResourceLogs, sc
 		lr := records.At(i)
 		var hint engine.Hint
 		if body := lr.Body().Str(); body != "" && last.repeatedBy(lr.Attributes()) {
-			hint = engine.Glance(body)
+			hint = engine.Prefilter(body)
 		} else {
 			source := last.source
 			p.fields.scan(lr, &last)
@@ -104,7 +104,7 @@ func (r *fieldReader) scan(lr plog.LogRecord, s *scanned) {
 		r.scanMap(body.Map(), s)
 	} else {
 		text, _ := textOf(body)
-		s.hint = engine.Glance(text)
+		s.hint = engine.Prefilter(text)
 	}
 	r.scanMap(lr.Attributes(), s)
 	s.plain = s.plain && body.Type() == pcommon.ValueTypeStr
@@ -134,7 +134,7 @@ func (r *fieldReader) scanMap(m pcommon.Map, s *scanned) {
 
 func (s *scanned) addText(value pcommon.Value) {
 	text, _ := textOf(value)
-	s.plain, s.hint = false, max(s.hint, engine.Glance(text))
+	s.plain, s.hint = false, max(s.hint, engine.Prefilter(text))
 	// A logger's stack has no word of its own: the record's level says what it is.
 	if strings.Contains(text, "\n\t") {
 		s.hint = engine.MayStart

@@ -83,10 +83,10 @@ func TestADumpClosesAtTheNextStartAndAtShutdown(t *testing.T) {
 
 func TestAFalseStartLeavesUnchangedAndInOrder(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, r *rig) {
-		r.send("shop", "one", "a worker panicked")
-		r.send("shop", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven")
-		assert.Equal(t, []string{"one", "a worker panicked", "three"}, r.next.ordinary()[:3])
-		assert.Equal(t, recordsOf(logsOf("shop", "a worker panicked")).At(0).Attributes().AsRaw(), r.next.events("")[1].Attributes().AsRaw())
+		r.send("shop", "one", "a worker: panic: none")
+		r.send("shop", "three", "four", "five", "six", "seven", "FAIL")
+		assert.Equal(t, []string{"one", "a worker: panic: none", "three"}, r.next.ordinary()[:3])
+		assert.Equal(t, recordsOf(logsOf("shop", "a worker: panic: none")).At(0).Attributes().AsRaw(), r.next.events("")[1].Attributes().AsRaw())
 		assert.Equal(t, int64(1), r.count("false_starts", ""))
 	})
 }
@@ -175,7 +175,7 @@ func TestStreamsAndTenantsStayApart(t *testing.T) {
 
 func TestKeepOriginalHoldsNothingBack(t *testing.T) {
 	inBubble(t, func(c *Config) { c.KeepOriginal, c.MaxRecordSize = true, 1024 }, func(t *testing.T, r *rig) {
-		lines := slices.Concat([]string{"a worker panicked", "fine"}, boom, waiters(2, 100), []string{"panic: perhaps"})
+		lines := slices.Concat([]string{"a worker: panic: none", "fine"}, boom, waiters(2, 100), []string{"panic: perhaps"})
 		for i, line := range lines {
 			r.send("shop", line)
 			require.Len(t, r.next.ordinary(), i+1)

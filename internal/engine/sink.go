@@ -1,8 +1,3 @@
-// Package engine decides, stream by stream, which records belong to a dump, and assembles the dumps.
-//
-// It works in two steps, so that a batch which is refused downstream changes nothing. Planning
-// routes records on a copy of a stream's small routing state and only notes events. Committing
-// plays those events to the parsers and the text buffers. Time is passed in.
 package engine
 
 import (
@@ -19,13 +14,13 @@ type Seq uint64
 type Record struct {
 	Seq  Seq
 	Text string
-	// Context holds the record's level, message and error, if Text is another of its fields.
+	// Context holds the record's other fields, if Text is a field that holds a stack.
 	Context []unwrap.Field
-	// LeadsNowhere is what the function of that name said of the record.
-	LeadsNowhere bool
+	// Channel names the process's output that the record came from, such as "stderr", or is empty.
+	Channel string
 }
 
-// End says why a dump was closed.
+// End says why a dump was reported.
 type End string
 
 // The values of gocrash.end.
@@ -52,11 +47,15 @@ const (
 type Options struct {
 	IdleTimeout time.Duration
 	MaxDuration time.Duration
+	// ResumeTimeout is how long a dump stays paused, and a start remembered. With 0, they end at once.
+	ResumeTimeout time.Duration
 	// PartSize is the most bytes in one part of a dump's text. With 0, no text is kept.
 	PartSize int
 	// MaxText is the most bytes of one dump's text to keep. With 0, all is kept.
 	MaxText int
 	Parser  parser.Limits
+
+	noShortWay bool // lets a test compare followDump with the long way
 }
 
 // A Sink learns what became of a stream's records. A record is held until it is released or
@@ -64,9 +63,9 @@ type Options struct {
 type Sink interface {
 	// Release says that a record is ordinary.
 	Release(Seq)
-	// Open says that a dump begins with a record. Progress is zero, unless the dump was
-	// partly sent before a restart.
-	Open(first Seq) (DumpSink, Progress)
+	// Open says that a dump begins with a record. It was also read from the recalled ones, which
+	// pass. Progress is zero, unless the dump was partly sent before a restart.
+	Open(first Seq, recalled []Record) (DumpSink, Progress)
 	FalseStart()
 	LimitReached(Limit)
 }
@@ -77,13 +76,15 @@ type DumpSink interface {
 	Text(seq Seq, text string)
 	// Part delivers a full part of the text, from the second on.
 	Part(kind parser.Kind, text string, after Progress)
-	// Summary delivers the dump with the first part of its text. After a limit, further parts follow.
+	// Summary delivers the dump with the first part of its text. If it goes on, further parts follow.
 	Summary(Summary)
+	// Update delivers the dump again, with no text, after it has gone on.
+	Update(Summary)
 	// Close says that nothing follows.
 	Close(End)
 }
 
-// A Summary is a dump as it stood when it was closed.
+// A Summary is a dump as it stood when it was reported.
 type Summary struct {
 	Dump     *parser.Dump
 	End      End
@@ -98,28 +99,5 @@ type Progress struct {
 	Offset     int  // where in the text the last part ends
 	Parts      int  // the number of the last part
 	Summarised bool // the first part has left
-}
-
-type op uint8
-
-const (
-	opRelease op = iota
-	opFalseStart
-	opLimit
-	opBegin // a lead starts the dump
-	opLine
-	opText
-	opPlain // opLine and opText in one
-	opClose
-)
-
-// An event is one decision of the router.
-type event struct {
-	op    op
-	track trackID
-	seq   Seq
-	text  string // a line, a record's text, a Limit or an End
-	lead  *unwrap.Lead
-
-	start, end int32 // of opPlain's line in its text
+	Reported   int  // how many bytes of text the last Summary or Update covered
 }

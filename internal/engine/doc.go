@@ -1,0 +1,39 @@
+// Package engine decides, stream by stream, which records belong to a dump, and assembles the dumps.
+// It knows no clock and no collector type: time is passed in.
+//
+// # A line's way
+//
+// Package unwrap decodes a record into lines, and says how each fits the wrapper of each track.
+// The line goes to the dump that it fits best, whose cursor makes a token of it (route.go). If no
+// dump takes it, it joins the backlog, and may be a start, or be held behind one (starts.go).
+// The stack is the evidence: its first position shows the wrapper, and the backlog is then read
+// once more through that wrapper (lookback.go). Only this opens a dump.
+//
+// All that happens in a [Plan], which notes events and can be undone. Committing it plays the
+// events to each dump's parser and text (assembly.go). So a batch that is refused changes nothing.
+//
+// # Words
+//
+//   - A stream is one process's log, or a log in which several sources are mixed.
+//   - A source is whatever wrote the lines that have one wrapper.
+//   - An anchor is a word that package scan looks for. A line without one starts nothing.
+//   - A start is a line with which a dump may begin. A sure start needs no stack. A loose one stands
+//     behind words, so that its prefix says little about its source.
+//   - A mention only speaks of a panic. It is never held, but the next few lines are watched for frames.
+//   - A unit is routed as one: a record, or the records that hold the pieces of one line.
+//   - The backlog is the last lines that no dump took, whether they are held or have passed.
+//   - A bystander is a line that a start holds without taking it, so that the two leave in order.
+//   - A track follows one start, or one dump.
+//
+// # The states of a track
+//
+//	tentative   A start that holds its lines. Its cursor only says for how long.
+//	            It is gone when they turn out to be a dump, or to be none.
+//	remembered  A start whose lines have passed, because it went idle or held too many.
+//	            A line of Go's own makes it tentative again.
+//	open        A dump that takes lines.
+//	sealed      A dump whose record held all of it. It waits only for a second printing.
+//	paused      A dump that has been reported, because it went idle or was flushed.
+//	            A line that goes on with it makes it open again.
+//	gone        The end of every track.
+package engine

@@ -1,0 +1,219 @@
+package engine
+
+import (
+	"iter"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+type planID uint64
+
+// A Plan is what a stream would do with some records. It changes the stream's routes at once, and
+// can put them back. Nothing else hears of it until it is committed.
+type Plan struct {
+	*Stream
+	events   []event
+	told     int // how many of them Released has been through
+	past     past
+	recalled []recalled
+
+	// The current unit.
+	unit   *unit
+	first  int // the first of the tracks that began in it
+	claims []claim
+	closes []event // they wait for its text
+
+	// Reused memory.
+	token   grammar.Token
+	decoder unwrap.Decoder
+	rivals  []rival
+}
+
+// past has the values that a plan has changed.
+type past struct {
+	routes  routes
+	tracks  []saved[track]
+	units   []saved[unit]
+	entries []saved[entry]
+}
+
+type saved[T any] struct {
+	at    *T
+	value T
+}
+
+func save[T any](log *[]saved[T], at *T) *T {
+	*log = append(*log, saved[T]{at, *at})
+	return at
+}
+
+func restore[T any](log []saved[T]) {
+	for i := len(log) - 1; i >= 0; i-- {
+		*log[i].at = log[i].value
+	}
+}
+
+// emptied keeps a slice's memory, but none of the log's text.
+func emptied[T any](s []T) []T {
+	const maxKept = 1 << 12
+	if cap(s) > maxKept {
+		return nil
+	}
+	clear(s)
+	return s[:0]
+}
+
+// change must come before any change to a track.
+func (p *Plan) change(t *track) *track {
+	if t.savedIn != p.plans {
+		save(&p.past.tracks, t).savedIn = p.plans
+	}
+	return t
+}
+
+func (p *Plan) setState(t *track, to state) {
+	p.count[p.change(t).state]--
+	p.count[to]++
+	t.state = to
+}
+
+// plans recycles the memory that a stream needs only while it plans.
+var plans = sync.Pool{New: func() any { return new(Plan) }}
+
+// Plan begins a plan, which must be committed or discarded before the stream is used again.
+func (s *Stream) Plan() *Plan {
+	p, _ := plans.Get().(*Plan)
+	s.plans++
+	p.Stream, p.past.routes = s, s.routes
+	s.splits = slices.Clone(s.splits)
+	return p
+}
+
+// Released lists the records that have turned out ordinary, those held from before included.
+// It lists none twice.
+func (p *Plan) Released() iter.Seq[Seq] {
+	return func(yield func(Seq) bool) {
+		for p.told < len(p.events) {
+			e := &p.events[p.told]
+			if p.told++; e.op == opRelease && !yield(e.seq) {
+				return
+			}
+		}
+	}
+}
+
+// Discard drops the plan.
+func (p *Plan) Discard() {
+	restore(p.past.tracks)
+	restore(p.past.units)
+	restore(p.past.entries)
+	p.routes = p.past.routes
+	p.recycle()
+}
+
+func (p *Plan) recycle() {
+	*p = Plan{
+		events: emptied(p.events), claims: p.claims[:0], recalled: emptied(p.recalled), closes: emptied(p.closes), rivals: emptied(p.rivals[:cap(p.rivals)]),
+		past:    past{tracks: emptied(p.past.tracks), units: emptied(p.past.units), entries: emptied(p.past.entries)},
+		decoder: unwrap.Decoder{Known: emptied(p.decoder.Known)},
+	}
+	plans.Put(p)
+}
+
+// Commit carries the plan out.
+func (p *Plan) Commit(now time.Time, sink Sink) {
+	if !p.Empty() {
+		p.noteRecalled()
+	}
+	for i := range p.events {
+		p.play(&p.events[i], sink)
+	}
+	for i := range p.past.tracks {
+		t := p.past.tracks[i].at
+		if t.fresh {
+			t.lastActive, t.fresh = now, false
+		}
+		if t.since.IsZero() {
+			t.since = now
+		}
+		if p.measure(t); t.state == gone {
+			*t = track{} // it may stay in a list for a while
+		}
+	}
+	for i := range p.splits {
+		if p.splits[i].since.IsZero() {
+			p.splits[i].since = now
+		}
+	}
+	if p.watch.until > p.line && p.watch.since.IsZero() {
+		p.watch.since = now
+	}
+	if p.line > p.past.routes.line || len(p.splits) > 0 {
+		p.dueBy(now, min(p.options.IdleTimeout, p.options.MaxDuration))
+	}
+	if p.sweep(); p.Empty() {
+		p.backlog = nil
+	}
+	p.recycle()
+}
+
+type op uint8
+
+const (
+	opRelease op = iota
+	opFalseStart
+	opLimit
+	opToken
+	opText
+	opTokenAndText
+	opReport
+	opClose
+)
+
+// An event is one decision of a plan.
+type event struct {
+	op    op
+	track *track
+	seq   Seq
+	text  string // a record's text, a Limit or an End
+	token grammar.Token
+}
+
+func (p *Plan) play(e *event, sink Sink) {
+	t := e.track
+	if t != nil && t.assembly == nil {
+		t.assembly = newAssembly(p.options)
+	}
+	switch e.op {
+	case opRelease:
+		sink.Release(e.seq)
+	case opFalseStart:
+		sink.FalseStart()
+	case opLimit:
+		sink.LimitReached(Limit(e.text))
+	case opToken:
+		t.assembly.addToken(&e.token)
+	case opTokenAndText:
+		t.assembly.addToken(&e.token)
+		fallthrough
+	case opText:
+		if t.assembly.sink == nil {
+			t.assembly.open(sink.Open(e.seq, t.recalled))
+			t.recalled = nil
+		}
+		t.assembly.addText(e.seq, e.text)
+	case opReport:
+		t.assembly.report(End(e.text), sink)
+	case opClose:
+		t.assembly.close(End(e.text), sink)
+		t.assembly = nil
+	}
+}
+
+func (p *Plan) limitReached(limit Limit) {
+	p.events = append(p.events, event{op: opLimit, text: string(limit)})
+}

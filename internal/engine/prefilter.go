@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/scan"
+)
+
+// A Hint is what one quick scan says of a record's text. Nearly every record is Ordinary.
+type Hint uint8
+
+// The hints, from the weakest.
+const (
+	Ordinary Hint = iota
+	Mention       // it speaks of a panic, which matters only if frames come next
+	MayStart
+)
+
+// Prefilter scans a record's text.
+func Prefilter(text string) Hint {
+	hint := Ordinary
+	for at := scan.Index(text); at >= 0; at = scan.Next(text, at+1) {
+		switch grammar.WordAt(text, at) {
+		case grammar.PanicInProse:
+			hint = Mention
+		case grammar.FatalInProse:
+		default:
+			return MayStart
+		}
+	}
+	return hint
+}
+
+// MayFollowMention reports whether a record could be a frame. If not, the Mention before it is
+// Ordinary, which keeps logs cheap that speak of panics all day.
+func MayFollowMention(text string) bool {
+	// A shipper's record, which has no level, may hold a line of the stack.
+	return !grammar.StartsRecord(text) || text[0] >= 'a' && !strings.Contains(text, `"level":`) && !strings.Contains(text, "level=")
+}

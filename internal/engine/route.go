@@ -1,0 +1,213 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+// This file follows a record to the dump that takes it.
+
+// Add routes the stream's next record.
+func (p *Plan) Add(record *Record) {
+	switch {
+	case p.followDump(record):
+	case p.Empty() && len(record.Context) == 0 && Prefilter(record.Text) == Ordinary:
+		p.events = append(p.events, event{op: opRelease, seq: record.Seq})
+	case !p.joinPieces(record):
+		p.routeUnit(&unit{records: []Record{{Seq: record.Seq, Text: record.Text, Channel: record.Channel}}}, record.Text, record.Context)
+	}
+	if p.Empty() {
+		p.backlog, p.recalled = nil, emptied(p.recalled)
+	} else {
+		p.noteRecalled()
+	}
+}
+
+// Recall hands in a record that has passed, while the plan is Empty and before one that may start
+// a dump. A dump may take its words or its first lines from it, but never its text.
+// After a Mention the plan is not Empty.
+func (p *Plan) Recall(record *Record) {
+	p.line++
+	p.recalled = append(p.recalled, recalled{*record, p.line})
+	p.watchAfter(record.Text)
+}
+
+type recalled struct {
+	Record
+	line int
+}
+
+// noteRecalled puts the recalled records into the backlog. Most lines that may start a dump do not, so that waits until it matters.
+func (p *Plan) noteRecalled() {
+	if len(p.recalled) == 0 {
+		return
+	}
+	entries := make([]*entry, 0, len(p.recalled)+len(p.backlog))
+	for _, r := range p.recalled {
+		text := strings.TrimRight(r.Text, "\n")
+		line := unwrap.Line{Text: text[strings.LastIndexByte(text, '\n')+1:], Channel: r.Channel}
+		entries = append(entries, &entry{Line: line, number: r.line, unit: &unit{records: []Record{r.Record}, fate: passed}})
+	}
+	p.backlog, p.recalled = append(entries, p.backlog...), emptied(p.recalled)
+}
+
+// followDump is the short way for nearly every line of a large dump: it has the latest track's
+// wrapper, nothing to decode, and is one more line of its stacks.
+func (p *Plan) followDump(record *Record) bool {
+	t := p.recent[0]
+	if t == nil || t.state != open || t.echo || len(p.splits)+len(record.Context) > 0 || p.options.noShortWay {
+		return false
+	}
+	text, ok := p.change(t).wrapper.StripPlain(record.Text, record.Channel)
+	if !ok || !t.cursor.StepInStack(text, &p.token) {
+		return false
+	}
+	p.line++
+	t.lastLine, t.fresh = p.line, true
+	p.events = append(p.events, event{op: opTokenAndText, track: t, seq: record.Seq, text: record.Text, token: p.token})
+	return true
+}
+
+func (p *Plan) routeUnit(u *unit, text string, context []unwrap.Field) {
+	p.unit, p.first = u, len(p.tracks)
+	p.decoder.Known = p.decoder.Known[:0]
+	for _, t := range p.recentTracks() {
+		if t.state != gone && t.state != sealed && t.wrapper.Enveloped() {
+			p.decoder.Known = append(p.decoder.Known, &t.wrapper)
+		}
+	}
+	p.decoder.Decode(text, context, p.routeLine)
+	if p.decoder.Limited {
+		p.decoder.Limited = false
+		p.limitReached(LimitRecordSize)
+	}
+	p.sealWhole()
+	p.assign()
+	p.flushCloses()
+}
+
+func (p *Plan) routeLine(line *unwrap.Line) {
+	p.line++
+	line.Channel = p.unit.records[0].Channel
+	p.retire()
+	isWhole := line.Lead != nil && line.Lead.Whole
+	if isWhole {
+		p.sealWhole()
+		p.unit.whole = true
+	}
+	if p.findRivals(line); isWhole || !p.offerToDumps(line) {
+		p.offerToStarts(p.note(line, p.unit))
+	}
+}
+
+// offerToDumps gives a line to the first dump that takes it, of those that it fits best.
+func (p *Plan) offerToDumps(line *unwrap.Line) bool {
+	for i := range p.rivals {
+		r := &p.rivals[i]
+		switch {
+		case r.Fit > p.rivals[0].Fit, r.Fit > unwrap.Renamed:
+			return false
+		case r.state.isStart(), r.Fit != unwrap.Same && p.hasStartRival():
+		case p.offer(r, line):
+			return true
+		}
+	}
+	return false
+}
+
+// hasStartRival reports whether the line may be a start's. That has yet to learn its wrapper, so any fit short of another source will do.
+func (p *Plan) hasStartRival() bool {
+	return slices.ContainsFunc(p.rivals, func(r rival) bool { return r.state.isStart() && r.Fit <= unwrap.Partial })
+}
+
+// offer lets one dump judge a line, and reports whether it took it.
+func (p *Plan) offer(r *rival, line *unwrap.Line) bool {
+	t, cursor := r.track, r.cursor
+	verdict := cursor.Step(r.Text, &p.token)
+	switch {
+	case verdict.Taken() && r.Fit <= acceptance[p.token.Role] && (r.Fit == unwrap.Same || t.cursor.Settled()):
+	case r.Fit != unwrap.Same:
+		return false
+	case verdict == grammar.Foreign:
+		p.change(t).cursor = cursor
+		return false
+	default:
+		p.close(t, Complete)
+		return false
+	}
+	p.change(t).cursor = cursor
+	if p.token.Distinctive() {
+		t.wrapper.Adopt(&r.Match)
+	}
+	p.resume(t)
+	p.take(t, &p.token, p.unit, line.Offset)
+	if verdict == grammar.Last {
+		p.close(t, Complete)
+	}
+	return true
+}
+
+// resume notes that a dump takes the current line.
+func (p *Plan) resume(t *track) {
+	if t.state != open {
+		p.setState(t, open)
+		t.since = time.Time{}
+	}
+	t.lastLine, t.fresh = p.line, true
+	p.promote(t)
+}
+
+// take gives a dump a line's token, and the unit that the line stood in.
+func (p *Plan) take(t *track, token *grammar.Token, u *unit, offset int) {
+	if t.echo {
+		return
+	}
+	if token.Role != grammar.RoleText || token.Wording != grammar.NoWords {
+		p.events = append(p.events, event{op: opToken, track: t, token: *token})
+	}
+	p.claim(t, u, offset)
+}
+
+// sealWhole deals with the tracks whose record held all that they will get.
+func (p *Plan) sealWhole() {
+	for ; p.unit.whole && p.first < len(p.tracks); p.first++ {
+		switch t := p.tracks[p.first]; {
+		case t.state.isStart() && t.wrapper.Enveloped():
+			p.settle(t)
+		case t.state == open && t.whole:
+			p.setState(t, sealed)
+			p.sealed = append(p.sealed, t)
+		}
+	}
+}
+
+// end closes a dump, or a start and the dump that it may be.
+func (p *Plan) end(t *track, end End) {
+	if t.state.isStart() {
+		t = p.settle(t)
+	}
+	if t != nil {
+		p.close(t, end)
+	}
+}
+
+func (p *Plan) close(t *track, end End) {
+	switch t.state {
+	case sealed:
+		end = Complete
+	case paused:
+		end = t.end
+	default:
+	}
+	p.setState(t, gone)
+	p.closes = append(p.closes, event{op: opClose, track: t, text: string(end)})
+}
+
+func (p *Plan) flushCloses() {
+	p.events = append(p.events, p.closes...)
+	p.closes = emptied(p.closes)
+}

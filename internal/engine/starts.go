@@ -1,0 +1,193 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+// This file deals with a line that no dump took: it may start one, or have to wait behind a start.
+
+const (
+	maxBacklog = 64
+	// maxTentativeLines is how many lines a start holds. The rest of a longer value passes, and the start is remembered.
+	maxTentativeLines = 1000
+	// A start gives up when its bystanders have cost this much. A logger's record of its source suggests that the process lives.
+	maxBystanders, logLineCost = 64, 8
+	// watchedLines is how many lines after a mention may be the first frame.
+	watchedLines = 8
+)
+
+// A watch is kept after a mention. It keeps the stream from being Empty, so that frames are seen.
+type watch struct {
+	until int // a line's number
+	since time.Time
+}
+
+// note adds a line to the backlog.
+func (p *Plan) note(line *unwrap.Line, u *unit) *entry {
+	e := &entry{Line: *line, number: p.line, unit: u}
+	p.backlog = append(p.backlog[max(0, len(p.backlog)+1-maxBacklog):], e)
+	return e
+}
+
+func (p *Plan) offerToStarts(e *entry) {
+	taker := p.stepStarts(e)
+	switch {
+	case taker != nil && taker.cursor.Settled():
+		if !p.lookBack(e) {
+			p.settle(taker)
+		}
+	case taker != nil:
+	case e.Lead == nil && grammar.MayHavePosition(e.Text) && (p.hasStartRival() || grammar.IsPanicLine(e.Text)) && p.lookBack(e):
+	default:
+		p.begin(e)
+	}
+	if e.use == taken {
+		return
+	}
+	for i := range p.rivals {
+		if r := &p.rivals[i]; r.state.isStart() {
+			p.keepBehind(r, e)
+		}
+	}
+}
+
+// stepStarts shows a line to the starts whose wrapper it has, and returns the latest that took it.
+func (p *Plan) stepStarts(e *entry) (taker *track) {
+	for i := range p.rivals {
+		r := &p.rivals[i]
+		if r.Fit != unwrap.Same || !r.state.isStart() || e.Lead != nil && e.Lead.Whole {
+			continue
+		}
+		t := p.change(r.track)
+		switch verdict := t.cursor.Step(r.Text, &p.token); {
+		case verdict.Taken():
+			if t.state == remembered && p.token.Distinctive() {
+				p.setState(t, tentative)
+				t.lines, t.fresh = t.lines[:min(len(t.lines), maxTentativeLines/2):min(len(t.lines), maxTentativeLines/2)], true
+			}
+			// Nothing extends the time for which a start that may be false holds ordinary lines.
+			t.lastLine, t.fresh = p.line, t.fresh || t.cursor.Confirmed()
+			p.keep(t, e)
+			if taker == nil || t.cursor.Settled() {
+				taker = t
+			}
+		case verdict != grammar.Foreign:
+			p.end(t, Complete)
+		}
+	}
+	if taker != nil && taker.state.isStart() {
+		p.promote(taker)
+	}
+	return taker
+}
+
+// begin makes a track of a line that may start a dump.
+func (p *Plan) begin(e *entry) {
+	var cursor grammar.Cursor
+	s, isStart := grammar.FindStart(e.Text)
+	switch {
+	case e.Lead != nil:
+		s = e.Lead.Start
+		cursor.Begin(s, &p.token)
+	case isStart:
+		if from, to, ok := grammar.FindHeader(e.Text); ok {
+			s.Offset, s.End = from, to
+		}
+		stepFirst(&cursor, &e.Line, e.Text, &p.token)
+	case p.line <= p.watch.until || grammar.IsPanicLine(e.Text):
+		if s.Offset, isStart = grammar.FindFrame(e.Text); isStart {
+			s.Soft, s.Offset = true, unwrap.PrefixEnd(e.Text, s.Offset)
+			if cursor.Step(e.Text[s.Offset:], &p.token) == grammar.Part {
+				break
+			}
+		}
+		fallthrough
+	default:
+		p.watchAfter(e.Text)
+		return
+	}
+	t := &track{cursor: cursor, wrapper: unwrap.Learn(&e.Line, s.Offset, s.End)}
+	t.loose, t.common = !s.Wrapped || e.Logged(), s.Soft
+	p.keep(p.add(t, tentative), e)
+}
+
+// stepFirst steps a line that may be a start.
+func stepFirst(cursor *grammar.Cursor, line *unwrap.Line, text string, token *grammar.Token) grammar.Verdict {
+	verdict := cursor.Step(text, token)
+	if verdict.Taken() && token.Role == grammar.RoleStart && line.Logged() {
+		cursor.Doubt()
+	}
+	return verdict
+}
+
+func (p *Plan) watchAfter(line string) {
+	if grammar.IsMention(line) {
+		p.watch = watch{until: p.line + watchedLines}
+	} else if !MayFollowMention(line) {
+		p.watch = watch{}
+	}
+}
+
+// keepBehind adds a bystander to a start, if the line may have its source. It may still turn out to
+// be the dump's, once the wrapper is known.
+func (p *Plan) keepBehind(r *rival, e *entry) {
+	t := r.track
+	mayBeOwn := r.Fit <= unwrap.Partial && (r.Fit != unwrap.Renamed || p.rivals[0].Fit == unwrap.Renamed)
+	if t.lastLine != p.line && (mayBeOwn || t.loose && r.Fit != unwrap.Across) {
+		p.keep(p.change(t), e)
+		switch cursor := t.cursor; {
+		case mayBeOwn && grammar.IsLogLine(r.Text):
+			t.bystanders += logLineCost
+		case r.Fit > unwrap.Renamed || !cursor.Step(r.Text, &p.token).Taken():
+			t.bystanders++
+		}
+	}
+	switch {
+	case t.bystanders > maxBystanders:
+		p.settle(t)
+	case t.state == tentative && len(t.lines) >= maxTentativeLines && p.confirm(t) == nil:
+		p.limitReached(LimitTentative)
+		p.remember(t)
+	}
+}
+
+func (p *Plan) keep(t *track, e *entry) {
+	if t.state == tentative {
+		p.hold(t)
+	} else if len(t.lines) >= maxTentativeLines {
+		return
+	}
+	if n := len(t.lines); n == 0 || t.lines[n-1].unit != e.unit {
+		t.bytes += e.unit.size()
+	}
+	t.lines, t.bytes = append(t.lines, e), t.bytes+entrySize
+}
+
+// settle ends a start's wait for a stack. It returns the dump, if its lines are one without.
+func (p *Plan) settle(t *track) *track {
+	d := p.confirm(t)
+	p.drop(t)
+	return d
+}
+
+// remember lets a start's lines pass, and keeps its place.
+func (p *Plan) remember(t *track) {
+	p.setState(t, remembered)
+	p.letGo(t)
+	p.events = append(p.events, event{op: opFalseStart})
+}
+
+func (p *Plan) drop(t *track) {
+	if t.state == gone {
+		return
+	}
+	if t.state == tentative && t.lines[0].use != taken {
+		p.events = append(p.events, event{op: opFalseStart})
+	}
+	p.setState(t, gone)
+	p.letGo(t)
+	t.start = start{}
+}

@@ -1,0 +1,55 @@
+package unwrap
+
+import (
+	"hash/maphash"
+	"iter"
+)
+
+// A Source is a hash of the names in a wrapper. Times, levels and counters are left out, so all of a source's lines have it.
+type Source uint64
+
+// maxSourceTokens is how many tokens of a prefix can name its source.
+const maxSourceTokens = 48
+
+var sourceSeed = maphash.MakeSeed()
+
+// Source returns the key under which the wrapper's lines find it.
+func (w *Wrapper) Source() Source {
+	return lastOf(sources(w.envelope.source(), w.prefix))
+}
+
+// Sources yields the key of each wrapper that the line may have: where its prefix ends is not known.
+func (l *Line) Sources() iter.Seq[Source] { return sources(l.envelope.source(), l.Text) }
+
+func (e envelope) source() (source Source) {
+	for _, l := range e {
+		source = lastOf(sources(source, l.outer))
+		for _, field := range l.fields {
+			source = lastOf(sources(source, field.Value))
+		}
+	}
+	return source
+}
+
+// sources yields source, and what it becomes with each name in text.
+func sources(source Source, text string) iter.Seq[Source] {
+	return func(yield func(Source) bool) {
+		if !yield(source) {
+			return
+		}
+		for i, t := 0, nextToken(text, 0); i < maxSourceTokens && t.start < t.end; i, t = i+1, nextToken(text, t.end) {
+			if k := kindOf(text, t); k == literal || k == name {
+				if source = source*31 + Source(maphash.String(sourceSeed, text[t.start:t.end])); !yield(source) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func lastOf(all iter.Seq[Source]) (last Source) {
+	for source := range all {
+		last = source
+	}
+	return last
+}
