@@ -90,8 +90,15 @@ func panicCases() []Case {
 		{Name: "windows-path", Want: saying(panics("main.oddPath", "no such drive", other), "(main.go:41)")},
 		{Name: "generic", Since: "go1.21", Want: panics("main.(*queue[...]).pop", "[-1]", diagnose.IndexOutOfRange)},
 		{Name: "iterator", Since: "go1.23", Want: panics("main.iterate-range1", "divide by zero", diagnose.DivideByZero)},
+		{Name: "joined", Since: "go1.21", Want: panics("main.importRows", "row 1 has no price\nrow 2 has no price", other)},
+		{Name: "two-panics", Twice: "panic: ", FixtureOnly: true, Since: "go1.26", Want: one(Answer{
+			Kind: parser.Panic, Function: "main.dropShelf", Message: "the shelf fell",
+		})},
 		{Name: "uuid", Since: "go1.27", Want: panics("main.parseID", "invalid uuid", other)},
 		{Name: "generic-method", Since: "go1.27", Want: panics("main.(*shelf).first[...]", "[0] with length 0", diagnose.IndexOutOfRange)},
+		{Name: "labelled-panic", Since: "go1.27", Want: one(Answer{
+			Kind: parser.Panic, Function: "main.serveTenant", Message: "the tenant has no plan", Goroutines: 2,
+		})},
 		{Name: "ancestors", Env: words("GODEBUG=tracebackancestors=5"), Want: panics("main.child", "orphaned", other)},
 		{
 			Name: "labels", Since: "go1.26", Env: words("GODEBUG=tracebacklabels=1", "GOTRACEBACK=all"),
@@ -147,6 +154,11 @@ func fatalCases() []Case {
 			"main.parseItem → main.parseValue → main.parseList → main.parseItem")},
 		{Name: "out-of-memory", Want: fatal("main.outOfMemory", "out of memory", diagnose.OutOfMemory)},
 		{Name: "threads", Want: fatal(Unknown, "thread exhaustion", diagnose.ThreadExhaustion)},
+		// Later releases let only one thread print its fatal error.
+		{
+			Name: "two-fatal-errors", Twice: "fatal error: ", FixtureOnly: true, Since: "go1.21", Before: "go1.24",
+			Want: fatal("main.unlockShelf", "unlock of unlocked mutex", diagnose.SyncMisuse),
+		},
 		{Name: "fault", Want: saying(fatal("main.fault", "fault", diagnose.MemoryFault), "SIGSEGV")},
 	}
 }
@@ -166,6 +178,7 @@ func signalCases() []Case {
 		},
 		{Name: "cgo-segv", Program: withCgo, Args: words("segv"), Since: "go1.21", Want: signal("main._Cfunc_poke", "SIGSEGV", diagnose.MemoryFault)},
 		{Name: "cgo-abort", Program: withCgo, Args: words("abort"), Want: signal("main._Cfunc_verify", "SIGABRT", diagnose.Sigabrt)},
+		{Name: "cgo-threads", Program: noThreads, Since: "go1.26", Want: signal(Unknown, "pthread_create failed", diagnose.ThreadExhaustion)},
 		{Name: "cgo-illegal", Program: withCgo, Args: words("illegal"), Want: signal("main._Cfunc_illegal", "SIGILL", diagnose.IllegalInstruction)},
 	}
 }
@@ -180,6 +193,7 @@ func livingCases() []Case {
 		{Name: "profile-1", Bug: "profile", Want: one(Answer{Kind: dump, Goroutines: 4})},
 		{Name: "profile-2", Bug: "profile", Want: one(Answer{Kind: dump, Goroutines: 4})},
 		{Name: "labelled-profile-1", Since: "go1.27", Bug: "profile", Want: one(Answer{Kind: dump, Goroutines: 4})},
+		{Name: "labelled-profile-2", Since: "go1.27", Bug: "profile", Want: one(Answer{Kind: dump, Goroutines: 4})},
 		{
 			Name: "leak-1", Program: leaker, Since: "go1.26", Bug: "leak",
 			Want: one(Answer{Kind: dump, Goroutines: 3, Findings: leaked, Says: "3 goroutines as leaked, in main.deliver"}),

@@ -34,6 +34,7 @@ var (
 	racer     = Program{module: "crasher", pkg: ".", flags: "-race"}
 	leaker    = Program{module: "crasher", pkg: ".", experiment: "goroutineleakprofile"}
 	withCgo   = Program{module: "crasher", pkg: "./cgo"}
+	noThreads = Program{module: "crasher", pkg: "./cgo/threads"}
 	suite     = Program{module: "crasher", pkg: "./suite", test: true}
 	libraries = Program{module: "libraries", pkg: "."}
 )
