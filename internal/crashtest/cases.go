@@ -91,7 +91,7 @@ func panicCases() []Case {
 		{Name: "generic", Since: "go1.21", Want: panics("main.(*queue[...]).pop", "[-1]", diagnose.IndexOutOfRange)},
 		{Name: "iterator", Since: "go1.23", Want: panics("main.iterate-range1", "divide by zero", diagnose.DivideByZero)},
 		{Name: "joined", Since: "go1.21", Want: panics("main.importRows", "row 1 has no price\nrow 2 has no price", other)},
-		{Name: "two-panics", Twice: "panic: ", FixtureOnly: true, Since: "go1.26", Want: one(Answer{
+		{Name: "two-panics", Wrapped: true, Twice: "panic: ", FixtureOnly: true, Since: "go1.26", Want: one(Answer{
 			Kind: parser.Panic, Function: "main.dropShelf", Message: "the shelf fell",
 		})},
 		{Name: "uuid", Since: "go1.27", Want: panics("main.parseID", "invalid uuid", other)},

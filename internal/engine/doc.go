@@ -32,7 +32,7 @@
 //	remembered  A start whose lines have passed, because it went idle or held too many.
 //	            A line of Go's own makes it tentative again.
 //	open        A dump that takes lines.
-//	sealed      A dump whose record held all of it. It waits only for a second printing.
+//	sealed      A dump that is complete. It waits only for a second printing, or a second thread's panic.
 //	paused      A dump that has been reported, because it went idle or was flushed.
 //	            A line that goes on with it makes it open again.
 //	gone        The end of every track.

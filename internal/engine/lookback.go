@@ -50,7 +50,7 @@ func (p *Plan) lookBack(position *entry) bool {
 	var best reading
 	for _, fit := range attempts {
 		r := read(views, 0, fit, true)
-		if len(r.parts) > 0 && r.parts[len(r.parts)-1].entry == position && (r.isLed() || len(r.parts) > len(best.parts)) {
+		if r.endsWith(position) && (r.isLed() || len(r.parts) > len(best.parts)) {
 			best = r
 		}
 		if best.isLed() {
@@ -210,11 +210,18 @@ func (r *reading) step(v *view, token *grammar.Token) grammar.Verdict {
 	}
 }
 
+// endsWith reports whether the reading has taken a position. Any log line may end in one, so the
+// line before it must share its whole wrapper, unless the position begins the reading.
+func (r *reading) endsWith(position *entry) bool {
+	n := len(r.parts)
+	return n > 0 && r.parts[n-1].entry == position && (n == 1 || r.parts[n-2].Fit != unwrap.Partial)
+}
+
 // isLed reports whether the reading begins with a start, and not with its stack.
 func (r *reading) isLed() bool { return len(r.parts) > 0 && r.parts[0].token.Role == grammar.RoleStart }
 
 // findWords lets the cursor take words from the source's lines before its first.
-// Of the process's other output, only a line that speaks of a panic counts.
+// Of the process's other output, only a logger's record that speaks of a panic counts.
 func (r *reading) findWords(first *view, before []view, token *grammar.Token) {
 	var (
 		asked []*view
@@ -227,7 +234,7 @@ func (r *reading) findWords(first *view, before []view, token *grammar.Token) {
 				continue
 			}
 			said := v.line.Said(v.Text)
-			if v.Fit == unwrap.Across && said.Level != grammar.LevelPanic && !grammar.IsMention(said.Text) {
+			if v.Fit == unwrap.Across && (!said.Logged || said.Level != grammar.LevelPanic && !grammar.IsMention(said.Text)) {
 				continue
 			}
 			if asked, texts = append(asked, v), append(texts, grammar.CutLabel(said.Text)); !yield(said) {
@@ -305,9 +312,14 @@ func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isE
 		case fit == unwrap.Renamed || fit == unwrap.Elsewhere:
 		case r.goOnFrom(t.cursor, fit):
 			return t, false
+		case fit == unwrap.Same && t.state == sealed && r.cursor.Join(&t.cursor):
+			for i := range r.parts {
+				r.parts[i].token.Mute()
+			}
+			return t, false
 		case fit == unwrap.Across && r.cursor.Echoes(&t.cursor):
 			isEcho = true
-		case t.state == sealed && r.cursor.Confirmed():
+		case t.state == sealed && fit != unwrap.Across && r.cursor.Confirmed():
 			p.close(t, Complete)
 		}
 	}
@@ -318,7 +330,12 @@ func (r *reading) goOnFrom(cursor grammar.Cursor, fit unwrap.Fit) bool {
 	var token grammar.Token
 	awaitsStack := !cursor.InStack() && fit <= unwrap.Counted
 	first := r.parts[0]
-	if first.line.Lead != nil || cursor.Step(first.Text, &token) != grammar.Part || token.Replaces == grammar.NoStacks && !(awaitsStack && token.Distinctive()) {
+	if first.line.Lead != nil || first.line.Logged() || cursor.Step(first.Text, &token) != grammar.Part {
+		return false
+	}
+	// A signal follows a logger's Fatal on its own channel.
+	printsAgain := token.Replaces == grammar.AllStacks || token.Replaces == grammar.AllButFirst && fit != unwrap.Across
+	if !printsAgain && (!awaitsStack || !token.Distinctive()) {
 		return false
 	}
 	parts := []part{{first.view, token}}

@@ -135,6 +135,9 @@ func (p *Plan) offer(r *rival, line *unwrap.Line) bool {
 	case verdict == grammar.Foreign:
 		p.change(t).cursor = cursor
 		return false
+	case verdict == grammar.Next && t.cursor.MayBeJoined():
+		p.seal(t)
+		return false
 	default:
 		p.close(t, Complete)
 		return false
@@ -179,10 +182,14 @@ func (p *Plan) sealWhole() {
 		case t.state.isStart() && t.wrapper.Enveloped():
 			p.settle(t)
 		case t.state == open && t.whole:
-			p.setState(t, sealed)
-			p.sealed = append(p.sealed, t)
+			p.seal(t)
 		}
 	}
+}
+
+func (p *Plan) seal(t *track) {
+	p.setState(t, sealed)
+	p.sealed = append(p.sealed, t)
 }
 
 // end closes a dump, or a start and the dump that it may be.

@@ -112,6 +112,11 @@ func (p *Plan) begin(e *entry) {
 	t := &track{cursor: cursor, wrapper: unwrap.Learn(&e.Line, s.Offset, s.End)}
 	t.loose, t.common = !s.Wrapped || e.Logged(), s.Soft
 	p.keep(p.add(t, tentative), e)
+	for _, waiting := range p.recentTracks() {
+		if waiting.state == sealed && !t.common {
+			p.change(waiting).fresh = true // this may be what it waits for
+		}
+	}
 }
 
 // stepFirst steps a line that may be a start.
@@ -141,7 +146,8 @@ func (p *Plan) keepBehind(r *rival, e *entry) {
 		switch cursor := t.cursor; {
 		case mayBeOwn && grammar.IsLogLine(r.Text):
 			t.bystanders += logLineCost
-		case r.Fit > unwrap.Renamed || !cursor.Step(r.Text, &p.token).Taken():
+		case r.Fit > unwrap.Partial && p.rivals[0].Fit <= unwrap.Renamed: // it is another track's
+		case r.Fit > unwrap.Partial || !cursor.Step(r.Text, &p.token).Taken():
 			t.bystanders++
 		}
 	}

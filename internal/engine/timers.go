@@ -68,8 +68,14 @@ func (s *Stream) Forget(sink Sink) { s.forgetWhere(sink, func(*track) bool { ret
 // stopWhere stops the chosen tracks from waiting for their next line.
 func (s *Stream) stopWhere(now time.Time, end End, sink Sink, chosen func(*track) bool) {
 	p := s.Plan()
+	// A start may go on with an earlier dump, so that must still be there.
 	for _, t := range p.tracks {
-		if t.state != gone && t.state != paused && t.state != remembered && chosen(t) {
+		if t.state == tentative && chosen(t) {
+			p.stop(t, end)
+		}
+	}
+	for _, t := range p.tracks {
+		if (t.state == open || t.state == sealed) && chosen(t) {
 			p.stop(t, end)
 		}
 	}
@@ -90,7 +96,7 @@ func (p *Plan) stop(t *track, end End) {
 		}
 		t = d
 	}
-	if !mayResume || t.whole || t.echo {
+	if !mayResume || t.state == sealed || t.echo {
 		p.close(t, end)
 		return
 	}

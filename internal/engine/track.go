@@ -90,10 +90,10 @@ var acceptance = map[grammar.Role]unwrap.Fit{
 	grammar.RoleHeader: unwrap.Counted, grammar.RoleSystem: unwrap.Counted, grammar.RoleCCall: unwrap.Counted,
 	grammar.RoleFrame: unwrap.Counted, grammar.RoleFunction: unwrap.Counted, grammar.RoleElision: unwrap.Counted,
 	grammar.RoleAside: unwrap.Counted, grammar.RoleAccess: unwrap.Counted, grammar.RoleOrigin: unwrap.Counted,
-	grammar.RoleGroup: unwrap.Counted,
+	grammar.RoleGroup: unwrap.Counted, grammar.RolePosition: unwrap.Counted,
 
 	// An id that looks like a name may change in the middle of a dump. No other line is so surely a dump's.
-	grammar.RoleCall: unwrap.Renamed, grammar.RoleCreator: unwrap.Renamed, grammar.RolePosition: unwrap.Renamed,
+	grammar.RoleCall: unwrap.Renamed, grammar.RoleCreator: unwrap.Renamed,
 
 	// If its source is in doubt, a start begins a track of its own.
 	grammar.RoleStart: unwrap.Same,

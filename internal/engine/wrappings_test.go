@@ -149,9 +149,9 @@ func (g *generator) damage(clean []string) []string {
 	var damaged []string
 	inStack := false
 	for i, line := range clean {
-		// Before a running goroutine's header, a foreign line looks just like the end of one dump.
+		// Before a running goroutine's header or a second thread's panic, a foreign line looks just like the end of one dump.
 		inStack = inStack || i > 0 && strings.Contains(clean[i-1], " +0x")
-		if interrupted && inStack && line != "" && !strings.Contains(line, "[running") && g.IntN(8) == 0 {
+		if interrupted && inStack && line != "" && !strings.Contains(line, "[running") && !strings.HasPrefix(line, "panic: ") && g.IntN(8) == 0 {
 			damaged = append(damaged, g.chatter())
 		}
 		switch {

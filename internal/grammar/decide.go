@@ -29,14 +29,15 @@ const (
 	paused
 
 	// Of the start.
-	ownLine     // only a platform's prefix stands before it
-	behindWords // a logger's or a program's words do
-	nested      // it has a second value
-	raisedAgain // a value was marked as recovered
-	announced   // the words before the stack speak of a panic
-	complaint   // they are a logger's record of an error
-	afterFatal  // it is the signal with which a logger's Fatal exits
-	markedQuote // a stack stands in the value, with Go's tab before each line
+	ownLine      // only a platform's prefix stands before it
+	behindWords  // a logger's or a program's words do
+	nested       // it has a second value
+	raisedAgain  // a value was marked as recovered
+	announced    // the words before the stack speak of a panic
+	complaint    // they are a logger's record of an error
+	secondThread // it is a second thread's, and so has joined the first one's dump
+	afterFatal   // it is the signal with which a logger's Fatal exits
+	markedQuote  // a stack stands in the value, with Go's tab before each line
 
 	// Of the first stack.
 	firstRuns
@@ -196,6 +197,20 @@ func (c *Cursor) isPrintedAgainBy(s Start) bool {
 	}
 	// A handler logged the panic and raised it again. Its words need not hold the value.
 	return marked && (c.tellsOf(value) || forms[c.form].kind == StackDump)
+}
+
+// MayBeJoined reports whether another thread's panic may follow. Two that fail at once print one after
+// the other, with no line between. The main goroutine is left out: its panics repeat in a crash loop.
+func (c *Cursor) MayBeJoined() bool {
+	return c.kind == Panic && c.has(confirmed) && c.stacks == 1 && c.firstID > 1 && c.foreign == 0 && c.evidence&(paused|secondThread) == 0
+}
+
+// Join reports whether the dump is that of a second thread which failed together with first's.
+// Its tokens then add only their stacks, once they have been through [Token.Mute].
+func (c *Cursor) Join(first *Cursor) bool {
+	joins := first.MayBeJoined() && c.kind == Panic && c.firstID > 1 && c.firstID != first.firstID
+	c.note(secondThread, joins)
+	return joins
 }
 
 // Echoes reports whether the dump is a logger's record of a death that the runtime has printed

@@ -158,7 +158,12 @@ func (c *Cursor) takeRareLine(text string, t *Token) bool {
 		if startsAnother(text) {
 			return false
 		}
-		c.note(confirmed, strings.HasPrefix(text, "goroutine running"))
+		if strings.HasPrefix(text, "goroutine running") {
+			c.evidence |= confirmed
+			if c.stacks == 1 { // its own thread may print it later
+				c.firstID, c.evidence = 0, c.evidence&^firstRuns
+			}
+		}
 	case strings.HasPrefix(text, "non-Go function"):
 		c.takeCall(RoleCCall, "non-Go function", t)
 		return true

@@ -88,4 +88,11 @@ type Token struct {
 // Distinctive reports whether the line has a shape that only a dump has.
 func (t *Token) Distinctive() bool { return t.Role > RoleText }
 
+// Mute keeps a token from changing the dump's message or signal.
+func (t *Token) Mute() {
+	if t.Wording = NoWords; t.Role == RoleSignal {
+		t.Role = RoleNote
+	}
+}
+
 func (t *Token) say(wording Wording, words string) { t.Wording, t.Words = wording, words }

@@ -219,7 +219,7 @@ func (c *Cursor) takeFreeText(text, indent string, logLine bool, t *Token) (_ Ve
 
 // takeValue takes one more line of the message. A panic's value may have any length.
 func (c *Cursor) takeValue(text, indent string, t *Token) Verdict {
-	free := indent != "" || c.form == FormPanic && c.has(ownLine)
+	free := indent != "" || c.form == FormPanic
 	if !free && c.spend(1, Part) == End {
 		return End
 	}

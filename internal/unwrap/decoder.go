@@ -120,7 +120,9 @@ func (d *Decoder) decodeRecord(line string, anchored bool, around envelope, dept
 			return false
 		}
 		if fields.level("") >= grammar.LevelPanic {
-			d.add(line, around, &Lead{Start: grammar.Logged(fields.said(outer, "", ""))})
+			lead := Lead{Start: grammar.Logged(fields.said(outer, "", ""))}
+			lead.Offset = len(outer)
+			d.add(line, around, &lead)
 			return true
 		}
 	}
