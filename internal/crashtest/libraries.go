@@ -139,7 +139,7 @@ func exitCases() []Case {
 		{Name: "zap-console-panic", Bug: "snapshot", Want: snapshot},
 		{Name: "zap-console-fatal", Bug: "archive", Want: archive},
 		{Name: "zap-console-error"},
-		{Name: "logrus-panic", Want: panics("main.migrate", "schema is too new", diagnose.Other)},
+		{Name: "logrus-panic", Wrapped: true, Want: panics("main.migrate", "schema is too new", diagnose.Other)},
 		{Name: "klog-fatal", Want: exits("", `lease "leader" is held`)},
 		{Name: "klog-fatal-stack", Want: exits("main.acquireLease", `lease "leader" is held`)},
 		{Name: "glog-fatal", Want: exits("main.loadConfig", "the configuration is empty")},

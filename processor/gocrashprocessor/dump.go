@@ -86,3 +86,6 @@ func (d *dumpSink) resize(size int) {
 	d.sink.stream.dumpsSize += size - d.size
 	d.size = size
 }
+
+// Update is never called, because no dump is paused.
+func (*dumpSink) Update(engine.Summary) {}

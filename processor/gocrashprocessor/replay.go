@@ -99,7 +99,7 @@ func (r *replay) open(first location) {
 func (r *replay) finish(ctx context.Context) {
 	if r.stream != nil {
 		r.apply(nil, nil, func(sink *streamSink) {
-			if r.stream.engine.Resumed(); r.end != "" {
+			if r.stream.engine.Resumed(time.Now(), sink); r.end != "" {
 				r.stream.engine.Flush(r.end, sink)
 			}
 		})

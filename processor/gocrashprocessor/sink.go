@@ -154,7 +154,7 @@ func (k *streamSink) consume(seq engine.Seq) {
 	}
 }
 
-func (k *streamSink) Open(first engine.Seq) (engine.DumpSink, engine.Progress) {
+func (k *streamSink) Open(first engine.Seq, _ []engine.Record) (engine.DumpSink, engine.Progress) {
 	s := k.stream
 	d := &dumpSink{sink: k, reporter: reporter{p: k.p, tenant: s.tenant.key, linesPass: s.linesPass, before: k.markDump(first)}}
 	// The dumps of one record share what they inherit.
