@@ -25,6 +25,8 @@ Flags:
   --format FORMAT   text: a short report (the default)
                     json: a line for each dump, with the processor's attributes
                     pprof: a goroutine profile for go tool pprof
+  --source DIR      the program's source: show the lines to blame, and work out
+                    who holds each lock
   --exits           also find deaths that left no stack, in the logs of pods,
                     systemd and the kernel
   --fail            exit with 1 if a crash is found (any type but stack_dump)
@@ -43,6 +45,7 @@ Part the items of a list with commas.
 Examples:
   kubectl logs -f my-pod | gocrash
   gocrash --exits /var/log/pods
+  gocrash --source . hang.log
   gocrash --fail-on panic,fatal_error,test_timeout,data_race test.log
   gocrash --format pprof app.log.gz > crash.pprof
 
@@ -73,6 +76,7 @@ type options struct {
 	diagnose.Options
 	gate
 	format  formatName
+	source  string
 	exits   bool
 	version bool
 	files   []string
@@ -89,6 +93,7 @@ func parseOptions(args []string) (options, error) {
 		return nil
 	})
 	flags.BoolVar(&opts.exits, "exits", false, "")
+	flags.StringVar(&opts.source, "source", "", "")
 	flags.BoolVar(&opts.version, "version", false, "")
 	flags.IntVar(&opts.MaxStacks, "max-stacks", defaultTextStacks, "")
 	flags.Func("format", "", func(value string) error {

@@ -25,18 +25,31 @@ func newProgress(out io.Writer, t terminal) *progress {
 	return &progress{out: out, terminal: t, now: time.Now, due: time.Now().Add(progressInterval)}
 }
 
-// show prints the line, if it is time to. The subject is cut to fit.
-func (p *progress) show(verb, subject, amount string) {
+// show says how much of a log has been read, if it is time to. The name is cut to fit.
+func (p *progress) show(name, amount string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	now := p.now()
-	if !p.terminal.redraws || now.Before(p.due) {
-		return
+	if now := p.now(); !now.Before(p.due) {
+		p.due = now.Add(progressInterval)
+		p.draw(fmt.Sprintf("Reading %s: %s", shortenLeft(visible(name), p.room()-len("Reading : "+amount)), amount))
 	}
-	// A line that wraps could not be erased.
-	subject = shortenLeft(visible(subject), max(p.terminal.width, minWidth)-len(verb+" : "+amount+" "))
-	fmt.Fprintf(p.out, "\r\x1b[K%s %s: %s", verb, subject, amount)
-	p.due, p.shown = now.Add(progressInterval), true
+}
+
+// step shows a step of work that is known to be slow. An empty one ends it.
+func (p *progress) step(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.terminal.redraws {
+		p.draw(shorten(visible(text), p.room()))
+	}
+}
+
+// room is less than the terminal's width: a line that wraps could not be erased.
+func (p *progress) room() int { return max(p.terminal.width, minWidth) - 1 }
+
+func (p *progress) draw(line string) {
+	fmt.Fprint(p.out, "\r\x1b[K", line)
+	p.shown = line != ""
 }
 
 // hide erases the line, and keeps it away while write runs.
@@ -44,8 +57,7 @@ func (p *progress) hide(write func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.shown {
-		fmt.Fprint(p.out, "\r\x1b[K")
-		p.shown = false
+		p.draw("")
 	}
 	write()
 }
@@ -62,9 +74,9 @@ func (p *progress) watch(source io.Reader, name string, size int64) io.Reader {
 		switch read += int64(n); {
 		case n == 0 || read < megabyte:
 		case size >= read:
-			p.show("Reading", name, fmt.Sprintf("%d%% of %d MB", 100*read/size, size/megabyte))
+			p.show(name, fmt.Sprintf("%d%% of %d MB", 100*read/size, size/megabyte))
 		default:
-			p.show("Reading", name, fmt.Sprintf("%d MB", read/megabyte))
+			p.show(name, fmt.Sprintf("%d MB", read/megabyte))
 		}
 		return n, err
 	})

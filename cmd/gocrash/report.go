@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"sync"
 
@@ -38,6 +39,7 @@ type reporter struct {
 	mu       sync.Mutex
 	out      *bufio.Writer
 	format   format
+	code     *codebase
 	services services
 	failed   bool
 	writeErr error
@@ -45,9 +47,19 @@ type reporter struct {
 
 func report(ctx context.Context, opts options, con console) int {
 	r := &reporter{opts: opts, con: con, out: bufio.NewWriter(con.out), meter: newProgress(con.err, con.errTerminal)}
+	if opts.source != "" {
+		var err error
+		if r.code, err = openCodebase(opts.source, r.meter, r.warn); err != nil {
+			con.warn("--source: %v", err)
+			return exitTrouble
+		}
+	}
 	switch opts.format {
 	case formatText:
-		r.format = newTextFormat(r.out, con.outTerminal, opts.MaxStacks, &r.services)
+		r.format = &textFormat{
+			page: newPage(r.out, con.outTerminal), maxStacks: opts.MaxStacks,
+			services: &r.services, code: r.code, printed: map[string]bool{},
+		}
 	case formatJSON:
 		r.format = jsonFormat{r.out, opts.MaxStacks}
 	case formatPprof:
@@ -137,9 +149,11 @@ func (r *reporter) scan(scanner *crashlog.Scanner, name string, feed *feed) {
 	open.close()
 }
 
-// examine goes further than the scanner's report: it lists every group.
+// examine goes further than the scanner's report: it lists every group, and reads the source.
 func (r *reporter) examine(d *parser.Dump) diagnose.Report {
-	return diagnose.Examine(d, diagnose.Options{Modules: r.opts.Modules, MaxStacks: math.MaxInt})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return diagnose.Examine(d, diagnose.Options{Modules: r.opts.Modules, MaxStacks: math.MaxInt, Source: r.code.reading(d)})
 }
 
 func (r *reporter) addDeaths(deaths []exits.Death[*logLine], live bool) {
@@ -181,5 +195,7 @@ func (r *reporter) write(text func() error) {
 // trouble says at once that a dump may be missed.
 func (r *reporter) trouble(name string, err error) {
 	r.troubled = true
-	r.meter.hide(func() { r.con.warn("%s: %v", displayName(name), withoutPath(err)) })
+	r.warn(fmt.Sprintf("%s: %v", displayName(name), withoutPath(err)))
 }
+
+func (r *reporter) warn(text string) { r.meter.hide(func() { r.con.warn("%s", text) }) }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -28,12 +27,9 @@ type textFormat struct {
 	*page
 	maxStacks int
 	services  *services
+	code      *codebase
 	tally     tally
 	printed   map[string]bool
-}
-
-func newTextFormat(out io.Writer, t terminal, maxStacks int, all *services) *textFormat {
-	return &textFormat{page: newPage(out, t), maxStacks: maxStacks, services: all, printed: map[string]bool{}}
 }
 
 func (f *textFormat) count(c *crash) { f.tally.add(c) }
@@ -106,11 +102,12 @@ func (f *textFormat) dump(c *crash) {
 		f.field("Diagnosis", bold, c.details.Diagnosis)
 	}
 	for _, note := range c.details.Notes {
-		f.field("", plain, note)
+		f.field("Also", plain, note)
 	}
 	if findings := c.findings(); len(findings) > 0 {
 		f.field("Findings", yellow, join(findings))
 	}
+	f.chains(c.details.Patterns)
 	if logged := c.seen.stamp.String(); logged != "" {
 		f.field("Logged", plain, logged)
 	}
@@ -129,6 +126,7 @@ func (f *textFormat) culprit(c *crash) {
 	if c.details.Culprit.File != "" {
 		f.path(label, c.details.Culprit.File+":"+strconv.Itoa(c.details.Culprit.Line))
 	}
+	f.culpritLines(c.details.Culprit)
 	label = "Called from"
 	for _, caller := range c.details.Callers(shownCallers) {
 		f.labelled(label, plain, f.fitted(diagnose.Located(caller)))
