@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -22,10 +23,29 @@ func assembled(text string) (dumps []*parser.Dump) {
 
 // bugLabel is equal for the cases that are one bug.
 func bugLabel(f crashtest.Fixture) string {
-	if f.Name == "healthy" { // a dump with no finding shows no bug, whatever the program
-		return "profile"
+	for _, row := range sameBugs {
+		if m := row.names.FindStringSubmatch(f.Name); m != nil && f.Bug == f.Name {
+			return row.label + strings.Join(m[1:], "")
+		}
 	}
 	return f.Bug
+}
+
+// sameBugs has the bugs that several programs share, which the fingerprint tells apart. The first match wins.
+var sameBugs = []struct {
+	names *regexp.Regexp
+	label string
+}{
+	{regexp.MustCompile(`^healthy$`), "profile"}, // a dump with no finding shows no bug
+	{regexp.MustCompile(`^cgo-threads$`), "threads"},
+	{regexp.MustCompile(`^goleak-`), "goleak"},
+	{regexp.MustCompile(`^logrus-.*-dies$`), "logrus"},
+	{regexp.MustCompile(`^panic-nil$`), "panic-nil"},
+	// The limits that docs/bugs.md states: the log lacks the function's package, or the error gains words.
+	{regexp.MustCompile(`^(?:lambda|zerolog-.*-frames)-(nil|value)$`), "short names "},
+	{regexp.MustCompile(`^cockroach-errors-.*value$`), "wrapped error"},
+	// Two bugs of testdata/libraries/shop, as each library reports them.
+	{regexp.MustCompile(`-(nil|value)$`), "shop "},
 }
 
 func TestOneBugHasOneIDAndNoTwoShareOne(t *testing.T) {

@@ -27,9 +27,9 @@ func hangParts(d *parser.Dump, r Report, own ownCode) bugParts {
 	case r.Cause == TestTimeout:
 		groups = (&examination{dump: d, cause: r.Cause}).blockedTests()
 	case r.Cause == Deadlock:
-		for i := range d.Groups {
-			groups = append(groups, &d.Groups[i])
-		}
+		groups = allGroups(d)
+	case isToolsReport(d):
+		parts.message, groups = wordingOf(d, r), append(allGroups(d), &d.First)
 	case d.Kind == parser.StackDump && d.Count <= 1:
 		groups = append(groups, &d.First)
 	default: // what a healthy process is doing changes from one moment to the next
@@ -39,4 +39,17 @@ func hangParts(d *parser.Dump, r Report, own ownCode) bugParts {
 		parts.places = append(parts.places, own.place(g.Stack, false))
 	}
 	return parts
+}
+
+func allGroups(d *parser.Dump) (groups []*parser.Group) {
+	for i := range d.Groups {
+		groups = append(groups, &d.Groups[i])
+	}
+	return groups
+}
+
+// isToolsReport matches a few stacks that a tool such as goleak has picked, and words that say why.
+func isToolsReport(d *parser.Dump) bool {
+	const fewStacks = 4
+	return d.Kind == parser.StackDump && d.Message != "" && len(d.First.Frames) > 0 && len(d.Groups) <= fewStacks
 }

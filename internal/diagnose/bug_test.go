@@ -42,7 +42,8 @@ func TestOneBug(t *testing.T) {
 		"sides of a race": {raceOf(stack(total, caller), stack("main.b /a.go")), raceOf(stack("main.b /a.go", caller), stack(total))},
 		"values":          {fatal(`dial 10.0.0.1:80 for "a b" user=bob [x y] failed: /a/b`), fatal(`dial db.local:5432 for "c" user="al ice" [] failed: /c`)},
 		"ids and dates":   {fatal("job deadbeef of Mon Jan 2 is lost"), fatal("job 3fa9c0de-11 of Tue Feb 9 is lost")},
-		"console logger":  {fatal("no db: refused"), fatal("no db\t" + `{"tries": 3, "error": "refused"}`)},
+		"logger's fields": {fatal("no db"), fatal("no db tries=3")},
+		"handler's words": {panicIn(total), saying(parser.RecoveredPanic, "request /a/7 failed: boom", total)},
 	} {
 		assert.Equal(t, examine(pair[0]).Bug.ID, examine(pair[1]).Bug.ID, name)
 	}
@@ -52,6 +53,7 @@ func TestTwoBugs(t *testing.T) {
 	for name, pair := range map[string][2]*parser.Dump{
 		"cause":             {saying(parser.Panic, nilMessage, total), saying(parser.Panic, "send on closed channel", total)},
 		"fatals in main":    {saying(parser.LogFatal, "no db", "main.main /a.go"), saying(parser.LogFatal, "no URL", "main.main /a.go")},
+		"fields alone":      {saying(parser.Exit, "port=0"), saying(parser.Exit, "user=ann")},
 		"library's callers": {panicIn(cached, total), panicIn(cached, caller)},
 		"helper's callers":  {panicIn("main.must /a.go", total), panicIn("main.must /a.go", caller)},
 		"checkout":          {panicIn("main.checkout /a.go", caller), panicIn("main.checkStock /a.go", caller)},
@@ -82,7 +84,7 @@ func TestBugIDIsAsDocumented(t *testing.T) {
 		{saying(parser.Panic, nilMessage, total, caller), "nil_dereference||shop/orders.Order.Total", "nil dereference in orders.(*Order).Total"},
 		{
 			saying(parser.Panic, `order 17 of "ann" failed: tries=3`, "main.must /a.go", "main.checkout /a.go"),
-			"panic|order of failed tries|main.checkout", "panic in main.checkout: order … of … failed: tries=…",
+			"panic|order of failed|main.checkout", "panic in main.checkout: order … of … failed: tries=…",
 		},
 		{panicIn("shop/mw.Auth.func1 /app/mw/mw.go"), "panic|boom|mw/mw.go:Auth", "panic in mw.Auth: boom"},
 		{saying(parser.Panic, "main.code(7)", "main.f /a.go"), "panic|main.code|main.f", "panic in main.f: main.code"},

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"encoding/json"
 	"regexp"
 	"strings"
 	"unicode"
@@ -32,7 +31,7 @@ func wordingOf(d *parser.Dump, r Report) wording {
 		message = panicValue(message)
 	default:
 	}
-	line := withErrorField(firstLine(message))
+	line := firstLine(message)
 	w := wordsOf(line)
 	if n := valueLen(line); w.key == "" && n > 0 && line[0] == '"' { // the whole was printed with %q
 		return wordsOf(strings.Trim(line[:n], `"`))
@@ -40,25 +39,15 @@ func wordingOf(d *parser.Dump, r Report) wording {
 	return w
 }
 
-// withErrorField spells a console logger's `message {"error": "reason"}` as its JSON record's message is.
-func withErrorField(line string) string {
-	at := strings.Index(line, `{"`)
-	var fields struct {
-		Error string `json:"error"`
-	}
-	if at <= 0 || json.Unmarshal([]byte(line[at:]), &fields) != nil || fields.Error == "" {
-		return line
-	}
-	return strings.TrimSpace(line[:at]) + ": " + firstLine(fields.Error)
-}
-
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return line
 }
 
-// recoverersWords match a clause that speaks of the panic, and all before it on its line: "http: panic serving ADDRESS: ".
-var recoverersWords = regexp.MustCompile(`(?i)^.*\b(?:panic(?:ked|ed|king)?|recover(?:ed|ing|y)?)\b.*?(?::\s|\n)`)
+// recoverersWords match a clause that speaks of the panic, or says only that some work failed, and all
+// before it on its line: "http: panic serving ADDRESS: ", "job 7 failed: ".
+var recoverersWords = regexp.MustCompile(`(?i)^.*\b(?:(?:panic(?:ked|ed|king)?|recover(?:ed|ing|y)?)\b.*?(?::\s|\n)|` +
+	`(?:job|task|request|call|handler|worker)(?: \S+)? (?:failed|crashed):\s)`)
 
 // panicValue drops what a recovering handler put before the value, which differs from one handler to the next.
 func panicValue(message string) string {
@@ -73,7 +62,7 @@ func panicValue(message string) string {
 //	order 17 of "ann" failed: dial tcp 10.0.0.5:5432: refused, tries=3
 //	order … of … failed: dial tcp …: refused, tries=…
 func wordsOf(line string) wording {
-	var words, shown []string
+	var words, keys, shown []string
 	for line = strings.TrimSpace(line); line != "" && len(words) < maxWords; line = strings.TrimSpace(line) {
 		n := tokenLen(line)
 		token := strings.TrimRight(line[:n], ":,.;!?")
@@ -81,7 +70,10 @@ func wordsOf(line string) wording {
 		line = line[n:]
 
 		word, hasValue := plainWord(token)
-		if word != "" {
+		isField := word != "" && strings.HasPrefix(token, word+"=")
+		if isField { // a logger adds fields to some calls and not to others
+			keys = append(keys, word)
+		} else if word != "" {
 			words = append(words, word)
 		}
 		last := len(shown) - 1
@@ -90,11 +82,14 @@ func wordsOf(line string) wording {
 			shown = append(shown, token+punctuation)
 		case word == "" && last >= 0 && strings.HasSuffix(strings.TrimRight(shown[last], ",:"), valueMark):
 			shown[last] = strings.TrimRight(shown[last], ",:") + punctuation // one mark for values in a row
-		case strings.HasPrefix(token, word+"="):
+		case isField:
 			shown = append(shown, word+"="+valueMark+punctuation)
 		default:
 			shown = append(shown, word+valueMark+punctuation)
 		}
+	}
+	if len(words) == 0 {
+		words = keys
 	}
 	title := strings.TrimPrefix(strings.TrimPrefix(strings.Join(shown, " "), valueMark+": "), valueMark+" ")
 	return wording{strings.Join(words, " "), clip(strings.TrimRight(title, ":,.; "))}
