@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -108,6 +109,31 @@ func TestSkippingChangesNothing(t *testing.T) {
 		}
 		assert.Equal(t, want, got, f.String())
 	}
+}
+
+func TestADumpThatGoesOnIsReportedAgain(t *testing.T) {
+	text := fixture(t, "crowd")
+	half := len(text)/2 + strings.Index(text[len(text)/2:], "\ngoroutine ") + 1
+	r, w := io.Pipe()
+	s := NewScanner(io.MultiReader(strings.NewReader(text[:half]), r))
+	s.IdleTimeout = 200 * time.Millisecond
+
+	require.True(t, s.Scan())
+	first := s.Report()
+	assert.Equal(t, Idle, first.End)
+	assert.False(t, first.Update)
+
+	go func() {
+		_, err := io.WriteString(w, text[half:])
+		w.CloseWithError(err)
+	}()
+	require.True(t, s.Scan())
+	assert.True(t, s.Report().Update)
+	assert.Equal(t, first.Line, s.Report().Line)
+	assert.Equal(t, 121, s.Report().Dump.Count)
+	assert.Less(t, first.Dump.Count, 121, "the first report is the caller's to keep")
+	assert.False(t, s.Scan())
+	assert.NoError(t, s.Err())
 }
 
 func TestWhatCameBeforeAnErrorIsReported(t *testing.T) {

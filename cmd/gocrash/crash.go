@@ -54,5 +54,9 @@ type sighting struct {
 	stamp    stamp.Stamp
 }
 
-// before reports whether the times prove that s came before other. Where they do not, the order of reading holds.
-func (s sighting) before(other sighting) bool { return s.stamp.Before(other.stamp) }
+// before reports whether the times, or else the lines of one file, show that s came before other.
+// Where they do not, the order of reading holds.
+func (s sighting) before(other sighting) bool {
+	byLine := s.position.file == other.position.file && s.position.line < other.position.line
+	return s.stamp.Before(other.stamp) || byLine && !other.stamp.Before(s.stamp)
+}

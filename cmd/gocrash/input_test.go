@@ -109,3 +109,21 @@ func TestWhatADirectoryHidesIsNamed(t *testing.T) {
 		assert.Contains(t, got.err, says)
 	}
 }
+
+func TestEveryPodOfAClusterIsReported(t *testing.T) {
+	const pods = 5000
+	lines := collectortest.Lines(fixture(t, "string"))
+	var inTurn, interleaved strings.Builder
+	for i := range pods * len(lines) {
+		const format = "[pod/shop-%d/app] %s\n"
+		fmt.Fprintf(&inTurn, format, i/len(lines), lines[i%len(lines)])
+		fmt.Fprintf(&interleaved, format, i%pods, lines[i/pods])
+	}
+	for _, log := range []string{inTurn.String(), interleaved.String()} {
+		got := built(t, "", log, "--fail")
+		assert.Equal(t, exitCrashed, got.code)
+		assert.Empty(t, got.err)
+		assert.Contains(t, got.out, "5000 dumps, 1 bug\n")
+		assert.Contains(t, got.out, "First seen   stdin:1\n")
+	}
+}

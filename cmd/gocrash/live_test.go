@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
 // A follower is the built command at the end of a pipe that stays open.
@@ -103,4 +105,28 @@ func TestAQuitIsLeftToTheWriter(t *testing.T) {
 	got := f.wait()
 	assert.Equal(t, exitOK, got.code)
 	assert.Contains(t, got.out, "signal (sigquit) at ")
+}
+
+func TestADumpThatStallsCountsOnce(t *testing.T) {
+	text := fixture(t, "crowd")
+	half := len(text)/2 + strings.Index(text[len(text)/2:], "\ngoroutine ") + 1
+	stalled := func(t *testing.T, format string) result {
+		f := follow(t, "--format", format)
+		f.write(text[:half])
+		f.await("too many subscribers")
+		f.write(text[half:] + fixture(t, "divide"))
+		require.NoError(t, f.in.Close())
+		return f.wait()
+	}
+	t.Run("text", func(t *testing.T) {
+		out := stalled(t, "text").out
+		assert.Regexp(t, `panic goes on at stdin:1\n(  .*\n)*  Goroutines   121\n`, out)
+		assert.Contains(t, out, "2 dumps, 2 bugs")
+		assert.NotContains(t, out, "Growth")
+	})
+	t.Run("json", func(t *testing.T) {
+		update := jsonLines(t, stalled(t, "json").out)[0]
+		assert.Subset(t, update, map[string]any{keyUpdate: true, keyLine: 1.0, record.GoroutineCount: 121.0})
+		assert.NotContains(t, update, record.Type)
+	})
 }
