@@ -92,8 +92,8 @@ func (c *orderCheck) add(line string) {
 	if c.lines < timedLines {
 		c.addTime(stamp.Find(line, ""))
 	}
-	if c.timesFall() && !c.stackAbove && scan.Index(line) >= 0 && strings.Count(line, ".go") < 2 {
-		c.stackAbove = strings.Count(strings.Join(c.last[:], "\n"), ".go") >= 2
+	if c.timesFall() && !c.stackAbove && scan.Index(line) >= 0 && strings.Count(line, ".go:") < 2 {
+		c.stackAbove = strings.Count(strings.Join(c.last[:], "\n"), ".go") >= 2 // a colour may come before the colon
 	}
 	if c.undecided() {
 		c.after = appendShape(c.after, line)
