@@ -58,7 +58,28 @@ func (o ownCode) place(s parser.Stack, raised bool) parser.Frame {
 	if len(frames) == 0 {
 		return parser.Frame{}
 	}
-	return frames[max(slices.IndexFunc(frames, func(f parser.Frame) bool { return !raised || !isHelper(f) }), 0)]
+	at := slices.IndexFunc(frames, func(f parser.Frame) bool { return !raised || !isHelper(f) })
+	return outOfMain(frames[max(at, 0)], s)
+}
+
+// libraryFile matches a file whose directory could be a package's, and is no build's root such as /app or /tmp/build7.
+var libraryFile = regexp.MustCompile(`[^/]/([a-z]+)/[^/]+\.go$`)
+
+// outOfMain gives a closure that was inlined into package main the package of its directory, unless
+// something shows that main lies there.
+func outOfMain(f parser.Frame, s parser.Stack) parser.Frame {
+	name, inMain := strings.CutPrefix(f.Function, "main.")
+	dir := libraryFile.FindStringSubmatch(f.File)
+	if !inMain || dir == nil || inlinedInto(name) == "" || path.Base(f.File) == "main.go" || strings.Contains(f.File, "/cmd/") {
+		return f
+	}
+	for _, other := range append(slices.Clip(s.Frames), s.Creator) {
+		if name, ok := strings.CutPrefix(other.Function, "main."); ok && inlinedInto(name) == "" && path.Dir(other.File) == path.Dir(f.File) {
+			return f
+		}
+	}
+	f.Function = dir[1] + "." + name
+	return f
 }
 
 // accessPlace names one side of a race, also one that lies wholly in the standard library.
@@ -96,15 +117,15 @@ type placeName struct{ key, title string }
 func nameOf(f parser.Frame) placeName {
 	pkg, name := splitFunction(f.Function)
 	name = withoutTypeArguments(name)
-	declared, closure := declaration(name)
+	declared, closure := closureOf(name)
 	switch {
 	case f.Function == "":
 		file := path.Join(libraryDirectory(f.File), path.Base(f.File))
 		return placeName{file, clip(file)}
 	case closure:
-		return closureNameOf(f, strings.ReplaceAll(pkg, "%2e", "."), name, declared)
-	case declared == "init": // numbered, where a package has several
-		name = declared
+		return closureNameOf(f, strings.ReplaceAll(pkg, "%2e", "."), declared, inlinedInto(name) != "")
+	case strings.HasPrefix(name, "init."): // numbered, where a package has several
+		name = "init"
 	}
 	title := ShortName(parser.Frame{Function: pkg + "." + name})
 	return placeName{pkg + "." + receiverMarks.Replace(name), strings.ReplaceAll(title, "%2e", ".")}
@@ -126,18 +147,36 @@ func withoutTypeArguments(name string) string {
 	}, name)
 }
 
+// closureOf returns the function around a closure, with its pointer receiver, and whether name is a closure's.
+// One that was inlined into another closure has only a number: "Routes.func4.Sorted.1".
+func closureOf(name string) (declared string, ok bool) {
+	declared, ok = declaration(name)
+	ok = ok || declared != "init" && isNumbered(name[strings.LastIndexByte(name, '.')+1:], "")
+	before := name[:max(strings.LastIndex(name, "."+declared), 0)]
+	if receiver := before[strings.LastIndexByte(before, '.')+1:]; strings.HasPrefix(receiver, "(*") {
+		declared = receiver + "." + declared
+	}
+	return declared, ok
+}
+
+// inlinedInto returns the callers that stand before a closure's own function in its name, or "".
+func inlinedInto(name string) string {
+	name = withoutTypeArguments(name)
+	declared, ok := closureOf(name)
+	if !ok {
+		return ""
+	}
+	return name[:max(strings.LastIndex(name, "."+declared), 0)]
+}
+
 // closureNameOf names a closure by the function around it, because its number changes with any edit above.
 // Inlining puts the caller's package and name before that function's, so there the file tells the package.
 //
 //	shop/mw.Recover.func1       /app/mw/mw.go    mw.Recover
 //	main.main.Recover.func6     /app/mw/mw.go    mw.Recover
-func closureNameOf(f parser.Frame, pkg, name, declared string) placeName {
-	before := strings.TrimSuffix(name[:max(strings.LastIndex("."+name, "."+declared), 0)], ".")
-	if receiver := before[strings.LastIndexByte(before, '.')+1:]; strings.HasPrefix(receiver, "(*") {
-		before, declared = strings.TrimSuffix(before, receiver), receiver+"."+declared
-	}
+func closureNameOf(f parser.Frame, pkg, declared string, inlined bool) placeName {
 	home := strings.TrimSuffix(path.Base(pkg), "_test")
-	if inlined := before != ""; inlined && pkg == "main" {
+	if inlined && pkg == "main" {
 		home = cmp.Or(libraryDirectory(f.File), home)
 	} else if inlined {
 		home = directory(f.File)

@@ -46,8 +46,8 @@ func firstLine(text string) string {
 
 // recoverersWords match a clause that speaks of the panic, or says only that some work failed, and all
 // before it on its line: "http: panic serving ADDRESS: ", "job 7 failed: ".
-var recoverersWords = regexp.MustCompile(`(?i)^.*\b(?:(?:panic(?:ked|ed|king)?|recover(?:ed|ing|y)?)\b.*?(?::\s|\n)|` +
-	`(?:job|task|request|call|handler|worker)(?: \S+)? (?:failed|crashed):\s)`)
+var recoverersWords = regexp.MustCompile(`(?i)^(?:.*\b(?:panic(?:ked|ed|king)?|recover(?:ed|ing|y)?)\b.*?(?::\s|\n)|` +
+	`(?:\S+: )?(?:job|task|request|call|handler|worker)(?: \S*[\d/"]\S*)? (?:failed|crashed):\s)`)
 
 // panicValue drops what a recovering handler put before the value, which differs from one handler to the next.
 func panicValue(message string) string {

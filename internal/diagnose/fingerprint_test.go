@@ -17,18 +17,20 @@ import (
 const misnamedClosure = "go1.17/closure"
 
 // A ledger fails a test when a bug gets two fingerprints, or two bugs get one.
+// Builds must not change a bug's id either.
 type ledger struct{ byBug, byFingerprint map[string]sighting }
 
-type sighting struct{ where, bug, fingerprint string }
+type sighting struct{ where, bug, fingerprint, id string }
 
 func (l ledger) add(t *testing.T, where string, c crashtest.Case, text string) {
 	t.Helper()
 	dumps := parse(t, text)
 	assert.Len(t, dumps, len(c.Want), where)
 	for _, d := range dumps {
-		got := sighting{where, c.Bug, examine(d).Fingerprint}
+		got := sighting{where, c.Bug, examine(d).Fingerprint, examine(d).Bug.ID}
 		if first, ok := l.byBug[got.bug]; ok {
 			assert.Equal(t, first.fingerprint, got.fingerprint, "%s and %s are one bug", first.where, where)
+			assert.Equal(t, first.id, got.id, "%s and %s are one bug", first.where, where)
 		} else {
 			l.byBug[got.bug] = got
 		}
@@ -53,7 +55,7 @@ func TestOneBugOneFingerprint(t *testing.T) {
 	edit := strings.NewReplacer(
 		"\nfunc ", "\n\n\nfunc ",
 		"func(int) {\n\treturn", "func(int) {\n\tnothing = func() {}\n\treturn",
-		"the ledger is closed", "ledger 42 is closed",
+		"the ledger is closed", "the ledger 42 is closed",
 	).Replace
 	for _, build := range []struct {
 		name, flag, env string
