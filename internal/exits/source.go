@@ -29,7 +29,7 @@ func (s Source) beside(other Source) bool {
 }
 
 // podLog matches the kubelet's NAMESPACE_POD_UID/CONTAINER/RESTARTS.log, also once it is rotated.
-var podLog = regexp.MustCompile(`[^/\\_]+_[^/\\_]+_([^/\\_]+)[/\\]([^/\\]+)[/\\](\d+)\.log[^/\\]*$`)
+var podLog = regexp.MustCompile(`([^/\\_]+_[^/\\_]+_([^/\\_]+)[/\\][^/\\]+)[/\\](\d+)\.log[^/\\]*$`)
 
 // SourceOfFile names a container's run by the path of its log. Any other file has no name.
 func SourceOfFile(path string) Source {
@@ -38,5 +38,5 @@ func SourceOfFile(path string) Source {
 		return Source{}
 	}
 	restarts, _ := strconv.Atoi(m[3])
-	return Source{Container: m[1] + "/" + m[2], Pod: m[1], Restarts: restarts}
+	return Source{Container: m[1], Pod: m[2], Restarts: restarts}
 }

@@ -83,7 +83,7 @@ func TestSourceOf(t *testing.T) {
 	pod := fields{"k8s.namespace.name": "n", "k8s.pod.uid": "u", "k8s.container.name": "app"}
 	assert.Equal(t, exits.Source{Pod: "u", Container: "n/u/app", Restarts: 3},
 		record.SourceOf(resourceWith(t, pod), logRecord(t, "", fields{"k8s.container.restart_count": "3"})))
-	assert.Equal(t, exits.Source{Pod: "u", Container: "u/app", Restarts: 3, Service: "3"},
+	assert.Equal(t, exits.Source{Pod: "u", Container: "n_shop-0_u/app", Restarts: 3, Service: "3"},
 		record.SourceOf(resourceWith(t, nil), logRecord(t, "", fields{"log.file.path": "/var/log/pods/n_shop-0_u/app/3.log"})))
 	assert.Equal(t, exits.Source{Service: "shop"},
 		record.SourceOf(resourceWith(t, nil), logRecord(t, `{"appname":"systemd"}`, fields{"log.file.name": "shop.log", "appname": "systemd"})))

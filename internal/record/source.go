@@ -42,9 +42,9 @@ func SourceOf(resource pcommon.Resource, lr plog.LogRecord) exits.Source {
 		}
 	}
 
-	pod, container := get("k8s.pod.uid", "k8s.pod.name"), get("k8s.container.name")
-	if restarts, err := strconv.Atoi(get("k8s.container.restart_count")); err == nil && pod+container != "" {
-		s.Pod, s.Container, s.Restarts = pod, path.Join(get("k8s.namespace.name"), pod, container), restarts
+	container := path.Join(get("k8s.namespace.name"), get("k8s.pod.name"), get("k8s.pod.uid"), get("k8s.container.name"))
+	if restarts, err := strconv.Atoi(get("k8s.container.restart_count")); err == nil && container != "" {
+		s.Pod, s.Container, s.Restarts = get("k8s.pod.uid"), container, restarts
 	}
 	return s
 }
