@@ -83,11 +83,18 @@ func suspicion(g *parser.Group) int {
 	}
 }
 
+// serverPool is the size from which idle workers are taken for a server's, and not for those of a job that has ended.
+const serverPool = 16
+
 // cannotIdle reports whether g waits for something that another goroutine owes it.
 func (e *examination) cannotIdle(g *parser.Group, all []*parser.Group) bool {
 	switch waitOf(g) {
-	case onSend, onMutex, onNilChannel, onWaitGroup, onSemaphore:
+	case onSend, onMutex, onNilChannel, onSemaphore:
 		return true
+	case onWaitGroup: // a server may wait for its pool in this way until it is stopped
+		return !slices.ContainsFunc(all, func(other *parser.Group) bool {
+			return other.Count >= serverPool && e.isPool(&crowd{count: other.Count, groups: []*parser.Group{other}})
+		})
 	case onCond:
 		return isMain(g)
 	case onReceive, onSelect:

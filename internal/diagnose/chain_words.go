@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -12,7 +11,7 @@ import (
 func lockNames(links []link) map[*lock]string {
 	names, uses := map[*lock]string{}, map[string]int{}
 	for _, k := range links {
-		names[k.lock] = k.lock.title()
+		names[k.lock] = k.title()
 		uses[names[k.lock]]++
 	}
 	for l, name := range names {
@@ -23,18 +22,18 @@ func lockNames(links []link) map[*lock]string {
 	return names
 }
 
-func (l *lock) title() string {
-	if name := l.name(); name != nil {
+func (k link) title() string {
+	if name := k.lock.name(); name != nil {
 		return clip(name.Text)
 	}
-	waiter, _ := l.commonestWaiter()
+	waiter, _ := k.lock.commonestWaiter()
 	what := "lock"
 	if waiter.request == toRunOnce {
 		what = "Once"
 	}
 	// A method can also take a global lock, or another object's.
-	if owner := waiter.ownerType(); owner != "" && (l.object == 0 || l.mayLieIn(l.object)) {
-		return clip(owner[strings.LastIndexByte(owner, '.')+1:]) + "'s " + what
+	if owner := waiter.ownerType(); owner != "" && owner == k.types[k.frame] && (k.lock.object == 0 || k.lock.mayLieIn(k.lock.object)) {
+		return "the " + clip(owner[strings.LastIndexByte(owner, '.')+1:]) + " " + what
 	}
 	return "a " + what
 }
@@ -50,28 +49,46 @@ func waitFor(r request, name string) string {
 	}
 }
 
-// chainSentence names the blocker before its victims. name and longest are those of the chain's first lock.
-func chainSentence(p Pattern, name string, longest time.Duration) string {
+// chainSentence names the blocker before its victims. first is the chain's first lock, and name its name.
+func chainSentence(p Pattern, name string, first *lock) string {
 	probably := ""
 	if p.Inferred {
 		probably = "probably "
 	}
-	some := ""
-	if len(p.Groups) > len(p.Chain) {
-		some = "most often "
-	}
-	victims := fmt.Sprintf("%s for it, %sin %s%s.", plural(p.Victims, "goroutine waits", "goroutines wait"),
-		some, Located(p.Chain[len(p.Chain)-1].WaitsAt), forUpTo(longest))
+	var sentence string
 	switch p.Finding {
 	case BlockedHolder:
 		holder := p.Chain[0]
-		return fmt.Sprintf("%s %sholds %s while it waits %s%s. %s",
-			Located(holder.HoldsIn), probably, held(holder), holder.Waits, elsewhere(holder), victims)
+		sentence = fmt.Sprintf("%s %sholds %s while it waits %s%s. %s",
+			subject(holder), probably, held(holder), holder.Waits, elsewhere(holder), victimsSentence(p, first))
 	case AbandonedLock:
-		return fmt.Sprintf("Nobody in the dump holds %s: %s. %s", name, exitsClause(p.Exits), victims)
+		sentence = fmt.Sprintf("Nobody in the dump holds %s: %s. %s", name, exitsClause(p.Exits), victimsSentence(p, first))
 	default:
-		return cycleSentence(p, probably)
+		sentence = cycleSentence(p, probably)
 	}
+	if p.Repeats > 0 {
+		sentence += " At least " + plural(p.Repeats, "other object hangs", "other objects hang") + " in the same way."
+	}
+	return sentence
+}
+
+func victimsSentence(p Pattern, l *lock) string {
+	where := " in "
+	if _, n := l.commonestWaiter(); n < l.count {
+		where = fmt.Sprintf(", %d of them in ", n)
+	}
+	sentence := plural(l.count, "goroutine waits", "goroutines wait") + " for it" + where + Located(p.Chain[len(p.Chain)-1].WaitsAt) + forUpTo(l.maxWait)
+	if more := p.Victims - l.count; more > 0 {
+		sentence += ", and " + plural(more, "more waits", "more wait") + " behind those"
+	}
+	return sentence + "."
+}
+
+func subject(p Party) string {
+	if p.OrIn == (parser.Frame{}) {
+		return Located(p.HoldsIn)
+	}
+	return Located(p.HoldsIn) + ", or its callee " + ShortName(p.OrIn) + ","
 }
 
 func cycleSentence(p Pattern, probably string) string {
@@ -83,7 +100,7 @@ func cycleSentence(p Pattern, probably string) string {
 			continue
 		}
 		holders++
-		clauses = append(clauses, fmt.Sprintf("%s holds %s and waits %s%s", Located(party.HoldsIn), held(party), party.Waits, elsewhere(party)))
+		clauses = append(clauses, fmt.Sprintf("%s holds %s and waits %s%s", subject(party), held(party), party.Waits, elsewhere(party)))
 	}
 	opening := "There is " + probably + "a lock cycle: "
 	if holders == 1 {

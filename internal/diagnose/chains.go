@@ -27,29 +27,41 @@ type chain struct {
 	links   []link
 	exits   []Exit
 	behind  []*lock // every lock that waits for it, its own included
+	repeats []*chain // the same bug in other objects
 }
 
 // patterns follows each lock to its holder, and on to what that waits for.
 func (lg *lockGraph) patterns() []Pattern {
-	var chains []*chain
-	byKey := map[string]*chain{}
+	var instances []*chain
 	for _, l := range lg.suspects() {
 		c := lg.follow(l)
 		if c == nil {
 			continue
 		}
-		key := c.key()
-		if byKey[key] == nil {
-			byKey[key], chains = c, append(chains, c)
-		} else if !c.isInferred() && byKey[key].isInferred() {
-			byKey[key].links = c.links
+		i := slices.IndexFunc(instances, func(known *chain) bool { return known.has(c.links[0].lock) })
+		if i < 0 {
+			i, instances = len(instances), append(instances, c)
 		}
-		byKey[key].behind = append(byKey[key].behind, l)
+		instances[i].behind = append(instances[i].behind, l)
+		for _, a := range l.waiters {
+			lg.victims[a.Group] = true
+		}
+	}
+	// The surest instance of a bug stands for the others.
+	slices.SortStableFunc(instances, func(a, b *chain) int { return cmp.Compare(b.weakest().strength, a.weakest().strength) })
+	var chains []*chain
+	byKey := map[string]*chain{}
+	for _, c := range instances {
+		if first := byKey[c.key()]; first != nil {
+			first.repeats = append(first.repeats, c)
+		} else {
+			byKey[c.key()], chains = c, append(chains, c)
+		}
 	}
 
 	order := Findings()
 	slices.SortStableFunc(chains, func(a, b *chain) int {
-		return cmp.Or(slices.Index(order, a.finding)-slices.Index(order, b.finding), len(b.behind)-len(a.behind))
+		return cmp.Or(slices.Index(order, a.finding)-slices.Index(order, b.finding), len(b.repeats)-len(a.repeats))
 	})
 	var patterns []Pattern
 	counts := map[Finding]int{}
@@ -96,7 +108,7 @@ func (lg *lockGraph) follow(l *lock) *chain {
 }
 
 func (lg *lockGraph) cycle(links []link) *chain {
-	weakest := slices.MinFunc(links, func(a, b link) int { return cmp.Compare(a.strength, b.strength) })
+	weakest := (&chain{links: links}).weakest()
 	long := slices.ContainsFunc(links, func(k link) bool { return k.lock.waitedLong() })
 	switch {
 	case long, weakest.strength == proven:
@@ -171,6 +183,14 @@ func (lg *lockGraph) isBusy(f parser.Frame) bool {
 
 var sleepCalls = setOf([]string{"time.Sleep"})
 
+func (c *chain) has(l *lock) bool {
+	return slices.ContainsFunc(c.links, func(k link) bool { return k.lock == l })
+}
+
+func (c *chain) weakest() link {
+	return slices.MinFunc(c.links, func(a, b link) int { return cmp.Compare(a.strength, b.strength) })
+}
+
 // key is equal for chains that are one bug in several objects.
 func (c *chain) key() string {
 	if c.finding == AbandonedLock {
@@ -191,7 +211,7 @@ func (c *chain) isInferred() bool {
 }
 
 func (lg *lockGraph) pattern(c *chain) Pattern {
-	p := Pattern{Finding: c.finding, Exits: c.exits, Inferred: c.isInferred()}
+	p := Pattern{Finding: c.finding, Exits: c.exits, Repeats: len(c.repeats), Inferred: c.isInferred()}
 	names := lockNames(c.links)
 	first := c.links[0]
 	waiter, _ := first.lock.commonestWaiter()
@@ -214,31 +234,29 @@ func (lg *lockGraph) pattern(c *chain) Pattern {
 		p.Blamed = []parser.Stack{{Frames: []parser.Frame{c.exits[0].TakenAt}}}
 	}
 
-	for _, party := range p.Chain {
-		if !slices.Contains(p.Groups, party.Group) {
-			p.Groups = append(p.Groups, party.Group)
-		}
-	}
-	parties := slices.Clone(p.Groups)
+	var waiters []*actor
 	for _, l := range c.behind {
-		for _, g := range groupsOf(l.waiters) {
-			lg.victims[g] = true
-			if !slices.Contains(p.Groups, g) {
-				p.Groups = append(p.Groups, g)
-			}
-		}
-		for _, a := range l.waiters {
-			if c.finding != LockCycle || !slices.Contains(parties, a.Group) {
-				p.Victims += a.count
-			}
-		}
+		waiters = append(waiters, l.waiters...)
 	}
-	p.Sentence = chainSentence(p, names[first.lock], first.lock.maxWait)
+	for _, a := range waiters {
+		p.Victims += a.count
+	}
+	if c.finding == LockCycle {
+		p.Victims = max(p.Victims-len(p.Chain), 0)
+	}
+	for _, party := range p.Chain {
+		p.Groups = append(p.Groups, party.Group)
+	}
+	p.Groups = distinct(append(p.Groups, groupsOf(waiters)...))
+	p.Sentence = chainSentence(p, names[first.lock], first.lock)
 	return p
 }
 
 func (lg *lockGraph) holder(k link, holds, waits string) Party {
 	party := Party{Group: k.Group, Goroutine: k.ID, Holds: holds, HoldsIn: k.holdsIn(), Waits: waits, WaitsAt: lg.where(k.Group)}
+	if k.orIn.Function != party.WaitsAt.Function && k.orIn.Function != party.HoldsIn.Function {
+		party.OrIn = k.orIn
+	}
 	if k.hold != nil {
 		party.TakenAt = k.hold.TakenAt
 	}

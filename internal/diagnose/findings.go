@@ -46,6 +46,8 @@ type Pattern struct {
 	Exits []Exit
 	// Victims counts the goroutines that wait for the chain's locks, directly or not, without being to blame.
 	Victims int
+	// Repeats counts the other objects that are seen to hang in the same way.
+	Repeats int
 	// Inferred is set where the evidence allows another explanation.
 	Inferred bool
 }
@@ -57,6 +59,7 @@ type Party struct {
 
 	Holds   string       // the lock that others wait for, or ""
 	HoldsIn parser.Frame // the frame that holds it
+	OrIn    parser.Frame // a frame under HoldsIn that may be the one; zero with the source
 	TakenAt parser.Frame // the call that took it; zero without the source
 
 	Waits   string // completes "waits ...": "for Stock.mu", "to send on a channel"

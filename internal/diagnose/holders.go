@@ -27,8 +27,14 @@ type claim struct {
 	strength strength
 	frame    int  // the one that holds it
 	exact    bool // it is about this lock, and not just one of its kind
-	hold     *Hold
+
+	hold     *Hold        // what the source says; nil for a guess
+	pastLock bool         // others wait for the lock earlier in the frame's function
+	orIn     parser.Frame // a frame further in that is as likely
 }
+
+// mayMove reports whether the claim is of a goroutine that will soon let the lock go, if it has it.
+func (c claim) mayMove() bool { return c.strength > nearby && c.wants == nil && !c.isStalled() }
 
 func (c claim) holdsIn() parser.Frame { return c.Frames[c.frame] }
 
@@ -72,20 +78,17 @@ func (lg *lockGraph) pendingWriter(l *lock) *actor {
 
 // choose returns the best claim, or none if another is as good.
 func (lg *lockGraph) choose(l *lock, claims []claim) claim {
-	if len(lg.ofKind[l.kind]) > 1 {
-		claims = prefer(claims, func(c claim) bool { return c.exact && c.strength >= circular })
-		claims = prefer(claims, func(c claim) bool { return c.exact || slices.ContainsFunc(l.waiters, c.isKin) })
-	}
+	several := len(lg.ofKind[l.kind]) > 1
+	claims = prefer(claims, func(c claim) bool { return several && c.exact && c.strength >= likely })
 	if len(claims) == 0 {
 		return claim{}
 	}
 	best := slices.MaxFunc(claims, func(a, b claim) int { return cmp.Compare(a.strength, b.strength) })
-	// A goroutine that runs and may hold the lock will soon let it go, unless the waits say otherwise.
-	mayMove := func(c claim) bool { return c.strength > nearby && c.wants == nil && !c.isStalled() }
-	if best.strength < proven && !l.waitedLong() && slices.ContainsFunc(claims, mayMove) {
+	if best.strength < proven && !l.waitedLong() && slices.ContainsFunc(claims, claim.mayMove) {
 		return claim{}
 	}
 	claims = prefer(claims, func(c claim) bool { return c.strength == best.strength })
+	claims = prefer(claims, func(c claim) bool { return several && c.isKin(l.waiters[0]) })
 	// The holder has been where it is for as long as the others have waited, give or take a collection.
 	claims = prefer(claims, func(c claim) bool { return (c.Wait - l.maxWait).Abs() <= 2*time.Minute })
 	if best.hold != nil && best.hold.Shared && best.strength >= likely {
@@ -139,11 +142,25 @@ func (lg *lockGraph) withoutCrowds(l *lock, claims []claim) []claim {
 		return claims
 	}
 	alone := len(lg.ofKind[l.kind]) == 1
-	counts := map[parser.Frame]int{}
-	for _, c := range claims {
-		if c.exact || alone {
-			counts[c.holdsIn()] += c.count
-		}
+	type crowd struct {
+		exact, others int
+		last          *actor // recursion puts one goroutine at a line several times
 	}
-	return slices.DeleteFunc(claims, func(c claim) bool { return counts[c.holdsIn()] > 1 })
+	crowds := map[parser.Frame]crowd{}
+	for _, c := range claims {
+		at := crowds[c.holdsIn()]
+		switch {
+		case at.last == c.actor:
+		case c.exact:
+			at.exact += c.count
+		default:
+			at.others += c.count
+		}
+		at.last = c.actor
+		crowds[c.holdsIn()] = at
+	}
+	return slices.DeleteFunc(claims, func(c claim) bool {
+		at := crowds[c.holdsIn()]
+		return at.exact > 1 || alone && !c.exact && at.exact+at.others > 1
+	})
 }

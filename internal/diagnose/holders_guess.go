@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,57 +35,88 @@ func (lg *lockGraph) guessClaims(l *lock) []claim {
 	users := usersOf(l)
 	var claims []claim
 	for _, a := range lg.actors {
-		var best claim
-		for i := range a.Frames {
-			// Of equal frames the outermost is the one that others call, and so takes the lock.
-			if c := guessFrame(l, users, a, i); c.strength != noClaim && c.strength >= best.strength {
-				c.exact = c.exact || best.exact
-				best = c
+		first := len(claims)
+		for i, f := range a.Frames {
+			if c := guessFrame(l, users, a, i); c.strength != noClaim && !isWrapper(f) {
+				claims = append(claims, c)
 			}
 		}
-		if best.strength != noClaim {
-			claims = append(claims, best)
+		// One sure receiver tells which object a run of methods is on.
+		exact := slices.ContainsFunc(claims[first:], func(c claim) bool { return c.exact })
+		for i := first; i < len(claims); i++ {
+			claims[i] = weigh(l, claims[i], exact)
 		}
 	}
-	return lg.withoutCrowds(l, claims)
+	claims = slices.DeleteFunc(claims, func(c claim) bool { return c.strength == noClaim })
+	if !l.waitedLong() && slices.ContainsFunc(claims, claim.mayMove) {
+		return nil
+	}
+	return bestFrames(lg.withoutCrowds(l, claims))
 }
 
+// guessFrame returns a claim if a frame is tied to the lock, and is no loop that waits for work.
 func guessFrame(l *lock, users lockUsers, a *actor, i int) claim {
-	waitsForIt := a.wants == l
-	if a.request != noRequest && (i < a.caller || i == a.caller && (waitsForIt || a.wants == nil)) {
+	if a.request != noRequest && (i < a.caller || i == a.caller && (a.wants == l || a.wants == nil)) {
 		return claim{}
 	}
-	c := claim{actor: a, frame: i}
 	f := a.Frames[i]
 	line, asksThere := users.lines[f.Function]
+	c := claim{actor: a, frame: i, pastLock: asksThere && line < f.Line}
 	c.strength, c.exact = tie(l, users, a, i, asksThere)
-	if c.strength == noClaim {
-		return claim{}
-	}
-	pastLock := asksThere && line < f.Line
-	sameKind := a.wants != nil && a.wants.kind == l.kind
 	switch {
+	case c.strength == noClaim:
 	case l.waiters[0].request == toRunOnce:
 		if !runsOnce(a.Frames, i) {
 			return claim{}
 		}
-		c.strength = max(c.strength, likely)
-		if asksThere && line == f.Line {
-			c.strength = shown
-		}
-	case waitsForIt && (c.strength < likely || f.Function == a.asksIn().Function && !c.exact): // recursion goes to another object
+		c.strength, c.pastLock = max(c.strength, likely), asksThere && line == f.Line
+	case c.pastLock:
+	case a.wants == nil && a.isStalled() && idles(l, c), loops(f) && (a.wants == nil || i != a.caller):
 		return claim{}
-	case a.wants == nil && a.isStalled() && !pastLock && idles(l, c), loops(f) && !pastLock && i != a.caller:
+	}
+	return c
+}
+
+// weigh corrects a claim for what its goroutine waits for. exact is whether any of its frames is on the lock's object.
+func weigh(l *lock, c claim, exact bool) claim {
+	waitsForIt, sameKind := c.wants == l, c.wants != nil && c.wants.kind == l.kind
+	sameLine := slices.ContainsFunc(l.waiters[:min(len(l.waiters), maxLocksPerLine)], func(w *actor) bool { return w.asksIn() == c.holdsIn() })
+	recursive := waitsForIt && c.holdsIn().Function == c.asksIn().Function && l.waiters[0].request != toRunOnce
+	switch {
+	case waitsForIt && c.strength < likely, !c.exact && (recursive || sameLine && c.frame == c.caller && sameKind): // it is on another object
 		return claim{}
 	case c.strength < likely:
-	case sameKind && !waitsForIt && !c.exact:
+	case sameKind && !waitsForIt && !exact:
 		c.strength = circular
-	case pastLock && a.wants != nil, callsLocked(a.Frames, i):
+	case c.pastLock && c.wants != nil, callsLocked(c.Frames, c.frame):
 		c.strength = shown
 	case waitsForIt:
 		c.strength = circular
 	}
+	c.exact = exact
 	return c
+}
+
+// bestFrames keeps one claim for each goroutine. Of equal frames the outermost is the one that
+// others call, and so most often the one that takes the lock.
+func bestFrames(claims []claim) []claim {
+	var best []claim
+	for _, c := range claims {
+		if len(best) == 0 || best[len(best)-1].actor != c.actor {
+			best = append(best, c)
+			continue
+		}
+		inner := &best[len(best)-1]
+		switch {
+		case c.strength < inner.strength, c.strength == inner.strength && inner.pastLock && !c.pastLock:
+		case c.strength == inner.strength && c.strength < shown && !c.pastLock:
+			c.orIn = cmp.Or(inner.orIn, inner.holdsIn())
+			*inner = c
+		default:
+			*inner = c
+		}
+	}
+	return best
 }
 
 // tie says how a frame is tied to a lock's object.

@@ -393,13 +393,19 @@ func (l *lock) commonestWaiter() (*actor, int) {
 }
 
 // groupsOf returns the groups of some actors, each once.
-func groupsOf(lists ...[]*actor) []*parser.Group {
-	var groups []*parser.Group
-	seen := map[*parser.Group]bool{}
-	for _, a := range slices.Concat(lists...) {
-		if !seen[a.Group] {
-			seen[a.Group], groups = true, append(groups, a.Group)
-		}
+func groupsOf(actors []*actor) []*parser.Group {
+	groups := make([]*parser.Group, len(actors))
+	for i, a := range actors {
+		groups[i] = a.Group
 	}
-	return groups
+	return distinct(groups)
+}
+
+func distinct(groups []*parser.Group) []*parser.Group {
+	seen := map[*parser.Group]bool{}
+	return slices.DeleteFunc(groups, func(g *parser.Group) bool {
+		repeated := seen[g]
+		seen[g] = true
+		return repeated
+	})
 }

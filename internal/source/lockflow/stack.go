@@ -170,7 +170,8 @@ func (r *reader) enter(i int) {
 	}
 
 	for _, u := range released {
-		if j := r.find(u); j >= 0 && releasedOn[u.key()] == len(at.states) {
+		// Of locks that were taken in a loop, one unlock may leave others.
+		if j := r.find(u); j >= 0 && releasedOn[u.key()] == len(at.states) && (r.held[j].certain || r.held[j].key() == u.key()) {
 			r.held = without(r.held, j)
 		} else if j >= 0 {
 			r.held[j].certain = false

@@ -1,0 +1,81 @@
+// Gobench scores the findings about locks on the GoBench programs in the installed toolchain's tree,
+// from the dump alone and with the source. It fails if either falls short of its goal.
+//
+//	go run ./internal/source/gobench [-run REGEXP] [-v]
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"regexp"
+	"text/tabwriter"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/source"
+)
+
+// goal is the least share of right answers, in percent.
+const goal = 90
+
+func main() {
+	log.SetFlags(0)
+	only := flag.String("run", "", "score only the programs whose name matches")
+	verbose := flag.Bool("v", false, "print each sentence")
+	flag.Parse()
+	pattern, err := regexp.Compile(*only)
+	if err == nil {
+		err = run(pattern, *verbose)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(only *regexp.Regexp, verbose bool) error {
+	suite, err := buildSuite()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(suite.scratch)
+	tree, err := source.Open(suite.dir, func(string) {})
+	if err != nil {
+		return err
+	}
+
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "program\tpublished class\tdump alone\twith the source")
+	var alone, read tally
+	for _, p := range suite.programs {
+		if !only.MatchString(p.name) {
+			continue
+		}
+		dump, onLock, err := suite.dump(p)
+		if err != nil {
+			return err
+		}
+		code, err := tree.For(dump)
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
+		}
+		guess, reading := diagnose.Examine(dump, diagnose.Options{}), diagnose.Examine(dump, diagnose.Options{Source: code})
+		a, b := alone.add(p, onLock, guess), read.add(p, onLock, reading)
+		if !onLock && p.isLockBug() {
+			b += " (no goroutine hangs on a lock)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", p.name, p.class, a, b)
+		if verbose {
+			log.Printf("%s\n  %s\n  %s", p.name, guess.Diagnosis, reading.Diagnosis)
+		}
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	fmt.Printf("\nFrom the dump alone: %s\nWith the source:     %s\n", alone, read)
+	if alone.namedRight*100 < alone.named*goal || read.bugsRight*100 < read.bugs*goal || read.bugs == 0 {
+		return errors.New("short of the goal: 90% of the named blockers from the dump alone, and of the lock bugs with the source")
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+package source_test
+
+import (
+	"bytes"
+	"cmp"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/source"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+const hangsDir = "../../testdata/hangs"
+
+// A hang is what is wrong with one of the programs in hangsDir, known from its code.
+type hang struct {
+	finding diagnose.Finding
+	// blamed are the functions that hold the locks, left one locked or have piled up.
+	blamed []string
+	// needsSource allows the dump alone to give no finding. It may never give a wrong one.
+	needsSource bool
+	says        string // with the source
+}
+
+func cycle(holders ...string) hang { return hang{finding: diagnose.LockCycle, blamed: holders} }
+func blocked(holder string) hang   { return hang{finding: diagnose.BlockedHolder, blamed: []string{holder}} }
+func pileup(function string) hang  { return hang{finding: diagnose.Pileup, blamed: []string{function}} }
+
+func abandoned(function string) hang {
+	return hang{finding: diagnose.AbandonedLock, blamed: []string{function}, needsSource: true}
+}
+
+func allBlocked(functions ...string) hang { return hang{finding: diagnose.AllBlocked, blamed: functions} }
+
+func (h hang) bySource() hang {
+	h.needsSource = true
+	return h
+}
+
+func (h hang) saying(text string) hang {
+	h.says = text
+	return h
+}
+
+var hangs = map[string]hang{
+	"transfer":     cycle("main.transfer").saying("There is a lock cycle: main.transfer (cycles.go:37) holds Account.mu at 0x"),
+	"globals":      cycle("main.addRoute", "main.reloadConfig").saying("holds routesMu, taken at cycles.go:59, and waits for configMu"),
+	"two-fields":   cycle("main.(*Conn).Close", "main.(*Conn).Read"),
+	"wrapped":      cycle("store.(*Index).Rebuild", "store.(*Orders).Insert").saying("holds Index.mu, taken at store.go:25, and waits for Orders.mu"),
+	"philosophers": cycle("main.(*Philosopher).dine").bySource(),
+	"stringer":     cycle("main.(*Job).Cancel").saying("2 more goroutines wait behind it."),
+	"read-again":   cycle("main.(*Settings).Address").saying("behind the writer in main.(*Settings).Set"),
+	"upgrade":      cycle("main.(*Settings).GetOrSet").saying("waits to write Settings.mu"),
+	"generic":      cycle("queue.(*Queue[...]).Each"),
+	"iterator":     cycle("queue.(*Queue[...]).All"),
+	"once":         cycle("main.(*Client).ready").saying("holds Client.setup"),
+	"once-value":   cycle("main.cacheDir").saying("holds homeDir"),
+	"locker":       cycle("main.withLock").bySource().saying("holds Table.mu"),
+	"deferred":     cycle("main.(*Session).Use"),
+	"observer":     cycle("main.(*Bus).Publish"),
+	"captured":     cycle("main.captured.func1", "main.captured.func2"),
+
+	"slow-subscriber":  blocked("main.(*Hub).Broadcast").saying("while it waits to send on a channel. 4 goroutines wait for it in main.(*Hub).Sent"),
+	"already-unlocked": blocked("main.(*Hub).Broadcast").bySource(),
+	"two-instances":    blocked("main.(*Hub).Broadcast"),
+	"full-pipe":        blocked("store.(*Journal).Append").saying("while it waits for I/O"),
+	"logger":           blocked("log.(*Logger).output"),
+	"backoff":          blocked("main.(*Dialer).Reconnect"),
+	"transaction":      blocked("main.checkout").bySource().saying("holds DB.writer"),
+	"queue-of-locks":   blocked("main.(*Hub).Broadcast").saying("and 12 more wait behind those"),
+	"cond":             blocked("main.(*Scheduler).Next"),
+	"shutdown":         blocked("main.(*Server).Shutdown"),
+	"try-lock":         blocked("main.(*Hub).compact"),
+	"handed-over":      blocked("main.(*Hub).startUpload.func1").bySource(),
+	"stuck-tree":       blocked("main.(*Node).Walk"),
+	"slow-reader":      blocked("main.(*Settings).Export"),
+
+	"early-return": abandoned("main.(*Cache).Delete").saying("takes it and returns at abandoned.go:44 without unlocking. 3 goroutines"),
+	"idle-leaker":  abandoned("main.(*Cache).Delete"),
+	"recovered":    abandoned("main.(*Counters).Add").saying("probably a recovered panic skipped the unlock"),
+	"no-commit":    abandoned("main.refund"),
+	"read-left":    abandoned("main.(*Settings).Has"),
+
+	"send-send":       allBlocked("main.sendSend", "main.sendSend.func1"),
+	"unread-results":  allBlocked("main.unreadResults.func1"),
+	"not-closed":      allBlocked("main.notClosed"),
+	"receive-receive": allBlocked("main.receiveReceive").bySource(),
+
+	"leak-own-channels": pileup("main.answer"),
+	"leak-over-time":    pileup("main.watchContext"),
+	"leak-beside-pool":  pileup("main.watchContext"),
+}
+
+var healthy = []string{
+	"pool", "pools", "select-pool", "cond-pool", "ticker", "busy-pool",
+	"contention", "sleepy-contention", "tree", "readers", "back-pressure", "ordered-transfers", "layers",
+}
+
+// build compiles the programs in a directory, with the go command's flags.
+func build(tb testing.TB, dir string, flags ...string) string {
+	tb.Helper()
+	if runtime.GOOS != "linux" {
+		tb.Skip("the programs signal one of their own threads")
+	}
+	executable := filepath.Join(tb.TempDir(), "hangs")
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-o", executable}, flags)...)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	require.NoError(tb, err, "%s", out)
+	return executable
+}
+
+func dumpsOf(tb testing.TB, executable string, args ...string) []*parser.Dump {
+	tb.Helper()
+	out, _ := exec.Command(executable, args...).CombinedOutput() // SIGQUIT is a failure to exec
+	dumps, err := parser.Parse(bytes.NewReader(out))
+	require.NoError(tb, err)
+	require.NotEmpty(tb, dumps, "%s", out)
+	return dumps
+}
+
+func open(tb testing.TB, dir string) *source.Tree {
+	tb.Helper()
+	tree, err := source.Open(dir, func(string) {})
+	require.NoError(tb, err)
+	return tree
+}
+
+func examine(tb testing.TB, tree *source.Tree, d *parser.Dump) diagnose.Report {
+	tb.Helper()
+	code, err := tree.For(d)
+	require.NoError(tb, err)
+	return diagnose.Examine(d, diagnose.Options{Source: code, MaxStacks: 2})
+}
+
+// blamedIn names the functions that a pattern blames, as a hang does.
+func blamedIn(p diagnose.Pattern) []string {
+	var names []string
+	for _, party := range p.Chain {
+		if party.Holds != "" {
+			names = append(names, diagnose.ShortName(party.HoldsIn))
+		}
+	}
+	if len(names) == 0 {
+		for _, stack := range p.Blamed {
+			i := slices.IndexFunc(stack.Frames, func(f parser.Frame) bool { return !diagnose.OriginOf(f).Standard })
+			names = append(names, diagnose.ShortName(stack.Frames[i]))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (h hang) check(t *testing.T, r diagnose.Report) {
+	t.Helper()
+	if !assert.Equal(t, []diagnose.Finding{h.finding}, r.Findings[:min(len(r.Findings), 1)], r.Diagnosis) {
+		return
+	}
+	for _, p := range r.Patterns {
+		if p.Finding == h.finding || len(p.Chain) > 0 {
+			assert.Equal(t, h.blamed, blamedIn(p), r.Diagnosis)
+		}
+	}
+	assert.Equal(t, r.Patterns[0].Groups[0].Frames, r.Stacks[0].Frames, "the blocker's stack comes first")
+}
+
+func TestRealPrograms(t *testing.T) {
+	executable, tree := build(t, hangsDir, "-trimpath"), open(t, hangsDir)
+	for _, how := range []string{"quit", "profile"} {
+		for name, h := range hangs {
+			t.Run(name+"/"+how, func(t *testing.T) {
+				d := dumpsOf(t, executable, name, how)[0]
+				read := examine(t, tree, d)
+				h.check(t, read)
+				assert.Contains(t, read.Diagnosis, h.says)
+
+				guessed := diagnose.Examine(d, diagnose.Options{MaxStacks: 2})
+				t.Logf("\n%s\n%s", cmp.Or(guessed.Diagnosis, "-"), read.Diagnosis)
+				if !h.needsSource || len(guessed.Patterns) > 0 && len(guessed.Patterns[0].Chain) > 0 {
+					h.check(t, guessed)
+				}
+				if len(guessed.Patterns) > 0 && len(guessed.Patterns[0].Chain) > 0 {
+					assert.Contains(t, guessed.Diagnosis, "probably")
+				}
+			})
+		}
+		for _, name := range healthy {
+			t.Run(name+"/"+how, func(t *testing.T) {
+				for _, d := range dumpsOf(t, executable, name, how) {
+					for _, r := range []diagnose.Report{diagnose.Examine(d, diagnose.Options{}), examine(t, tree, d)} {
+						// That many wait for a lock is true of a healthy program too.
+						assert.Subset(t, []diagnose.Finding{diagnose.LockContention}, r.Findings, r.Diagnosis)
+					}
+				}
+			})
+		}
+	}
+}
