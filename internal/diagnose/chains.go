@@ -125,19 +125,27 @@ func compareFrames(a, b parser.Frame) int {
 	return cmp.Or(cmp.Compare(a.Function, b.Function), a.Line-b.Line)
 }
 
-// blocked tells a holder that is stuck from one that the dump caught in a short wait.
+// blocked tells a holder that is stuck from one that the dump may have caught in a short wait.
 func (lg *lockGraph) blocked(k link) *chain {
+	c := &chain{finding: BlockedHolder, links: []link{k}}
 	switch {
 	case k.lock.waitedLong() || k.Wait >= stuckAfter:
 		if !isBlocked(k.Group) && !k.isStalled() {
 			return nil
 		}
-	case !k.isStalled(), lg.isBusy(lg.where(k.Group)), k.strength < proven && lg.hasUnseen():
+		return c
+	case !k.isStalled(), k.strength < proven && lg.hasUnseen():
 		return nil
-	case lg.dump.MaxWait >= stuckAfter: // the clocks run, so this wait has only begun
+	// Where other goroutines show how long they have waited, this wait has only begun.
+	case lg.isBusy(lg.where(k.Group)), lg.dump.MaxWait >= stuckAfter:
+		if lg.passing == "" && k.strength >= likely {
+			c.behind = []*lock{k.lock}
+			lg.passing = lg.pattern(c).Sentence + " The dump does not show that this has lasted."
+		}
 		return nil
+	default:
+		return c
 	}
-	return &chain{finding: BlockedHolder, links: []link{k}}
 }
 
 func (lg *lockGraph) abandoned(l *lock) *chain {

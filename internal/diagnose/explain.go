@@ -16,6 +16,9 @@ const maxListed = 3
 func (e *examination) explain(rule causeRule, culprit parser.Frame, patterns []Pattern) (diagnosis string, notes []string) {
 	crash := cmp.Or(e.explainCause(culprit), e.explainPlainly(rule, culprit))
 	found, notes := tell(patterns)
+	if crash == "" && (found == "" || patterns[0].Finding == LockContention) {
+		crash = e.locks.passing
+	}
 	if crash == "" && found == "" {
 		return e.explainNothing(), nil
 	}

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -164,17 +165,13 @@ func callsLocked(frames []parser.Frame, i int) bool {
 	return i > 0 && strings.HasSuffix(frames[i-1].Function, "Locked") && !strings.HasSuffix(frames[i].Function, "Locked")
 }
 
-// loopWords start or end the names of functions that run for an object's whole life. They take its
-// lock now and then, in the functions that they call.
-var loopWords = []string{"run", "loop", "serve", "work", "worker", "watch", "watcher", "listen", "monitor", "janitor", "main"}
+// loopName matches the functions that run for an object's whole life. They take its lock now and
+// then, in the functions that they call.
+var loopName = regexp.MustCompile(`^(?i:run|loop|serve|work|worker|watch|listen|monitor|janitor|main)$|[a-z](Loop|Worker|Watcher|Monitor|Janitor|Routine)$`)
 
 func loops(f parser.Frame) bool {
-	_, name := splitFunction(f.Function)
-	declared, closure := declaration(name)
-	declared = strings.ToLower(declared)
-	return !closure && slices.ContainsFunc(loopWords, func(w string) bool {
-		return declared == w || len(w) > len("main") && strings.HasSuffix(declared, w) || strings.HasSuffix(declared, "loop")
-	})
+	origin := OriginOf(f)
+	return !origin.Closure && loopName.MatchString(origin.Declared)
 }
 
 // idles reports whether a blocked goroutine waits as it would without the lock: for its next piece
@@ -195,15 +192,14 @@ func idles(l *lock, c claim) bool {
 	}
 }
 
+var starterName = regexp.MustCompile(`^(?i:new|start|open|init|run)([A-Z]|$)`)
+
 // inBackground reports whether a frame looks like the loop that an object starts for itself.
 func inBackground(c claim) bool {
 	if c.frame != entryOf(c.Group) {
 		return false
 	}
-	_, creator := splitFunction(c.Creator.Function)
-	creator, _ = declaration(creator)
-	creator = strings.ToLower(creator)
-	atStart := slices.ContainsFunc([]string{"new", "start", "open", "init", "run"}, func(w string) bool { return strings.HasPrefix(creator, w) })
+	atStart := starterName.MatchString(OriginOf(c.Creator).Declared)
 	ranges := slices.ContainsFunc(c.Frames, func(f parser.Frame) bool { return f.Function == "runtime.chanrecv2" })
 	return atStart || ranges || waitOf(c.Group) == onSelect
 }

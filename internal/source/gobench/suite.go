@@ -60,7 +60,7 @@ func buildSuite() (*suite, error) {
 	return s, nil
 }
 
-// tries is how often a lock bug is run until it hangs. Many need a rare interleaving.
+// tries is how often a lock bug is run until it hangs and all else has come to rest. Many need a rare interleaving.
 const tries = 20
 
 var (
@@ -72,14 +72,19 @@ var (
 // the scorer whether a goroutine hangs on a lock.
 func (s *suite) dump(p program) (_ *parser.Dump, onLock bool, _ error) {
 	var text []byte
-	for try := 0; try == 0 || !onLock && p.isLockBug() && try < tries; try++ {
+	for try := range tries {
 		cmd := exec.Command(s.executable, p.name)
 		cmd.Env = append(os.Environ(), "GODEBUG=asyncpreemptoff=1", "GOMAXPROCS="+strconv.Itoa(1+try%4))
-		var err error
-		if text, err = cmd.Output(); err != nil {
+		out, err := cmd.Output()
+		if err != nil {
 			return nil, false, fmt.Errorf("%s: %w", p.name, err)
 		}
-		onLock = leakedOnLock.Match(text)
+		if hangs := leakedOnLock.Match(out); hangs || !onLock {
+			text, onLock = out, hangs
+		}
+		if !p.isLockBug() || onLock && !bytes.Contains(text, []byte("[runnable")) {
+			break
+		}
 	}
 	dumps, err := parser.Parse(bytes.NewReader(bytes.ReplaceAll(text, leakMark, nil)))
 	if err != nil || len(dumps) != 1 {
