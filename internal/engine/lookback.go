@@ -34,11 +34,12 @@ type part struct {
 var attempts = []unwrap.Fit{unwrap.Same, unwrap.Counted, unwrap.Partial}
 
 // lookBack opens a dump if the line is a frame's position, and ends lines that are a dump's.
+// It reports whether they are a stack at all.
 func (p *Plan) lookBack(position *entry) bool {
 	p.noteRecalled()
 	earlier := slices.Clone(p.backlog)
 	for _, r := range p.rivals {
-		if r.state.isStart() && r.Fit <= unwrap.Partial {
+		if r.isStartOfLine() {
 			earlier = append(earlier, r.lines...)
 		}
 	}
@@ -57,7 +58,17 @@ func (p *Plan) lookBack(position *entry) bool {
 			break
 		}
 	}
-	return best.cursor.Confirmed() && p.open(&best, &wrapper) != nil
+	if best.cursor.Confirmed() {
+		p.open(&best, &wrapper)
+	}
+	// Where the evidence is not enough yet, the stack's start follows it from here.
+	for _, r := range p.rivals {
+		if r.state == tentative && slices.ContainsFunc(best.parts, func(part part) bool { return part.entry == r.lines[0] }) {
+			t := p.change(r.track)
+			t.cursor, t.wrapper, t.loose = best.cursor, wrapper, false
+		}
+	}
+	return len(best.parts) > 0
 }
 
 // confirm opens the dump that a start's lines are, although no stack has shown their wrapper.
@@ -221,7 +232,6 @@ func (r *reading) endsWith(position *entry) bool {
 func (r *reading) isLed() bool { return len(r.parts) > 0 && r.parts[0].token.Role == grammar.RoleStart }
 
 // findWords lets the cursor take words from the source's lines before its first.
-// Of the process's other output, only a logger's record that speaks of a panic counts.
 func (r *reading) findWords(first *view, before []view, token *grammar.Token) {
 	var (
 		asked []*view
@@ -234,7 +244,7 @@ func (r *reading) findWords(first *view, before []view, token *grammar.Token) {
 				continue
 			}
 			said := v.line.Said(v.Text)
-			if v.Fit == unwrap.Across && (!said.Logged || said.Level != grammar.LevelPanic && !grammar.IsMention(said.Text)) {
+			if v.Fit == unwrap.Across && !carriesAcross(said, token) {
 				continue
 			}
 			if asked, texts = append(asked, v), append(texts, grammar.CutLabel(said.Text)); !yield(said) {
@@ -247,6 +257,15 @@ func (r *reading) findWords(first *view, before []view, token *grammar.Token) {
 			r.heard = append(r.heard, v)
 		}
 	}
+}
+
+// carriesAcross reports whether a line on the process's other output may give its words to a dump that begins with token.
+func carriesAcross(said grammar.Said, token *grammar.Token) bool {
+	if said.Level >= grammar.LevelPanic {
+		return token.Role == grammar.RoleStart
+	}
+	_, startsItsOwn := grammar.FindStart(said.Text)
+	return said.Logged && grammar.IsMention(said.Text) && !startsItsOwn
 }
 
 // open makes a dump of a reading, or adds it to the dump that it goes on with. It returns nil if it is neither.

@@ -93,7 +93,8 @@ func TestWrappedAndDamagedDumpsGiveTheCleanAnswer(t *testing.T) {
 			o := inBatches(t, g, records)
 
 			slices.Sort(want)
-			about := fmt.Sprintf("%s in %s:\n%s", chosen, p.name, strings.Join(records[:min(len(records), 40)], "\n"))
+			passed := slices.DeleteFunc(o.ordinary(records), func(text string) bool { return strings.Contains(text, "chatter") })
+			about := fmt.Sprintf("%s in %s:\n%s\npassed:\n%s", chosen, p.name, strings.Join(records[:min(len(records), 40)], "\n"), strings.Join(passed, "\n"))
 			require.Equal(t, want, answers(o), about)
 			for _, d := range o.dumps {
 				require.False(t, strings.Contains(d.text(), "chatter"), "a dump took an ordinary line: %s", about) //nolint:testifylint // NotContains would print the whole dump

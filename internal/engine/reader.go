@@ -119,16 +119,13 @@ func (s readerSink) LimitReached(limit Limit) {
 }
 
 func (s readerSink) Open(first Seq, recalled []Record) (DumpSink, Progress) {
-	d := &readerDump{reader: s.reader, found: Found{Line: int(first)}}
-	if len(recalled) > 0 && recalled[0].Seq < first {
-		d.found = Found{Line: int(recalled[0].Seq), Text: recalled[0].Text}
-	}
-	return d, Progress{}
+	return &readerDump{reader: s.reader, found: Found{Line: int(first)}, recalled: recalled}, Progress{}
 }
 
 type readerDump struct {
-	reader *Reader
-	found  Found
+	reader   *Reader
+	found    Found
+	recalled []Record
 }
 
 func (*readerDump) Part(parser.Kind, string, Progress) {}
@@ -142,7 +139,11 @@ func (d *readerDump) Text(seq Seq, text string) {
 }
 
 func (d *readerDump) Summary(s Summary) {
-	d.found.Dump, d.found.End = s.Dump, s.End
+	// A dump begins where its message does.
+	if len(d.recalled) > 0 && int(d.recalled[0].Seq) < d.found.Line && s.Dump.Message != "" {
+		d.found.Line, d.found.Text = int(d.recalled[0].Seq), d.recalled[0].Text
+	}
+	d.found.Dump, d.found.End, d.recalled = s.Dump, s.End, nil
 	d.reader.found(d.found)
 }
 

@@ -33,7 +33,7 @@ func (p *Plan) Add(record *Record) {
 func (p *Plan) Recall(record *Record) {
 	p.line++
 	p.recalled = append(p.recalled, recalled{*record, p.line})
-	p.watchAfter(record.Text)
+	p.watchAfter(&unwrap.Line{Text: record.Text})
 }
 
 type recalled struct {
@@ -80,6 +80,9 @@ func (p *Plan) routeUnit(u *unit, text string, context []unwrap.Field) {
 			p.decoder.Known = append(p.decoder.Known, &t.wrapper)
 		}
 	}
+	if p.watch.wrapper != nil {
+		p.decoder.Known = append(p.decoder.Known, p.watch.wrapper)
+	}
 	p.decoder.Decode(text, context, p.routeLine)
 	if p.decoder.Limited {
 		p.decoder.Limited = false
@@ -119,10 +122,7 @@ func (p *Plan) offerToDumps(line *unwrap.Line) bool {
 	return false
 }
 
-// hasStartRival reports whether the line may be a start's. That has yet to learn its wrapper, so any fit short of another source will do.
-func (p *Plan) hasStartRival() bool {
-	return slices.ContainsFunc(p.rivals, func(r rival) bool { return r.state.isStart() && r.Fit <= unwrap.Partial })
-}
+func (p *Plan) hasStartRival() bool { return slices.ContainsFunc(p.rivals, rival.isStartOfLine) }
 
 // offer lets one dump judge a line, and reports whether it took it.
 func (p *Plan) offer(r *rival, line *unwrap.Line) bool {

@@ -26,6 +26,11 @@ type rival struct {
 	unwrap.Match
 }
 
+// isStartOfLine reports whether the line may belong to a start, which has yet to learn its wrapper.
+func (r rival) isStartOfLine() bool {
+	return r.state.isStart() && (r.Fit <= unwrap.Partial || r.loose && r.Fit != unwrap.Across)
+}
+
 // findRivals lists the tracks that the line may belong to: the best fit first, and then the latest.
 func (p *Plan) findRivals(line *unwrap.Line) {
 	p.rivals = p.rivals[:0]

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
@@ -21,8 +22,9 @@ const (
 
 // A watch is kept after a mention. It keeps the stream from being Empty, so that frames are seen.
 type watch struct {
-	until int // a line's number
-	since time.Time
+	until   int // a line's number
+	since   time.Time
+	wrapper *unwrap.Wrapper // if the mention stood in a field
 }
 
 // note adds a line to the backlog.
@@ -40,9 +42,13 @@ func (p *Plan) offerToStarts(e *entry) {
 			p.settle(taker)
 		}
 	case taker != nil:
-	case e.Lead == nil && grammar.MayHavePosition(e.Text) && (p.hasStartRival() || grammar.IsPanicLine(e.Text)) && p.lookBack(e):
 	default:
-		p.begin(e)
+		if e.Lead == nil && grammar.MayHavePosition(e.Text) && (p.hasStartRival() || grammar.IsPanicLine(e.Text)) {
+			p.lookBack(e)
+		}
+		if e.use != taken {
+			p.begin(e)
+		}
 	}
 	if e.use == taken {
 		return
@@ -98,15 +104,15 @@ func (p *Plan) begin(e *entry) {
 		}
 		stepFirst(&cursor, &e.Line, e.Text, &p.token)
 	case p.line <= p.watch.until || grammar.IsPanicLine(e.Text):
-		if s.Offset, isStart = grammar.FindFrame(e.Text); isStart {
+		if s.Offset, s.End, isStart = grammar.FindFirstFrame(e.Text); isStart {
 			s.Soft, s.Offset = true, unwrap.PrefixEnd(e.Text, s.Offset)
-			if cursor.Step(e.Text[s.Offset:], &p.token) == grammar.Part {
+			if cursor.Step(e.Text[s.Offset:cmp.Or(s.End, len(e.Text))], &p.token) == grammar.Part {
 				break
 			}
 		}
 		fallthrough
 	default:
-		p.watchAfter(e.Text)
+		p.watchAfter(&e.Line)
 		return
 	}
 	t := &track{cursor: cursor, wrapper: unwrap.Learn(&e.Line, s.Offset, s.End)}
@@ -128,10 +134,14 @@ func stepFirst(cursor *grammar.Cursor, line *unwrap.Line, text string, token *gr
 	return verdict
 }
 
-func (p *Plan) watchAfter(line string) {
-	if grammar.IsMention(line) {
+func (p *Plan) watchAfter(line *unwrap.Line) {
+	switch {
+	case grammar.IsMention(line.Text):
 		p.watch = watch{until: p.line + watchedLines}
-	} else if !MayFollowMention(line) {
+		if wrapper := unwrap.Learn(line, 0, 0); wrapper.Enveloped() {
+			p.watch.wrapper = new(wrapper)
+		}
+	case !MayFollowMention(line.Text), p.line >= p.watch.until:
 		p.watch = watch{}
 	}
 }

@@ -22,7 +22,8 @@ type platform struct {
 
 type generator struct {
 	*rand.Rand
-	now time.Time
+	now   time.Time
+	whole bool // no line is split
 }
 
 func newGenerator(seed uint64) *generator {
@@ -90,7 +91,7 @@ func (g *generator) platform() platform {
 // split cuts some frame lines in two, as a container runtime cuts long lines. A piece that ends
 // in a space is left out, because trimming would damage it.
 func (g *generator) split(line string) []string {
-	if at := 2 + g.IntN(12); g.IntN(6) == 0 && strings.Contains(line, " +0x") && at < len(line)-8 && line[at-1] > ' ' && line[at] < 0x80 {
+	if at := 2 + g.IntN(12); g.IntN(6) == 0 && !g.whole && strings.Contains(line, " +0x") && at < len(line)-8 && line[at-1] > ' ' && line[at] < 0x80 {
 		return []string{line[:at], line[at:]}
 	}
 	return []string{line}

@@ -68,13 +68,15 @@ func (c *Cursor) note(s signs, shown bool) {
 	}
 }
 
+const stackPrinter = "runtime/debug.Stack"
+
 // telltales are the functions that show why a stack was printed. Each matches anywhere in a
 // name, because packages are often vendored.
 var telltales = []struct {
 	text string
 	sign signs
 }{
-	{"runtime/debug.Stack", printerOnTop},
+	{stackPrinter, printerOnTop},
 	{"runtime/pprof.writeGoroutineStacks", printerOnTop},
 	{"/klog.Fatal", viaFatalLogger},
 	{"/klog.stacks", viaFatalLogger},

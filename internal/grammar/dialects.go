@@ -89,7 +89,7 @@ func positionThenFunction(text string) (frameLine, bool) {
 		return frameLine{}, false
 	}
 	word, rest = cutWord(cutMarks(strings.TrimPrefix(rest, "in ")))
-	enclosed := len(word) > 2 && word[0] == '(' && word[len(word)-1] == ')' && !isDigit(word[1])
+	enclosed := len(word) > 2 && word[0] == '(' && word[len(word)-1] == ')' && (isLetter(word[1]) || word[1] == '(') && !strings.Contains(word, "-")
 	if enclosed {
 		word = word[1 : len(word)-1]
 	}
@@ -147,7 +147,7 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 		c.note(throughPanic|belowPanic, strings.HasPrefix(text, culpritArrow))
 		c.takeLibraryFrame(f, t)
 		return Part
-	case parseHeader(text, &t.Header) && t.Header.End > 0 && !c.has(settled):
+	case parseHeader(text, &t.Header) && t.Header.End > 0 && !c.has(settled) && c.form != FormFrames:
 		c.evidence &^= libraryFrames | positionFirst
 		return c.beginGoroutine(t) // what looked like a frame was the end of the message
 	}

@@ -1,6 +1,9 @@
 package grammar
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // This file finds frames in lines whose wrapper is not known yet.
 
@@ -47,7 +50,7 @@ func PositionEnd(line string) (end int, ok bool) {
 	if _, ok := functionThenPosition(text); ok {
 		return len(line), true
 	}
-	rest := text
+	rest, _ := trim(strings.TrimPrefix(text, culpritArrow))
 	if _, _, position, ok := cutProfileFrame(text); ok {
 		rest = position
 	}
@@ -71,18 +74,21 @@ const maxSearched = 2048
 func FindFrame(line string) (start int, ok bool) { return findFirst(line, isUnmarkedFrame) }
 
 // FindPosition returns where a position, or a whole frame, begins in a line that may have a suffix.
+// One that ends a sentence is no frame.
 func FindPosition(line string) (start int, ok bool) {
 	start, ok = findFirst(line, func(text string) bool {
 		f, ok := readFrameLine(text)
 		return ok && f.file != ""
 	})
-	if ok {
-		return start, true
+	if !ok {
+		start, ok = findFirst(line, func(text string) bool {
+			p, ok := parsePosition(text)
+			return ok && p.inSource()
+		})
 	}
-	return findFirst(line, func(text string) bool {
-		p, ok := parsePosition(text)
-		return ok && p.inSource()
-	})
+	before := strings.TrimRight(line[:start], " ")
+	word := before[strings.LastIndexAny(before, " \t")+1:]
+	return start, ok && (word == "" || span(word, isLower) < len(word) || slices.Contains(frameMarks, word) || start-len(before) > 1)
 }
 
 // findFirst tries the line from each of its words. A position may follow a mark with no space between.
@@ -90,7 +96,7 @@ func findFirst(line string, is func(text string) bool) (start int, ok bool) {
 	if len(line) > maxSearched {
 		return 0, false
 	}
-	line = strings.TrimRight(line, " \t\r")
+	line = strings.TrimRight(line, " \t\r\n")
 	for start < len(line) {
 		n := strings.IndexAny(line[start:], " \t|;=>]\"")
 		word := line[start:]
@@ -116,19 +122,31 @@ func findLabelledFrame(line string) int {
 	return -1
 }
 
-// IsPanicLine reports whether a line ends in the runtime's panic frame.
+// FindFirstFrame returns the bounds of a frame with which a stack may begin, in a line whose wrapper is
+// not known. end is 0 unless a suffix follows, which only the runtime's panic is sure enough for.
+func FindFirstFrame(line string) (start, end int, ok bool) {
+	if start, ok = FindFrame(line); ok || !strings.Contains(line, "runtime/panic.go:") {
+		return start, 0, ok
+	}
+	if start, ok = FindPosition(line); ok {
+		end, ok = PositionEnd(line[start:])
+	}
+	return start, start + end, ok
+}
+
+// IsPanicLine reports whether a line holds the runtime's panic frame.
 func IsPanicLine(line string) bool {
 	if !strings.Contains(line, "panic(") && !strings.Contains(line, "gopanic") && !strings.Contains(line, "panic.go:") {
 		return false
 	}
-	at, ok := FindFrame(line)
-	if !ok {
-		return false
+	start, end, ok := FindFirstFrame(line)
+	if end == 0 {
+		end = len(line)
 	}
-	text, _ := trim(line[at:])
-	f, ok := readFrameLine(text)
-	if !ok {
+	text, _ := trim(line[start:end])
+	f, isLibrarys := readFrameLine(text)
+	if !isLibrarys {
 		f.function, _ = parseCall(text)
 	}
-	return IsPanicFrame(f.function, f.file)
+	return ok && IsPanicFrame(f.function, f.file)
 }

@@ -116,7 +116,7 @@ func parsePosition(text string) (p position, ok bool) {
 		if !isNumber {
 			continue
 		}
-		if tail == "" || tail[0] == ' ' || tail[0] == '"' || tail[0] == '\t' {
+		if tail == "" || tail[0] <= ' ' || tail[0] == '"' {
 			p = position{file: text[:from-1], line: line, tail: tail}
 			return p, isPath(p.file) && (p.hasOffset() || p.inSource() || tail == "" && hasExtension(p.file))
 		}

@@ -153,6 +153,8 @@ func ReadLog(line string) Said {
 			said.Text, said.Level, left = rest, levelAt(from, word), 3 // a logger's name may stand before the caller
 		case scan.Index(word) >= 0:
 			return said
+		case isTime(word) && !hasShape(word, "##:##:##"):
+			said.Text, left = rest, maxHeaderWords // after a platform's header, the logger's own begins
 		case isTime(word) && (left > 2 || len(from) == len(said.Text)):
 			said.Text = rest
 		}

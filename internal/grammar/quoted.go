@@ -10,7 +10,7 @@ import "strings"
 func (c *Cursor) beginQuotedStack(text string, t *Token) bool {
 	if parseHeader(text, &t.Header) && t.Header.End > 0 {
 		c.beginGoroutine(t)
-	} else if name, ok := parseCall(text); ok && isQualified(name) {
+	} else if name, ok := parseCall(text); ok && isQualified(name) && (name == stackPrinter || !strings.HasSuffix(text, "()")) {
 		c.beginStack(inStack)
 		c.takeCall(RoleCall, name, t)
 	} else {

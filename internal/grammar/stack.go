@@ -115,6 +115,8 @@ func (c *Cursor) stepHeader(t *Token) Verdict {
 	h := &t.Header
 	again := h.ID == c.firstID && h.ID != 0
 	switch {
+	case c.form == FormFrames && !c.has(confirmed):
+		return Next
 	case c.stacks == 0 && (forms[c.form].runtime || !c.has(confirmed) || !h.Running()), c.has(repeating):
 	case c.form == FormLeaks && c.last == afterHeader:
 		t.Role = RoleNote // goleak before 1.3 prints Go's header after its own

@@ -126,7 +126,8 @@ func (d *Decoder) decodeRecord(line string, anchored bool, around envelope, dept
 			return true
 		}
 	}
-	if chosen < 0 {
+	// A logger's mention is read as a whole. A shipper's shows in which field the frames will come.
+	if chosen < 0 || weight == hasMention && (outer != "" && grammar.ReadLog(outer).Level != grammar.LevelNone || fields.level("") != grammar.LevelNone) {
 		return false
 	}
 	field := fields[chosen]
@@ -149,6 +150,7 @@ type likelihood int
 
 const (
 	unlikely likelihood = iota
+	hasMention
 	hasKnownKey
 	hasStart
 	hasFrames
@@ -162,9 +164,9 @@ func (d *Decoder) choose(fields []Field, anchored bool, around envelope) (chosen
 	for i, field := range fields {
 		weight := unlikely
 		if anchored && field.escaped {
-			weight = weigh(field)
+			weight = weigh(field, len(around))
 		}
-		if weight == unlikely && slices.ContainsFunc(d.Known, func(w *Wrapper) bool { return w.leadsTo(around, field.Key) }) {
+		if weight < hasKnownKey && slices.ContainsFunc(d.Known, func(w *Wrapper) bool { return w.leadsTo(around, field.Key) }) {
 			weight = hasKnownKey
 		}
 		// Of two stacks without a header, zap writes the record's own last.
@@ -175,7 +177,7 @@ func (d *Decoder) choose(fields []Field, anchored bool, around envelope) (chosen
 	return chosen, best
 }
 
-func weigh(field Field) likelihood {
+func weigh(field Field, depth int) likelihood {
 	if HoldsStack(field.Value) {
 		if _, _, ok := grammar.FindHeader(field.Value); ok || strings.HasPrefix(field.Value, scan.Base64Header) {
 			return hasHeader
@@ -185,11 +187,21 @@ func weigh(field Field) likelihood {
 		}
 		return hasFrames
 	}
-	if scan.Index(field.Value) >= 0 {
-		text := clean(field.text())
-		if _, ok := grammar.FindStart(text); ok || grammar.IsPanicLine(text) {
+	if scan.Index(field.Value) < 0 || len(field.Value) <= len("panicking") && !strings.Contains(field.Value, ":") {
+		return unlikely // one word alone is a level or a tag
+	}
+	text := clean(field.text())
+	if _, ok := grammar.FindStart(text); ok || grammar.IsPanicLine(text) {
+		return hasStart
+	}
+	// The field may hold a logger's record.
+	if _, inner := findRecord(text); depth < MaxDepth {
+		if inner.level("") >= grammar.LevelPanic || slices.ContainsFunc(inner, func(f Field) bool { return f.escaped && weigh(f, depth+1) >= hasStart }) {
 			return hasStart
 		}
+	}
+	if grammar.IsMention(text) {
+		return hasMention
 	}
 	return unlikely
 }

@@ -43,6 +43,10 @@ func matchPrefix(sample string, varying places, line string) prefixMatch {
 	if strings.HasPrefix(line, sample) {
 		return prefixMatch{end: len(sample)}
 	}
+	return matchTokens(sample, varying, line)
+}
+
+func matchTokens(sample string, varying places, line string) prefixMatch {
 	var m, shared prefixMatch // so far, and up to the last word that both have
 	for i, reached, at := 0, 0, 0; ; i++ {
 		a := nextToken(sample, reached)
@@ -116,7 +120,7 @@ func cutSuffix(text, sample string) string {
 	// The longest ending that fits, so that no space of the suffix stays.
 	for start := max(0, end-2*len(sample)-32); start < end; start++ {
 		if start == 0 || text[start] <= ' ' || sample[0] > ' ' && !isAlphanumeric(text[start]) {
-			if m := matchPrefix(sample, 0, text[start:end]); m.fit <= Renamed && start+m.end == end {
+			if m := matchTokens(sample, 0, text[start:end]); m.fit <= Renamed && start+m.end == end {
 				return text[:start]
 			}
 		}

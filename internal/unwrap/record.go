@@ -37,13 +37,18 @@ func Fields(line string) []Field {
 // findRecord returns the first record in line, and what stands before it.
 func findRecord(line string) (outer string, fields record) {
 	start, read := jsonStart(line), jsonFields
-	if pairs := logfmtStart(line); pairs >= 0 && (start < 0 || pairs < start && !strings.Contains(line[pairs:start], " {")) {
+	if pairs := logfmtStart(line); pairs >= 0 && (start < 0 || pairs < start && isInValue(line[pairs:start])) {
 		start, read = pairs, logfmtFields
 	}
 	if start < 0 {
 		return line, nil
 	}
 	return line[:start], read(line[start:])
+}
+
+// isInValue reports whether what follows logfmt's pairs is the value of the last.
+func isInValue(pairs string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(pairs, "["), "=") || strings.Count(pairs, `"`)%2 != strings.Count(pairs, `\"`)%2
 }
 
 // Said reads a line of any logger: JSON, logfmt, klog or plain text.

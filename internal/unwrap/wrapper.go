@@ -186,7 +186,7 @@ func compareFields(ours, theirs []Field, varying places) (c comparison) {
 		if at < 0 || was.Value == theirs[at].Value {
 			continue
 		}
-		m := matchPrefix(was.Value, 0, theirs[at].Value)
+		m := matchTokens(was.Value, 0, theirs[at].Value)
 		if m.fit != Across && (m.fit > Renamed || m.end < len(theirs[at].Value) || m.fit == Counted && strings.EqualFold(was.Key, "pid")) {
 			m.fit = Renamed
 		}
