@@ -225,7 +225,7 @@ func (r *reading) step(v *view, token *grammar.Token) grammar.Verdict {
 // line before it must share its whole wrapper, unless the position begins the reading.
 func (r *reading) endsWith(position *entry) bool {
 	n := len(r.parts)
-	return n > 0 && r.parts[n-1].entry == position && (n == 1 || r.parts[n-2].Fit != unwrap.Partial)
+	return n > 0 && r.parts[n-1].entry == position && r.parts[n-1].token.Distinctive() && (n == 1 || r.parts[n-2].Fit != unwrap.Partial)
 }
 
 // isLed reports whether the reading begins with a start, and not with its stack.
