@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strconv"
 )
 
@@ -16,6 +17,7 @@ import (
 //	N/head    JSON: the Head of the entry in slot N
 //	N/mark    JSON: its Mark, once something has been delivered
 //	N/end     JSON: why its dump was closed
+//	N/channel JSON: the channel on which its dump went on, if that is not its first record's
 //	N/K       its Kth chunk, from 0: texts, each a uvarint length and that many bytes
 //	aside/... a value that could not be read, as it was
 //
@@ -32,9 +34,11 @@ const (
 func headKey(slot int) string         { return strconv.Itoa(slot) + "/head" }
 func markKey(slot int) string         { return strconv.Itoa(slot) + "/mark" }
 func endKey(slot int) string          { return strconv.Itoa(slot) + "/end" }
+func channelKey(slot int) string      { return strconv.Itoa(slot) + "/channel" }
 func chunkKey(slot, chunk int) string { return strconv.Itoa(slot) + "/" + strconv.Itoa(chunk) }
 
-// A Head is what is known when an entry begins. An entry is a dump, or one record that is held.
+// A Head is what is known when an entry begins. An entry is a dump, one record that is held,
+// or the starts that a stream remembers.
 type Head struct {
 	// Order is set by the journal, and rises from entry to entry.
 	Order uint64 `json:"order"`
@@ -49,6 +53,24 @@ type Head struct {
 	Metadata map[string][]string `json:"metadata,omitempty"`
 	// Passed says that the lines themselves have gone on already, as with keep_original.
 	Passed bool `json:"passed,omitempty"`
+	// Recalled are lines that have passed, and from which the dump has its words or its start.
+	Recalled []Line `json:"recalled,omitempty"`
+	// Remembered are starts that have passed, and still wait for their stack. Record then only names their stream.
+	Remembered []Line `json:"remembered,omitempty"`
+}
+
+// A Line is a record's text, and the output of its process that it came from.
+type Line struct {
+	Text    string `json:"text"`
+	Channel string `json:"channel,omitempty"`
+}
+
+func (h *Head) size() int {
+	size := len(h.Record)
+	for _, line := range slices.Concat(h.Recalled, h.Remembered) {
+		size += len(line.Text)
+	}
+	return size
 }
 
 // A Mark says how much of a dump has been delivered.
@@ -57,7 +79,7 @@ type Mark struct {
 	Offset     int  `json:"offset"` // where in the text the last delivered part ends
 	Parts      int  `json:"parts"`  // that part's number
 	Summarised bool `json:"summarised,omitempty"`
-	Reported   int  `json:"reported,omitempty"`
+	Reported   int  `json:"reported,omitempty"` // how much text its last summary or update covered
 }
 
 func (m Mark) valid() bool { return 0 <= m.First && m.First <= m.Offset && m.Parts >= 0 }

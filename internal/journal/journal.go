@@ -33,12 +33,13 @@ type Journal struct {
 	leftover    []*Entry // whose removal failed
 }
 
-// An Entry is one dump or one held record.
+// An Entry is what one Head begins.
 type Entry struct {
 	// Changes that wait for Commit. They belong to the stream.
 	head    *Head
 	pending []byte
 	end     string
+	channel string
 	changed bool
 
 	// What is stored. The journal's lock guards it.
@@ -76,6 +77,14 @@ func (tx *Tx) Append(e *Entry, text string) {
 func (tx *Tx) End(e *Entry, end string) {
 	if e != nil {
 		e.end = end
+		tx.touch(e)
+	}
+}
+
+// Channel notes that a dump goes on on another channel.
+func (tx *Tx) Channel(e *Entry, channel string) {
+	if e != nil {
+		e.channel = channel
 		tx.touch(e)
 	}
 }
@@ -153,12 +162,12 @@ func (j *Journal) Commit(ctx context.Context, tx *Tx) error {
 
 // write adds the operations that store e's changes, if they fit.
 func (j *Journal) write(ops []*storage.Operation, e *Entry) (_ []*storage.Operation, fits bool) {
-	head, pending, end := e.head, e.pending, e.end
-	e.head, e.pending, e.end, e.changed = nil, nil, "", false
+	head, pending, end, channel := e.head, e.pending, e.end, e.channel
+	e.head, e.pending, e.end, e.channel, e.changed = nil, nil, "", "", false
 	e.isNew = false
 	size := len(pending)
 	if head != nil {
-		size += len(head.Record)
+		size += head.size()
 	}
 	// One endless dump must leave room for the others.
 	fits = e.broken || j.size+size <= j.limit && e.size+size <= j.limit/2
@@ -174,6 +183,9 @@ func (j *Journal) write(ops []*storage.Operation, e *Entry) (_ []*storage.Operat
 	}
 	if end != "" && e.stored {
 		ops = append(ops, storage.SetOperation(endKey(e.slot), encode(end)))
+	}
+	if channel != "" && e.stored {
+		ops = append(ops, storage.SetOperation(channelKey(e.slot), encode(channel)))
 	}
 	return ops, fits
 }
@@ -218,7 +230,7 @@ func appendRemoval(ops []*storage.Operation, e *Entry) []*storage.Operation {
 	if !e.stored {
 		return ops
 	}
-	for _, key := range []string{headKey(e.slot), markKey(e.slot), endKey(e.slot)} {
+	for _, key := range []string{headKey(e.slot), markKey(e.slot), endKey(e.slot), channelKey(e.slot)} {
 		ops = append(ops, storage.DeleteOperation(key))
 	}
 	for chunk := range e.chunks {

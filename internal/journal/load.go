@@ -19,7 +19,9 @@ type Stored struct {
 	Entry *Entry
 	Head  Head
 	Mark  Mark
-	End   string // "" if the dump was open
+	End   string // "" if the dump was open or paused
+	// Channel is "" unless the dump went on on another than its first record's.
+	Channel string
 }
 
 // A Loader reads what an earlier run left. It sets aside what it cannot read, and goes on.
@@ -71,13 +73,14 @@ func (l *Loader) entry(ctx context.Context, slot int) (Stored, bool) {
 		}
 		return Stored{}, false
 	}
-	stored := Stored{Entry: &Entry{stored: true, slot: slot, size: len(head.Record)}, Head: head}
+	stored := Stored{Entry: &Entry{stored: true, slot: slot, size: head.size()}, Head: head}
 	l.journal.size += stored.Entry.size
 	// Without its mark, a dump is sent again from its start.
 	if mark, _, ok := read[Mark](ctx, l, markKey(slot)); ok && mark.valid() {
 		stored.Mark = mark
 	}
 	stored.End, _, _ = read[string](ctx, l, endKey(slot))
+	stored.Channel, _, _ = read[string](ctx, l, channelKey(slot))
 	return stored, true
 }
 
@@ -130,6 +133,7 @@ func read[T payload](ctx context.Context, l *Loader, key string) (v T, found, ok
 func (l *Loader) moveSlot(ctx context.Context, slot int) {
 	l.move(ctx, markKey(slot))
 	l.move(ctx, endKey(slot))
+	l.move(ctx, channelKey(slot))
 	for chunk, found := 0, true; found; chunk++ {
 		found = l.move(ctx, chunkKey(slot, chunk))
 	}

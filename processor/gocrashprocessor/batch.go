@@ -21,40 +21,46 @@ type batch struct {
 	// whatever is needed after that is noted here.
 	runs               []run
 	tails              []lastlines.Line // the last lines of each run
-	starts             []int            // the records in which a dump may start
+	starts             []possibleStart  // the records in which a dump may start
 	newcomers, tellers []*witness       // only with exits
 
 	// Only for a batch that may hold a part of a dump.
-	records []batchRecord
-	streams map[streamKey]*batchStream
-	locked  []*batchStream
-	taken   int // records that do not go on with the batch
+	records  []batchRecord
+	streams  map[streamKey]*batchStream
+	locked   []*batchStream
+	taken    int           // records that do not go on with the batch
+	released []*heldRecord // from earlier batches, which have turned out ordinary
 }
 
 // A run is neighbouring records of one stream. A key or a lock is needed once for each run.
 type run struct {
-	key        streamKey
-	resource   plog.ResourceLogs
-	scope      plog.ScopeLogs
-	inScope    int  // where it starts among the scope's records
-	start, end int  // its first record's index, and the one after its last
-	tailEnd    int  // where its last lines end among the tails
-	mayStart   bool // a dump may, in one of its records
-	tells      bool // one of its records may tell of a death
+	key           streamKey
+	resource      plog.ResourceLogs
+	scope         plog.ScopeLogs
+	inScope       int  // where it starts among the scope's records
+	start, end    int  // its first record's index, and the one after its last
+	tailEnd       int  // where its last lines end among the tails
+	mayStart      bool // a dump may, in one of its records
+	tells         bool // one of its records may tell of a death
+	endsInMention bool
 }
 
 func (r *run) at(index int) location {
 	return location{r.resource, r.scope, r.scope.LogRecords().At(r.inScope + index - r.start)}
 }
 
+type possibleStart struct {
+	index   int
+	follows bool // it has no anchor, but the record before it mentions a panic
+}
+
 type batchRecord struct {
-	location
+	input
 	stream    *batchStream // nil unless its stream is locked
 	inStream  int          // its place in that stream's indexes
-	line      lastlines.Line
 	teller    *witness
-	field     field
 	mayStart  bool
+	follows   bool // a mention, whose first frame it may be
 	taken     bool // by a dump or a start, so that it does not go on with the batch
 	undecided bool // it is taken, and so far is neither held nor in a dump
 }
@@ -104,7 +110,7 @@ func (b *batch) listRecords(fields *fieldReader) {
 			bs.indexes = slices.Grow(bs.indexes, r.end-r.start)
 		}
 		for index := r.start; index < r.end; index++ {
-			b.records = append(b.records, batchRecord{location: r.at(index), stream: bs})
+			b.records = append(b.records, batchRecord{input: input{location: r.at(index)}, stream: bs})
 			if bs != nil {
 				record := &b.records[index]
 				record.line, record.inStream = fields.line(record.record), len(bs.indexes)
@@ -112,8 +118,8 @@ func (b *batch) listRecords(fields *fieldReader) {
 			}
 		}
 	}
-	for _, index := range b.starts {
-		b.records[index].mayStart = true
+	for _, s := range b.starts {
+		b.records[s.index].mayStart, b.records[s.index].follows = !s.follows, s.follows
 	}
 	for _, w := range b.tellers {
 		b.records[w.index].teller = w

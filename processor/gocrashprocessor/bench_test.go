@@ -62,6 +62,16 @@ func TestOrdinaryRecordsCostNoAllocation(t *testing.T) {
 	}
 }
 
+func TestNearMissesCostNoAllocation(t *testing.T) {
+	for i := range nearMisses { // each kind of line ends a batch in its turn
+		p, logs, ctx := discarding(t, 0), batchOf(slices.Concat(nearMisses[i:], nearMisses[:i])), t.Context()
+		for range 3 { // until the last lines have their memory
+			require.NoError(t, p.ConsumeLogs(ctx, logs))
+		}
+		assert.Zero(t, testing.AllocsPerRun(10, func() { _ = p.ConsumeLogs(ctx, logs) }), nearMisses[i])
+	}
+}
+
 // containers returns a batch in which each of 200 containers has a few lines.
 func containers() plog.Logs {
 	logs := plog.NewLogs()
@@ -103,6 +113,14 @@ func BenchmarkOrdinary(b *testing.B) { benchmarkBatches(b, discarding(b, 0), bat
 
 func BenchmarkOrdinaryBesideOpenDumps(b *testing.B) {
 	benchmarkBatches(b, discarding(b, 1000), batchOf(ordinaryLines))
+}
+
+func BenchmarkOrdinaryBesidePausedDumps(b *testing.B) {
+	const dumps = 10_000
+	p := discarding(b, dumps, func(c *Config) { c.IdleTimeout, c.ResumeTimeout = 100*time.Millisecond, time.Hour })
+	require.Eventually(b, func() bool { return p.streams.open.Load() == 0 }, time.Minute, 10*time.Millisecond)
+	require.Equal(b, int64(dumps), p.streams.count.Load())
+	benchmarkBatches(b, p, batchOf(ordinaryLines))
 }
 
 func BenchmarkNearMisses(b *testing.B) {

@@ -20,7 +20,7 @@ func (p *crashProcessor) ConsumeLogs(ctx context.Context, logs plog.Logs) error 
 	if len(b.tellers) > 0 {
 		defer p.thinExits(ctx, b.tenant)
 	}
-	if len(b.starts) == 0 && !p.streams.anyOpen(b.runs) {
+	if len(b.starts) == 0 && !p.streams.hasAny(b.runs) {
 		return p.forward(ctx, b)
 	}
 
@@ -106,7 +106,7 @@ func (p *crashProcessor) lockStreams(ctx context.Context, b *batch) error {
 	for _, key := range slices.Sorted(maps.Keys(mayStart)) {
 		// Past the limit, a stream keeps only its place in its dump. Far past it, even that is too much.
 		ifMissing := create
-		if crowded := p.streams.count.Load() >= 4*int64(p.config.Limits.OpenStreams); !mayStart[key] || crowded {
+		if crowded := p.streams.open.Load() >= 4*int64(p.config.Limits.OpenStreams); !mayStart[key] || crowded {
 			ifMissing = nil
 		}
 		s, err := p.streams.acquire(ctx, key, ifMissing)
@@ -151,8 +151,8 @@ func (p *crashProcessor) sendReleased(ctx context.Context, released []*heldRecor
 	for len(released) > 0 {
 		out := copier{logs: plog.NewLogs()}
 		n := 0
-		for size := 0; n < len(released) && (n == 0 || size+released[n].size <= maxBatchSize); n++ {
-			size += released[n].size
+		for size := 0; n < len(released) && (n == 0 || size+released[n].copy.size <= maxBatchSize); n++ {
+			size += released[n].copy.size
 			out.add(released[n].location)
 		}
 		if err := p.next.ConsumeLogs(ctx, out.logs); comesAgain(err) {

@@ -17,21 +17,27 @@ type dumpSink struct {
 	sink     *streamSink
 	entry    *journal.Entry
 	observed pcommon.Timestamp // of its last record
+	channel  string            // of that record
 	hasText  bool
 	size     int // as last added to its stream's
 }
 
 func (d *dumpSink) Text(seq engine.Seq, text string) {
 	k := d.sink
-	at, f := k.peek(seq)
+	in := k.peek(seq)
+	at, f, channel := in.location, in.field, in.line.Channel
 	k.consume(seq)
 	if !d.hasText {
-		d.hasText, d.opening = true, text
+		d.hasText, d.opening, d.channel = true, text, channel
 	}
 	if k.resumed == d {
 		return
 	}
 	k.changes.tx.Append(d.entry, text)
+	if channel != d.channel {
+		d.channel = channel
+		k.changes.tx.Channel(d.entry, channel)
+	}
 	if !f.inBody && seq != d.first.seq {
 		if body := at.record.Body().AsString(); body != "" && body != d.first.otherBody {
 			k.sendRest(at, f)
@@ -61,6 +67,10 @@ func (d *dumpSink) Summary(s engine.Summary) {
 	d.resize(d.first.size)
 }
 
+func (d *dumpSink) Update(s engine.Summary) {
+	d.send(d.update(s, d.examine(s.Dump)), s.Progress)
+}
+
 // examine returns an empty report if the diagnosis panics, because the text must leave all the same.
 func (d *dumpSink) examine(dump *parser.Dump) (report diagnose.Report) {
 	d.p.guard(func() { report = diagnose.Examine(dump, d.p.diagnoseOptions()) })
@@ -86,6 +96,3 @@ func (d *dumpSink) resize(size int) {
 	d.sink.stream.dumpsSize += size - d.size
 	d.size = size
 }
-
-// Update is never called, because no dump is paused.
-func (*dumpSink) Update(engine.Summary) {}

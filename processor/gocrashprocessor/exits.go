@@ -35,7 +35,7 @@ type witness struct {
 
 func (p *crashProcessor) newWatcher() *exits.Watcher[*witness] {
 	w := exits.NewWatcher[*witness](p.lastTexts)
-	w.InDump = func(process lastlines.Key) bool { return p.streams.has(streamKey(process)) }
+	w.InDump = func(process lastlines.Key) bool { return p.streams.isOpen(streamKey(process)) }
 	return w
 }
 
@@ -52,11 +52,7 @@ func (p *crashProcessor) noteWitnesses(ctx context.Context, b *batch, r *run) {
 	}
 	for index := r.start; index < r.end; index++ {
 		at := r.at(index)
-		text := at.record.Body().Str()
-		if text == "" {
-			text = p.fields.line(at.record).Text
-		}
-		if text = record.AsLine(at.record, text); exits.MayTell(text) && !record.IsOurs(at.record) {
+		if text := record.AsLine(at.record, p.fields.text(at.record)); exits.MayTell(text) && !record.IsOurs(at.record) {
 			w := p.newWitness(p.fields.tenant(ctx), r.key, at)
 			w.index, w.seq, w.text = index, b.seq(index), text
 			b.tellers, r.tells = append(b.tellers, w), true

@@ -58,7 +58,7 @@ func TestAPermanentErrorKeepsTheDump(t *testing.T) {
 		require.Len(t, r.idle(), 1)
 		assert.Equal(t, int64(1), r.count("failed_emissions", "permanent=true"))
 		assert.Equal(t, 1, r.logs.FilterMessageSnippet("they are lost").Len())
-		assert.Zero(t, r.heldBytes())
+		r.assertAllIsLetGo()
 	})
 }
 
@@ -186,7 +186,7 @@ func TestAPanicOfOurOwnCostsNoRecord(t *testing.T) {
 		assert.Equal(t, strings.Join(slices.Concat(boom, waiters(2, 1)), "\n"), r.next.text(dumps[1]))
 		assert.Equal(t, slices.Concat(boom, boom), r.next.ordinary())
 		assert.Equal(t, int64(2), r.count("internal_errors", ""))
-		assert.Zero(t, r.heldBytes())
+		r.assertAllIsLetGo()
 	})
 }
 

@@ -101,6 +101,14 @@ func (r *fieldReader) line(lr plog.LogRecord) (line lastlines.Line) {
 	return line
 }
 
+// text returns the text of a record's line.
+func (r *fieldReader) text(lr plog.LogRecord) string {
+	if text := lr.Body().Str(); text != "" {
+		return text
+	}
+	return r.line(lr).Text
+}
+
 // texts yields the fields of a record that may hold a dump's text, the likeliest first.
 func (r *fieldReader) texts(lr plog.LogRecord) iter.Seq2[field, string] {
 	return func(yield func(field, string) bool) {
@@ -162,7 +170,7 @@ func contextOf(lr plog.LogRecord, f field, text string) []unwrap.Field {
 	add := func(m pcommon.Map, inBody bool) {
 		for key, value := range m.All() {
 			if (field{inBody: inBody, key: key}) != f {
-				fields = append(fields, unwrap.Field{Key: key, Value: value.AsString()})
+				fields = appendFlat(fields, key, value)
 			}
 		}
 	}
@@ -178,6 +186,17 @@ func contextOf(lr plog.LogRecord, f field, text string) []unwrap.Field {
 		fields = append(fields, unwrap.Field{Key: "level", Value: level})
 	} else if lr.SeverityNumber() >= plog.SeverityNumberFatal {
 		fields = append(fields, unwrap.Field{Key: "level", Value: "fatal"})
+	}
+	return fields
+}
+
+// appendFlat adds a value, or each of a map's under a dotted key.
+func appendFlat(fields []unwrap.Field, key string, value pcommon.Value) []unwrap.Field {
+	if value.Type() != pcommon.ValueTypeMap {
+		return append(fields, unwrap.Field{Key: key, Value: value.AsString()})
+	}
+	for inner, value := range value.Map().All() {
+		fields = appendFlat(fields, key+"."+inner, value)
 	}
 	return fields
 }

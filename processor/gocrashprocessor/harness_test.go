@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/client"
 	"go.opentelemetry.io/collector/component"
@@ -146,6 +147,16 @@ func (d *downstream) text(dump delivery) string {
 	return text.String()
 }
 
+// final returns the last record that gives a dump's totals.
+func (d *downstream) final(dump delivery) delivery {
+	for _, update := range d.events(record.EventUpdate) {
+		if update.attr(record.ID) == dump.attr(record.ID) {
+			dump = update
+		}
+	}
+	return dump
+}
+
 type rig struct {
 	*crashProcessor
 	t       testing.TB
@@ -211,6 +222,14 @@ func pass(d time.Duration) {
 func (r *rig) idle() []delivery {
 	pass(r.config.IdleTimeout * 5 / 4)
 	return r.next.events(record.EventDump)
+}
+
+// assertAllIsLetGo lets every pause end, and checks that the processor then holds nothing.
+func (r *rig) assertAllIsLetGo() {
+	r.t.Helper()
+	pass(r.config.ResumeTimeout + 2*r.config.IdleTimeout)
+	assert.Zero(r.t, r.heldBytes())
+	assert.Zero(r.t, r.streams.count.Load()+r.streams.open.Load())
 }
 
 // count adds up the points of one of the processor's own counters that have an attribute value, or all for "".

@@ -28,7 +28,7 @@ func (p *crashProcessor) watch() {
 			return
 		case <-ticker.C:
 		}
-		for _, key := range p.streams.keys() {
+		for _, key := range p.streams.due(time.Now().Add(-p.config.ResumeTimeout)) {
 			// A stream that is busy is looked at by whoever has it.
 			if s := p.streams.tryAcquire(key); s != nil {
 				p.change(context.Background(), s, expire)

@@ -49,6 +49,7 @@ func (p *crashProcessor) rememberRuns(b *batch, except map[streamKey]*batchStrea
 			add(r.tailEnd-(r.end-1-tellers[0].index), tellers[0])
 		}
 		add(r.tailEnd, nil)
+		p.mentions.note(r.key, r.endsInMention)
 	}
 }
 
@@ -86,8 +87,7 @@ func (k *streamSink) markDump(first engine.Seq) (before []string) {
 	}
 	var opening string
 	if k.origin == nil || k.origin.seq != first { // once for the dumps of one record
-		at, _ := k.peek(first)
-		opening = k.p.fields.line(at.record).Text
+		opening = k.peek(first).line.Text
 	}
 	if k.p.config.ContextLines > 0 || k.p.config.ReleaseField != "" {
 		for _, line := range k.p.lastLines.Last(lastlines.Key(k.stream.key), math.MaxInt) {

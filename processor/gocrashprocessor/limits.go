@@ -3,23 +3,42 @@ package gocrashprocessor
 import (
 	"context"
 	"time"
-
-	"github.com/otel-gocrash/gocrash/internal/engine"
 )
 
-// keepLimits makes room after a locked stream has grown.
+// keepLimits makes room after a locked stream has grown. What is only remembered goes first.
 func (p *crashProcessor) keepLimits(c *changes, s *stream) {
-	if limit, over := p.overLimit(); over && !s.engine.Empty() {
+	for p.isOverMemory() {
+		paused := p.streams.acquireLongestPaused()
+		if paused == nil {
+			p.forgetPaused(c, s)
+			break
+		}
+		p.forgetPaused(c, paused)
+		p.streams.release(paused)
+	}
+	limit := limitMemory
+	if !p.isOverMemory() {
+		limit = limitOpenStreams
+		if p.streams.open.Load() <= int64(p.config.Limits.OpenStreams) {
+			return
+		}
+	}
+	if !s.engine.Empty() && !s.engine.Paused() {
 		p.telemetry.limitReached(limit)
 		p.apply(c, s, nil, nil, func(sink *streamSink) { s.engine.Shed(time.Now(), sink) })
 	}
 }
 
-func (p *crashProcessor) overLimit() (engine.Limit, bool) {
-	if p.streams.size.Load() > int64(p.config.Limits.Memory/2) {
-		return limitMemory, true
+func (p *crashProcessor) isOverMemory() bool {
+	return p.streams.size.Load() > int64(p.config.Limits.Memory/2)
+}
+
+func (p *crashProcessor) forgetPaused(c *changes, s *stream) {
+	before := s.size
+	p.apply(c, s, nil, nil, func(sink *streamSink) { s.engine.Forget(sink) })
+	if s.size < before {
+		p.telemetry.limitReached(limitPaused)
 	}
-	return limitOpenStreams, p.streams.count.Load() > int64(p.config.Limits.OpenStreams)
 }
 
 // thinExits reports deaths early if too many wait, at the cost of the sender who tells of them.

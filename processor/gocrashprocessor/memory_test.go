@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
+	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
 func allocatedMiB(work func()) uint64 {
@@ -67,5 +68,32 @@ func TestRecordsThatOpenDumpsKeepAliveAreCounted(t *testing.T) {
 			r.send(fmt.Sprint(i), strings.Clone(text))
 		}
 		assert.Less(t, (heap()-before)>>20, int64(16), "MiB; held_bytes says %d MiB", r.heldBytes()>>20)
+	})
+}
+
+func TestPausedDumpsStayWithinTheMemoryLimitAndGoFirst(t *testing.T) {
+	const limit = 32 << 20
+	inBubble(t, func(c *Config) { c.Limits.Memory, c.MaxStacks = limit, 0 }, func(t *testing.T, r *rig) {
+		r.next.answer(func(plog.Logs) error { r.next.got = nil; return nil })
+		before := heap()
+		for i := range 10_000 {
+			r.send(fmt.Sprint(i), strings.Split(strings.Join(boom, "\n"), "\n")...) // as copies
+			if i%500 == 499 {
+				r.idle()
+			}
+		}
+		assert.LessOrEqual(t, r.heldBytes(), int64(limit/2))
+		assert.Less(t, heap()-before, int64(limit/2+limit/8)*5/4, "bytes with the last lines; they are estimates")
+		assert.Positive(t, r.count("limits_reached", "paused_dumps"))
+		assert.Zero(t, r.count("dumps", "end=limit"), "no open dump has had to give way")
+
+		r.next.refuse(nil)
+		r.next.got = nil
+		r.send("0", waiters(2, 1)...)
+		r.send("9999", waiters(2, 1)...)
+		dumps := r.idle()
+		require.Len(t, dumps, 1)
+		assert.Equal(t, "0", dumps[0].service, "the oldest is forgotten")
+		assert.Len(t, r.next.events(record.EventUpdate), 1, "the newest goes on")
 	})
 }

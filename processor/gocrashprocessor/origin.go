@@ -26,7 +26,7 @@ type origin struct {
 
 // newOrigin also returns what the journal needs to feed the record again: all of it but its text.
 func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
-	at, f := k.peek(seq)
+	at, f := k.peek(seq).location, k.peek(seq).field
 	o := &origin{ownRecord: own(at), seq: seq, field: f}
 	if k.p.exits != nil {
 		o.source = sourceOf(k.stream.tenant, k.stream.key, at)

@@ -48,12 +48,25 @@ func (p *crashProcessor) prefilterScope(b *batch, resource plog.ResourceLogs, sc
 				current = b.runOf(base+p.fields.platformSource(lr, &last), current, location{resource, scope, lr}, i)
 			}
 		}
-		if hint != engine.Ordinary {
-			current.mayStart = true
-			b.starts = append(b.starts, current.end)
+		switch {
+		case hint == engine.MayStart:
+			b.addStart(current, false)
+		case current.end == current.start && p.mentions.has(current.key) || current.endsInMention:
+			if engine.MayFollowMention(p.fields.text(lr)) {
+				b.addStart(current, true)
+			}
+		}
+		if current.endsInMention = hint == engine.Mention; current.endsInMention {
+			p.mentions.note(current.key, true) // for a later run of this batch
 		}
 		current.end++
 	}
+}
+
+// addStart notes that a dump may start in a run's next record.
+func (b *batch) addStart(r *run, follows bool) {
+	r.mayStart = true
+	b.starts = append(b.starts, possibleStart{r.end, follows})
 }
 
 // runOf returns current if it has the key, and else begins a run with the scope's record i.

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/consumer"
@@ -33,6 +34,7 @@ type crashProcessor struct {
 	fields    fieldReader
 	streams   *streamTable
 	repeats   repeatCounter
+	mentions  mentionTable
 	outbox    *outbox
 	journal   *journal.Journal // nil without storage
 	lastLines *lastlines.Memory
@@ -57,7 +59,7 @@ func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*
 		p.exits = p.newWatcher()
 	}
 	var err error
-	p.telemetry, err = newTelemetry(set.TelemetrySettings, p.streams.count.Load, p.heldBytes)
+	p.telemetry, err = newTelemetry(set.TelemetrySettings, p.streams.open.Load, p.heldBytes)
 	return p, err
 }
 
@@ -68,10 +70,11 @@ func (p *crashProcessor) heldBytes() int64 { return p.streams.size.Load() + p.ou
 // newStream returns an empty stream. One whose lines pass anyway keeps no text.
 func (p *crashProcessor) newStream(tenant tenant, linesPass bool) *stream {
 	options := &engine.Options{
-		IdleTimeout: p.config.IdleTimeout,
-		MaxDuration: p.config.Limits.DumpDuration,
-		MaxText:     p.config.MaxTextSize,
-		Parser:      parser.Limits{Groups: p.config.Limits.DistinctStacks, Goroutines: listedGoroutines},
+		IdleTimeout:   p.config.IdleTimeout,
+		ResumeTimeout: p.config.ResumeTimeout,
+		MaxDuration:   p.config.Limits.DumpDuration,
+		MaxText:       p.config.MaxTextSize,
+		Parser:        parser.Limits{Groups: p.config.Limits.DistinctStacks, Goroutines: listedGoroutines},
 	}
 	if !linesPass {
 		options.PartSize = p.config.MaxRecordSize
@@ -125,7 +128,7 @@ func (p *crashProcessor) Shutdown(ctx context.Context) error {
 
 func (p *crashProcessor) flushStreams(ctx context.Context) error {
 	var err error
-	for _, key := range p.streams.keys() {
+	for _, key := range p.streams.due(time.Now()) {
 		s, busy := p.streams.acquire(ctx, key, nil)
 		if busy != nil {
 			err = fmt.Errorf("a stream was still busy: %w", busy)

@@ -62,8 +62,7 @@ func TestADumpAcrossBatches(t *testing.T) {
 			}
 		}
 		assert.Equal(t, int64(1), r.count("dumps", "end=idle,type=panic"))
-		assert.Zero(t, r.heldBytes())
-		assert.Zero(t, r.streams.count.Load())
+		r.assertAllIsLetGo()
 	})
 }
 
@@ -83,10 +82,12 @@ func TestADumpClosesAtTheNextStartAndAtShutdown(t *testing.T) {
 
 func TestAFalseStartLeavesUnchangedAndInOrder(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, r *rig) {
-		r.send("shop", "one", "a worker: panic: none")
-		r.send("shop", "three", "four", "five", "six", "seven", "FAIL")
-		assert.Equal(t, []string{"one", "a worker: panic: none", "three"}, r.next.ordinary()[:3])
-		assert.Equal(t, recordsOf(logsOf("shop", "a worker: panic: none")).At(0).Attributes().AsRaw(), r.next.events("")[1].Attributes().AsRaw())
+		r.send("shop", "one", "panic: disk full")
+		r.send("shop", "three")
+		assert.Equal(t, []string{"one"}, r.next.ordinary())
+		r.idle()
+		assert.Equal(t, []string{"one", "panic: disk full", "three"}, r.next.ordinary())
+		assert.Equal(t, recordsOf(logsOf("shop", "panic: disk full")).At(0), r.next.events("")[1].LogRecord)
 		assert.Equal(t, int64(1), r.count("false_starts", ""))
 	})
 }

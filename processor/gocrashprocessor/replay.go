@@ -1,6 +1,7 @@
 package gocrashprocessor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -34,6 +35,7 @@ type replay struct {
 	tenant  tenant
 	first   location
 	field   field
+	channel string
 	end     engine.End // "" if the dump may go on
 	stream  *stream    // nil until the first text is known
 	changes changes
@@ -65,6 +67,8 @@ func (p *crashProcessor) replay(ctx context.Context, loader *journal.Loader, sto
 			}
 			r.feed(texts)
 		}
+	case len(head.Remembered) > 0:
+		r.remember()
 	case record.IsOurs(first.record): // of a death without a stack, and ready to be sent
 		p.outbox.add([]parcel{{ownRecord: own(first), tenant: r.tenant, entry: stored.Entry, last: true}})
 		return nil
@@ -90,27 +94,22 @@ func (r *replay) open(first location) {
 		r.stream = create()
 		r.stream.key = key
 	}
-	*r.stream.shapes.on(p.fields.line(first.record).Channel) = shapeOf(first.record, r.field)
+	r.channel = cmp.Or(r.stored.Channel, p.fields.line(first.record).Channel)
+	*r.stream.shapes.on(r.channel) = shapeOf(first.record, r.field)
 	if p.exits != nil {
 		p.began(p.newcomer(r.tenant, key, first))
 	}
 }
 
-func (r *replay) finish(ctx context.Context) {
-	if r.stream != nil {
-		r.apply(nil, nil, func(sink *streamSink) {
-			if r.stream.engine.Resumed(time.Now(), sink); r.end != "" {
-				r.stream.engine.Flush(r.end, sink)
-			}
-		})
-	}
-	if r.resumed == nil {
-		r.changes.tx.Remove(r.stored.Entry) // whatever it became has an entry of its own
-	}
-	r.p.publish(ctx, &r.changes)
-	if r.stream != nil && r.end == "" {
-		r.p.streams.release(r.stream)
-	}
+// remember gives the stream its starts back, and with them the entry.
+func (r *replay) remember() {
+	r.open(r.first)
+	records := engineRecords(r.stored.Head.Remembered)
+	r.apply(nil, nil, func(*streamSink) {
+		r.stream.engine.Remember(time.Now(), records)
+		r.changes.tx.Remove(r.stream.remembered.entry)
+		r.stream.remembered = rememberedStarts{entry: r.stored.Entry, records: len(records), sample: own(r.first), field: r.field}
+	})
 }
 
 func (r *replay) feed(texts []string) {
@@ -123,18 +122,49 @@ func (r *replay) feed(texts []string) {
 	for i, text := range texts {
 		at := copies.add(r.first)
 		r.field.set(at.record, text)
-		b.records, indexes[i] = append(b.records, batchRecord{location: at, line: r.p.fields.line(at.record), field: r.field, undecided: true}), i
+		b.records, indexes[i] = append(b.records, batchRecord{input: input{at, r.field, r.p.fields.line(at.record)}, undecided: true}), i
 	}
+	var recalled []engine.Record
 	if r.stream == nil {
 		r.open(b.records[0].location)
+		recalled = engineRecords(r.stored.Head.Recalled)
 	}
 	r.apply(b, indexes, func(sink *streamSink) {
+		// They are a start that was let pass, or else only words.
+		r.stream.engine.Remember(time.Now(), recalled)
 		plan := r.stream.engine.Plan()
+		if plan.Empty() {
+			for i := range recalled {
+				plan.Recall(&recalled[i])
+			}
+		}
 		for i, text := range texts {
-			plan.Add(&engine.Record{Seq: b.firstSeq + engine.Seq(i), Text: text, Context: contextOf(b.records[i].record, r.field, text)})
+			plan.Add(&engine.Record{Seq: b.seq(i), Text: text, Context: contextOf(b.records[i].record, r.field, text), Channel: r.channel})
 		}
 		plan.Commit(time.Now(), sink)
 	})
+}
+
+func (r *replay) finish(ctx context.Context) {
+	if r.stream != nil {
+		r.apply(nil, nil, func(sink *streamSink) {
+			if r.resumed != nil || r.resuming != nil {
+				r.stream.engine.Resumed(time.Now(), sink)
+			}
+			if r.end != "" {
+				r.stream.engine.Flush(r.end, sink)
+				r.stream.engine.Forget(sink)
+			}
+		})
+	}
+	if r.resumed == nil && len(r.stored.Head.Remembered) == 0 {
+		r.changes.tx.Remove(r.stored.Entry) // whatever it became has an entry of its own
+	}
+	if r.stream != nil && r.end == "" {
+		r.p.keepLimits(&r.changes, r.stream)
+		defer r.p.streams.release(r.stream)
+	}
+	r.p.publish(ctx, &r.changes)
 }
 
 func (r *replay) apply(b *batch, indexes []int, change func(*streamSink)) {

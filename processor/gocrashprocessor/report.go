@@ -22,6 +22,7 @@ type reporter struct {
 	tenant    streamKey
 	first     *origin
 	linesPass bool // as with keep_original
+	dropped   int  // bytes beyond max_text_size that have been counted
 
 	// The trace that the summary found. It is not put into first, which the dumps of one record share.
 	trace pcommon.TraceID
@@ -46,6 +47,7 @@ func (r *reporter) summary(s engine.Summary, report diagnose.Report) (dump ownRe
 	p, kind := r.p, s.Dump.Kind
 	crash := mix(r.tenant+hashMap(r.first.resource.Resource().Attributes()), hashString(report.Fingerprint))
 	repeat := p.repeats.add(crash, time.Now()) > p.config.Repeats.PerMinute
+	r.dropped = s.Dropped
 	mayDrop := repeat && p.config.Repeats.DropText && !kind.Fatal() && s.Progress.Parts == 1 && s.End != engine.Limited
 	if mayDrop || r.linesPass {
 		s.Text, s.Dropped = headline(s.Dump, p.config.MaxRecordSize), s.Dropped+len(s.Text)
@@ -79,6 +81,16 @@ func (r *reporter) summary(s engine.Summary, report diagnose.Report) (dump ownRe
 	}
 	r.opening, r.before = "", nil
 	return dump, details
+}
+
+// update returns the gocrash.update record of a dump that has gone on since its summary.
+func (r *reporter) update(s engine.Summary, report diagnose.Report) ownRecord {
+	r.p.telemetry.droppedText(s.Dropped - r.dropped)
+	r.dropped = s.Dropped
+	return r.newRecord(s.Dump.Kind, s.Progress.Parts+1, func(lr plog.LogRecord) {
+		r.p.guard(func() { record.PutUpdate(lr, s.Dump, report) })
+		putProgress(lr, s)
+	})
 }
 
 // details returns the gocrash.stack and gocrash.context records.

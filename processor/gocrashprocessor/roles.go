@@ -40,6 +40,9 @@ func (r *role) namesSource(value pcommon.Value) bool { return r.source > 0 && r.
 
 // hash returns a stream attribute's share of a stream's key. A channel has none.
 func (r *role) hash(value pcommon.Value) streamKey {
+	if !r.namesSource(value) {
+		return 0
+	}
 	return mix(streamKey(r.source), hashValue(value))
 }
 

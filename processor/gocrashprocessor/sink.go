@@ -13,11 +13,17 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/lastlines"
 )
 
+// An input is a record that the engine has been given.
+type input struct {
+	location
+	field field // where its text stands
+	line  lastlines.Line
+}
+
 // A heldRecord waits behind a tentative start.
 type heldRecord struct {
-	ownRecord
-	field  field
-	line   lastlines.Line
+	input  // in copy
+	copy   ownRecord
 	teller *witness
 	entry  *journal.Entry
 	gone   bool // it has been sent ahead of a batch
@@ -55,6 +61,7 @@ func (p *crashProcessor) apply(c *changes, s *stream, b *batch, indexes []int, c
 			sink.Release(seq)
 		}
 	}
+	sink.storeRemembered()
 	p.telemetry.falseStarts(sink.falseStarts)
 	*sink = streamSink{}
 	p.streams.measure(s)
@@ -83,9 +90,10 @@ type streamSink struct {
 	batch   *batch
 	changes *changes
 
-	falseStarts int
-	origin      *origin     // of the last dump that opened
-	lastTaken   *heldRecord // a further dump may begin in it
+	falseStarts  int
+	origin       *origin // of the last dump that opened
+	lastReleased *heldRecord
+	lastTaken    *heldRecord // a further dump may begin in it
 
 	// While the journal is read back: the stored dump until it opens, and from then on its sink.
 	resuming *journal.Stored
@@ -96,16 +104,18 @@ func (k *streamSink) FalseStart()                     { k.falseStarts++ }
 func (k *streamSink) LimitReached(limit engine.Limit) { k.p.telemetry.limitReached(limit) }
 
 func (k *streamSink) hold(seq engine.Seq, r *batchRecord) {
-	held := &heldRecord{ownRecord: own(r.location), field: r.field, line: r.line, teller: r.teller}
-	held.entry = k.openEntry("", held.logs, r.field)
+	held := &heldRecord{input: r.input, copy: own(r.location), teller: r.teller}
+	held.location = held.copy.location
+	held.entry = k.openEntry(held.copy.logs, r.field, journal.Head{})
 	if k.stream.held == nil {
 		k.stream.held = map[engine.Seq]*heldRecord{}
 	}
 	k.stream.held[seq], r.undecided = held, false
 }
 
-func (k *streamSink) openEntry(id string, logs plog.Logs, f field) *journal.Entry {
-	return k.p.openEntry(k.changes, k.stream.tenant, logs, journal.Head{ID: id, Field: f.key, InBody: f.inBody, Passed: k.stream.linesPass})
+func (k *streamSink) openEntry(logs plog.Logs, f field, head journal.Head) *journal.Entry {
+	head.Field, head.InBody, head.Passed = f.key, f.inBody, k.stream.linesPass
+	return k.p.openEntry(k.changes, k.stream.tenant, logs, head)
 }
 
 // Release sends on a held record. The batch's own ordinary records have left already, unless it
@@ -120,11 +130,12 @@ func (k *streamSink) Release(seq engine.Seq) {
 	held := k.stream.held[seq]
 	delete(k.stream.held, seq)
 	k.p.remember(k.stream.key, []lastlines.Line{held.line}, held.teller)
+	k.lastReleased = held
 	if held.gone || k.stream.linesPass {
 		k.changes.tx.Remove(held.entry)
 		return
 	}
-	k.send(parcel{ownRecord: held.ownRecord, entry: held.entry, last: true})
+	k.send(parcel{ownRecord: held.copy, entry: held.entry, last: true})
 }
 
 func (k *streamSink) send(p parcel) {
@@ -133,14 +144,14 @@ func (k *streamSink) send(p parcel) {
 }
 
 // peek returns a record that the engine speaks of.
-func (k *streamSink) peek(seq engine.Seq) (location, field) {
+func (k *streamSink) peek(seq engine.Seq) *input {
 	if r := k.batch.find(seq); r != nil {
-		return r.location, r.field
+		return &r.input
 	}
 	if held := k.stream.held[seq]; held != nil {
-		return held.location, held.field
+		return &held.input
 	}
-	return k.lastTaken.location, k.lastTaken.field
+	return &k.lastTaken.input
 }
 
 // consume forgets a record whose text a dump has taken.
@@ -154,7 +165,7 @@ func (k *streamSink) consume(seq engine.Seq) {
 	}
 }
 
-func (k *streamSink) Open(first engine.Seq, _ []engine.Record) (engine.DumpSink, engine.Progress) {
+func (k *streamSink) Open(first engine.Seq, recalled []engine.Record) (engine.DumpSink, engine.Progress) {
 	s := k.stream
 	d := &dumpSink{sink: k, reporter: reporter{p: k.p, tenant: s.tenant.key, linesPass: s.linesPass, before: k.markDump(first)}}
 	// The dumps of one record share what they inherit.
@@ -171,7 +182,7 @@ func (k *streamSink) Open(first engine.Seq, _ []engine.Record) (engine.DumpSink,
 		d.id, d.entry, progress = stored.Head.ID, stored.Entry, engine.Progress(stored.Mark)
 	} else {
 		d.id = k.p.newID()
-		d.entry = k.openEntry(d.id, blank, d.first.field)
+		d.entry = k.openEntry(blank, d.first.field, journal.Head{ID: d.id, Recalled: storedLines(recalled)})
 	}
 	size := d.first.size
 	for _, line := range d.before {

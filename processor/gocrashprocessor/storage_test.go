@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -17,7 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/client"
-	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
 	"github.com/otel-gocrash/gocrash/internal/record"
@@ -31,6 +28,12 @@ func (r *rig) kill(store *memstore.Store) *memstore.Store {
 	require.NoError(r.t, r.Shutdown(r.t.Context()))
 	r.next.refuse(nil)
 	return left
+}
+
+// stopGracefully shuts the processor down in good order, and returns what its storage then holds.
+func (r *rig) stopGracefully(store *memstore.Store) *memstore.Store {
+	require.NoError(r.t, r.Shutdown(r.t.Context()))
+	return memstore.New(store.Values())
 }
 
 func smallParts(c *Config) { c.MaxRecordSize, c.MetadataKeys = 1024, []string{"tenant"} }
@@ -60,6 +63,7 @@ func TestADumpGoesOnAfterAKill(t *testing.T) {
 		assert.Equal(t, "201", dumps[0].attr(record.GoroutineCount))
 		assert.Equal(t, "a", dumps[0].tenant)
 		assert.Equal(t, []string{"panic: perhaps"}, next.ordinary())
+		r.assertAllIsLetGo()
 		assert.Len(t, store.Values(), 1, "only the count of slots is left")
 	})
 }
@@ -169,112 +173,6 @@ func TestAJournalCutAtItsLimitLosesOnlyWhatItLacks(t *testing.T) {
 		assert.True(t, strings.HasPrefix(next.text(dumps[0]), "panic: boom\n"))
 		assert.Contains(t, next.text(dumps[0]), "goroutine 99999 [")
 	})
-}
-
-// A source is one service in the model test. Each of its lines that says something is unique.
-type source struct {
-	name    string
-	lines   []string
-	sent    int
-	crashes []string // their messages
-	rng     *rand.Rand
-}
-
-func newSource(name string, seed uint64) *source {
-	s := &source{name: name, rng: rand.New(rand.NewPCG(seed, uint64(name[0])))}
-	for i := range 12 {
-		label := fmt.Sprintf("%s-%d", name, i)
-		s.lines = append(s.lines, "level=info msg="+label)
-		switch s.rng.IntN(3) {
-		case 0:
-			s.lines = append(s.lines, "a worker panicked in "+label)
-		case 1:
-			crash := slices.Concat([]string{"panic: " + label}, boom[1:], waiters(2, s.rng.IntN(80)))
-			s.crashes = append(s.crashes, label)
-			at := len(boom) + s.rng.IntN(len(crash)-len(boom)+1)
-			s.lines = slices.Concat(s.lines, crash[:at], []string{"level=info msg=inside-" + label}, crash[at:])
-		}
-	}
-	return s
-}
-
-// sendSome sends a few batches, each again and again until it is accepted.
-func (s *source) sendSome(r *rig) {
-	for range 4 {
-		batch := s.lines[s.sent:min(len(s.lines), s.sent+1+s.rng.IntN(40))]
-		for logs := logsOf(s.name, batch...); r.ConsumeLogs(asTenant(s.name), logs) != nil; {
-			time.Sleep(time.Duration(s.rng.IntN(5000)) * time.Millisecond)
-		}
-		s.sent += len(batch)
-		time.Sleep(time.Duration(s.rng.IntN(100)) * time.Millisecond)
-	}
-}
-
-// TestModel has concurrent senders, a consumer that refuses at random, and kills.
-func TestModel(t *testing.T) {
-	for seed := range uint64(40) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { synctest.Test(t, func(t *testing.T) { runModel(t, seed) }) })
-	}
-}
-
-func runModel(t *testing.T, seed uint64) {
-	var mu sync.Mutex
-	rng := rand.New(rand.NewPCG(seed, 0))
-	flaky := func(plog.Logs) error {
-		mu.Lock()
-		defer mu.Unlock()
-		if rng.IntN(4) == 0 {
-			return errBusy
-		}
-		return nil
-	}
-	// Senders wait for each other between rounds, for longer than the default timeout.
-	configure := func(c *Config) { smallParts(c); c.IdleTimeout, c.Limits.DumpDuration = 5*time.Minute, 24*time.Hour }
-	sources := []*source{newSource("a", seed), newSource("b", seed), newSource("c", seed), newSource("d", seed)}
-	next, store := &downstream{}, memstore.New(nil)
-	r := start(t, next, store, configure)
-	for round := 0; slices.ContainsFunc(sources, func(s *source) bool { return s.sent < len(s.lines) }); round++ {
-		next.answer(flaky)
-		var senders sync.WaitGroup
-		for _, s := range sources {
-			senders.Go(func() { s.sendSome(r) })
-		}
-		senders.Wait()
-		if (uint64(round)+seed)%2 == 0 {
-			store = r.kill(store)
-			r = start(t, next, store, configure)
-		}
-	}
-	next.refuse(nil)
-	r.idle()
-
-	for _, s := range sources {
-		checkSource(t, s, next)
-	}
-	assert.Len(t, store.Values(), 1, "only the count of slots is left")
-	assert.Zero(t, r.heldBytes())
-}
-
-func checkSource(t *testing.T, s *source, next *downstream) {
-	var output []string
-	ids := map[string]string{}
-	for _, dump := range next.events(record.EventDump) {
-		if message := dump.attr(record.ExceptionMessage); dump.service == s.name {
-			require.Contains(t, s.crashes, message)
-			require.NotContains(t, ids, message, "a crash is counted once")
-			require.Equal(t, s.name, dump.tenant)
-			ids[message] = dump.attr(record.ID)
-			output = append(output, strings.Split(next.text(dump), "\n")...)
-		}
-	}
-	require.Len(t, ids, len(s.crashes))
-	for _, r := range next.events("") {
-		if r.service == s.name {
-			output = append(output, r.Body().Str())
-		}
-	}
-	slices.Sort(output)
-	require.Equal(t, slices.Sorted(slices.Values(s.lines)), output, "every line leaves once")
 }
 
 func TestSlotsThatCouldNotBeReadAreNotUsed(t *testing.T) {

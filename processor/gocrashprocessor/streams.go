@@ -1,29 +1,34 @@
 package gocrashprocessor
 
 import (
+	"container/list"
 	"context"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
 )
 
 // A stream is what one process wrote, for as long as it may be in a dump.
 type stream struct {
-	key   streamKey
-	lock  chan struct{} // a channel, so that a wait can be given up
-	users int           // who hold the lock or wait for it; the table's lock guards it
+	key  streamKey
+	lock chan struct{} // a channel, so that a wait can be given up
 
-	engine    *engine.Stream
-	sink      streamSink // of the change that is under way
-	linesPass bool       // as with keep_original
-	tenant    tenant
-	shapes    shapes
-	held      map[engine.Seq]*heldRecord
-	dumpsSize int // bytes that its dumps' sinks hold
-	size      int // as last added to the table's
+	// The table's lock guards these.
+	users    int // who hold the lock or wait for it
+	place    *list.Element
+	pausedAt time.Time // zero unless it holds only what is paused or remembered
+
+	engine     *engine.Stream
+	sink       streamSink // of the change that is under way
+	linesPass  bool       // as with keep_original
+	tenant     tenant
+	shapes     shapes
+	remembered rememberedStarts
+	held       map[engine.Seq]*heldRecord
+	dumpsSize  int // bytes that its dumps' sinks hold
+	size       int // as last added to the table's
 	// idleDeferredUntil keeps its dumps from going idle while its sender waits, in nanoseconds since 1970.
 	idleDeferredUntil atomic.Int64
 }
@@ -31,19 +36,21 @@ type stream struct {
 // filterSlots keeps false hits near 0.1% with 1,000 streams open.
 const filterSlots = 1 << 16
 
-// A streamTable holds the streams that are open. Its lock is held only to look one up.
+// A streamTable holds the streams that are open or paused. Its lock is held only to look one up.
 type streamTable struct {
-	count, size atomic.Int64
-	// filter counts the open streams by the low bits of their keys, and is read without a lock.
+	count, open, size atomic.Int64
+	// filter counts the streams by the bits of their keys, and is read without a lock.
 	filter [filterSlots]atomic.Int32
 
 	mu    sync.Mutex
 	byKey map[streamKey]*stream
+	// Each stream is in one of these lists. The paused ones are in order, so that no timer has to visit them all.
+	opened, paused list.List
 }
 
 func newStreamTable() *streamTable { return &streamTable{byKey: map[streamKey]*stream{}} }
 
-// slots returns two places in the filter for a key: a stream that is not open rarely hits both.
+// slots returns two places in the filter for a key: a stream that is not in the table rarely hits both.
 func (t *streamTable) slots(key streamKey) (_, _ *atomic.Int32) {
 	return &t.filter[key%filterSlots], &t.filter[key>>32%filterSlots]
 }
@@ -53,8 +60,8 @@ func (t *streamTable) mayHave(key streamKey) bool {
 	return first.Load() > 0 && second.Load() > 0
 }
 
-// anyOpen reports whether a run is of a stream in the table. For nearly all others it takes no lock.
-func (t *streamTable) anyOpen(runs []run) bool {
+// hasAny reports whether a run is of a stream in the table. For nearly all others it takes no lock.
+func (t *streamTable) hasAny(runs []run) bool {
 	if t.count.Load() == 0 {
 		return false
 	}
@@ -72,6 +79,13 @@ func (t *streamTable) has(key streamKey) bool {
 	return t.byKey[key] != nil
 }
 
+func (t *streamTable) isOpen(key streamKey) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := t.byKey[key]
+	return s != nil && s.pausedAt.IsZero()
+}
+
 func (t *streamTable) note(key streamKey, change int32) {
 	first, second := t.slots(key)
 	first.Add(change)
@@ -79,13 +93,19 @@ func (t *streamTable) note(key streamKey, change int32) {
 	t.count.Add(int64(change))
 }
 
-func (t *streamTable) keys() []streamKey {
+// due returns the open streams, and those that were paused before a time.
+func (t *streamTable) due(pausedBefore time.Time) (keys []streamKey) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.Collect(maps.Keys(t.byKey))
+	for _, streams := range [...]*list.List{&t.opened, &t.paused} {
+		for e := streams.Front(); e != nil && !e.Value.(*stream).pausedAt.After(pausedBefore); e = e.Next() {
+			keys = append(keys, e.Value.(*stream).key)
+		}
+	}
+	return keys
 }
 
-// acquire locks a stream. If it is not open, create makes it, or with no create, the result is nil.
+// acquire locks a stream. If there is none, create makes it, or with no create, the result is nil.
 // Whoever needs several streams takes them in the order of their keys.
 func (t *streamTable) acquire(ctx context.Context, key streamKey, create func() *stream) (*stream, error) {
 	s := t.use(key, create)
@@ -106,17 +126,36 @@ func (t *streamTable) acquire(ctx context.Context, key streamKey, create func() 
 	}
 }
 
-// tryAcquire locks a stream that is open and that nobody else wants.
+// tryAcquire locks a stream that nobody else wants.
 func (t *streamTable) tryAcquire(key streamKey) *stream {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s := t.byKey[key]
-	if s == nil || s.users > 0 {
-		return nil
+	if s := t.byKey[key]; s != nil && s.tryLock() {
+		return s
+	}
+	return nil
+}
+
+// acquireLongestPaused locks the stream that paused first, of those that nobody else wants. It returns nil if there is none.
+func (t *streamTable) acquireLongestPaused() *stream {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for e := t.paused.Front(); e != nil; e = e.Next() {
+		if s := e.Value.(*stream); s.tryLock() {
+			return s
+		}
+	}
+	return nil
+}
+
+// tryLock needs the table's lock.
+func (s *stream) tryLock() bool {
+	if s.users > 0 {
+		return false
 	}
 	s.users++
 	s.lock <- struct{}{}
-	return s
+	return true
 }
 
 func (t *streamTable) use(key streamKey, create func() *stream) *stream {
@@ -131,6 +170,7 @@ func (t *streamTable) use(key streamKey, create func() *stream) *stream {
 		s.key, s.lock = key, make(chan struct{}, 1)
 		t.byKey[key] = s
 		t.note(key, 1)
+		t.list(s, false)
 	}
 	s.users++
 	return s
@@ -143,21 +183,50 @@ func (t *streamTable) release(s *stream) {
 	t.leave(s)
 }
 
-// leave forgets a stream that holds nothing once its last user is gone.
+// leave files a stream by what it holds, once its last user is gone.
 func (t *streamTable) leave(s *stream) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if s.users--; s.users == 0 && s.engine.Empty() {
+	if s.users--; s.users > 0 {
+		return
+	}
+	if s.engine.Empty() {
+		t.unlist(s)
 		delete(t.byKey, s.key)
 		t.note(s.key, -1)
+	} else if paused := s.engine.Paused(); paused == s.pausedAt.IsZero() {
+		t.unlist(s)
+		t.list(s, paused)
+	}
+}
+
+func (t *streamTable) list(s *stream, paused bool) {
+	if paused {
+		s.place, s.pausedAt = t.paused.PushBack(s), time.Now()
+	} else {
+		s.place, s.pausedAt = t.opened.PushBack(s), time.Time{}
+		t.open.Add(1)
+	}
+}
+
+func (t *streamTable) unlist(s *stream) {
+	if s.pausedAt.IsZero() {
+		t.opened.Remove(s.place)
+		t.open.Add(-1)
+	} else {
+		t.paused.Remove(s.place)
 	}
 }
 
 // measure brings the table's size up to date with a stream that the caller has locked.
 func (t *streamTable) measure(s *stream) {
-	size := s.engine.Size() + s.dumpsSize
+	const overhead = 1536 // of the stream and its engine
+	size := 0
+	if !s.engine.Empty() {
+		size = overhead + s.engine.Size() + s.dumpsSize + s.remembered.sample.size
+	}
 	for _, held := range s.held {
-		size += held.size
+		size += held.copy.size
 	}
 	t.size.Add(int64(size - s.size))
 	s.size = size

@@ -44,6 +44,8 @@ func TestWhichRecordsShareAStream(t *testing.T) {
 		"another key":            {plain, sample{"a line", fields{"hostname": "a"}}, false},
 		"two pids as numbers":    {sample{"x", fields{"proc_id": 1}}, sample{"x", fields{"proc_id": 2}}, false},
 		"an empty name":          {sample{"x", fields{"appname": ""}}, sample{"x", fields{"appname": "shop"}}, false},
+		"stdout and stderr":      {sample{"x", fields{"log.iostream": "stdout"}}, sample{"x", fields{"log.iostream": "stderr"}}, true},
+		"two named streams":      {sample{"x", fields{"stream": "orders"}}, sample{"x", fields{"stream": "refunds"}}, false},
 		"two runs":               {sample{"x", fields{"k8s.container.restart_count": "0"}}, sample{"x", fields{"k8s.container.restart_count": "1"}}, false},
 		"journald's pids":        {sample{fields{"MESSAGE": "x", "_PID": "1"}, nil}, sample{fields{"MESSAGE": "x", "_PID": "2"}, nil}, false},
 		"a parsed own field":     {plain, sample{zap, fields{"log.file.name": "a", "level": "info", "hostname": "web-1"}}, true},

@@ -23,6 +23,7 @@ import (
 // The limits that the processor keeps, beside the engine's.
 const (
 	limitOpenStreams engine.Limit = "open_streams"
+	limitPaused      engine.Limit = "paused_dumps"
 	limitMemory      engine.Limit = "memory"
 	limitOutbox      engine.Limit = "outbox"
 	limitExits       engine.Limit = "exits"

@@ -1,0 +1,127 @@
+//go:build load && linux
+
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+// Four programs crash 50 times each, and write each dump in pieces, while the collector restarts every second.
+func TestLoadRestarts(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
+		t.Run(signal.String(), func(t *testing.T) {
+			const programs, each, goroutines = 4, 50, 300
+			p := startPipeline(t, tailing, withStorage, connectorStorage)
+			increase := p.watchIncrease("gocrash_dumps_total", "gocrash_fatal", "true")
+
+			var writers sync.WaitGroup
+			crashes := crashLoops(trimmed(crowd(t, goroutines)), programs, each)
+			for program := range programs {
+				writers.Go(func() { p.writeInPieces(program, crashes[program*each:][:each]) })
+			}
+			written := make(chan struct{})
+			go func() { writers.Wait(); close(written) }()
+			restarts := 0
+			for writing := true; writing; restarts++ {
+				select {
+				case <-written:
+					writing = false
+				case <-time.After(time.Second):
+				}
+				p.restart(signal)
+			}
+			// Once a later crash is counted, all before it are.
+			p.appendTo("later.log", trimmed(crowd(t, 3))...)
+			p.await(1, "gocrash_dumps_total", "gocrash_workload", "later.log")
+			time.Sleep(time.Second)
+			counted := increase.total() - 1
+			require.NoError(t, p.Stop())
+
+			result := judge(t, p.records(), crashes, goroutines)
+			t.Logf("%d restarts: %d fatal dumps, counted as %.0f; %d crashes whole and once; %d had lines read twice, %d lines in all",
+				restarts, result.fatal, counted, result.whole, result.excused, result.readTwice)
+			assert.InDelta(t, result.fatal, counted, 0)
+		})
+	}
+}
+
+func fileOf(program int) string { return fmt.Sprint("program-", program, ".log") }
+
+// crashLoops returns copies of a dump in which no two lines are the same, by their times.
+func crashLoops(dump []string, programs, each int) [][]string {
+	all := collectortest.Journald(slices.Repeat(dump, programs*each))
+	return slices.Collect(slices.Chunk(all, len(dump)))
+}
+
+func (p *pipeline) writeInPieces(program int, crashes [][]string) {
+	random := rand.New(rand.NewPCG(12, uint64(program)))
+	for _, crash := range crashes {
+		first := 1 + random.IntN(6)
+		second := first + 1 + random.IntN(len(crash)-first-1)
+		for _, piece := range [][]string{crash[:first], crash[first:second], crash[second:]} {
+			p.appendTo(fileOf(program), piece...)
+			time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
+		}
+	}
+}
+
+type verdict struct{ fatal, whole, excused, readTwice int }
+
+// judge requires that no line is lost, and that each crash is one whole dump unless some of its lines were read twice.
+func judge(t *testing.T, records collectortest.Records, crashes [][]string, goroutines int) (v verdict) {
+	t.Helper()
+	times := map[string]int{}
+	for _, r := range records.Named("") {
+		times[r.Body().Str()]++
+	}
+	dumps, dumpsWith := map[string]collectortest.Record{}, map[string][]string{}
+	for _, dump := range records.Named(record.EventDump) {
+		dumps[dump.Str(record.ID)] = dump
+	}
+	for id, dump := range dumps {
+		if dump.Str(record.Fatal) == "true" && dump.Str(record.FileName) != "later.log" {
+			v.fatal++
+		}
+		for line := range strings.SplitSeq(records.Text(id), "\n") {
+			times[line]++
+			dumpsWith[line] = append(dumpsWith[line], id)
+		}
+	}
+	for i, crash := range crashes {
+		var ids []string
+		twice := 0
+		for _, line := range crash {
+			require.Positive(t, times[line], "crash %d lost %q", i, line)
+			twice += times[line] - 1
+			ids = append(ids, dumpsWith[line]...)
+		}
+		slices.Sort(ids)
+		ids = slices.Compact(ids)
+		v.readTwice += twice
+		switch {
+		case len(ids) == 1 && dumps[ids[0]].Str(record.Type) == "panic" && goroutinesIn(records, ids[0]) == goroutines:
+			v.whole++
+		case twice > 0:
+			v.excused++
+		default:
+			for _, id := range ids {
+				t.Errorf("crash %d is in a %s of %d goroutines", i, dumps[id].Str(record.Type), goroutinesIn(records, id))
+			}
+			assert.NotEmpty(t, ids, "crash %d is in no dump", i)
+		}
+	}
+	return v
+}

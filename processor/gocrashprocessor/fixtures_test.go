@@ -1,0 +1,61 @@
+package gocrashprocessor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/otel-gocrash/gocrash/internal/crashtest"
+	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/record"
+)
+
+// The processor hands the engine only some lines, and recalls others from earlier batches. That must
+// give what the engine finds when it reads every line itself.
+func TestBatchesChangeNoDump(t *testing.T) {
+	for _, f := range crashtest.Fixtures(t) {
+		if f.Release < "go1.26" {
+			continue
+		}
+		lines := strings.Split(strings.TrimSuffix(f.Text, "\n"), "\n")
+		var want []string
+		reader := engine.NewReader(func(f engine.Found) {
+			want = append(want, fmt.Sprintf("%s: %.100s, %d", f.Dump.Kind, f.Dump.Message, f.Dump.Count))
+		})
+		for _, line := range lines {
+			reader.Line(line)
+		}
+		reader.Close()
+
+		for _, size := range []int{1, len(lines)} {
+			inBubble(t, nil, func(t *testing.T, r *rig) {
+				for batch := range slices.Chunk(lines, size) {
+					r.send("shop", batch...)
+				}
+				var got []string
+				for _, dump := range r.idle() {
+					got = append(got, fmt.Sprintf("%s: %.100s, %s", dump.attr(record.Type), dump.attr(record.ExceptionMessage), dump.attr(record.GoroutineCount)))
+				}
+				assert.ElementsMatch(t, want, got, "%s in batches of %d", f, size)
+			})
+		}
+	}
+}
+
+func TestFramesWithNoAnchorFollowAMention(t *testing.T) {
+	const mention = "worker: recovered from panic in job 7"
+	frames := []string{"main.job.func1", "\t/src/main.go:9", "runtime.gopanic", "\t/go/src/runtime/panic.go:792", "main.job", "\t/src/main.go:12"}
+	for _, size := range []int{1, 7} {
+		inBubble(t, nil, func(t *testing.T, r *rig) {
+			for batch := range slices.Chunk(append([]string{mention}, frames...), size) {
+				r.send("shop", batch...)
+			}
+			assert.Equal(t, []string{mention}, r.next.ordinary(), "a mention is never held")
+			assert.Equal(t, []string{"recovered_panic: " + mention}, r.deaths())
+			assert.Equal(t, strings.Join(frames, "\n"), r.idle()[0].Body().Str())
+		})
+	}
+}

@@ -1,0 +1,54 @@
+package gocrashprocessor
+
+import (
+	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/journal"
+)
+
+// rememberedStarts is what the journal has of the starts that a stream let pass before their stack came.
+type rememberedStarts struct {
+	entry   *journal.Entry
+	records int
+	sample  ownRecord // one of them, which names the stream
+	field   field
+}
+
+// storeRemembered brings the journal up to date when a start has been let pass or has ended.
+// An ordinary line behind a remembered start is not worth a write.
+func (k *streamSink) storeRemembered() {
+	stored := &k.stream.remembered
+	if k.p.journal == nil || stored.entry == nil && k.lastReleased == nil {
+		return
+	}
+	records := k.stream.engine.Remembered()
+	hasNew := k.lastReleased != nil && len(records) > 0
+	// A start whose stack has begun is not remembered, but its dump has no entry yet.
+	hasEnded := len(records) < stored.records && len(k.stream.held) == 0
+	if !hasNew && !hasEnded {
+		return
+	}
+	k.changes.tx.Remove(stored.entry)
+	if len(records) == 0 {
+		*stored = rememberedStarts{}
+		return
+	}
+	if hasNew {
+		stored.sample, stored.field = own(k.lastReleased.location), k.lastReleased.field
+	}
+	stored.records = len(records)
+	stored.entry = k.openEntry(stored.sample.logs, stored.field, journal.Head{Remembered: storedLines(records)})
+}
+
+func storedLines(records []engine.Record) (lines []journal.Line) {
+	for _, r := range records {
+		lines = append(lines, journal.Line{Text: r.Text, Channel: r.Channel})
+	}
+	return lines
+}
+
+func engineRecords(lines []journal.Line) (records []engine.Record) {
+	for _, line := range lines {
+		records = append(records, engine.Record{Text: line.Text, Channel: line.Channel})
+	}
+	return records
+}
