@@ -25,6 +25,9 @@ func readFatal(text string) (fatalRecord, bool) {
 		message := strings.TrimSpace(consoleFields.ReplaceAllString(" "+m[2], ""))
 		return fatalRecord{withError(message, fields), position(m[1])}, true
 	}
+	if m := plainFatal.FindStringSubmatch(text); m != nil && m[1]+m[3] != "" {
+		return fatalRecord{m[4], position(m[2])}, true
+	}
 	said := unwrap.Said(text)
 	if said.Level != grammar.LevelFatal {
 		return fatalRecord{}, false
@@ -42,6 +45,9 @@ func readFatal(text string) (fatalRecord, bool) {
 //	3:04PM FTL main.go:9 > …      zerolog
 //	2026/01/02 10:00:00 FATA …    charmbracelet/log
 var consoleFatal = regexp.MustCompile(`^(?:[\d<][\w:/.+<>-]* ){0,2}(?:FATA(?:\[[^\]]*\] ?| )|FTL )(?:<?(\S+\.go:\d+)>? (?:> |\S+\(\) )?)?(.*)`)
+
+// plainFatal matches the standard logger's caller, and a level before or after it that the program added.
+var plainFatal = regexp.MustCompile(`^(\[?FATAL\]?:? )?(?:[\d/:.]+ ){0,2}(\S+\.go:\d+): (\[?FATAL\]?:? )?(.*)`)
 
 var consoleFields = regexp.MustCompile(`\s+[\w.-]+=.*`)
 

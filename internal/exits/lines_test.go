@@ -34,6 +34,23 @@ func TestOnlyGosFatalRecordsAreDeaths(t *testing.T) {
 	}
 }
 
+func TestEveryHeaderIsRead(t *testing.T) {
+	for _, at := range []string{
+		"Jan 02 10:00:00.123456 a ", "2026-01-02T10:00:00+0100 a ", "Fri 2026-01-02 10:00:00 CET a ", "[   12.345678] a ",
+		"1767348000.123456 a ", "Jan 02 10:00:00 ", "janv. 02 10:00:00 a ", " 1月 02 10:00:00 a ", "Jan  2 10:00:00 a daemon.info ",
+	} {
+		s := newScene().say(exits.Source{}, at+"shop[5]: no config\r", at+"systemd[1]: "+failed, at+"server[7]: loading", at+"kernel: "+kill)
+		assert.Equal(t, []string{"exit other: no config", "exit oom_kill: loading"}, describe(s.Flush()), at)
+	}
+	for _, line := range []string{
+		"2026-01-02T10:00:00.123456789Z " + logrusFatal, "shop-1  | " + logrusFatal, "[pod/shop-0/app] " + logrusFatal,
+		"<11>1 2026-01-02T10:00:00Z a shop 5 - - " + logrusFatal, `{"__CURSOR":"s","MESSAGE":"FATA[0000] no db"}`,
+		"2026/01/02 10:00:00 main.go:9: [FATAL] no db", "FATAL: 2026/01/02 10:00:00 main.go:9: no db",
+	} {
+		assert.Equal(t, []string{"log_fatal other: no db"}, describe(newScene().say(exits.Source{}, line).Flush()), line)
+	}
+}
+
 func TestAFatalRecordsCallerIsToBlame(t *testing.T) {
 	deaths := newScene().say(exits.Source{}, `{"level":"fatal","caller":"shop/main.go:9","msg":"no db","error":"refused"}`).
 		expect(t, "log_fatal other: no db: refused")
@@ -59,6 +76,8 @@ func TestLastWords(t *testing.T) {
 		"2026-01-02T10:00:00.1Z stderr F 2026/01/02 10:00:00 no db":                     "no db",
 		`{"log":"no db\n","stream":"stderr","time":"2026-01-02T10:00:00Z"}`:             "no db",
 		"2026-01-02 10:00:00 ERROR db: refused":                                         "db: refused",
+		"2026/01/02 10:00:00 worker[3]: no db":                                          "worker[3]: no db",
+		"2026-01-02T10:00:00Z ERROR main.go:9 no db":                                    "no db",
 		"2026/01/02 10:00:00 cannot read config.yaml":                                   "cannot read config.yaml",
 	} {
 		deaths := newScene().say(run(0), strings.Split(text, "\n")...).say(run(1), "up").Flush()
