@@ -28,6 +28,11 @@ func (s Source) beside(other Source) bool {
 	return s.Host == other.Host && (s.Machine == other.Machine || s.Machine == "" || other.Machine == "")
 }
 
+// hasPIDOf reports whether two sources are one run by their pid. In a container, every run's is 1.
+func (s Source) hasPIDOf(other Source) bool {
+	return s.PID > 1 && s.PID == other.PID && s.Process == other.Process
+}
+
 // podLog matches the kubelet's NAMESPACE_POD_UID/CONTAINER/RESTARTS.log, also once it is rotated.
 var podLog = regexp.MustCompile(`([^/\\_]+_[^/\\_]+_([^/\\_]+)[/\\][^/\\]+)[/\\](\d+)\.log[^/\\]*$`)
 

@@ -67,7 +67,7 @@ func (w *Watcher[T]) tell(t toldDeath) {
 		return
 	}
 	for _, s := range w.recent() {
-		if s.evidence == byNotice && !s.explained && s.follows(&t) {
+		if !t.noticed && s.evidence == byNotice && !s.explained && s.follows(&t) {
 			t.noticed, s.explained = true, true
 			break
 		}

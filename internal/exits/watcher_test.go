@@ -180,7 +180,7 @@ func TestJournald(t *testing.T) {
 	elsewhere.Machine = "b"
 	s := newScene().say(shop(5), "no config").say(elsewhere, "fine").dump(elsewhere, "panic: elsewhere").say(manager, failed)
 	sumUp := s.say(shop(6), "up").open(shop(6), "panic: boom")
-	s.say(manager, panicked).say(shop(7), logrusFatal).say(manager, failed)
+	s.say(manager, panicked).say(shop(7), logrusFatal, logrusFatal).say(manager, failed)
 	sumUp()
 	sumUp()
 	deaths := s.say(manager, failed).
@@ -259,6 +259,9 @@ func TestAUnitThatLogsToAFile(t *testing.T) {
 
 func TestEachFatalInAFileIsADeathUnlessADumpRepeatsIt(t *testing.T) {
 	var file exits.Source
-	newScene().say(file, logrusFatal, logrusFatal).dump(file, "panic: boom").say(file, logrusFatal).dump(file, "no db").
-		expect(t, "log_fatal other: no db", "log_fatal other: no db")
+	s := newScene().say(file, logrusFatal, logrusFatal).dump(file, "panic: boom").say(file, logrusFatal)
+	sumUp := s.open(file, "no db")
+	sumUp()
+	sumUp()
+	s.expect(t, "log_fatal other: no db", "log_fatal other: no db")
 }
