@@ -8,7 +8,7 @@ groups:
         # A fingerprint of the last 30 minutes that the service did not have in the week before.
         expr: |
           sum by (service_name, service_version, gocrash_fingerprint, gocrash_cause) (
-            count_over_time({service_name=~".+"} | gocrash_type!="" | gocrash_type!="stack_dump" | gocrash_cause!="sigquit" [30m])
+            count_over_time({service_name=~".+"} | gocrash_type!="" | gocrash_type!~"stack_dump|exit" | gocrash_cause!="sigquit" [30m])
           )
           unless on (service_name, gocrash_fingerprint)
           sum by (service_name, gocrash_fingerprint) (

@@ -1,4 +1,4 @@
-# The kernel's OOM kill is a SIGKILL: the program prints no dump, so gocrash never sees it.
+# The kernel's OOM kill is a SIGKILL: the program prints nothing, so a pod log shows only an exit.
 # These rules read kube-state-metrics and node_exporter, and are silent without them.
 groups:
   - name: oom-kills
@@ -12,7 +12,7 @@ groups:
         annotations:
           summary: '{{ $labels.namespace }}/{{ $labels.container }} was killed in pod {{ $labels.pod }}: out of memory'
           runbook: There is no dump. Take a heap profile, and set GOMEMLIMIT under the container's limit.
-          dashboard_url: 'https://grafana.example.com/d/gocrash?var-service={{ $labels.container | urlquery }}&var-namespace={{ $labels.namespace | urlquery }}'
+          dashboard_url: 'https://grafana.example.com/d/gocrash?var-namespace={{ $labels.namespace | urlquery }}'
 
       - alert: HostOOMKill
         expr: max by (instance) (increase(node_vmstat_oom_kill[15m])) > 0

@@ -19,7 +19,7 @@ tests:
             exp_annotations:
               summary: "shop/cart was killed in pod cart-1: out of memory"
               runbook: There is no dump. Take a heap profile, and set GOMEMLIMIT under the container's limit.
-              dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
+              dashboard_url: https://grafana.example.com/d/gocrash?var-namespace=shop
       - {eval_time: 25m, alertname: ContainerOOMKilled, exp_alerts: []}
 
   - name: a kill on a host fires, and an old one does not

@@ -19,7 +19,8 @@ tests:
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference}
             exp_annotations:
               summary: "shop/cart crashes over three times as often as in the day before: nil_dereference"
-              runbook: &GoCrashRateRising Compare "Top bugs" for the last hour and for the last day. A new fingerprint points to a change, an old one to traffic.
+              description: &unnamed No bug is named. That needs per_bug in the connector.
+              runbook: &GoCrashRateRising Compare "Bugs" for the last hour and for the last day. A new bug points to a change, an old one to traffic.
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
 
   - name: a rise from no history at all fires
@@ -34,5 +35,6 @@ tests:
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference}
             exp_annotations:
               summary: "shop/cart crashes over three times as often as in the day before: nil_dereference"
+              description: *unnamed
               runbook: *GoCrashRateRising
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop

@@ -1,3 +1,4 @@
+# The alerts with no per_bug. bugs_test.yaml and history_test.yaml have them with it.
 rule_files: [rules.yaml]
 evaluation_interval: 15s
 tests:
@@ -14,7 +15,8 @@ tests:
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: nil_dereference}
             exp_annotations:
               summary: "shop/cart crashed: nil_dereference (panic)"
-              runbook: &GoCrash Read the diagnosis and the culprit under "Latest crashes", and file the bug under its fingerprint. For sigquit, find out who sent the signal.
+              description: &unnamed No bug is named. That needs per_bug in the connector.
+              runbook: &GoCrash Open the link for the message, the stack and the last lines, and file the bug under its id. For sigquit, find out who sent the signal.
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
       - {eval_time: 21m, alertname: GoCrash, exp_alerts: []}
     promql_expr_test:
@@ -32,6 +34,7 @@ tests:
           - exp_labels: {severity: ticket, gocrash_workload: a&b.log, gocrash_type: panic, gocrash_cause: nil_dereference}
             exp_annotations:
               summary: "a&b.log crashed: nil_dereference (panic)"
+              description: *unnamed
               runbook: *GoCrash
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=a%26b.log
 
@@ -71,6 +74,7 @@ tests:
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: nil_dereference}
             exp_annotations:
               summary: "shop/cart crashed: nil_dereference (panic)"
+              description: *unnamed
               runbook: *GoCrash
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
 
@@ -87,7 +91,8 @@ tests:
           - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference}
             exp_annotations:
               summary: "shop/cart keeps crashing: nil_dereference"
-              runbook: &GoCrashLoop If the top fingerprint began with a deploy, roll back. If not, read the latest crash's message for the input or the dependency that sets it off.
+              description: *unnamed
+              runbook: &GoCrashLoop If the bug came with this release, roll back. If not, open the link and read the message for the input or the dependency that sets it off.
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
       - {eval_time: 55m, alertname: GoCrashLoop, exp_alerts: []}
     promql_expr_test:
@@ -114,11 +119,13 @@ tests:
           - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference}
             exp_annotations:
               summary: "shop/cart keeps crashing: nil_dereference"
+              description: *unnamed
               runbook: *GoCrashLoop
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
           - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: deadlock}
             exp_annotations:
               summary: "shop/cart keeps crashing: deadlock"
+              description: *unnamed
               runbook: *GoCrashLoop
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
 
@@ -132,7 +139,7 @@ tests:
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{severity="page", alertstate="firing"}[20m])', eval_time: 20m, exp_samples: []}
 
-  - name: SIGQUIT is a ticket, however often
+  - name: SIGQUIT is a ticket, and pages only as a loop of its own
     interval: 15s
     input_series:
       - series: gocrash_dumps_total{instance="a", k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="signal", gocrash_cause="sigquit", gocrash_fatal="true"}
@@ -144,10 +151,11 @@ tests:
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: signal, gocrash_cause: sigquit}
             exp_annotations:
               summary: "shop/cart crashed: sigquit (signal)"
+              description: *unnamed
               runbook: *GoCrash
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
     promql_expr_test:
-      - {expr: 'count_over_time(ALERTS{alertname!="GoCrash", alertstate="firing"}[20m])', eval_time: 20m, exp_samples: []}
+      - {expr: 'count_over_time(ALERTS{alertname!~"GoCrash|GoSigquitLoop", alertstate="firing"}[20m])', eval_time: 20m, exp_samples: []}
 
   - name: a burst of recovered panics is a ticket and no crash, and a trickle is nothing
     interval: 15s
@@ -163,7 +171,7 @@ tests:
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference}
             exp_annotations:
               summary: "shop/cart is recovering from a burst of panics: nil_dereference"
-              runbook: &GoRecoveredPanicBurst The process lives, but each panic is a failed request or job. "Top bugs" names the handler.
+              runbook: &GoRecoveredPanicBurst The process lives, but each panic is a failed request or job. Open the link for the message and the stack.
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertname!="GoRecoveredPanicBurst", alertstate="firing"}[10m])', eval_time: 10m, exp_samples: []}
