@@ -11,14 +11,39 @@ import (
 )
 
 // Records are told apart by their attributes, because older releases of Loki drop the event name.
+// While a variable is empty, the filter on it matches every ordinary line, so a second one follows it.
 const (
 	chosenStreams = `{k8s_namespace_name=~"$namespace", service_name=~"$service"}`
 	chosenDumps   = chosenStreams + ` | gocrash_type!=""`
-	// With no id chosen, the first filter alone would match every ordinary line.
-	chosenDump = chosenStreams + ` | gocrash_id="$id" | gocrash_id!=""`
+	chosenBug     = chosenStreams + ` | gocrash_bug_id="$bug" | gocrash_bug_id!=""`
+	chosenDump    = chosenStreams + ` | gocrash_id="$id" | gocrash_id!=""`
 )
 
-func topBugs() *table.PanelBuilder {
+// pageSize is how many records of 64 KiB, each with 32 KiB of attributes, a panel asks for.
+// Loki's components send each other at most 4 MiB at once.
+const pageSize = 32
+
+func latestOccurrence() *table.PanelBuilder {
+	return dumpTable("Message", chosenBug, 1,
+		column{"exception_message", "Message"},
+		column{"gocrash_diagnosis", "Diagnosis"},
+		column{"gocrash_release", "Release"},
+		column{"k8s_pod_name", "Pod"},
+		column{"trace_id", "Trace id"},
+	).Height(4)
+}
+
+func latestStack() *logs.PanelBuilder {
+	return text("Stack", newest(chosenBug+` | line_format "{{.exception_stacktrace}}"`, 1)).
+		Description("An exit has none.")
+}
+
+func latestLastLines() *logs.PanelBuilder {
+	return text("Last lines", newest(chosenStreams+` | gocrash_context_bug_id="$bug" | gocrash_context_bug_id!=""`, 1)).
+		Description("What the process printed before it died.")
+}
+
+func callPaths() *table.PanelBuilder {
 	labels := []column{
 		{"service_name", "Service"},
 		{"gocrash_cause", "Cause"},
@@ -27,8 +52,8 @@ func topBugs() *table.PanelBuilder {
 	}
 	query := `topk(10, sum by (` + strings.Join(fields(labels), ", ") + `) (count_over_time(` + chosenDumps + ` [$__range])))`
 	return table.NewPanelBuilder().
-		Title("Top bugs").
-		Description("A fingerprint is one bug, whatever its line numbers and values.").
+		Title("Top call paths").
+		Description("A bug has a fingerprint for each way in which it is reached.").
 		Span(12).
 		Height(9).
 		Datasource(logsSource).
@@ -38,52 +63,69 @@ func topBugs() *table.PanelBuilder {
 }
 
 func latestCrashes() *table.PanelBuilder {
-	labels := []column{
-		{"service_name", "Service"},
-		{"gocrash_type", "Type"},
-		{"gocrash_diagnosis", "Diagnosis"},
-		{"exception_message", "Message"},
-		{"code_function_name", "Culprit"},
-		{"gocrash_id", "Id"},
-	}
-	// Replacing the line keeps up to 64 KiB of text a row out of the browser.
-	query := chosenDumps + ` | line_format "{{.gocrash_id}}" | keep ` + strings.Join(fields(labels), ", ")
-	columns := append([]column{{"Time", "Time"}}, labels...)
-	showDump := dashboard.DashboardLink{
-		Title: "Show this dump",
-		Url: new("/d/" + uid + "?var-id=${__value.raw}&${__url_time_range}&${metrics:queryparam}&${logs:queryparam}" +
-			"&${namespace:queryparam}&${service:queryparam}"),
-	}
-	return table.NewPanelBuilder().
-		Title("Latest crashes").
-		Span(24).
-		Height(10).
-		Datasource(logsSource).
-		WithTarget(loki.NewDataqueryBuilder().RefId("A").Expr(query).QueryType("range").MaxLines(100)).
-		Transformations(append([]dashboard.DataTransformerConfig{labelsToColumns}, showColumns(columns)...)).
-		Inspect(true).
-		SortBy(descending("Time")).
-		OverrideByName("Id", []dashboard.DynamicConfigValue{{Id: "links", Value: []dashboard.DashboardLink{showDump}}})
+	return dumpTable("Latest crashes", chosenDumps, 100,
+		column{"service_name", "Service"},
+		column{"gocrash_release", "Release"},
+		column{"gocrash_type", "Type"},
+		column{"gocrash_diagnosis", "Diagnosis"},
+		column{"exception_message", "Message"},
+		column{"code_function_name", "Culprit"},
+	).Height(10)
+}
+
+// dumpTotals reads a gocrash.update where there is one: only that and gocrash.dump have a part count.
+func dumpTotals() *table.PanelBuilder {
+	return dumpTable("Totals", chosenDump+` | gocrash_part_count!=""`, 2,
+		column{"gocrash_part_count", "Parts"},
+		column{"gocrash_goroutine_count", "Goroutines"},
+		column{"gocrash_findings", "Findings"},
+		column{"gocrash_diagnosis", "Diagnosis"},
+	).Height(5).Description("A dump that went on after a pause has two rows. The one with more parts is final.")
 }
 
 func dumpGroups() *logs.PanelBuilder {
-	return inOrder("Stack groups", chosenDump+` | gocrash_stack_count!=""`).
+	return text("Stack groups", oldest(chosenDump+` | gocrash_stack_count!=""`)).
 		Description("The largest groups of equal stacks. A dump of one goroutine has none.")
 }
 
 func dumpText() *logs.PanelBuilder {
-	return inOrder("Whole text", chosenDump+` | gocrash_part!=""`).
-		Description("The dump as it was printed, in parts of up to 64 KiB.")
+	return text("Whole text", oldest(chosenDump+` | gocrash_part >= $part`)).
+		Description(`The dump as it was printed, 32 parts at a time. For more, set "From part" to 33, 65 and so on.`)
 }
 
-func inOrder(title, query string) *logs.PanelBuilder {
+// dumpTable shows the newest records that a filter finds, each with a link to its dump.
+func dumpTable(title, filter string, rows int64, labels ...column) *table.PanelBuilder {
+	labels = append(labels, column{"gocrash_id", "Dump id"})
+	// Replacing the line keeps up to 64 KiB of text a row out of the browser.
+	query := filter + ` | line_format "{{.gocrash_id}}" | keep ` + strings.Join(fields(labels), ", ")
+	columns := append([]column{{"Time", "Time"}}, labels...)
+	return table.NewPanelBuilder().
+		Title(title).
+		Span(24).
+		Datasource(logsSource).
+		WithTarget(newest(query, rows)).
+		Transformations(append([]dashboard.DataTransformerConfig{labelsToColumns}, showColumns(columns)...)).
+		Inspect(true).
+		SortBy(descending("Time")).
+		OverrideByName("Dump id", link("Show this dump", "var-id=${__value.raw}&${bug:queryparam}&${service:queryparam}"))
+}
+
+func newest(query string, records int64) *loki.DataqueryBuilder {
+	return loki.NewDataqueryBuilder().RefId("A").Expr(query).QueryType("range").
+		Direction(loki.LokiQueryDirectionBackward).MaxLines(records)
+}
+
+func oldest(query string) *loki.DataqueryBuilder {
+	return newest(query, pageSize).Direction(loki.LokiQueryDirectionForward)
+}
+
+func text(title string, query *loki.DataqueryBuilder) *logs.PanelBuilder {
 	return logs.NewPanelBuilder().
 		Title(title).
 		Span(12).
-		Height(20).
+		Height(12).
 		Datasource(logsSource).
-		WithTarget(loki.NewDataqueryBuilder().RefId("A").Expr(query).QueryType("range").
-			Direction(loki.LokiQueryDirectionForward).MaxLines(5000)).
+		WithTarget(query).
 		SortOrder(common.LogsSortOrderAscending).
 		DedupStrategy(common.LogsDedupStrategyNone).
 		WrapLogMessage(true). // without it, Grafana shows a record's lines as one

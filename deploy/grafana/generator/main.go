@@ -41,16 +41,22 @@ func run() error {
 		// Loki refuses a selector whose every matcher accepts the empty string.
 		WithVariable(labelVariable("service", "Service", ".+",
 			`label_values(gocrash_dumps_total{k8s_namespace_name=~"$namespace"}, gocrash_workload)`)).
-		WithVariable(dashboard.NewTextBoxVariableBuilder("id").Label("Dump id").
-			DefaultValue(dashboard.StringOrMap{String: new("")})).
+		WithVariable(textVariable("bug", "Bug id", "")).
+		WithVariable(textVariable("id", "Dump id", "")).
+		WithVariable(textVariable("part", "From part", "1")).
+		WithPanel(bugs().Id(3)).
+		WithRow(dashboard.NewRowBuilder("Latest occurrence: click a bug above")).
+		WithPanel(latestOccurrence().Id(8)).
+		WithPanel(latestStack().Id(9)).
+		WithPanel(latestLastLines().Id(10)).
 		WithRow(dashboard.NewRowBuilder("How often")).
 		WithPanel(dumpsOverTime("Crashes and dumps by type", "gocrash_type").Id(1)).
 		WithPanel(dumpsOverTime("Crashes and dumps by cause", "gocrash_cause").Id(2)).
-		WithRow(dashboard.NewRowBuilder("What broke")).
-		WithPanel(topBugs().Id(3)).
 		WithPanel(goroutinesByState().Id(4)).
+		WithPanel(callPaths().Id(11)).
 		WithPanel(latestCrashes().Id(5)).
-		WithRow(dashboard.NewRowBuilder("One dump: click an id above")).
+		WithRow(dashboard.NewRowBuilder("One dump: click a dump id above")).
+		WithPanel(dumpTotals().Id(12)).
 		WithPanel(dumpGroups().Id(6)).
 		WithPanel(dumpText().Id(7)).
 		Build()
@@ -77,4 +83,8 @@ func labelVariable(name, label, all, query string) *dashboard.QueryVariableBuild
 			Text:  dashboard.StringOrArrayOfString{String: new("All")},
 			Value: dashboard.StringOrArrayOfString{String: new("$__all")},
 		})
+}
+
+func textVariable(name, label, value string) *dashboard.TextBoxVariableBuilder {
+	return dashboard.NewTextBoxVariableBuilder(name).Label(label).DefaultValue(dashboard.StringOrMap{String: &value})
 }

@@ -10,10 +10,20 @@ import (
 
 const chosenSeries = `{k8s_namespace_name=~"$namespace", gocrash_workload=~"$service"}`
 
+// growth returns a query for how much each of a counter's chosen series grew in a window.
+//
+// It subtracts, because rate() and increase() estimate: what they make of one crash depends on the
+// scrape interval. A new series counts whole. Only one that was reset in the window needs increase(),
+// which misses a first crash whose 0 was not scraped.
+func growth(counter, window string) string {
+	return fmt.Sprintf(`round(increase(%[1]s[%[2]s])) and resets(%[1]s[%[2]s]) > 0`+
+		` or last_over_time(%[1]s[%[2]s]) - last_over_time(%[1]s[1h] offset %[2]s) >= 0`+
+		` or last_over_time(%[1]s[%[2]s])`,
+		counter+chosenSeries, window)
+}
+
 func dumpsOverTime(title, label string) *timeseries.PanelBuilder {
-	// increase() over $__interval would miss a crash that falls between two bars' samples.
-	perBar := fmt.Sprintf(`round(sum by (%s) (rate(gocrash_dumps_total%s[$__rate_interval])) * $__interval_ms / 1000)`,
-		label, chosenSeries)
+	perBar := fmt.Sprintf(`sum by (%s) (%s)`, label, growth("gocrash_dumps_total", "$__interval"))
 	return stacked(title, perBar, "{{"+label+"}}").
 		Description("Dumps in each bar's interval, fatal or not.").
 		Interval("1m").
