@@ -1,5 +1,5 @@
 # From the repository's root:  docker build -f deploy/kubernetes/Dockerfile -t otelcol-gocrash:0.1.0 .
-# For load balancing and Kafka, add:  --build-arg BINARY=otelcol-gocrash-scale
+# For deploy/scale, add:  --build-arg BINARY=otelcol-gocrash-scale
 FROM golang:1.26 AS build
 ARG BINARY=otelcol-gocrash
 WORKDIR /src
@@ -11,5 +11,5 @@ FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /otelcol-gocrash /otelcol-gocrash
 USER 10001:10001
-ENTRYPOINT ["/otelcol-gocrash", "--feature-gates=stanza.synchronousLogEmitter"]
+ENTRYPOINT ["/otelcol-gocrash"]
 CMD ["--config=/etc/otelcol-gocrash/collector.yaml"]

@@ -1,10 +1,9 @@
 # A node's pod logs: records to any OTLP/HTTP store, metrics for Prometheus on port 8889.
-# Run with --feature-gates=stanza.synchronousLogEmitter, or file_log reorders lines.
 receivers:
   file_log:
-    include: [/var/log/pods/*/*/*.log]
+    include: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/*/*/*.log"]
     # The collector's own log: an error about a record would become the next record.
-    exclude: ["/var/log/pods/${env:POD_NAMESPACE:-gocrash}_*/otelcol-gocrash/*.log"]
+    exclude: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/${env:POD_NAMESPACE:-gocrash}_*/otelcol-gocrash/*.log"]
     start_at: end # on a node's first start only, so that old crashes page nobody
     include_file_path: true
     include_file_name: false
@@ -14,18 +13,27 @@ receivers:
     retry_on_failure: {enabled: true, initial_interval: 100ms, max_elapsed_time: 0s}
     operators:
       - type: container
-      # One name for a workload, in the metrics and in the log store alike.
-      - type: copy
-        from: resource["k8s.container.name"]
-        to: resource["service.name"]
+      # The workload is the pod's name without what its controller added: a deployment's template
+      # hash, a job's time or index, the five random characters, or a stateful set's ordinal.
+      - type: regex_parser
+        parse_from: resource["k8s.pod.name"]
+        parse_to: resource
+        regex: '^(?P<workload>.+?)(?:-[0-9a-f]{6,10}(?:-\d+)?-[0-9a-z]{5}|(?:-\d+-|-[0-9bcdf]*)?[bcdfghj-np-tv-xz24-9]{5}|-\d+)?$'
+        cache: {size: 1024}
+      - {type: move, from: resource.workload, to: 'resource["service.name"]'}
 
 processors:
   memory_limiter: {check_interval: 1s, limit_percentage: 80, spike_limit_percentage: 20}
   go_crash:
     storage: file_storage
+    exits: true
+    context_lines: 20
+    release_field: version
 
 connectors:
-  go_crash: {}
+  go_crash:
+    storage: file_storage
+    per_bug: true
 
 exporters:
   otlp_http:
@@ -39,14 +47,14 @@ exporters:
       queue_size: 268435456
       batch: {sizer: bytes, min_size: 262144, max_size: 2097152, flush_timeout: 1s}
   prometheus:
-    endpoint: ${env:POD_IP:-localhost}:8889
+    endpoint: "[${env:POD_IP:-localhost}]:${env:GOCRASH_METRICS_PORT:-8889}" # brackets suit IPv4 and IPv6
 
 extensions:
   file_storage:
-    directory: /var/lib/otelcol-gocrash
+    directory: ${env:STATE_DIRECTORY:-/var/lib/otelcol-gocrash}
     create_directory: true
   health_check:
-    endpoint: ${env:POD_IP:-localhost}:13133
+    endpoint: "[${env:POD_IP:-localhost}]:${env:GOCRASH_HEALTH_PORT:-13133}"
 
 service:
   extensions: [file_storage, health_check]
@@ -63,4 +71,6 @@ service:
       readers:
         - pull:
             exporter:
-              prometheus: {host: "${env:POD_IP:-localhost}", port: 8888}
+              prometheus:
+                host: ${env:POD_IP:-localhost}
+                port: ${env:GOCRASH_TELEMETRY_PORT:-8888}

@@ -28,6 +28,7 @@ spec:
         runAsGroup: 10001
         supplementalGroups: [0] # containerd writes pod logs as root:root, mode 0640
         seccompProfile: {type: RuntimeDefault}
+        seLinuxOptions: {type: spc_t} # SELinux would deny the host paths; other nodes ignore this
       initContainers:
         # The kubelet makes a hostPath directory that only root can write.
         - name: open-storage
@@ -49,7 +50,6 @@ spec:
           command: [/otelcol-gocrash]
           args:
             - --config=/etc/otelcol-gocrash/collector.yaml
-            - --feature-gates=stanza.synchronousLogEmitter
           envFrom:
             - configMapRef: {name: otelcol-gocrash-environment}
           env:

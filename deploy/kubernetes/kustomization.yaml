@@ -3,6 +3,7 @@ kind: Kustomization
 namespace: gocrash
 resources:
   - namespace.yaml
+  - quota.yaml
   - daemonset.yaml
 configMapGenerator:
   - name: otelcol-gocrash

@@ -1,5 +1,4 @@
 # Log files to Loki's OTLP endpoint (Loki 3.0 or later), metrics for Prometheus on port 8889.
-# Run with --feature-gates=stanza.synchronousLogEmitter, or file_log reorders lines.
 receivers:
   file_log:
     include: ["${env:GOCRASH_LOGS:-/var/log/apps/*.log}"]
@@ -18,9 +17,14 @@ processors:
   memory_limiter: {check_interval: 1s, limit_mib: 400}
   go_crash:
     storage: file_storage
+    exits: true
+    context_lines: 20
+    release_field: version
 
 connectors:
-  go_crash: {}
+  go_crash:
+    storage: file_storage
+    per_bug: true
 
 exporters:
   otlp_http/loki:
@@ -36,7 +40,7 @@ exporters:
       queue_size: 268435456
       batch: {sizer: bytes, min_size: 262144, max_size: 2097152, flush_timeout: 1s}
   prometheus:
-    endpoint: ${env:GOCRASH_LISTEN:-localhost}:8889
+    endpoint: "[${env:GOCRASH_LISTEN:-localhost}]:${env:GOCRASH_METRICS_PORT:-8889}" # brackets suit IPv4 and IPv6
 
 extensions:
   file_storage:
@@ -58,4 +62,6 @@ service:
       readers:
         - pull:
             exporter:
-              prometheus: {host: "${env:GOCRASH_LISTEN:-localhost}", port: 8888}
+              prometheus:
+                host: ${env:GOCRASH_LISTEN:-localhost}
+                port: ${env:GOCRASH_TELEMETRY_PORT:-8888}

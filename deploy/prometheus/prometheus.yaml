@@ -4,10 +4,15 @@ global:
 
 rule_files: [rules.yaml, oom_rules.yaml]
 
+alerting:
+  alertmanagers:
+    - static_configs: [{targets: ["localhost:9093"]}]
+
 scrape_configs:
   - job_name: gocrash
     # Shorter than the connector's flush_interval, so that a new series is seen at 0.
     scrape_interval: 15s
+    honor_labels: true # a collector names its series itself, so that they outlive its address
     static_configs:
       - targets:
           - localhost:8889 # crash metrics

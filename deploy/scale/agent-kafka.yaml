@@ -1,11 +1,11 @@
 # A node's pod logs, each container's to one Kafka partition, for gateway-kafka.yaml.
 # Needs bin/otelcol-gocrash-scale (`make build-scale`).
-# Run with --feature-gates=stanza.synchronousLogEmitter, or file_log reorders lines.
+# Run any other build with --feature-gates=stanza.synchronousLogEmitter, or file_log reorders lines.
 receivers:
   file_log:
-    include: [/var/log/pods/*/*/*.log]
+    include: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/*/*/*.log"]
     # The collector's own log: an error about a record would become the next record.
-    exclude: ["/var/log/pods/${env:POD_NAMESPACE:-gocrash}_*/otelcol-gocrash/*.log"]
+    exclude: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/${env:POD_NAMESPACE:-gocrash}_*/otelcol-gocrash/*.log"]
     start_at: end # on a node's first start only, so that old crashes page nobody
     include_file_path: true
     include_file_name: false
@@ -17,10 +17,17 @@ receivers:
     operators:
       - type: container
         max_log_size: 512KiB
-      # One name for a workload, in the metrics and in the log store alike.
-      - type: copy
-        from: resource["k8s.container.name"]
-        to: resource["service.name"]
+      # The workload is the pod's name without what its controller added: a deployment's template
+      # hash, a job's time or index, the five random characters, or a stateful set's ordinal.
+      - type: regex_parser
+        parse_from: resource["k8s.pod.name"]
+        parse_to: resource
+        regex: '^(?P<workload>.+?)(?:-[0-9a-f]{6,10}(?:-\d+)?-[0-9a-z]{5}|(?:-\d+-|-[0-9bcdf]*)?[bcdfghj-np-tv-xz24-9]{5}|-\d+)?$'
+        cache: {size: 1024}
+      - {type: move, from: resource.workload, to: 'resource["service.name"]'}
+      # The resource picks the gateway. All runs of a container must reach the same one, or a crash
+      # that another gateway saw would count again as an exit.
+      - {type: move, from: 'resource["k8s.container.restart_count"]', to: 'attributes["k8s.container.restart_count"]'}
 
 processors:
   memory_limiter: {check_interval: 1s, limit_percentage: 80, spike_limit_percentage: 20}
@@ -43,10 +50,10 @@ exporters:
 
 extensions:
   file_storage:
-    directory: /var/lib/otelcol-gocrash
+    directory: ${env:STATE_DIRECTORY:-/var/lib/otelcol-gocrash}
     create_directory: true
   health_check:
-    endpoint: ${env:POD_IP:-localhost}:13133
+    endpoint: "[${env:POD_IP:-localhost}]:${env:GOCRASH_HEALTH_PORT:-13133}"
 
 service:
   extensions: [file_storage, health_check]
@@ -60,4 +67,6 @@ service:
       readers:
         - pull:
             exporter:
-              prometheus: {host: "${env:POD_IP:-localhost}", port: 8888}
+              prometheus:
+                host: ${env:POD_IP:-localhost}
+                port: ${env:GOCRASH_TELEMETRY_PORT:-8888}

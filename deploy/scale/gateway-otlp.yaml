@@ -3,17 +3,22 @@ receivers:
   otlp:
     protocols:
       grpc:
-        endpoint: ${env:POD_IP:-localhost}:4317
+        endpoint: "[${env:POD_IP:-localhost}]:${env:GOCRASH_OTLP_PORT:-4317}"
         max_recv_msg_size_mib: 128 # a batch of file_log is up to 100 lines of 1 MiB
 
 processors:
   memory_limiter: {check_interval: 1s, limit_percentage: 80, spike_limit_percentage: 20}
   go_crash:
     storage: file_storage
+    exits: true
+    context_lines: 20
+    release_field: version
     idle_timeout: 10s # the network may pause in the middle of a dump
 
 connectors:
-  go_crash: {}
+  go_crash:
+    storage: file_storage
+    per_bug: true
 
 exporters:
   otlp_http:
@@ -27,14 +32,14 @@ exporters:
       queue_size: 268435456
       batch: {sizer: bytes, min_size: 262144, max_size: 2097152, flush_timeout: 1s}
   prometheus:
-    endpoint: ${env:POD_IP:-localhost}:8889
+    endpoint: "[${env:POD_IP:-localhost}]:${env:GOCRASH_METRICS_PORT:-8889}" # brackets suit IPv4 and IPv6
 
 extensions:
   file_storage:
-    directory: /var/lib/otelcol-gocrash
+    directory: ${env:STATE_DIRECTORY:-/var/lib/otelcol-gocrash}
     create_directory: true
   health_check:
-    endpoint: ${env:POD_IP:-localhost}:13133
+    endpoint: "[${env:POD_IP:-localhost}]:${env:GOCRASH_HEALTH_PORT:-13133}"
 
 service:
   extensions: [file_storage, health_check]
@@ -51,4 +56,6 @@ service:
       readers:
         - pull:
             exporter:
-              prometheus: {host: "${env:POD_IP:-localhost}", port: 8888}
+              prometheus:
+                host: ${env:POD_IP:-localhost}
+                port: ${env:GOCRASH_TELEMETRY_PORT:-8888}

@@ -1,0 +1,64 @@
+# What rsyslog.conf forwards: records to any OTLP/HTTP store, metrics for Prometheus on port 8889.
+# Needs bin/otelcol-gocrash-scale (`make build-scale`).
+receivers:
+  syslog:
+    protocol: rfc5424
+    tcp: # UDP would lose and reorder a dump's lines
+      listen_address: "[${env:GOCRASH_LISTEN:-localhost}]:${env:GOCRASH_SYSLOG_PORT:-5514}"
+    retry_on_failure: {enabled: true, initial_interval: 100ms, max_elapsed_time: 0s}
+    operators:
+      # One name for a workload, in the metrics and in the log store alike.
+      - type: add
+        field: resource["service.name"]
+        value: EXPR(attributes.appname ?? "unknown")
+
+processors:
+  memory_limiter: {check_interval: 1s, limit_mib: 400}
+  go_crash:
+    storage: file_storage
+    exits: true
+    context_lines: 20
+    release_field: version
+
+connectors:
+  go_crash:
+    storage: file_storage
+    per_bug: true
+
+exporters:
+  otlp_http:
+    endpoint: ${env:GOCRASH_OTLP_ENDPOINT:-http://localhost:4318}
+    retry_on_failure: {max_elapsed_time: 0s} # never give up
+    # While the store is away, records wait on disk and crashes are still counted.
+    sending_queue:
+      storage: file_storage
+      num_consumers: 1 # more would reorder
+      sizer: bytes
+      queue_size: 268435456
+      batch: {sizer: bytes, min_size: 262144, max_size: 2097152, flush_timeout: 1s}
+  prometheus:
+    endpoint: "[${env:GOCRASH_LISTEN:-localhost}]:${env:GOCRASH_METRICS_PORT:-8889}" # brackets suit IPv4 and IPv6
+
+extensions:
+  file_storage:
+    directory: ${env:STATE_DIRECTORY:-/var/lib/otelcol-gocrash}
+    create_directory: true
+
+service:
+  extensions: [file_storage]
+  pipelines:
+    logs:
+      receivers: [syslog]
+      processors: [memory_limiter, go_crash]
+      exporters: [otlp_http, go_crash]
+    metrics:
+      receivers: [go_crash]
+      exporters: [prometheus]
+  telemetry:
+    metrics:
+      readers:
+        - pull:
+            exporter:
+              prometheus:
+                host: ${env:GOCRASH_LISTEN:-localhost}
+                port: ${env:GOCRASH_TELEMETRY_PORT:-8888}
