@@ -67,12 +67,15 @@ func (c config) set(path string, value any) {
 	c.section(key).set(rest, value)
 }
 
-// merge lays other over c as the collector and Helm do: maps are merged, and lists replaced.
+// merge lays other over c as Helm does: maps are merged, lists replaced, and null takes a key out.
 func (c config) merge(other config) config {
 	for key, value := range other {
-		if c.section(key) != nil && other.section(key) != nil {
+		switch {
+		case value == nil && c[key] != nil:
+			delete(c, key)
+		case c.section(key) != nil && other.section(key) != nil:
 			c.section(key).merge(other.section(key))
-		} else {
+		default:
 			c[key] = value
 		}
 	}
@@ -148,12 +151,40 @@ func splitAddress(tb testing.TB, address string) (string, int) {
 	return host, port
 }
 
+func scrape(tb testing.TB, address string) collectortest.Samples {
+	tb.Helper()
+	samples, err := collectortest.Scrape(address)
+	require.NoError(tb, err)
+	return samples
+}
+
 // counted returns the dumps that the crash metrics show under the given label, value pairs.
 func (d deployment) counted(tb testing.TB, labels ...string) int {
 	tb.Helper()
-	samples, err := collectortest.Scrape(d.crashMetrics)
-	require.NoError(tb, err)
-	return int(samples.Select("gocrash_dumps_total", labels...).Sum())
+	return int(scrape(tb, d.crashMetrics).Select("gocrash_dumps_total", labels...).Sum())
+}
+
+// workloads waits until the crash metrics show total dumps, and returns each workload's share.
+func (d deployment) workloads(tb testing.TB, total int) map[string]int {
+	tb.Helper()
+	await(tb, "the counts", func() bool { return d.counted(tb) >= total })
+	counts := map[string]int{}
+	for _, sample := range scrape(tb, d.crashMetrics).Select("gocrash_dumps_total") {
+		counts[sample.Labels["gocrash_workload"]] += int(sample.Value)
+	}
+	return counts
+}
+
+// accepted returns how many records the collector's receivers have passed on.
+func (d deployment) accepted(tb testing.TB) int {
+	tb.Helper()
+	return int(scrape(tb, d.ownMetrics).Select("otelcol_receiver_accepted_log_records").Sum())
+}
+
+// quickly has a collector show a new count after a second, where no Prometheus must see its 0.
+func quickly(c config) config {
+	c.set("connectors::go_crash::flush_interval", "1s")
+	return c
 }
 
 // patientIdleTimeout is for tests that compare whole dumps: a loaded machine may stall a reader for

@@ -57,11 +57,11 @@ func TestInstallFromGit(t *testing.T) {
 	builder["dist"] = config{"name": "otelcol-mine", "output_path": dir}
 	blocks := codeBlocks(t, "yaml")
 	at := slices.IndexFunc(blocks, func(b codeBlock) bool {
-		return strings.HasPrefix(b.place, "installation.md") && strings.Contains(b.text, "gomod:")
+		return strings.HasPrefix(b.place, "docs/installation.md") && strings.Contains(b.text, "gomod:")
 	})
 	require.GreaterOrEqual(t, at, 0)
 	documented := parseConfig(t, blocks[at].text)
-	for _, section := range []string{"processors", "connectors"} {
+	for _, section := range []string{"processors", "connectors", "converters"} {
 		others := slices.DeleteFunc(builder[section].([]any), func(entry any) bool {
 			return strings.HasPrefix(entry.(map[string]any)["gomod"].(string), module)
 		})
@@ -109,8 +109,7 @@ func doesTheMainJob(t *testing.T, binary string, c config) {
 	t.Helper()
 	logs, store := t.TempDir(), newSink(t, "")
 	appendTo(t, filepath.Join(logs, "checkout.log"), "starting\n"+nilDereference(t))
-	c.set("connectors::go_crash::flush_interval", "1s")
-	collector := deploy(t, c, collectortest.Options{
+	collector := deploy(t, quickly(c), collectortest.Options{
 		Binary: binary, Env: []string{"GOCRASH_LOGS=" + logs + "/*.log", "GOCRASH_OTLP_ENDPOINT=" + store.url},
 	})
 	await(t, "the crash", func() bool { return len(store.dumps()) > 0 && collector.counted(t) > 0 })

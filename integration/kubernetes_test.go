@@ -1,119 +1,39 @@
 package integration
 
 import (
-	"encoding/json"
+	"net"
 	"net/http"
-	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/otel-gocrash/gocrash/internal/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
-// manifests are the objects that kustomize makes of deploy/kubernetes.
-type manifests struct {
-	daemonSet  *appsv1.DaemonSet
-	configMaps map[string]*corev1.ConfigMap
+// A watchedNode is a node with its collector and that collector's log store.
+type watchedNode struct {
+	node
+	deployment
+	store *sink
 }
 
-// buildManifests fails on any field that the Kubernetes API does not have.
-func buildManifests(t *testing.T) manifests {
+func startNode(t *testing.T, c config) watchedNode {
 	t.Helper()
-	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).
-		Run(filesys.MakeFsOnDisk(), filepath.Join(root, "deploy/kubernetes"))
-	require.NoError(t, err)
-	scheme := runtime.NewScheme()
-	require.NoError(t, corev1.AddToScheme(scheme))
-	require.NoError(t, appsv1.AddToScheme(scheme))
-	decoder := serializer.NewCodecFactory(scheme, serializer.EnableStrict).UniversalDeserializer()
-
-	m := manifests{configMaps: map[string]*corev1.ConfigMap{}}
-	for _, resource := range resources.Resources() {
-		object, _, err := decoder.Decode([]byte(resource.MustYaml()), nil, nil)
-		require.NoError(t, err)
-		switch object := object.(type) {
-		case *appsv1.DaemonSet:
-			m.daemonSet = object
-		case *corev1.ConfigMap:
-			m.configMaps[object.Name] = object
-		}
-	}
-	require.NotNil(t, m.daemonSet)
-	return m
-}
-
-func (m manifests) container() corev1.Container { return m.daemonSet.Spec.Template.Spec.Containers[0] }
-
-// volumeAt returns what the collector's container has mounted at dir.
-func (m manifests) volumeAt(t *testing.T, dir string) corev1.Volume {
-	t.Helper()
-	for _, mount := range m.container().VolumeMounts {
-		for _, volume := range m.daemonSet.Spec.Template.Spec.Volumes {
-			if mount.MountPath == dir && mount.Name == volume.Name {
-				return volume
-			}
-		}
-	}
-	t.Fatalf("nothing is mounted at %s", dir)
-	return corev1.Volume{}
-}
-
-// collectorConfig follows the container's --config flag to the file in its config map.
-func (m manifests) collectorConfig(t *testing.T) config {
-	t.Helper()
-	file, ok := strings.CutPrefix(m.container().Args[0], "--config=")
-	require.True(t, ok)
-	name := m.volumeAt(t, path.Dir(file)).ConfigMap.Name
-	require.Contains(t, m.configMaps, name)
-	return parseConfig(t, m.configMaps[name].Data[path.Base(file)])
-}
-
-func TestManifestsAgreeWithTheirConfiguration(t *testing.T) {
-	t.Parallel()
-	m := buildManifests(t)
-	c, container := m.collectorConfig(t), m.container()
-
-	assert.Contains(t, container.Args, orderGate)
-	assert.Contains(t, m.configMaps, container.EnvFrom[0].ConfigMapRef.Name)
-	assert.Subset(t, m.daemonSet.Spec.Template.Labels, m.daemonSet.Spec.Selector.MatchLabels)
-	assert.True(t, *m.daemonSet.Spec.Template.Spec.SecurityContext.RunAsNonRoot)
-	assert.Positive(t, container.Resources.Limits.Memory().Value(), "memory_limiter takes a share of it")
-	assert.NotNil(t, m.volumeAt(t, "/var/log/pods").HostPath)
-	assert.NotNil(t, m.volumeAt(t, c.get("extensions::file_storage::directory").(string)).HostPath)
-
-	ports := map[string]int{}
-	for _, port := range container.Ports {
-		ports[port.Name] = int(port.ContainerPort)
-	}
-	listensOn := func(setting string) int {
-		_, port := splitAddress(t, strings.Replace(c.get(setting).(string), "${env:POD_IP:-localhost}", "pod", 1))
-		return port
-	}
-	assert.Equal(t, listensOn("exporters::prometheus::endpoint"), ports["crash-metrics"])
-	for _, probe := range []*corev1.Probe{container.StartupProbe, container.ReadinessProbe, container.LivenessProbe} {
-		assert.Equal(t, listensOn("extensions::health_check::endpoint"), ports[probe.HTTPGet.Port.StrVal])
-	}
+	n := watchedNode{node: newNode(t, c), store: newSink(t, "")}
+	n.deployment = deploy(t, c, withEnv("GOCRASH_OTLP_ENDPOINT="+n.store.url))
+	return n
 }
 
 func TestPodLogs(t *testing.T) {
 	t.Parallel()
 	m := buildManifests(t)
-	c, store := m.collectorConfig(t), newSink(t, "")
+	c, store := quickly(m.collectorConfig(t)), newSink(t, "")
 	c.set("processors::go_crash::idle_timeout", "1h") // the test pauses inside a dump
-	c.set("connectors::go_crash::flush_interval", "1s")
 	node := newNode(t, c)
-	opts := withEnv("GOCRASH_OTLP_ENDPOINT="+store.url, "POD_NAMESPACE="+m.daemonSet.Namespace)
+	opts := withEnv("GOCRASH_OTLP_ENDPOINT="+store.url, "POD_NAMESPACE="+m.daemonSet.Metadata.Namespace)
 	collector := deploy(t, c, opts)
 	status, body := get("http://" + collector.health + m.container().LivenessProbe.HTTPGet.Path)
 	require.Equal(t, http.StatusOK, status, body)
@@ -123,10 +43,10 @@ func TestPodLogs(t *testing.T) {
 		log.write(t, "stdout", line)
 		await(t, "an ordinary line", func() bool { return store.hasLine(line) })
 	}
-	node.log(m.daemonSet.Namespace, m.daemonSet.Name+"-x7k2p", m.container().Name, 0).write(t, "stderr", short...)
+	node.log(m.daemonSet.Metadata.Namespace, m.daemonSet.Metadata.Name+"-x7k2p", m.container().Name, 0).write(t, "stderr", short...)
 
 	// The kubelet rotates the file inside a dump, before the collector has read it to its end.
-	firstRun, third := node.log("shop", "cart-5d8f", "cart", 0), len(long)/3
+	firstRun, third := node.log("shop", "cart-5d8f7c6b94-x2k4p", "app", 0), len(long)/3
 	firstRun.write(t, "stderr", long[:third]...)
 	say(firstRun, "a line that containerd cuts"+strings.Repeat(" ", 40_000)+"twice")
 	firstRun.write(t, "stderr", long[third:2*third]...)
@@ -135,7 +55,7 @@ func TestPodLogs(t *testing.T) {
 	say(firstRun, "the first run is over")
 
 	// The container starts again and crashes again.
-	secondRun := node.log("shop", "cart-5d8f", "cart", 1)
+	secondRun := node.log("shop", "cart-5d8f7c6b94-x2k4p", "app", 1)
 	secondRun.write(t, "stderr", short...)
 	say(secondRun, "the second run is over")
 
@@ -143,11 +63,9 @@ func TestPodLogs(t *testing.T) {
 	require.NoError(t, collector.Stop())
 	c.set("processors::go_crash::idle_timeout", patientIdleTimeout)
 	collector = deploy(t, c, opts)
-	thirdRun := node.log("shop", "cart-5d8f", "cart", 2)
+	thirdRun := node.log("shop", "cart-5d8f7c6b94-x2k4p", "app", 2)
 	thirdRun.write(t, "stderr", short...)
-	await(t, "the third run's crash in the metrics", func() bool {
-		return collector.counted(t, "k8s_namespace_name", "shop", "gocrash_workload", "cart") > 0
-	})
+	await(t, "the third run's crash", func() bool { return len(store.dumps()) >= 3 })
 	say(thirdRun, "the third run is over")
 
 	texts := map[string]string{}
@@ -160,41 +78,48 @@ func TestPodLogs(t *testing.T) {
 		"0": strings.Join(long, "\n"), "1": strings.Join(short, "\n"), "2": strings.Join(short, "\n"),
 	}, texts)
 	assert.Len(t, store.records().Named(""), 4, "the lines on stdout")
-	assert.Equal(t, 1, collector.counted(t))
+	assert.Equal(t, map[string]int{"cart": 3}, collector.workloads(t, 3), "the count goes on after the restart")
 }
 
-// The values are laid over a stand-in for the chart's configuration, in which a user has added json_parser.
-func TestHelmValuesBehindJSONParser(t *testing.T) {
+// The file runs as it is, with only its variables set.
+func TestPodWithAnIPv6Address(t *testing.T) {
 	t.Parallel()
-	c, store := helmConfig(t), newSink(t, "")
-	c.set("receivers::file_log::operators", []config{{"type": "container"}, {"type": "json_parser", "on_error": "send_quiet"}})
-	c.set("exporters::otlp_http::endpoint", store.url)
-	c.set("service::pipelines::logs::exporters", []string{"otlp_http", "go_crash"})
-	c.set("connectors::go_crash::flush_interval", "1s")
-	node, crash := newNode(t, c), nilDereference(t)
+	skipWithoutIPv6(t)
+	store, n := newSink(t, ""), node(t.TempDir())
+	crashPort, ownPort, healthPort := freePort(t), freePort(t), freePort(t)
+	collectortest.Start(t, collectortest.Options{
+		Binary: defaultBuild,
+		Config: read(t, root, "deploy/kubernetes/collector.yaml"),
+		Args:   []string{"--set=receivers.file_log.start_at=beginning", "--set=service.telemetry.metrics.level=normal"},
+		Env: []string{
+			"POD_IP=::1", "GOCRASH_METRICS_PORT=" + crashPort, "GOCRASH_TELEMETRY_PORT=" + ownPort, "GOCRASH_HEALTH_PORT=" + healthPort,
+			"GOCRASH_POD_LOGS=" + string(n) + "/var/log/pods", "STATE_DIRECTORY=" + t.TempDir(), "GOCRASH_OTLP_ENDPOINT=" + store.url,
+		},
+	})
+	n.log("shop", "cart-0", "app", 0).write(t, "stderr", lines(nilDereference(t))...)
 
-	ordinary := `{"level":"info","msg":"listening","port":8080}`
-	node.log("shop", "plain-1", "plain", 0).write(t, "stderr", slices.Concat([]string{ordinary}, lines(crash))...)
-	logged, err := json.Marshal(map[string]string{"level": "error", "msg": "handler failed", "stack": crash})
-	require.NoError(t, err)
-	node.log("shop", "structured-1", "structured", 0).write(t, "stderr", string(logged))
-	collector := deploy(t, c, withEnv())
-	await(t, "both dumps", func() bool { return len(store.dumps()) >= 2 && collector.counted(t) >= 2 })
-	require.NoError(t, collector.Stop())
-
-	dumps := store.dumps()
-	require.Len(t, dumps, 2)
-	assert.Equal(t, dumps[0].Str(record.Fingerprint), dumps[1].Str(record.Fingerprint))
-	for _, dump := range dumps {
-		assert.Equal(t, "nil_dereference", dump.Str(record.Cause))
-		assert.Empty(t, dump.Str("stack"), "the parser's copy of the text")
-	}
-	passed := store.records().Named("")
-	require.Equal(t, []string{ordinary}, bodies(passed))
-	assert.Equal(t, "listening", passed[0].Str("msg"))
+	await(t, "the crash", func() bool {
+		return len(store.dumps()) > 0 && len(scrape(t, "[::1]:"+crashPort).Select("gocrash_bug_last_seen_seconds")) > 0
+	})
+	assert.NotEmpty(t, scrape(t, "[::1]:"+ownPort).Select("otelcol_processor_gocrash_open_streams"))
+	assert.True(t, answers("http://[::1]:"+healthPort)())
 }
 
-func helmConfig(t *testing.T) config {
+func skipWithoutIPv6(t *testing.T) {
 	t.Helper()
-	return parseConfig(t, read(t, "testdata/chart.yaml")).merge(shipped(t, "helm/values.yaml").section("config"))
+	listener, err := net.Listen("tcp", "[::1]:0")
+	if err != nil {
+		t.Skip("this machine has no IPv6 loopback:", err)
+	}
+	require.NoError(t, listener.Close())
+}
+
+// TestOnAnAPIServer tries this operator on real pods' names.
+func TestEveryNodeAgentNamesWorkloadsAlike(t *testing.T) {
+	t.Parallel()
+	naming := func(c config) []any { return c.get("receivers::file_log::operators").([]any)[1:3] }
+	want := naming(shipped(t, "kubernetes/collector.yaml"))
+	for _, c := range []config{helmConfig(t), shipped(t, "scale/agent-kafka.yaml"), shipped(t, "scale/agent-load-balancing.yaml")} {
+		assert.Equal(t, want, naming(c))
+	}
 }

@@ -2,10 +2,12 @@ package integration
 
 import (
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -14,16 +16,32 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/crashtest"
 )
 
-// nilDereference runs a program that prints a short panic.
-func nilDereference(tb testing.TB) string {
-	tb.Helper()
-	return crashtest.Output(tb, "nil-deref")
+// crashes keeps what the programs printed, because building one takes longer than most tests.
+var crashes struct {
+	sync.Mutex
+	short, long string
 }
 
-// pileup runs a program that prints a panic of several parts.
+// nilDereference returns a real program's short panic.
+func nilDereference(tb testing.TB) string {
+	tb.Helper()
+	crashes.Lock()
+	defer crashes.Unlock()
+	if crashes.short == "" {
+		crashes.short = crashtest.Output(tb, "nil-deref")
+	}
+	return crashes.short
+}
+
+// pileup returns a real program's panic of several parts.
 func pileup(tb testing.TB) string {
 	tb.Helper()
-	return crashtest.Crowd(tb, 1500)
+	crashes.Lock()
+	defer crashes.Unlock()
+	if crashes.long == "" {
+		crashes.long = crashtest.Crowd(tb, 1500)
+	}
+	return crashes.long
 }
 
 // lines splits a program's output.
@@ -54,7 +72,7 @@ func newNode(tb testing.TB, c config) node {
 	for _, list := range []string{"include", "exclude"} {
 		patterns, _ := c.get("receivers::file_log::" + list).([]any)
 		for i, pattern := range patterns {
-			patterns[i] = dir + pattern.(string)
+			patterns[i] = strings.Replace(pattern.(string), "/var/log/pods", dir+"/var/log/pods", 1)
 		}
 	}
 	return node(dir)
@@ -64,7 +82,7 @@ func newNode(tb testing.TB, c config) node {
 type containerLog string
 
 func (n node) log(namespace, pod, container string, restarts int) containerLog {
-	const uid = "0b9f4c1e-7a52-4d36-9e08-5c3d2f6a1b47"
+	uid := fmt.Sprintf("%08x-7a52-4d36-9e08-5c3d2f6a1b47", crc32.ChecksumIEEE([]byte(pod)))
 	return containerLog(fmt.Sprintf("%s/var/log/pods/%s_%s_%s/%s/%d.log", n, namespace, pod, uid, container, restarts))
 }
 

@@ -25,6 +25,7 @@ const (
 	lokiMaxMetadataBytes = 64_000
 	lokiMaxMetadata      = 128
 	lokiMaxRequest       = 4 << 20 // between its own components
+	lokiBatch            = 128     // entries in one answer of an ingester
 )
 
 // lokiIndexLabels are those of Loki's index labels that these records can have. Only they may stand in a selector.
@@ -52,36 +53,79 @@ func lokiFields(r collectortest.Record) map[string]string {
 	fields["severity_number"] = fmt.Sprint(int(r.SeverityNumber()))
 	fields["observed_timestamp"] = fmt.Sprint(uint64(r.ObservedTimestamp()))
 	fields["detected_level"] = strings.ToLower(r.SeverityText())
+	if !r.TraceID().IsEmpty() {
+		fields["trace_id"] = r.TraceID().String()
+	}
 	return fields
+}
+
+func lokiConfig(t *testing.T) config {
+	t.Helper()
+	c := shipped(t, "loki/collector.yaml")
+	// What Kubernetes attributes would add.
+	c.set("receivers::file_log::resource", config{"k8s.namespace.name": "shop", "k8s.pod.name": "pod-1", "service.version": "1.4.0"})
+	c.set("processors::go_crash::idle_timeout", patientIdleTimeout)
+	return c
 }
 
 // sendToLoki runs the configuration for Loki on logs that hold a dump each, and returns the store.
 func sendToLoki(t *testing.T, logs map[string]string) *sink {
 	t.Helper()
-	dir, store, c := t.TempDir(), newSink(t, "/otlp"), shipped(t, "loki/collector.yaml")
+	dir, store, c := t.TempDir(), newSink(t, "/otlp"), lokiConfig(t)
 	for service, text := range logs {
 		appendTo(t, filepath.Join(dir, service+".log"), text)
 	}
-	// What Kubernetes attributes would add.
-	c.set("receivers::file_log::resource", config{"k8s.namespace.name": "shop", "k8s.pod.name": "pod-1", "service.version": "1.4.0"})
-	c.set("processors::go_crash::idle_timeout", patientIdleTimeout)
 	deploy(t, c, withEnv("GOCRASH_LOGS="+dir+"/*.log", "LOKI_URL="+store.url))
 	await(t, "the dumps", func() bool { return len(store.dumps()) >= len(logs) })
 	return store
 }
 
+// everyKindOfRecord runs the configuration for Loki on a crash after other lines, a logged panic
+// with a trace id, and a long dump in which the collector is restarted.
+func everyKindOfRecord(t *testing.T) collectortest.Records {
+	t.Helper()
+	dir, store, c := t.TempDir(), newSink(t, "/otlp"), lokiConfig(t)
+	env := withEnv("GOCRASH_LOGS="+dir+"/*.log", "LOKI_URL="+store.url)
+	logged, err := json.Marshal(map[string]string{
+		"level": "error", "msg": "handler failed", "trace_id": "4bf92f3577b34da6a3ce929d0e0e4736", "stack": nilDereference(t),
+	})
+	require.NoError(t, err)
+	short := asRead("starting\n"+string(logged)+"\n"+nilDereference(t)) + "\n"
+	long := lines(asRead(pileup(t)))
+	appendTo(t, filepath.Join(dir, "checkout.log"), short)
+	appendTo(t, filepath.Join(dir, "worker.log"), strings.Join(long[:len(long)/2], "\n")+"\n")
+
+	collector := deploy(t, c, env)
+	await(t, "the lines", func() bool { return collector.accepted(t) >= len(lines(short))+len(long)/2 })
+	require.NoError(t, collector.Stop())
+	appendTo(t, filepath.Join(dir, "worker.log"), strings.Join(long[len(long)/2:], "\n")+"\n")
+	deploy(t, c, env)
+	await(t, "the final totals", func() bool {
+		return slices.ContainsFunc(store.records().Named(record.EventUpdate), func(r collectortest.Record) bool {
+			return r.Int(record.GoroutineCount) > 1500
+		})
+	})
+	return store.records()
+}
+
 func TestLogQL(t *testing.T) {
 	t.Parallel()
-	store := sendToLoki(t, map[string]string{"checkout": nilDereference(t), "worker": pileup(t)})
-	await(t, "the stack groups", func() bool { return len(store.records().Named(record.EventStack)) > 0 })
+	// The queries tell the kinds of record apart by these fields.
+	marks := map[string][]string{
+		"gocrash_type":           {record.EventDump},
+		"gocrash_bug_id":         {record.EventDump},
+		"gocrash_part":           {record.EventDump, record.EventText},
+		"gocrash_part_count":     {record.EventDump, record.EventUpdate},
+		"gocrash_stack_count":    {record.EventStack},
+		"gocrash_context_bug_id": {record.EventContext},
+	}
 	known := map[string]string{}
-	for _, r := range store.records() {
+	for _, r := range everyKindOfRecord(t) {
 		fields := lokiFields(r)
 		maps.Copy(known, fields)
-		// The queries tell the three kinds of record apart by these fields.
-		assert.Equal(t, r.EventName() == record.EventDump, fields["gocrash_type"] != "")
-		assert.Equal(t, r.EventName() == record.EventStack, fields["gocrash_stack_count"] != "")
-		assert.Equal(t, r.EventName() == record.EventDump || r.EventName() == record.EventText, fields["gocrash_part"] != "")
+		for mark, events := range marks {
+			assert.Equal(t, slices.Contains(events, r.EventName()), fields[mark] != "", "%s of %q", mark, r.EventName())
+		}
 	}
 
 	queries := slices.Concat(readDashboard(t).queries(t, "loki", nil), alertExpressions(t, "loki/rules.yaml"))
@@ -168,5 +212,14 @@ func TestLargestRecordsFitLoki(t *testing.T) {
 	assert.LessOrEqual(t, metadataBytes, lokiMaxMetadataBytes)
 	assert.LessOrEqual(t, metadata, lokiMaxMetadata)
 	assert.LessOrEqual(t, store.largestRequest, lokiMaxRequest)
+	for _, panel := range readDashboard(t).Panels {
+		for _, target := range panel.Targets {
+			perRecord := line + metadataBytes
+			if strings.Contains(target.Expr, "| keep") { // the line is replaced by the id
+				perRecord = metadataBytes
+			}
+			assert.Less(t, min(target.MaxLines, lokiBatch)*perRecord, lokiMaxRequest, "the answer for %q", panel.Title)
+		}
+	}
 	t.Logf("largest: line %d B, metadata %d B and %d entries, request %d B", line, metadataBytes, metadata, store.largestRequest)
 }

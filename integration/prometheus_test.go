@@ -1,124 +1,75 @@
 package integration
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/plog"
-	"sigs.k8s.io/yaml"
 
 	"github.com/otel-gocrash/gocrash/internal/collectortest"
 )
 
-// Nothing is sped up here: the collector, the rules and the 15 s scrape run as shipped.
-func TestFromCrashToAlert(t *testing.T) {
-	t.Parallel()
-	logs := t.TempDir()
-	host := shipped(t, "host/collector.yaml")
-	host.set("receivers::file_log::resource::k8s.namespace.name", "shop") // for the dashboard's variable
-	healthy := deployOnHost(t, host, logs, newSink(t, ""))
-
-	broken, breakDown := deployBroken(t)
-
-	server := startPrometheus(t, healthy.crashMetrics, healthy.ownMetrics, broken.ownMetrics)
-	await(t, "the first scrapes", func() bool { return len(server.query(t, "up == 1")) == 3 })
-	require.Empty(t, server.alerts(t))
-
-	appendTo(t, filepath.Join(logs, "checkout.log"), nilDereference(t))
-	appendTo(t, filepath.Join(logs, "worker.log"), pileup(t))
-	crashed := time.Now()
-	breakDown()
-
-	want := []string{
-		"GoCrash: shop/checkout crashed: nil_dereference (panic)",
-		"GoCrash: shop/worker crashed: other (panic)",
-		"GoGoroutinePileup: shop/worker has a pile-up: 1500 goroutines in chan receive",
-		"GocrashNotDelivering: gocrash on " + broken.ownMetrics + " is not delivering its records: dropped",
-		"GocrashNotDelivering: gocrash on " + broken.ownMetrics + " is not delivering its records: refused",
-		"GocrashDegraded: gocrash on " + broken.ownMetrics + " may damage or lose dumps: out_of_order",
-	}
-	var firing []string
-	defer func() { assert.ElementsMatch(t, want, firing) }() // also says what a wait that gave up lacked
-	await(t, "the alerts", func() bool {
-		firing = server.alerts(t)
-		return len(firing) >= len(want)
-	})
-
-	increase := server.query(t, `increase(gocrash_dumps_total{gocrash_workload="checkout"}[15m])`)
-	require.Len(t, increase, 1)
-	assert.InDelta(t, 1.5, increase[0], 0.5, "one crash, extrapolated by at most a scrape interval")
-	t.Logf("%.0f s after the crash, every alert fires and increase() is %.2f", time.Since(crashed).Seconds(), increase[0])
-
-	// The unit tests make their own series, so only here can a misspelt name show.
-	rules := strings.Join(alertExpressions(t, "prometheus/rules.yaml"), "\n")
-	names := regexp.MustCompile(`\b(otelcol|gocrash)_\w+`).FindAllString(rules, -1)
-	require.NotEmpty(t, names)
-	for _, name := range names {
-		assert.NotEmpty(t, server.query(t, fmt.Sprintf(`count(%s) or count({%s!=""})`, name, name)), "no series has %s", name)
-	}
-
-	board := readDashboard(t)
-	for _, chosen := range []map[string]string{nil, {"service": "worker", "namespace": "shop"}} {
-		for _, query := range board.queries(t, "prometheus", chosen) {
-			// A graph looks back, and its last point may still lie before the scrape that saw the crash.
-			await(t, "data from "+query, func() bool { return len(server.query(t, "max_over_time(("+query+")[15m:5s]) > 0")) > 0 })
-		}
-	}
-}
-
-func deployOnHost(t *testing.T, c config, logs string, store *sink) deployment {
-	t.Helper()
-	return deploy(t, c, withEnv("GOCRASH_LOGS="+logs+"/*.log", "GOCRASH_OTLP_ENDPOINT="+store.url))
-}
-
-// deployBroken starts a collector whose store rejects everything, with no queue to hide that from
-// the processor. The function sends it a crash whose records were observed in the wrong order.
-func deployBroken(t *testing.T) (deployment, func()) {
-	t.Helper()
-	store, c, otlp := newSink(t, ""), shipped(t, "host/collector.yaml"), collectortest.Address(t)
-	store.answer(http.StatusBadRequest)
-	c.set("exporters::otlp_http::sending_queue::enabled", false)
-	c.set("receivers::otlp::protocols::http::endpoint", otlp)
-	c.set("service::pipelines::logs::receivers", []string{"otlp"})
-	return deployOnHost(t, c, t.TempDir(), store), func() {
-		logs := collectortest.AppendLines(plog.NewLogs(), "lost", lines(nilDereference(t)))
-		for i, r := range collectortest.Flatten(logs) {
-			r.SetObservedTimestamp(pcommon.NewTimestampFromTime(time.Now().Add(-time.Duration(i) * time.Second)))
-		}
-		require.NoError(t, collectortest.Send(otlp, logs))
-	}
-}
-
 // prometheus is the URL of a running server.
 type prometheus string
 
-func startPrometheus(t *testing.T, targets ...string) prometheus {
+// monitoring is what a test puts into the shipped prometheus.yaml.
+type monitoring struct {
+	targets, alertmanagers []string // addresses
+	history                history
+}
+
+func startPrometheus(t *testing.T, m monitoring) prometheus {
 	t.Helper()
 	c, dir := shipped(t, "prometheus/prometheus.yaml"), t.TempDir()
 	job := config(c["scrape_configs"].([]any)[0].(map[string]any))
 	require.Equal(t, "15s", job["scrape_interval"])
-	job["static_configs"] = []config{{"targets": targets}}
+	job["static_configs"] = []config{{"targets": m.targets}}
+	c.set("alerting::alertmanagers", []config{{"static_configs": []config{{"targets": m.alertmanagers}}}})
 	appendTo(t, filepath.Join(dir, "prometheus.yaml"), c.yaml(t))
 	for _, name := range c["rule_files"].([]any) {
 		appendTo(t, filepath.Join(dir, name.(string)), read(t, root, "deploy/prometheus", name.(string)))
 	}
+	if len(m.history) > 0 {
+		appendTo(t, filepath.Join(dir, "history"), m.history.openMetrics())
+		run(t, dir, nil, "promtool", "tsdb", "create-blocks-from", "--max-block-duration=200h", "openmetrics", "history", "data")
+	}
 	address := collectortest.Address(t)
-	serve(t, "http://"+address+"/-/ready", "prometheus", "--web.listen-address="+address,
+	serve(t, answers("http://"+address+"/-/ready"), "prometheus", "--web.listen-address="+address,
 		"--config.file="+filepath.Join(dir, "prometheus.yaml"), "--storage.tsdb.path="+filepath.Join(dir, "data"))
 	return prometheus("http://" + address)
+}
+
+// A history is what Prometheus is to have scraped before the test began.
+type history []scraped
+
+type scraped struct {
+	collectortest.Sample
+	at time.Time
+}
+
+func (h history) openMetrics() string {
+	slices.SortStableFunc(h, func(a, b scraped) int { return cmp.Compare(a.Name, b.Name) })
+	var text strings.Builder
+	for _, s := range h {
+		var labels []string
+		for _, name := range slices.Sorted(maps.Keys(s.Labels)) {
+			labels = append(labels, fmt.Sprintf("%s=%q", name, s.Labels[name]))
+		}
+		fmt.Fprintf(&text, "%s{%s} %f %d\n", s.Name, strings.Join(labels, ","), s.Value, s.at.Unix())
+	}
+	return text.String() + "# EOF\n"
 }
 
 func (p prometheus) call(t *testing.T, path string, answer any) {
@@ -128,23 +79,56 @@ func (p prometheus) call(t *testing.T, path string, answer any) {
 	require.NoError(t, json.Unmarshal([]byte(body), answer))
 }
 
+// A point is one value of one series.
+type point struct {
+	labels map[string]string
+	value  float64
+}
+
 // query returns the present value of each series that matches.
-func (p prometheus) query(t *testing.T, query string) []float64 {
+func (p prometheus) query(t *testing.T, query string) []point {
 	t.Helper()
+	return p.points(t, "query?query="+url.QueryEscape(query))
+}
+
+// graph returns a query's values at every step from start to end.
+func (p prometheus) graph(t *testing.T, query string, start, end time.Time, step time.Duration) []point {
+	t.Helper()
+	return p.points(t, fmt.Sprintf("query_range?query=%s&start=%d&end=%d&step=%f",
+		url.QueryEscape(query), start.Unix(), end.Unix(), step.Seconds()))
+}
+
+func (p prometheus) points(t *testing.T, path string) []point {
+	t.Helper()
+	type timeAndValue [2]json.Number
 	var answer struct {
 		Data struct {
-			Result []struct{ Value [2]json.Number }
+			Result []struct {
+				Metric map[string]string
+				Value  *timeAndValue
+				Values []timeAndValue
+			}
 		}
 	}
-	p.call(t, "query?query="+url.QueryEscape(query), &answer)
-	var values []float64
+	p.call(t, path, &answer)
+	var points []point
 	for _, series := range answer.Data.Result {
-		value, err := strconv.ParseFloat(series.Value[1].String(), 64)
-		require.NoError(t, err)
-		values = append(values, value)
+		if series.Value != nil {
+			series.Values = append(series.Values, *series.Value)
+		}
+		for _, pair := range series.Values {
+			value, err := pair[1].Float64()
+			require.NoError(t, err)
+			points = append(points, point{series.Metric, value})
+		}
 	}
-	return values
+	return points
 }
+
+// An alert is what both Prometheus and Alertmanager say of one.
+type alert struct{ Labels, Annotations map[string]string }
+
+func (a alert) String() string { return a.Labels["alertname"] + ": " + a.Annotations["summary"] }
 
 // alerts returns the name and summary of each firing alert.
 func (p prometheus) alerts(t *testing.T) []string {
@@ -152,51 +136,58 @@ func (p prometheus) alerts(t *testing.T) []string {
 	var answer struct {
 		Data struct {
 			Alerts []struct {
-				State               string
-				Labels, Annotations map[string]string
+				alert
+				State string
 			}
 		}
 	}
 	p.call(t, "alerts", &answer)
 	var firing []string
-	for _, alert := range answer.Data.Alerts {
-		if alert.State == "firing" {
-			firing = append(firing, alert.Labels["alertname"]+": "+alert.Annotations["summary"])
+	for _, a := range answer.Data.Alerts {
+		if a.State == "firing" {
+			firing = append(firing, a.String())
 		}
 	}
 	return firing
 }
 
-func TestEveryAlertHasARunbookEntry(t *testing.T) {
-	t.Parallel()
-	docs := read(t, root, "docs/alerts.md")
-	for _, file := range []string{"prometheus/rules.yaml", "prometheus/oom_rules.yaml", "loki/rules.yaml"} {
-		for name := range alertRules(t, file) {
-			assert.Contains(t, docs, "`"+name+"`")
-		}
-	}
+// An alertmanager runs the shipped configuration, and keeps what its webhooks are sent.
+type alertmanager struct {
+	address string
+
+	mu   sync.Mutex
+	sent map[string]alert // by receiver, name and summary
 }
 
-// alertRules returns each alert's expressions.
-func alertRules(t *testing.T, path string) map[string][]string {
+func startAlertmanager(t *testing.T) *alertmanager {
 	t.Helper()
-	var file struct {
-		Groups []struct {
-			Rules []struct{ Alert, Expr string }
+	a := &alertmanager{address: collectortest.Address(t), sent: map[string]alert{}}
+	webhook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var notification struct {
+			Receiver string
+			Alerts   []alert
 		}
-	}
-	require.NoError(t, yaml.Unmarshal([]byte(read(t, root, "deploy", path)), &file))
-	rules := map[string][]string{}
-	for _, group := range file.Groups {
-		for _, rule := range group.Rules {
-			rules[rule.Alert] = append(rules[rule.Alert], rule.Expr)
+		assert.NoError(t, json.NewDecoder(r.Body).Decode(&notification))
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		for _, sent := range notification.Alerts {
+			a.sent[notification.Receiver+" "+sent.String()] = sent
 		}
+	}))
+	t.Cleanup(webhook.Close)
+
+	c, dir := shipped(t, "prometheus/alertmanager.yaml"), t.TempDir()
+	for _, receiver := range c["receivers"].([]any) {
+		receiver.(map[string]any)["webhook_configs"] = []config{{"url": webhook.URL}}
 	}
-	require.NotEmpty(t, rules)
-	return rules
+	appendTo(t, filepath.Join(dir, "alertmanager.yaml"), c.yaml(t))
+	serve(t, answers("http://"+a.address+"/-/ready"), "prometheus-alertmanager", "--web.listen-address="+a.address,
+		"--cluster.listen-address=", "--config.file="+filepath.Join(dir, "alertmanager.yaml"), "--storage.path="+dir)
+	return a
 }
 
-func alertExpressions(t *testing.T, path string) []string {
-	t.Helper()
-	return slices.Concat(slices.Collect(maps.Values(alertRules(t, path)))...)
+func (a *alertmanager) notifications() map[string]alert {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return maps.Clone(a.sent)
 }

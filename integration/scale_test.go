@@ -23,33 +23,38 @@ type route struct {
 	gateways []deployment
 }
 
-func gatewayConfig(tb testing.TB, path string) config {
-	tb.Helper()
-	c := shipped(tb, path)
+// A loader reads a configuration by its path in deploy/.
+type loader func(tb testing.TB, path string) config
+
+// A starter starts a route with a gateway for each store's URL.
+type starter func(tb testing.TB, load loader, stores ...string) route
+
+var routes = map[string]starter{"load_balancing": throughLoadBalancer, "kafka": throughKafka}
+
+func gatewayConfig(c config) config {
 	c.set("processors::go_crash::idle_timeout", "30s") // the test pauses inside each dump, for long on a loaded machine
 	return c
 }
 
-// throughLoadBalancer starts a gateway for each store's URL.
-func throughLoadBalancer(tb testing.TB, stores ...string) route {
+func throughLoadBalancer(tb testing.TB, load loader, stores ...string) route {
 	tb.Helper()
 	var r route
 	var addresses []string
 	for _, store := range stores {
-		c, address := gatewayConfig(tb, "scale/gateway-otlp.yaml"), collectortest.Address(tb)
+		c, address := gatewayConfig(load(tb, "scale/gateway-otlp.yaml")), collectortest.Address(tb)
 		c.set("receivers::otlp::protocols::grpc::endpoint", address)
 		r.gateways = append(r.gateways, deploy(tb, c, withEnv("GOCRASH_OTLP_ENDPOINT="+store)))
 		addresses = append(addresses, address)
 	}
-	c := shipped(tb, "scale/agent-load-balancing.yaml")
+	c := load(tb, "scale/agent-load-balancing.yaml")
 	c.set("exporters::load_balancing::resolver", config{"static": config{"hostnames": addresses}})
 	r.node = newNode(tb, c)
 	r.agent = deploy(tb, c, collectortest.Options{Binary: scaleBuild})
 	return r
 }
 
-// throughKafka starts a gateway for each store's URL. kfake stands in for the broker.
-func throughKafka(tb testing.TB, stores ...string) route {
+// kfake stands in for the broker.
+func throughKafka(tb testing.TB, load loader, stores ...string) route {
 	tb.Helper()
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(8, "otlp_logs"))
 	require.NoError(tb, err)
@@ -58,12 +63,12 @@ func throughKafka(tb testing.TB, stores ...string) route {
 
 	var r route
 	for _, store := range stores {
-		r.gateways = append(r.gateways, deploy(tb, gatewayConfig(tb, "scale/gateway-kafka.yaml"), collectortest.Options{
+		r.gateways = append(r.gateways, deploy(tb, gatewayConfig(load(tb, "scale/gateway-kafka.yaml")), collectortest.Options{
 			Binary: scaleBuild, Env: []string{"KAFKA_BROKER=" + broker, "GOCRASH_OTLP_ENDPOINT=" + store},
 		}))
 	}
 	awaitAssignment(tb, broker, len(stores))
-	c := shipped(tb, "scale/agent-kafka.yaml")
+	c := load(tb, "scale/agent-kafka.yaml")
 	r.node = newNode(tb, c)
 	r.agent = deploy(tb, c, collectortest.Options{Binary: scaleBuild, Env: []string{"KAFKA_BROKER=" + broker}})
 	return r
@@ -89,21 +94,43 @@ func awaitAssignment(tb testing.TB, broker string, gateways int) {
 	})
 }
 
-func TestTwoGatewaysByLoadBalancer(t *testing.T) {
+func TestTwoGateways(t *testing.T) {
 	t.Parallel()
-	testTwoGateways(t, throughLoadBalancer)
+	for name, start := range routes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			testTwoGateways(t, start)
+		})
+	}
 }
 
-func TestTwoGatewaysByKafka(t *testing.T) {
+// A gateway that saw only a container's next run would take the crash before it for an exit.
+func TestRunsOfAContainerReachOneGateway(t *testing.T) {
 	t.Parallel()
-	testTwoGateways(t, throughKafka)
+	for name, start := range routes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const runs = 12
+			stores := []*sink{newSink(t, ""), newSink(t, "")}
+			r := start(t, shipped, stores[0].url, stores[1].url)
+			for restarts := range runs {
+				r.node.log("shop", "cart-0", "app", restarts).write(t, "stderr", "no database")
+				await(t, "the run's line", func() bool {
+					return len(stores[0].records().Named(""))+len(stores[1].records().Named("")) > restarts
+				})
+			}
+			await(t, "the exits", func() bool { return len(stores[0].dumps())+len(stores[1].dumps()) >= runs-1 })
+			assert.ElementsMatch(t, []map[string]int{{"exit": runs - 1}, {}},
+				[]map[string]int{stores[0].count(record.Type), stores[1].count(record.Type)})
+		})
+	}
 }
 
-func testTwoGateways(t *testing.T, start func(testing.TB, ...string) route) {
+func testTwoGateways(t *testing.T, start starter) {
 	t.Helper()
 	const streams, rounds = 200, 4
 	stores := []*sink{newSink(t, ""), newSink(t, "")}
-	r := start(t, stores[0].url, stores[1].url)
+	r := start(t, shipped, stores[0].url, stores[1].url)
 
 	// Every twentieth dump is long enough to need many batches.
 	short, long := lines(nilDereference(t)), lines(pileup(t))
@@ -144,12 +171,4 @@ func testTwoGateways(t *testing.T, start func(testing.TB, ...string) route) {
 		assert.Len(t, store.dumps(), counted[i])
 	}
 	t.Logf("the gateways counted %d and %d", counted[0], counted[1])
-}
-
-// accepted returns how many records the collector's receivers have passed on.
-func (d deployment) accepted(tb testing.TB) int {
-	tb.Helper()
-	samples, err := collectortest.Scrape(d.ownMetrics)
-	require.NoError(tb, err)
-	return int(samples.Select("otelcol_receiver_accepted_log_records").Sum())
 }

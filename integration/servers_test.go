@@ -8,7 +8,9 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -21,10 +23,13 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
-// await polls until done reports true. The limit is long, because it only ends a test that has failed.
+// patience bounds every wait. It is long, because it only ends a test that has failed.
+const patience = 6 * time.Minute
+
+// await polls until done reports true.
 func await(tb testing.TB, what string, done func() bool) {
 	tb.Helper()
-	for deadline := time.Now().Add(4 * time.Minute); !done(); time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(200 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			tb.Fatalf("gave up waiting for %s", what)
 		}
@@ -41,8 +46,8 @@ func run(tb testing.TB, dir string, env []string, name string, args ...string) s
 	return string(output)
 }
 
-// serve runs a server until the test ends, and waits until it answers at the URL ready.
-func serve(t *testing.T, ready, name string, args ...string) {
+// serve runs a server until the test ends, and waits until it is ready.
+func serve(t *testing.T, ready func() bool, name string, args ...string) {
 	t.Helper()
 	var log bytes.Buffer
 	cmd := exec.Command(name, args...)
@@ -66,9 +71,33 @@ func serve(t *testing.T, ready, name string, args ...string) {
 			t.Fatalf("%s ended with %s", name, cmd.ProcessState)
 		default:
 		}
-		status, _ := get(ready)
-		return status == http.StatusOK
+		return ready()
 	})
+}
+
+// answers is a server's sign of being ready.
+func answers(url string) func() bool {
+	return func() bool {
+		status, _ := get(url)
+		return status == http.StatusOK
+	}
+}
+
+// daemon finds a program that is not on an ordinary user's PATH.
+func daemon(name string) string {
+	for _, dir := range []string{"/usr/sbin", "/lib/systemd"} {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return path
+		}
+	}
+	return name
+}
+
+// freePort returns a port of the loopback address.
+func freePort(tb testing.TB) string {
+	tb.Helper()
+	_, port := splitAddress(tb, collectortest.Address(tb))
+	return strconv.Itoa(port)
 }
 
 // get returns a response's status and body, or 0 and the error.
@@ -144,6 +173,15 @@ func (s *sink) records() collectortest.Records {
 }
 
 func (s *sink) dumps() collectortest.Records { return s.records().Named(record.EventDump) }
+
+// count returns how many dumps have each value of an attribute.
+func (s *sink) count(attribute string) map[string]int {
+	counts := map[string]int{}
+	for _, dump := range s.dumps() {
+		counts[dump.Str(attribute)]++
+	}
+	return counts
+}
 
 // hasLine reports whether an ordinary line has arrived.
 func (s *sink) hasLine(line string) bool {

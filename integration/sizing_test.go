@@ -33,13 +33,13 @@ func BenchmarkSizing(b *testing.B) {
 		node := newNode(b, c)
 		measure(b, node, 1, deploy(b, c, withEnv("GOCRASH_OTLP_ENDPOINT="+store.URL)))
 	})
-	for name, start := range map[string]func(testing.TB, ...string) route{"load_balancing": throughLoadBalancer, "kafka": throughKafka} {
+	for name, start := range routes {
 		b.Run(name+"/agent", func(b *testing.B) {
-			r := start(b, store.URL)
+			r := start(b, shipped, store.URL)
 			measure(b, r.node, 1, r.agent)
 		})
 		b.Run(name+"/gateway", func(b *testing.B) {
-			r := start(b, store.URL)
+			r := start(b, shipped, store.URL)
 			measure(b, r.node, nodesPerGateway, r.gateways[0])
 		})
 	}

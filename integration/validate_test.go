@@ -12,8 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const orderGate = "--feature-gates=stanza.synchronousLogEmitter"
-
 func glob(t *testing.T, patterns ...string) []string {
 	t.Helper()
 	var paths []string
@@ -33,10 +31,10 @@ func codeBlocks(t *testing.T, language string) []codeBlock {
 	t.Helper()
 	fence := regexp.MustCompile("(?ms)^ *```" + language + "\n(.*?)^ *```$")
 	var blocks []codeBlock
-	for _, path := range glob(t, "*.md", "docs/*.md") {
+	for _, path := range glob(t, "*.md", "docs/*.md", "*/*/README.md") {
 		page := read(t, path)
 		for _, at := range fence.FindAllStringSubmatchIndex(page, -1) {
-			place := fmt.Sprintf("%s:%d", filepath.Base(path), 1+strings.Count(page[:at[0]], "\n"))
+			place := fmt.Sprintf("%s:%d", strings.TrimPrefix(path, root+"/"), 1+strings.Count(page[:at[0]], "\n"))
 			blocks = append(blocks, codeBlock{place, page[at[2]:at[3]]})
 		}
 	}
@@ -50,33 +48,40 @@ func isCollectorConfig(c config) bool {
 }
 
 // validate uses the default build, unless c has a component that only the larger one holds.
-func validate(t *testing.T, c config) {
+func validate(t *testing.T, c config, env ...string) {
 	t.Helper()
 	binary := defaultBuild
-	for _, component := range []string{"receivers::kafka", "exporters::kafka", "exporters::load_balancing"} {
+	for _, component := range []string{"receivers::syslog", "receivers::fluent_forward", "receivers::kafka", "exporters::kafka", "exporters::load_balancing"} {
 		if c.get(component) != nil {
 			binary = scaleBuild
 		}
 	}
-	run(t, ".", []string{"MY_POD_IP=127.0.0.1"}, binary, "validate", "--config=yaml:"+c.yaml(t))
+	run(t, ".", env, binary, "validate", "--config=yaml:"+c.yaml(t))
 }
 
 func TestShippedConfigurations(t *testing.T) {
 	t.Parallel()
-	configs := map[string]config{"helm/values.yaml": helmConfig(t)}
+	configs := map[string]config{}
 	for _, path := range glob(t, "deploy/*/*.yaml") {
 		if c := parseConfig(t, read(t, path)); isCollectorConfig(c) {
 			configs[strings.TrimPrefix(path, root+"/deploy/")] = c
 		}
 	}
+	configs["helm/values.yaml"] = helmConfig(t)
+	configs["host/journald.yaml"] = journaldFromFile(t, "journal.json")
 	require.Contains(t, configs, "host/collector.yaml")
 	for name, c := range configs {
 		t.Run(name, func(t *testing.T) {
-			validate(t, c)
+			validate(t, c, "MY_POD_IP=127.0.0.1")
+			validate(t, c, "MY_POD_IP=::1", "POD_IP=::1", "GOCRASH_LISTEN=::1")
 			if reader := c.section("receivers::file_log"); reader != nil {
 				assert.Equal(t, true, reader.get("retry_on_failure::enabled"))
 				assert.Equal(t, "0s", reader.get("retry_on_failure::max_elapsed_time"), "giving up drops lines")
-				assert.Contains(t, read(t, root, "deploy", name), orderGate)
+			}
+			if c.get("processors::go_crash") != nil {
+				assert.Subset(t, c.section("processors::go_crash"),
+					config{"storage": "file_storage", "exits": true, "context_lines": 20.0, "release_field": "version"})
+				assert.Subset(t, c.section("connectors::go_crash"), config{"storage": "file_storage", "per_bug": true})
 			}
 			for exporter := range c.section("exporters") {
 				if queue := c.section("exporters::" + exporter + "::sending_queue"); queue != nil && queue["enabled"] != false {
@@ -115,12 +120,12 @@ func TestScaleBuildHoldsTheDefaultOne(t *testing.T) {
 func TestSystemdUnit(t *testing.T) {
 	t.Parallel()
 	unit := read(t, root, "deploy/host/otelcol-gocrash.service")
-	assert.Contains(t, unit, orderGate)
 
 	// systemd-analyze wants the program to exist, and only warns of a setting that it does not know.
 	binary, err := filepath.Abs(defaultBuild)
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "otelcol-gocrash.service")
 	appendTo(t, path, strings.Replace(unit, "/usr/local/bin/otelcol-gocrash", binary, 1))
+	appendTo(t, path+".d/log-to-file.conf", read(t, root, "deploy/host/log-to-file.conf")) // any service will do
 	assert.NotContains(t, run(t, ".", nil, "systemd-analyze", "verify", path), "otelcol-gocrash.service")
 }

@@ -22,7 +22,7 @@ func TestRecordsInVictoriaLogs(t *testing.T) {
 	t.Parallel()
 	address := collectortest.Address(t)
 	store := victoriaLogs("http://" + address)
-	serve(t, string(store)+"/health", filepath.Join(root, ".build/tools/victoria-logs"),
+	serve(t, answers(string(store)+"/health"), filepath.Join(root, ".build/tools/victoria-logs"),
 		"-httpListenAddr="+address, "-storageDataPath="+t.TempDir())
 
 	logs, long := t.TempDir(), pileup(t)

@@ -4,11 +4,13 @@ VICTORIA_LOGS_VERSION := v1.52.2
 VICTORIA_LOGS := .build/tools/victoria-logs
 LOGQL_GRAMMAR := integration/logql/node_modules/.package-lock.json
 DASHBOARD_GENERATOR := deploy/grafana/generator
+# With the collectors' build flags, the tests share their compiled packages.
+INTEGRATION_TEST := CGO_ENABLED=0 go -C integration test -trimpath
 MODULES += $(DASHBOARD_GENERATOR)
 
 .PHONY: build-scale dashboard integration-deps test-alerts test-integration sizing
 
-build-scale: $(SCALE_COLLECTOR) ## Build bin/otelcol-gocrash-scale, which adds load balancing and Kafka
+build-scale: $(SCALE_COLLECTOR) ## Build bin/otelcol-gocrash-scale, which adds syslog, Fluent Forward, Kafka and load balancing
 
 $(SCALE_COLLECTOR): $(STAMP) builder-config-scale.yaml | $(OCB)
 	$(OCB) --config builder-config-scale.yaml
@@ -21,12 +23,12 @@ dashboard: ## Generate deploy/grafana/dashboard.json
 	go -C $(DASHBOARD_GENERATOR) run . > .build/dashboard.json
 	@mv -f .build/dashboard.json deploy/grafana/dashboard.json
 
-integration-deps: ## Install what test-integration needs; missing programs come from apt
-	integration/install-packages.sh
+integration-deps: ## Install what test-integration needs, from Debian, conda-forge, Go and npm
+	integration/install-packages.sh "$(CURDIR)/.build/kubernetes"
 	$(MAKE) $(VICTORIA_LOGS) $(LOGQL_GRAMMAR)
 
 $(VICTORIA_LOGS): make/integration.mk
-	GOBIN="$(CURDIR)/$(@D)" go install github.com/VictoriaMetrics/VictoriaLogs/app/victoria-logs@$(VICTORIA_LOGS_VERSION)
+	GOBIN="$(CURDIR)/$(@D)" CGO_ENABLED=0 go install -trimpath github.com/VictoriaMetrics/VictoriaLogs/app/victoria-logs@$(VICTORIA_LOGS_VERSION)
 	@touch $@
 
 $(LOGQL_GRAMMAR): integration/logql/package-lock.json
@@ -35,11 +37,12 @@ $(LOGQL_GRAMMAR): integration/logql/package-lock.json
 
 test-alerts: ## Run the alert rules' unit tests
 	promtool check config deploy/prometheus/prometheus.yaml
+	amtool check-config deploy/prometheus/alertmanager.yaml
 	promtool test rules deploy/prometheus/*_test.yaml
 
 # The tests mostly wait for scrapes and flushes, so more of them run at once than there are cores.
 test-integration: test-alerts build $(SCALE_COLLECTOR) $(VICTORIA_LOGS) $(LOGQL_GRAMMAR) ## Test deploy/ and installation against real servers
-	go -C integration test -count=1 -parallel 16 -timeout 40m $(INTEGRATIONFLAGS) .
+	$(INTEGRATION_TEST) -count=1 -parallel 16 -timeout 40m $(INTEGRATIONFLAGS) .
 
 sizing: $(COLLECTOR) $(SCALE_COLLECTOR) ## Measure the CPU and memory of the configurations in deploy/
-	go -C integration test -run '^$$' -bench Sizing -benchtime 1x -count 3 -timeout 30m .
+	$(INTEGRATION_TEST) -run '^$$' -bench Sizing -benchtime 1x -count 3 -timeout 30m .

@@ -1,0 +1,59 @@
+# A gateway that shares the partitions written by agent-kafka.yaml with its peers.
+# Needs bin/otelcol-gocrash-scale (`make build-scale`).
+receivers:
+  kafka:
+    brokers: ["${env:KAFKA_BROKER:-localhost:9092}"]
+    protocol_version: 3.9.0
+    logs: {topics: [otlp_logs]}
+    group_id: gocrash
+    initial_offset: earliest
+    # An offset moves only past what was accepted, or can never be.
+    message_marking: {after: true, on_error: false, on_permanent_error: true}
+    error_backoff: {enabled: true, initial_interval: 100ms, max_interval: 5s, multiplier: 2, max_elapsed_time: 0s}
+
+processors:
+  memory_limiter: {check_interval: 1s, limit_percentage: 80, spike_limit_percentage: 20}
+  go_crash:
+    storage: file_storage
+    idle_timeout: 10s # the network may pause in the middle of a dump
+
+connectors:
+  go_crash: {}
+
+exporters:
+  otlp_http:
+    endpoint: ${env:GOCRASH_OTLP_ENDPOINT:-http://localhost:4318}
+    retry_on_failure: {max_elapsed_time: 0s} # never give up
+    # While the store is away, records wait on disk and crashes are still counted.
+    sending_queue:
+      storage: file_storage
+      num_consumers: 1 # more would reorder
+      sizer: bytes
+      queue_size: 268435456
+      batch: {sizer: bytes, min_size: 262144, max_size: 2097152, flush_timeout: 1s}
+  prometheus:
+    endpoint: ${env:POD_IP:-localhost}:8889
+
+extensions:
+  file_storage:
+    directory: /var/lib/otelcol-gocrash
+    create_directory: true
+  health_check:
+    endpoint: ${env:POD_IP:-localhost}:13133
+
+service:
+  extensions: [file_storage, health_check]
+  pipelines:
+    logs:
+      receivers: [kafka]
+      processors: [memory_limiter, go_crash]
+      exporters: [otlp_http, go_crash]
+    metrics:
+      receivers: [go_crash]
+      exporters: [prometheus]
+  telemetry:
+    metrics:
+      readers:
+        - pull:
+            exporter:
+              prometheus: {host: "${env:POD_IP:-localhost}", port: 8888}

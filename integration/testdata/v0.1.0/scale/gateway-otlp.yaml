@@ -1,0 +1,54 @@
+# A gateway behind agent-load-balancing.yaml. The default build runs it.
+receivers:
+  otlp:
+    protocols:
+      grpc:
+        endpoint: ${env:POD_IP:-localhost}:4317
+        max_recv_msg_size_mib: 128 # a batch of file_log is up to 100 lines of 1 MiB
+
+processors:
+  memory_limiter: {check_interval: 1s, limit_percentage: 80, spike_limit_percentage: 20}
+  go_crash:
+    storage: file_storage
+    idle_timeout: 10s # the network may pause in the middle of a dump
+
+connectors:
+  go_crash: {}
+
+exporters:
+  otlp_http:
+    endpoint: ${env:GOCRASH_OTLP_ENDPOINT:-http://localhost:4318}
+    retry_on_failure: {max_elapsed_time: 0s} # never give up
+    # While the store is away, records wait on disk and crashes are still counted.
+    sending_queue:
+      storage: file_storage
+      num_consumers: 1 # more would reorder
+      sizer: bytes
+      queue_size: 268435456
+      batch: {sizer: bytes, min_size: 262144, max_size: 2097152, flush_timeout: 1s}
+  prometheus:
+    endpoint: ${env:POD_IP:-localhost}:8889
+
+extensions:
+  file_storage:
+    directory: /var/lib/otelcol-gocrash
+    create_directory: true
+  health_check:
+    endpoint: ${env:POD_IP:-localhost}:13133
+
+service:
+  extensions: [file_storage, health_check]
+  pipelines:
+    logs:
+      receivers: [otlp]
+      processors: [memory_limiter, go_crash]
+      exporters: [otlp_http, go_crash]
+    metrics:
+      receivers: [go_crash]
+      exporters: [prometheus]
+  telemetry:
+    metrics:
+      readers:
+        - pull:
+            exporter:
+              prometheus: {host: "${env:POD_IP:-localhost}", port: 8888}
