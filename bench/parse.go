@@ -111,7 +111,7 @@ func (b *bench) parse() ([]row, error) {
 	speeds := func(peer costs) string {
 		return fmt.Sprintf("%.0f and %.0f MB per CPU second", ours.megabytesPerSecond(len(dump)), peer.megabytesPerSecond(len(dump)))
 	}
-	const work = "A clean dump of 10,000 goroutines, parsed and grouped"
+	const work = "A clean dump of 10,000 goroutines, parsed with all that the diagnosis needs"
 	return []row{
 		{work, "speed ÷ gostackparse's, which does not group", datadog.cpu().over(ours.cpu()).String(), speeds(datadog)},
 		{work, "speed ÷ panicparse's", panicparse.cpu().over(ours.cpu()).String(), speeds(panicparse)},
