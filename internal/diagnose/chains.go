@@ -26,7 +26,7 @@ type chain struct {
 	finding Finding
 	links   []link
 	exits   []Exit
-	behind  []*lock // every lock that waits for it, its own included
+	behind  []*lock  // every lock that waits for it, its own included
 	repeats []*chain // the same bug in other objects
 }
 

@@ -61,7 +61,7 @@ type lockGraph struct {
 	ofKind  map[string][]*lock
 	holders map[*lock]verdict
 	victims map[*parser.Group]bool // they wait for a lock that has a finding
-	passing string // tells of a blocked holder that may go on in a moment, and so is no finding
+	passing string                 // tells of a blocked holder that may go on in a moment, and so is no finding
 }
 
 // readLocks gathers the waiters by their lock. It costs little for a dump that has none.

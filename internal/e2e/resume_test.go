@@ -88,4 +88,3 @@ func TestADumpGoesOnAfterAGracefulRestart(t *testing.T) {
 		}
 	}
 }
-

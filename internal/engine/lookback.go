@@ -172,7 +172,7 @@ func see(wrapper *unwrap.Wrapper, entries []*entry) []view {
 
 // read steps a cursor through views[from:], as far as they fit. Where one dump ends, it either stops, or begins again.
 func read(views []view, from int, worst unwrap.Fit, again bool) reading {
-	var r reading
+	r := reading{parts: make([]part, 0, min(len(views), 8))}
 	for i := from; i < len(views); i++ {
 		v := &views[i]
 		if !r.admits(v, worst, again) {
@@ -307,7 +307,7 @@ func (p *Plan) use(t *track, e *entry, as use) {
 // dropTaken ends the starts whose lines a dump has taken.
 func (p *Plan) dropTaken() {
 	for _, r := range slices.Backward(p.rivals) {
-		if r.state.isStart() && (r.lines[0].use != unused || r.lastLine == p.line && r.lines[len(r.lines)-1].use == taken) {
+		if r.state.isStart() && (r.lines[0].use != unused || r.took && r.lines[len(r.lines)-1].use == taken) {
 			p.drop(r.track)
 		}
 	}
@@ -354,7 +354,7 @@ func (r *reading) goOnFrom(cursor grammar.Cursor, fit unwrap.Fit) bool {
 	}
 	// A signal follows a logger's Fatal on its own channel.
 	printsAgain := token.Replaces == grammar.AllStacks || token.Replaces == grammar.AllButFirst && fit != unwrap.Across
-	if !printsAgain && (!awaitsStack || !token.Distinctive()) {
+	if (!printsAgain || fit == unwrap.Counted) && (!awaitsStack || !token.Distinctive()) {
 		return false
 	}
 	parts := []part{{first.view, token}}

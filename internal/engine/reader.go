@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/otel-gocrash/gocrash/parser"
@@ -36,6 +37,7 @@ type Reader struct {
 	now     time.Time
 
 	last     [LookBack]string // the latest lines, by their numbers
+	mention  bool             // the last line was one, and matters only if a frame comes next
 	lastUsed Seq              // no line up to this one is recalled
 }
 
@@ -51,7 +53,11 @@ func NewReader(found func(Found)) *Reader {
 // Line takes the log's next line.
 func (r *Reader) Line(text string) {
 	r.lines++
-	if !r.Empty() || Prefilter(text) != Ordinary {
+	hint := MayStart
+	if r.stream.Empty() && (!r.mention || !MayFollowMention(text)) {
+		hint = Prefilter(text)
+	}
+	if r.mention = hint == Mention; hint == MayStart {
 		r.route(text)
 	}
 	r.last[r.lines%LookBack] = text
@@ -61,22 +67,24 @@ func (r *Reader) route(text string) {
 	if r.plan == nil {
 		r.plan = r.stream.Plan()
 	}
-	if r.Empty() {
+	if r.stream.Empty() {
 		for seq := max(r.lastUsed+1, max(r.lines, LookBack)-LookBack); seq < r.lines; seq++ {
 			r.plan.Recall(&Record{Seq: seq, Text: r.last[seq%LookBack]})
 		}
 	}
+	planned := len(r.plan.events)
 	r.plan.Add(&Record{Seq: r.lines, Text: text})
-	// A plain line of a stack closes nothing, so it can wait for the next ones.
+	// Lines that end nothing can wait for the next ones.
 	const maxWaiting = 256
-	if events := r.plan.events; len(events) == 0 || len(events) > maxWaiting || events[len(events)-1].op != opTokenAndText {
+	isNews := func(e event) bool { return e.op == opClose || e.op == opLimit }
+	if r.stream.Empty() || len(r.plan.events) > maxWaiting || slices.ContainsFunc(r.plan.events[planned:], isNews) {
 		r.commit()
 	}
 }
 
 // Empty reports whether the next line matters only if it has an anchor, or is among the LookBack
 // lines before one that has.
-func (r *Reader) Empty() bool { return r.stream.Empty() }
+func (r *Reader) Empty() bool { return r.stream.Empty() && !r.mention }
 
 // Skip counts lines that the caller leaves out while the Reader is Empty.
 func (r *Reader) Skip(lines int) {

@@ -112,8 +112,9 @@ func (p *Plan) offerToDumps(line *unwrap.Line) bool {
 	for i := range p.rivals {
 		r := &p.rivals[i]
 		switch {
+		case r.Fit == unwrap.Partial && !r.state.isStart() && r.cursor.IsEndedBy(r.Text):
+			p.seal(r.track)
 		case r.Fit > p.rivals[0].Fit, r.Fit > unwrap.Renamed:
-			return false
 		case r.state.isStart(), r.Fit != unwrap.Same && p.hasStartRival():
 		case p.offer(r, line):
 			return true
@@ -129,7 +130,7 @@ func (p *Plan) offer(r *rival, line *unwrap.Line) bool {
 	t, cursor := r.track, r.cursor
 	verdict := cursor.Step(r.Text, &p.token)
 	switch {
-	case verdict.Taken() && r.Fit <= acceptance[p.token.Role] && (r.Fit == unwrap.Same || t.cursor.Settled()):
+	case verdict.Taken() && accepts(p.token.Role, r.Fit) && (r.Fit == unwrap.Same || t.cursor.Settled()):
 	case r.Fit != unwrap.Same:
 		return false
 	case verdict == grammar.Foreign:

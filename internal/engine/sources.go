@@ -24,6 +24,7 @@ const (
 type rival struct {
 	*track
 	unwrap.Match
+	took bool // it is a start, and its cursor took the line
 }
 
 // isStartOfLine reports whether the line may belong to a start, which has yet to learn its wrapper.
@@ -31,12 +32,15 @@ func (r rival) isStartOfLine() bool {
 	return r.state.isStart() && (r.Fit <= unwrap.Partial || r.loose && r.Fit != unwrap.Across)
 }
 
+// mayMissLine reports whether the line may belong to a start that could not read it, for want of the right wrapper.
+func (r rival) mayMissLine() bool { return r.isStartOfLine() && !r.took }
+
 // findRivals lists the tracks that the line may belong to: the best fit first, and then the latest.
 func (p *Plan) findRivals(line *unwrap.Line) {
 	p.rivals = p.rivals[:0]
 	add := func(t *track) {
 		if t.state != gone && t.state != sealed {
-			p.rivals = append(p.rivals, rival{t, t.wrapper.Match(line)})
+			p.rivals = append(p.rivals, rival{track: t, Match: t.wrapper.Match(line)})
 		}
 	}
 	for _, t := range p.recentTracks() {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
@@ -41,14 +42,11 @@ func (p *Plan) offerToStarts(e *entry) {
 		if !p.lookBack(e) {
 			p.settle(taker)
 		}
-	case taker != nil:
-	default:
-		if e.Lead == nil && grammar.MayHavePosition(e.Text) && (p.hasStartRival() || grammar.IsPanicLine(e.Text)) {
-			p.lookBack(e)
-		}
-		if e.use != taken {
-			p.begin(e)
-		}
+	case e.Lead == nil && grammar.MayHavePosition(e.Text) && (slices.ContainsFunc(p.rivals, rival.mayMissLine) || taker == nil && grammar.IsPanicLine(e.Text)):
+		p.lookBack(e)
+	}
+	if taker == nil && e.use != taken {
+		p.begin(e)
 	}
 	if e.use == taken {
 		return
@@ -77,6 +75,7 @@ func (p *Plan) stepStarts(e *entry) (taker *track) {
 			// Nothing extends the time for which a start that may be false holds ordinary lines.
 			t.lastLine, t.fresh = p.line, t.fresh || t.cursor.Confirmed()
 			p.keep(t, e)
+			r.took = true
 			if taker == nil || t.cursor.Settled() {
 				taker = t
 			}
@@ -151,7 +150,7 @@ func (p *Plan) watchAfter(line *unwrap.Line) {
 func (p *Plan) keepBehind(r *rival, e *entry) {
 	t := r.track
 	mayBeOwn := r.Fit <= unwrap.Partial && (r.Fit != unwrap.Renamed || p.rivals[0].Fit == unwrap.Renamed)
-	if t.lastLine != p.line && (mayBeOwn || t.loose && r.Fit != unwrap.Across) {
+	if !r.took && (mayBeOwn || t.loose && r.Fit != unwrap.Across) {
 		p.keep(p.change(t), e)
 		switch cursor := t.cursor; {
 		case mayBeOwn && grammar.IsLogLine(r.Text):

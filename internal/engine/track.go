@@ -82,19 +82,20 @@ const (
 	recordSize = 512
 )
 
-// acceptance says, for each role, the worst fit at which a dump takes a line. A line that fits
-// worse than Same is offered only if no start has as good a claim.
+// acceptance says, by a line's role, the worst fit at which a dump takes it. For other roles that is
+// Counted. A line that fits worse than Same is offered only if no start may have it.
 var acceptance = map[grammar.Role]unwrap.Fit{
-	grammar.RoleBlank: unwrap.Counted, grammar.RoleText: unwrap.Counted, grammar.RoleNote: unwrap.Counted,
-	grammar.RoleSignal: unwrap.Counted, grammar.RoleTest: unwrap.Counted, grammar.RoleRegisters: unwrap.Counted,
-	grammar.RoleHeader: unwrap.Counted, grammar.RoleSystem: unwrap.Counted, grammar.RoleCCall: unwrap.Counted,
-	grammar.RoleFrame: unwrap.Counted, grammar.RoleFunction: unwrap.Counted, grammar.RoleElision: unwrap.Counted,
-	grammar.RoleAside: unwrap.Counted, grammar.RoleAccess: unwrap.Counted, grammar.RoleOrigin: unwrap.Counted,
-	grammar.RoleGroup: unwrap.Counted, grammar.RolePosition: unwrap.Counted,
-
-	// An id that looks like a name may change in the middle of a dump. No other line is so surely a dump's.
-	grammar.RoleCall: unwrap.Renamed, grammar.RoleCreator: unwrap.Renamed,
-
 	// If its source is in doubt, a start begins a track of its own.
 	grammar.RoleStart: unwrap.Same,
+	// An id that looks like a name may change in the middle of a dump. No other line is so surely a dump's.
+	grammar.RoleCall:    unwrap.Renamed,
+	grammar.RoleCreator: unwrap.Renamed,
+}
+
+func accepts(role grammar.Role, fit unwrap.Fit) bool {
+	worst, listed := acceptance[role]
+	if !listed {
+		worst = unwrap.Counted
+	}
+	return fit <= worst
 }

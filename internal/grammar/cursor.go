@@ -75,6 +75,12 @@ func (c *Cursor) Settled() bool { return c.has(settled) }
 // InStack reports whether a stack has begun since the last start.
 func (c *Cursor) InStack() bool { return c.phase > beforeStack }
 
+// IsEndedBy reports whether a line that lacks the marks of a headerless stack's lines ends that stack.
+func (c *Cursor) IsEndedBy(line string) bool {
+	text, _ := trim(line)
+	return c.InStack() && c.stacks == 0 && c.endsHeaderless(text)
+}
+
 // Doubt takes back the confirmation that Go's words alone gave, because a logger quotes them.
 func (c *Cursor) Doubt() {
 	if !c.InStack() && c.form != FormLogFatal {
@@ -144,15 +150,15 @@ func (c *Cursor) stepBlank(t *Token) Verdict {
 	return Part
 }
 
-// amidStacks reports whether nothing that decides the dump's type or message is still to come.
+// amidStacks reports whether the last line was one of a settled dump's stacks.
 func (c *Cursor) amidStacks() bool {
-	return c.phase == inStack && c.stacks > 1 && c.evidence&(settled|paused) == settled && c.foreign == 0
+	return c.phase == inStack && c.evidence&(settled|paused) == settled && c.foreign == 0
 }
 
 // SkipFrame moves the cursor as a call, or else its position, would. It serves a caller who knows
 // the line already. It reports false, and does nothing, where the line needs a closer look.
 func (c *Cursor) SkipFrame(call bool) bool {
-	if !c.amidStacks() || c.awaitsPosition() == call {
+	if !c.amidStacks() || c.stacks < 2 || c.awaitsPosition() == call {
 		return false
 	}
 	if c.last = afterOther; call {
@@ -175,7 +181,10 @@ func (c *Cursor) StepInStack(line string, t *Token) bool {
 		return true
 	}
 	verdict, ok := c.stepCommon(text, indent, t)
-	return ok && verdict == Part
+	if ok = ok && verdict == Part; ok && c.stacks <= 2 {
+		c.decide(t) // later stacks change nothing
+	}
+	return ok
 }
 
 // stepIdle reads the first line of a dump:

@@ -65,7 +65,7 @@ func PositionEnd(line string) (end int, ok bool) {
 	return len(indent) + len(text) - len(p.tail), ok
 }
 
-var positionDetails = []string{" +0x", " fp=0x", " sp=0x", " pc=0x"}
+var positionDetails = []string{" +0x", " fp=0x", " sp=0x"}
 
 // maxSearched bounds the lines in which a frame is looked for.
 const maxSearched = 2048

@@ -127,13 +127,15 @@ var (
 )
 
 // anchorOffsets has, for each row of starts, where the first anchor stands in its text.
-var anchorOffsets = func() []int {
+var anchorOffsets = findAnchors()
+
+func findAnchors() []int {
 	offsets := make([]int, len(starts))
 	for i, row := range starts {
 		offsets[i] = scan.Index(row.text)
 	}
 	return offsets
-}()
+}
 
 // FindStart looks for a start anywhere in line. A logger's level is one only if the tables have none.
 func FindStart(line string) (Start, bool) {

@@ -30,14 +30,18 @@ type hang struct {
 }
 
 func cycle(holders ...string) hang { return hang{finding: diagnose.LockCycle, blamed: holders} }
-func blocked(holder string) hang   { return hang{finding: diagnose.BlockedHolder, blamed: []string{holder}} }
-func pileup(function string) hang  { return hang{finding: diagnose.Pileup, blamed: []string{function}} }
+func blocked(holder string) hang {
+	return hang{finding: diagnose.BlockedHolder, blamed: []string{holder}}
+}
+func pileup(function string) hang { return hang{finding: diagnose.Pileup, blamed: []string{function}} }
 
 func abandoned(function string) hang {
 	return hang{finding: diagnose.AbandonedLock, blamed: []string{function}, needsSource: true}
 }
 
-func allBlocked(functions ...string) hang { return hang{finding: diagnose.AllBlocked, blamed: functions} }
+func allBlocked(functions ...string) hang {
+	return hang{finding: diagnose.AllBlocked, blamed: functions}
+}
 
 func (h hang) bySource() hang {
 	h.needsSource = true

@@ -1,0 +1,32 @@
+package grammar
+
+// Tables lets a test take rows out.
+var Tables = map[string]any{
+	"telltales":       &telltales,
+	"signalDetails":   &signalDetails,
+	"runtimeNotes":    &runtimeNotes,
+	"trailers":        &trailers,
+	"dialects":        &dialects,
+	"frameMarks":      &frameMarks,
+	"positionDetails": &positionDetails,
+	"sourceEndings":   &sourceEndings,
+	"levels":          &levels,
+	"letterLevels":    &letterLevels,
+	"timeShapes":      &timeShapes,
+	"recordHeads":     &recordHeads,
+	"wrapperEnds":     &wrapperEnds,
+	"raceAccesses":    &raceAccesses,
+	"raceAsides":      &raceAsides,
+	"lockHeadings":    &lockHeadings,
+	"recoveryWords":   &recoveryWords,
+	"starts":          &starts,
+	"shapedStarts":    &shapedStarts,
+	"runtimePanics":   &runtimePanics,
+	"runtimeFatals":   &runtimeFatals,
+	"abortWords":      &abortWords,
+	"stackWords":      &stackWords,
+	"labelWords":      &labelWords,
+}
+
+// Rebuild makes again what is derived from the tables.
+func Rebuild() { anchorOffsets = findAnchors() }

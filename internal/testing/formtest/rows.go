@@ -1,0 +1,111 @@
+package formtest
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	goparser "go/parser"
+	"go/token"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/internal/crashtest"
+)
+
+// Tables points to a package's slices and maps, by their names.
+type Tables map[string]any
+
+// RequireEveryRow takes each row out of each table in turn, and fails unless the answer for some
+// form or fixture changes. rebuild makes again what the package derives from its tables.
+func RequireEveryRow(t *testing.T, tables Tables, rebuild func()) {
+	require.ElementsMatch(t, declaredTables(t), slices.Collect(maps.Keys(tables)), "every table must be listed")
+	var logs []string
+	for _, form := range Forms(t) {
+		logs = append(logs, form.Log)
+	}
+	for _, fixture := range crashtest.Fixtures(t) {
+		logs = append(logs, fixture.Text)
+	}
+	slices.SortStableFunc(logs, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	answers := make([]string, len(logs))
+	for i, log := range logs {
+		answers[i] = Answer(log)
+	}
+	for name, pointer := range tables {
+		table := reflect.ValueOf(pointer).Elem()
+		whole := reflect.ValueOf(table.Interface())
+		for row, rest := range withoutEachRow(whole) {
+			table.Set(rest)
+			rebuild()
+			needed := false
+			for i := 0; i < len(logs) && !needed; i++ {
+				needed = Answer(logs[i]) != answers[i]
+			}
+			assert.True(t, needed, "no log in testdata needs this row of %s: %s", name, row)
+		}
+		table.Set(whole)
+		rebuild()
+	}
+}
+
+// withoutEachRow yields each row, and a copy of the table that lacks it.
+func withoutEachRow(table reflect.Value) func(yield func(string, reflect.Value) bool) {
+	return func(yield func(string, reflect.Value) bool) {
+		for key, row := range table.Seq2() {
+			rest := reflect.New(table.Type()).Elem()
+			if table.Kind() == reflect.Map {
+				rest = reflect.MakeMap(table.Type())
+			}
+			for otherKey, other := range table.Seq2() {
+				switch {
+				case otherKey.Equal(key):
+				case table.Kind() == reflect.Map:
+					rest.SetMapIndex(otherKey, other)
+				default:
+					rest = reflect.Append(rest, other)
+				}
+			}
+			if !yield(fmt.Sprintf("%v: %v", key, row), rest) {
+				return
+			}
+		}
+	}
+}
+
+// declaredTables lists the package's variables that are written as a slice or a map.
+func declaredTables(t *testing.T) (names []string) {
+	paths, err := filepath.Glob("*.go")
+	require.NoError(t, err)
+	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
+		}
+		file, err := goparser.ParseFile(token.NewFileSet(), path, nil, 0)
+		require.NoError(t, err)
+		ast.Inspect(file, func(node ast.Node) bool {
+			if spec, ok := node.(*ast.ValueSpec); ok && len(spec.Values) == 1 && isTable(spec.Values[0]) {
+				names = append(names, spec.Names[0].Name)
+			}
+			_, isFunction := node.(*ast.FuncDecl)
+			return !isFunction
+		})
+	}
+	return names
+}
+
+func isTable(value ast.Expr) bool {
+	literal, ok := value.(*ast.CompositeLit)
+	if !ok {
+		return false
+	}
+	slice, isArray := literal.Type.(*ast.ArrayType)
+	_, isMap := literal.Type.(*ast.MapType)
+	return isMap || isArray && slice.Len == nil
+}
