@@ -46,7 +46,8 @@ func TestReleasedConfigurationsStillRun(t *testing.T) {
 		"helm": func(t *testing.T) (deployment, *sink) {
 			// These values were for a user's own build, with the chart's receivers. Today's take those out.
 			c, store := helmConfig(t), newSink(t, "")
-			c["processors"].(map[string]any)["go_crash"], c["connectors"] = nil, nil
+			delete(c.section("processors"), "go_crash")
+			delete(c, "connectors")
 			c.set("receivers::file_log::operators", []config{{"type": "container"}})
 			crashOn(t, newNode(t, c.merge(released(t, "helm/values.yaml").section("config"))))
 			return deployChart(t, c, store), store
