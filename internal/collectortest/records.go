@@ -2,10 +2,10 @@ package collectortest
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -86,18 +86,17 @@ func (rs Records) Named(event string) Records {
 	return slices.DeleteFunc(slices.Clone(rs), func(r Record) bool { return r.EventName() != event })
 }
 
-// Text puts a dump's text together from its parts. A part that was delivered again counts once.
+// Text puts a dump's text together from its parts. Of a part that was delivered again, the last counts.
 func (rs Records) Text(id string) string {
-	parts := slices.DeleteFunc(slices.Clone(rs), func(r Record) bool {
-		return r.EventName() != record.EventDump && r.EventName() != record.EventText || r.Str(record.ID) != id
-	})
-	slices.SortStableFunc(parts, func(a, b Record) int { return cmp.Compare(a.Int(record.Part), b.Int(record.Part)) })
-	parts = slices.CompactFunc(parts, func(a, b Record) bool {
-		return a.Int(record.Part) == b.Int(record.Part) && a.Body().Equal(b.Body())
-	})
+	parts := map[int]string{}
+	for _, r := range rs {
+		if event := r.EventName(); (event == record.EventDump || event == record.EventText) && r.Str(record.ID) == id {
+			parts[r.Int(record.Part)] = r.Body().AsString()
+		}
+	}
 	var text strings.Builder
-	for _, part := range parts {
-		text.WriteString(part.Body().AsString())
+	for _, number := range slices.Sorted(maps.Keys(parts)) {
+		text.WriteString(parts[number])
 	}
 	return text.String()
 }

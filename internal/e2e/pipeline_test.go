@@ -64,7 +64,7 @@ func TestTheOrderGateNeedsNoFlag(t *testing.T) {
 	const warning = "Start the collector with --feature-gates=" + ordergate.ID
 	p := startPipeline(t)
 	assert.NotContains(t, p.Log(), warning)
-	require.NoError(t, p.Stop())
+	p.Kill()
 
 	p.start("--feature-gates=-" + ordergate.ID)
 	assert.Contains(t, p.Log(), warning)

@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -24,11 +26,14 @@ func TestLoadRestarts(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			const programs, each, goroutines = 4, 50, 300
-			p := startPipeline(t, tailing, withStorage, connectorStorage)
+			read := filepath.Join(t.TempDir(), "read.json")
+			p := startPipeline(t, tailing, withStorage, connectorStorage,
+				fmt.Sprintf("exporters::file: {path: %q, append: true}", read),
+				"service::pipelines::logs/read: {receivers: [file_log], exporters: [file]}")
 			increase := p.watchIncrease("gocrash_dumps_total", "gocrash_fatal", "true")
 
 			var writers sync.WaitGroup
-			crashes := crashLoops(trimmed(crowd(t, goroutines)), programs, each)
+			crashes := crashLoops(trimmed(crowd(t, goroutines)), programs*each)
 			for program := range programs {
 				writers.Go(func() { p.writeInPieces(program, crashes[program*each:][:each]) })
 			}
@@ -43,6 +48,7 @@ func TestLoadRestarts(t *testing.T) {
 				}
 				p.restart(signal)
 			}
+			p.awaitEnds(programs)
 			// Once a later crash is counted, all before it are.
 			p.appendTo("later.log", trimmed(crowd(t, 3))...)
 			p.await(1, "gocrash_dumps_total", "gocrash_workload", "later.log")
@@ -54,15 +60,30 @@ func TestLoadRestarts(t *testing.T) {
 			t.Logf("%d restarts: %d fatal dumps, counted as %.0f; %d crashes whole and once; %d had lines read twice, %d lines in all",
 				restarts, result.fatal, counted, result.whole, result.excused, result.readTwice)
 			assert.InDelta(t, result.fatal, counted, 0)
+			if signal != syscall.SIGKILL { // which cuts that file short
+				require.NoError(t, collectortest.ScanRecords(read, func(r collectortest.Record) { result.times[r.Body().Str()]-- }))
+				assert.Zero(t, slices.Max(slices.Collect(maps.Values(result.times))), "no line leaves more often than the receiver read it")
+			}
 		})
 	}
 }
 
 func fileOf(program int) string { return fmt.Sprint("program-", program, ".log") }
 
+// awaitEnds waits until the programs' files have been read to their ends.
+func (p *pipeline) awaitEnds(programs int) {
+	for program := range programs {
+		end := fmt.Sprint("level=info msg=end-", program)
+		p.appendTo(fileOf(program), end)
+		require.NoError(p.t, p.Await(end, func() bool {
+			return slices.ContainsFunc(p.records().Named(""), func(r collectortest.Record) bool { return r.Body().Str() == end })
+		}))
+	}
+}
+
 // crashLoops returns copies of a dump in which no two lines are the same, by their times.
-func crashLoops(dump []string, programs, each int) [][]string {
-	all := collectortest.Journald(slices.Repeat(dump, programs*each))
+func crashLoops(dump []string, count int) [][]string {
+	all := collectortest.Journald(slices.Repeat(dump, count))
 	return slices.Collect(slices.Chunk(all, len(dump)))
 }
 
@@ -78,12 +99,16 @@ func (p *pipeline) writeInPieces(program int, crashes [][]string) {
 	}
 }
 
-type verdict struct{ fatal, whole, excused, readTwice int }
+type verdict struct {
+	fatal, whole, excused, readTwice int
+	times                            map[string]int // how often each line left
+}
 
 // judge requires that no line is lost, and that each crash is one whole dump unless some of its lines were read twice.
 func judge(t *testing.T, records collectortest.Records, crashes [][]string, goroutines int) (v verdict) {
 	t.Helper()
 	times := map[string]int{}
+	v.times = times
 	for _, r := range records.Named("") {
 		times[r.Body().Str()]++
 	}

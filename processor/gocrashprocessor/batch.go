@@ -43,10 +43,22 @@ type run struct {
 	mayStart      bool // a dump may, in one of its records
 	tells         bool // one of its records may tell of a death
 	endsInMention bool
+
+	// If uniform, its records' only text is their body, and all came on this channel.
+	uniform bool
+	channel string
 }
 
 func (r *run) at(index int) location {
 	return location{r.resource, r.scope, r.scope.LogRecords().At(r.inScope + index - r.start)}
+}
+
+// line returns one of the run's records as a line of its process.
+func (r *run) line(lr plog.LogRecord, fields *fieldReader) lastlines.Line {
+	if r.uniform {
+		return lastlines.Line{Text: lr.Body().Str(), Channel: r.channel}
+	}
+	return fields.line(lr)
 }
 
 type possibleStart struct {
@@ -58,6 +70,7 @@ type batchRecord struct {
 	input
 	stream    *batchStream // nil unless its stream is locked
 	inStream  int          // its place in that stream's indexes
+	plain     bool         // its only text is its body
 	teller    *witness
 	mayStart  bool
 	follows   bool // a mention, whose first frame it may be
@@ -103,6 +116,8 @@ func emptied[T any](list []T) []T {
 
 // listRecords fills b.records, once the streams are locked.
 func (b *batch) listRecords(fields *fieldReader) {
+	count := b.runs[len(b.runs)-1].end
+	b.records = slices.Grow(b.records, count)[:count]
 	for i := range b.runs {
 		r := &b.runs[i]
 		bs := b.streams[r.key]
@@ -110,10 +125,10 @@ func (b *batch) listRecords(fields *fieldReader) {
 			bs.indexes = slices.Grow(bs.indexes, r.end-r.start)
 		}
 		for index := r.start; index < r.end; index++ {
-			b.records = append(b.records, batchRecord{input: input{location: r.at(index)}, stream: bs})
-			if bs != nil {
-				record := &b.records[index]
-				record.line, record.inStream = fields.line(record.record), len(bs.indexes)
+			record := &b.records[index]
+			if record.location = r.at(index); bs != nil {
+				record.stream, record.inStream, record.plain = bs, len(bs.indexes), r.uniform
+				record.line = r.line(record.record, fields)
 				bs.indexes = append(bs.indexes, index)
 			}
 		}

@@ -131,11 +131,11 @@ func (r *fieldReader) texts(lr plog.LogRecord) iter.Seq2[field, string] {
 // pick chooses the field to read: one with a stack, one with a start, the one that the stream's
 // last dump was in, or else the first. A record of gocrash's own has none.
 func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text string, ok bool) {
+	if record.IsOurs(lr) {
+		return field{}, "", false
+	}
 	hasTextField := false
 	for key := range lr.Attributes().All() {
-		if key == record.ID && record.IsOurs(lr) {
-			return field{}, "", false
-		}
 		hasTextField = hasTextField || r.roles.isText(key)
 	}
 	if body := lr.Body(); body.Type() == pcommon.ValueTypeStr && !hasTextField {

@@ -28,7 +28,7 @@ func (p *crashProcessor) noteTail(b *batch, r *run) {
 		from = r.start
 	}
 	for index := from; index < r.end; index++ {
-		b.tails = append(b.tails, p.fields.line(r.at(index).record))
+		b.tails = append(b.tails, r.line(r.at(index).record, &p.fields))
 	}
 	r.tailEnd = len(b.tails)
 }

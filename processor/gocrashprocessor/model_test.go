@@ -3,6 +3,7 @@ package gocrashprocessor
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gocrash/gocrash/internal/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
 	"github.com/otel-gocrash/gocrash/internal/record"
 )
@@ -131,4 +133,59 @@ func checkSource(t *testing.T, s *source, next *downstream) {
 	}
 	slices.Sort(output)
 	require.Equal(t, slices.Sorted(slices.Values(s.lines)), output, "every line leaves once")
+}
+
+// After a kill, a receiver reads again from its last checkpoint, and the last delivery may not be in the journal yet.
+// Dumps may then be mixed up, but every accepted line must leave as often as it came.
+func TestLinesThatAreReadAgainLoseNothing(t *testing.T) {
+	for seed := range *modelSeeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { synctest.Test(t, func(t *testing.T) { runRereads(t, seed) }) })
+	}
+}
+
+func runRereads(t *testing.T, seed uint64) {
+	rng := rand.New(rand.NewPCG(seed, 1))
+	lines := collectortest.Journald(newSource("a", seed).lines)
+	next, store := &downstream{}, memstore.New(nil)
+	r := start(t, next, store, smallParts)
+	missing := map[string]int{}
+	for at := 0; at < len(lines); {
+		batch := lines[at:min(len(lines), at+1+rng.IntN(100))]
+		r.send("a", batch...)
+		for _, line := range batch {
+			missing[line]++
+		}
+		at += len(batch)
+		switch rng.IntN(6) {
+		case 0:
+			r.idle()
+			continue
+		case 1:
+			store = r.kill(store)
+		case 2:
+			unmarked := memstore.New(store.Values())
+			r.idle()
+			r.kill(store)
+			store = unmarked
+		default:
+			continue
+		}
+		r = start(t, next, store, smallParts)
+		at -= rng.IntN(min(at, 100))
+	}
+	r.assertAllIsLetGo()
+
+	output := next.ordinary()
+	last := map[string]delivery{}
+	for _, dump := range next.events(record.EventDump) {
+		last[dump.attr(record.ID)] = dump
+	}
+	for _, dump := range last {
+		output = append(output, strings.Split(next.text(dump), "\n")...)
+	}
+	for _, line := range output {
+		missing[line]--
+	}
+	maps.DeleteFunc(missing, func(_ string, count int) bool { return count <= 0 })
+	assert.Empty(t, missing)
 }

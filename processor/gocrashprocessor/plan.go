@@ -24,7 +24,10 @@ func (p *crashProcessor) planRecord(b *batch, index int) {
 	r := &b.records[index]
 	bs := r.stream
 	start, isFirst := bs.shapes.on(r.line.Channel), bs.plan.Empty()
-	f, text, ok := p.fields.pick(r.record, start.field)
+	f, text, ok := wholeBody, r.line.Text, true
+	if !r.plain {
+		f, text, ok = p.fields.pick(r.record, start.field)
+	}
 	switch {
 	case !ok:
 		return

@@ -1,6 +1,7 @@
 package gocrashprocessor
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -45,8 +46,9 @@ func (p *crashProcessor) prefilterScope(b *batch, resource plog.ResourceLogs, sc
 			source := last.source
 			p.fields.scan(lr, &last)
 			if hint = last.hint; current == nil || last.source != source {
-				current = b.runOf(base+p.fields.platformSource(lr, &last), current, location{resource, scope, lr}, i)
+				current = b.runOf(base+p.fields.platformSource(lr, &last), current, resource, scope, i)
 			}
+			current.uniform, current.channel = current.end == current.start && last.plain, last.channel
 		}
 		switch {
 		case hint == engine.MayStart:
@@ -70,7 +72,7 @@ func (b *batch) addStart(r *run, follows bool) {
 }
 
 // runOf returns current if it has the key, and else begins a run with the scope's record i.
-func (b *batch) runOf(key streamKey, current *run, at location, i int) *run {
+func (b *batch) runOf(key streamKey, current *run, resource plog.ResourceLogs, scope plog.ScopeLogs, i int) *run {
 	if current != nil && current.key == key {
 		return current
 	}
@@ -78,7 +80,7 @@ func (b *batch) runOf(key streamKey, current *run, at location, i int) *run {
 	if len(b.runs) > 0 {
 		start = b.runs[len(b.runs)-1].end
 	}
-	b.runs = append(b.runs, run{key: key, resource: at.resource, scope: at.scope, inScope: i, start: start, end: start})
+	b.runs = append(b.runs, run{key: key, resource: resource, scope: scope, inScope: i, start: start, end: start})
 	return &b.runs[len(b.runs)-1]
 }
 
@@ -86,12 +88,13 @@ func (b *batch) runOf(key streamKey, current *run, at location, i int) *run {
 type scanned struct {
 	hint     engine.Hint
 	source   streamKey // a hash of its stream attributes
+	channel  string
 	hasLevel bool
 
 	// If plain, the record's only text is its body, and these are all its attributes.
 	plain      bool
 	count      int
-	attributes [6]struct{ key, source string } // source is "" unless it is a stream attribute
+	attributes [6]struct{ key, source string } // source is "" unless it may name a stream or a channel
 }
 
 // repeatedBy reports whether attributes say the same of a record as the scanned ones did.
@@ -111,7 +114,7 @@ func (s *scanned) repeatedBy(attributes pcommon.Map) bool {
 }
 
 func (r *fieldReader) scan(lr plog.LogRecord, s *scanned) {
-	s.hint, s.source, s.hasLevel = engine.Ordinary, 0, false
+	s.hint, s.source, s.channel, s.hasLevel = engine.Ordinary, 0, "", false
 	body := lr.Body()
 	if body.Type() == pcommon.ValueTypeMap {
 		r.scanMap(body.Map(), s)
@@ -131,12 +134,14 @@ func (r *fieldReader) scanMap(m pcommon.Map, s *scanned) {
 			if role.text {
 				s.addText(value)
 			}
-			if role.source > 0 {
+			if role.source > 0 || role.channel {
 				source = value.Str()
 				s.source += role.hash(value)
+				s.channel = cmp.Or(s.channel, role.channelIn(value))
+				s.plain = s.plain && source != ""
 			}
 			s.hasLevel = s.hasLevel || role.level
-			s.plain = s.plain && (source != "" || role.source == 0)
+			s.plain = s.plain && !role.ours
 		}
 		if s.plain {
 			s.attributes[s.count].key, s.attributes[s.count].source = key, source

@@ -2,6 +2,8 @@ package gocrashprocessor
 
 import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
 // The channels of a process. A record may also have none.
@@ -21,7 +23,8 @@ var (
 type role struct {
 	key                  string
 	text, channel, level bool
-	source               int // its place in stream_attributes, from 1
+	ours                 bool // only gocrash's own records should have it
+	source               int  // its place in stream_attributes, from 1
 }
 
 func (r *role) channelIn(value pcommon.Value) string {
@@ -63,6 +66,7 @@ func newRoleTable(config *Config) *roleTable {
 	for _, key := range levelKeys {
 		t.add(key).level = true
 	}
+	t.add(record.ID).ours = true
 	return t
 }
 
