@@ -39,3 +39,21 @@ func BenchmarkAwkwardShapes(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkSources shows that a line's cost does not grow with the number of sources that are in a dump.
+func BenchmarkSources(b *testing.B) {
+	for _, pods := range []int{500, 5000} {
+		falseStarts := podsCrash(pods)[:pods]
+		for name, records := range map[string][]string{"crashes": podsCrash(pods), "false starts": falseStarts} {
+			b.Run(fmt.Sprintf("%s/%d", name, pods), func(b *testing.B) {
+				for b.Loop() {
+					r := NewReader(func(Found) {})
+					for _, record := range records {
+						r.Line(record)
+					}
+					r.Close()
+				}
+			})
+		}
+	}
+}

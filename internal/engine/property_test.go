@@ -12,6 +12,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/crashtest"
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/grammar"
 )
 
 var seeds = flag.Uint64("seeds", 1500, "how many logs each property test makes up")
@@ -100,6 +101,30 @@ func TestWrappedAndDamagedDumpsGiveTheCleanAnswer(t *testing.T) {
 				require.False(t, strings.Contains(d.text(), "chatter"), "a dump took an ordinary line: %s", about) //nolint:testifylint // NotContains would print the whole dump
 			}
 		})
+	}
+}
+
+func TestTheShortWayChangesNothing(t *testing.T) {
+	_, logs := plainFixtures(t)
+	long := testOptions()
+	long.noShortWay = true
+	for seed := range *seeds / 5 {
+		g := newGenerator(seed)
+		records := g.mix(g.platform(), [][]string{g.damage(pick(g, logs...)), g.damage(pick(g, logs...))})
+		s, o := NewStream(long), &outcome{}
+		feed(s, o, epoch, 0, records...)
+		s.Flush(Idle, o)
+		require.Equal(t, o, run(t, records), "seed %d", seed)
+	}
+}
+
+func TestThePrefilterMissesNoStart(t *testing.T) {
+	for _, f := range crashtest.Fixtures(t) {
+		for line := range strings.Lines(f.Text) {
+			if _, isStart := grammar.FindStart(line); isStart || grammar.IsPanicLine(line) {
+				require.Equal(t, MayStart, Prefilter(line), line)
+			}
+		}
 	}
 }
 

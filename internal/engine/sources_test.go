@@ -2,12 +2,15 @@ package engine
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 func TestADeathPrintedTwiceBeforeASuffixIsOne(t *testing.T) {
@@ -29,4 +32,55 @@ func TestSourcesNamedByABareNumberStayApart(t *testing.T) {
 		assert.Equal(t, 3, d.summary.Dump.Count)
 		assert.NotEqual(t, strings.Contains(d.text(), " 812 "), strings.Contains(d.text(), " 977 "))
 	}
+}
+
+// podsCrash returns the crashes of many pods, with each line of all of them before the next.
+func podsCrash(pods int) (records []string) {
+	for _, line := range slices.Concat(boom, waiters(1)) {
+		for pod := range pods {
+			records = append(records, fmt.Sprintf("[pod/shop-%x/app] %s", pod, line))
+		}
+	}
+	return records
+}
+
+func TestEveryOneOfManySourcesHasItsDump(t *testing.T) {
+	const pods = 5000
+	o := run(t, podsCrash(pods))
+	require.Len(t, o.dumps, pods)
+	assert.Empty(t, o.released)
+	assert.Empty(t, o.limits)
+	for _, d := range o.dumps {
+		require.Equal(t, "boom", d.summary.Dump.Message)
+		require.Equal(t, 2, d.summary.Dump.Count)
+	}
+}
+
+func TestOneDeathOnTwoChannelsIsOneDump(t *testing.T) {
+	logged := []Record{{Text: `{"level":"panic","msg":"boom","stacktrace":"main.f\n\t/f.go:3"}`, Channel: "stdout"}}
+	var raised []Record
+	for _, text := range boom {
+		raised = append(raised, Record{Text: text, Channel: "stderr"})
+	}
+	for _, records := range [][]Record{slices.Concat(logged, raised), slices.Concat(raised, logged)} {
+		s, o := NewStream(testOptions()), &outcome{}
+		plan := s.Plan()
+		for i, record := range records {
+			record.Seq = Seq(i)
+			plan.Add(&record)
+		}
+		plan.Commit(epoch, o)
+		s.Flush(Idle, o)
+		require.Len(t, o.dumps, 1)
+		assert.Equal(t, parser.Panic, o.dumps[0].summary.Dump.Kind)
+	}
+}
+
+func TestBlankLinesInARecordCostNoMemory(t *testing.T) {
+	record := "panic: assignment to entry in nil map" + strings.Repeat("\n", 4<<20)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	require.Len(t, run(t, []string{record}).dumps, 1)
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(32<<20))
 }

@@ -75,7 +75,7 @@ func (p *Plan) stepStarts(e *entry) (taker *track) {
 			// Nothing extends the time for which a start that may be false holds ordinary lines.
 			t.lastLine, t.fresh = p.line, t.fresh || t.cursor.Confirmed()
 			p.keep(t, e)
-			r.took = true
+			r.took, t.common = true, t.common && !p.token.Distinctive()
 			if taker == nil || t.cursor.Settled() {
 				taker = t
 			}

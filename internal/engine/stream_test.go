@@ -188,7 +188,7 @@ func FuzzStream(f *testing.F) {
 			records[i] = strings.ReplaceAll(records[i], "\x00", "\n")
 		}
 		options := testOptions()
-		options.PartSize = 64
+		options.PartSize, options.ResumeTimeout = 64, time.Duration(size&16)*time.Second
 		s, o := NewStream(options), &outcome{}
 		from := 0
 		for batch := range slices.Chunk(records, 1+int(size%16)) {
@@ -200,6 +200,7 @@ func FuzzStream(f *testing.F) {
 			s.Expire(now, o)
 		}
 		s.Flush(Shutdown, o)
+		s.Forget(o)
 		requireAccounted(t, records, o)
 		require.Zero(t, s.Size())
 	})

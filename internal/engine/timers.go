@@ -87,7 +87,7 @@ func (p *Plan) stop(t *track, end End) {
 	mayResume := p.options.ResumeTimeout > 0
 	if t.state == tentative {
 		d := p.confirm(t)
-		if d == nil && mayResume && !t.common {
+		if d == nil && mayResume {
 			p.remember(t)
 			return
 		}

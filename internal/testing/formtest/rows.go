@@ -34,9 +34,9 @@ func RequireEveryRow(t *testing.T, tables Tables, rebuild func()) {
 		logs = append(logs, fixture.Text)
 	}
 	slices.SortStableFunc(logs, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-	answers := make([]string, len(logs))
-	for i, log := range logs {
-		answers[i] = Answer(log)
+	answers := map[string]string{}
+	for _, log := range logs {
+		answers[log] = Answer(log)
 	}
 	for name, pointer := range tables {
 		table := reflect.ValueOf(pointer).Elem()
@@ -44,18 +44,19 @@ func RequireEveryRow(t *testing.T, tables Tables, rebuild func()) {
 		for row, rest := range withoutEachRow(whole) {
 			table.Set(rest)
 			rebuild()
-			needed := false
-			for i := 0; i < len(logs) && !needed; i++ {
-				needed = Answer(logs[i]) != answers[i]
-			}
-			assert.True(t, needed, "no log in testdata needs this row of %s: %s", name, row)
+			// A log that has the row's text is the likeliest to need it.
+			differs := func(log string) bool { return Answer(log) != answers[log] }
+			needed := slices.ContainsFunc(logs, func(log string) bool { return strings.Contains(log, row) && differs(log) }) ||
+				slices.ContainsFunc(logs, func(log string) bool { return strings.Contains(log, strings.ToUpper(row)) && differs(log) }) ||
+				slices.ContainsFunc(logs, differs)
+			assert.True(t, needed, "no log in testdata needs this row of %s: %q", name, row)
 		}
 		table.Set(whole)
 		rebuild()
 	}
 }
 
-// withoutEachRow yields each row, and a copy of the table that lacks it.
+// withoutEachRow yields each row's text, and a copy of the table that lacks it.
 func withoutEachRow(table reflect.Value) func(yield func(string, reflect.Value) bool) {
 	return func(yield func(string, reflect.Value) bool) {
 		for key, row := range table.Seq2() {
@@ -72,7 +73,12 @@ func withoutEachRow(table reflect.Value) func(yield func(string, reflect.Value) 
 					rest = reflect.Append(rest, other)
 				}
 			}
-			if !yield(fmt.Sprintf("%v: %v", key, row), rest) {
+			if table.Kind() == reflect.Map {
+				row = key
+			} else if row.Kind() == reflect.Struct {
+				row = row.Field(0)
+			}
+			if !yield(fmt.Sprint(row), rest) {
 				return
 			}
 		}
