@@ -57,7 +57,7 @@ func (l *logParser) split(text string) {
 			l.partial.Reset()
 		}
 		l.feed(line)
-		text = text[end+1:]
+		text = l.parser.skipKnownFrames(text[end+1:])
 	}
 }
 

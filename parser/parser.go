@@ -60,9 +60,6 @@ func (p *Parser) Classify(line string) Verdict {
 
 // Feed takes one line, with or without its line ending, and says what it was.
 func (p *Parser) Feed(line string) Verdict {
-	if p.builder.stacks.follow(line, &p.cursor) {
-		return Part
-	}
 	verdict := p.cursor.Step(line, &p.token)
 	switch {
 	case verdict.Taken():
@@ -78,6 +75,16 @@ func (p *Parser) Feed(line string) Verdict {
 		p.before[lookBack-1] = line
 	}
 	return Verdict(verdict)
+}
+
+// skipKnownFrames takes the frames at the beginning of text that repeat a known stack, and returns the rest.
+func (p *Parser) skipKnownFrames(text string) string {
+	if !p.cursor.MaySkipFrames() {
+		return text
+	}
+	rest, frames := p.builder.stacks.follow(text)
+	p.cursor.SkipFrames(frames)
+	return rest
 }
 
 func (p *Parser) saidBefore(yield func(grammar.Said) bool) {

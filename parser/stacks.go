@@ -19,7 +19,6 @@ type stackTree struct {
 
 	at       *node   // the end of the stack being read; nil between stacks
 	pending  siteKey // a call whose position has not come yet
-	guess    *node   // the child of at that pending was recognised as
 	overflow bool    // the tree had no room for the stack being read
 
 	// What sets the stack being read apart from equal ones. The strings point into the caller's lines.
@@ -48,7 +47,8 @@ type siteKey struct {
 type site struct {
 	siteKey
 	callLine     string // "main.f(" or "created by main.main"
-	positionLine string // "/src/main.go:42"
+	positionLine string // "\t/src/main.go:42"
+	wholeLine    string // the first that began so, with its offset and its newline
 }
 
 type node struct {
@@ -87,38 +87,35 @@ func (s *stackTree) close() (leaf *node, whole bool) {
 	return leaf, !s.overflow
 }
 
-// follow takes line if it goes on along a known stack, and moves the cursor past it.
-func (s *stackTree) follow(line string, cursor *grammar.Cursor) bool {
-	if s.at == nil || len(line) == 0 {
-		return false
+// follow takes the frames at the beginning of text that go on along a known stack, and returns the rest.
+func (s *stackTree) follow(text string) (rest string, frames int) {
+	if s.at == nil || s.pending.role != noSite || s.overflow {
+		return text, 0
 	}
-	if s.pending.role != noSite {
-		if line[0] == '\t' {
-			line = line[1:]
+	for ; ; frames++ {
+		next, args, rest := s.at.guess(text)
+		if next == nil {
+			return text, frames
 		}
-		n := s.guess
-		for tries := 0; n != nil && tries < maxGuesses; n, tries = n.sibling, tries+1 {
-			if n.hasPosition(line) && (n == s.guess || n.callLine == s.guess.callLine) && cursor.SkipFrame(false) {
-				s.at, s.pending.role, s.guess = n, noSite, nil
-				return true
+		if next.role == creatorSite {
+			s.parent, args = grammar.ParentOf(args), ""
+		}
+		s.noteArgs(args)
+		s.at, text = next, rest
+	}
+}
+
+// guess returns the child of n whose two lines text begins with, if there is one.
+func (n *node) guess(text string) (child *node, args, rest string) {
+	child = n.child
+	for tries := 0; child != nil && tries < maxGuesses; child, tries = child.sibling, tries+1 {
+		if args, rest, ok := child.cutCall(text); ok {
+			if rest, ok = child.cutPosition(rest); ok {
+				return child, args, rest
 			}
 		}
-		return false
 	}
-	n := s.at.child
-	for tries := 0; n != nil && tries < maxGuesses && !s.overflow; n, tries = n.sibling, tries+1 {
-		if n.hasCall(line) && cursor.SkipFrame(true) {
-			s.pending, s.guess = siteKey{frame: Frame{Function: n.frame.Function}, role: n.role}, n
-			if rest := line[len(n.callLine):]; n.role == creatorSite {
-				s.parent = grammar.ParentOf(rest)
-				s.noteArgs("")
-			} else {
-				s.noteArgs(rest[:len(rest)-1])
-			}
-			return true
-		}
-	}
-	return false
+	return nil, "", ""
 }
 
 // noteArgs takes the arguments of the pending frame.
@@ -126,20 +123,45 @@ func (s *stackTree) noteArgs(args string) {
 	s.args = append(s.args[:min(len(s.args), s.at.depth)], args)
 }
 
-func (s *site) hasPosition(line string) bool {
-	n := len(s.positionLine)
-	return n > 0 && (len(line) == n || len(line) > n+3 && line[n:n+4] == " +0x") && line[:n] == s.positionLine
+// cutCall takes the site's call line off text. args is what follows the function's name.
+func (s *site) cutCall(text string) (args, rest string, ok bool) {
+	n := len(s.callLine)
+	if n == 0 || len(text) < n || text[n-1] != s.callLine[n-1] || text[:n] != s.callLine {
+		return "", "", false
+	}
+	if rest, inlined := strings.CutPrefix(text[n:], "...)\n"); inlined && s.role == callSite {
+		return "...", rest, true
+	}
+	end := n + strings.IndexByte(text[n:], '\n')
+	if end < n {
+		return "", "", false
+	}
+	if args, rest = text[n:end], text[end+1:]; s.role == creatorSite {
+		return args, rest, args == "" || strings.HasPrefix(args, " in goroutine ")
+	}
+	if !grammar.IsArguments(args) {
+		return "", "", false
+	}
+	return args[:len(args)-1], rest, true
 }
 
-func (s *site) hasCall(line string) bool {
-	n := len(s.callLine)
-	if n == 0 || len(line) < n || line[n-1] != s.callLine[n-1] || line[:n] != s.callLine {
-		return false
+// cutPosition takes the site's position line off text.
+func (s *site) cutPosition(text string) (rest string, ok bool) {
+	if s.wholeLine != "" && strings.HasPrefix(text, s.wholeLine) {
+		return text[len(s.wholeLine):], true
 	}
-	if s.role == creatorSite {
-		return len(line) == n || strings.HasPrefix(line[n:], " in goroutine ")
+	n := len(s.positionLine)
+	if n == 0 || len(text) < n || text[n-1] != s.positionLine[n-1] || text[:n] != s.positionLine {
+		return "", false
 	}
-	return grammar.IsArguments(line[n:])
+	tail, rest, ok := strings.Cut(text[n:], "\n")
+	if !ok || tail != "" && !strings.HasPrefix(tail, " +0x") {
+		return "", false
+	}
+	if s.wholeLine == "" && len(tail) <= len(" +0xffffff") {
+		s.wholeLine = strings.Clone(text[:len(text)-len(rest)])
+	}
+	return rest, true
 }
 
 func (s *stackTree) take(t *grammar.Token) {
@@ -174,7 +196,7 @@ func (s *stackTree) take(t *grammar.Token) {
 // flush moves along the pending frame.
 func (s *stackTree) flush() {
 	key := s.pending
-	s.pending.role, s.guess = noSite, nil
+	s.pending.role = noSite
 	if key.role == noSite || s.overflow {
 		return
 	}
@@ -220,13 +242,13 @@ func (s *stackTree) addSite(key siteKey) *site {
 	if !grammar.IsPlainCall(frame.Function) || frame.C || len(frame.Function) >= maxText {
 		added.callLine = "" // never guessed
 	}
-	added.positionLine = frame.File + ":" + strconv.Itoa(frame.Line)
-	frame.File = added.positionLine[:len(frame.File)]
-	if !grammar.IsPlainPosition(added.positionLine, frame.File) || len(frame.File) >= maxText {
+	added.positionLine = "\t" + frame.File + ":" + strconv.Itoa(frame.Line)
+	frame.File = added.positionLine[1 : 1+len(frame.File)]
+	if !grammar.IsPlainPosition(added.positionLine[1:], frame.File) || len(frame.File) >= maxText {
 		added.positionLine = ""
 	}
 	s.sites[added.siteKey] = added
-	s.size += siteSize + len(frame.Function) + len(frame.File)
+	s.size += siteSize + len(frame.Function) + 2*len(frame.File)
 	return added
 }
 

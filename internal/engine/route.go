@@ -63,12 +63,20 @@ func (p *Plan) followDump(record *Record) bool {
 		return false
 	}
 	text, ok := p.change(t).wrapper.StripPlain(record.Text, record.Channel)
-	if !ok || !t.cursor.StepInStack(text, &p.token) {
+	if !ok {
 		return false
 	}
+	// The token is read into its place, which spares a large copy.
+	n := len(p.events)
+	p.events = slices.Grow(p.events, 1)[:n+1]
+	e := &p.events[n]
+	if !t.cursor.StepInStack(text, &e.token) {
+		*e, p.events = event{}, p.events[:n]
+		return false
+	}
+	e.op, e.track, e.seq, e.text = opTokenAndText, t, record.Seq, record.Text
 	p.line++
 	t.lastLine, t.fresh = p.line, true
-	p.events = append(p.events, event{op: opTokenAndText, track: t, seq: record.Seq, text: record.Text, token: p.token})
 	return true
 }
 

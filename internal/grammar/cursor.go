@@ -155,17 +155,14 @@ func (c *Cursor) amidStacks() bool {
 	return c.phase == inStack && c.evidence&(settled|paused) == settled && c.foreign == 0
 }
 
-// SkipFrame moves the cursor as a call, or else its position, would. It serves a caller who knows
-// the line already. It reports false, and does nothing, where the line needs a closer look.
-func (c *Cursor) SkipFrame(call bool) bool {
-	if !c.amidStacks() || c.stacks < 2 || c.awaitsPosition() == call {
-		return false
+// MaySkipFrames reports whether the next frames can change nothing but the cursor's place.
+func (c *Cursor) MaySkipFrames() bool { return c.amidStacks() && c.stacks > 1 && !c.awaitsPosition() }
+
+// SkipFrames moves the cursor past whole frames. It serves a caller who knows their lines already.
+func (c *Cursor) SkipFrames(n int) {
+	if n > 0 {
+		c.last, c.frames = afterOther, c.frames+n
 	}
-	if c.last = afterOther; call {
-		c.last = afterCall
-		c.frames++
-	}
-	return true
 }
 
 // StepInStack is Step for the common lines amid a dump's stacks: it reports whether line is one,

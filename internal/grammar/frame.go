@@ -132,12 +132,24 @@ func IsPlainPosition(text, file string) bool {
 // isPath rejects log text that happens to end in a position. A path may hold spaces, but not
 // before its first slash.
 func isPath(file string) bool {
-	first, _, hasSpace := strings.Cut(file, " ")
-	if !hasSpace {
-		return file != "" && (file[0] == '/' || file[0] != '{' && !strings.ContainsAny(file, "\t\""))
+	var marks byte
+	for i := range len(file) {
+		marks |= pathMarks[file[i]]
 	}
-	return strings.Contains(first, "/") && !isDigit(file[0]) && file[0] != '[' && !strings.ContainsAny(file, "\"|\t") && !strings.Contains(file, " /")
+	if marks&spaceInPath == 0 {
+		return file != "" && (file[0] == '/' || file[0] != '{' && marks&quoteInPath == 0)
+	}
+	first, _, _ := strings.Cut(file, " ")
+	return strings.Contains(first, "/") && !isDigit(file[0]) && file[0] != '[' && marks == spaceInPath && !strings.Contains(file, " /")
 }
+
+const (
+	spaceInPath = 1 << iota
+	quoteInPath // or a tab
+	barInPath
+)
+
+var pathMarks = [256]byte{' ': spaceInPath, '"': quoteInPath, '\t': quoteInPath, '|': barInPath}
 
 func hasExtension(file string) bool {
 	dot := strings.LastIndexByte(file, '.')

@@ -19,8 +19,9 @@ var needsDecoding = [256]uint8{'\n': 1, '\x1b': 1, '"': 1, '\\': 1, '#': 1, 0xc2
 
 func isPlain(s string) bool {
 	var found uint8
-	for ; len(s) >= 4; s = s[4:] {
-		found |= needsDecoding[s[0]] | needsDecoding[s[1]] | needsDecoding[s[2]] | needsDecoding[s[3]]
+	for ; len(s) >= 8; s = s[8:] {
+		found |= needsDecoding[s[0]] | needsDecoding[s[1]] | needsDecoding[s[2]] | needsDecoding[s[3]] |
+			needsDecoding[s[4]] | needsDecoding[s[5]] | needsDecoding[s[6]] | needsDecoding[s[7]]
 	}
 	for i := range len(s) {
 		found |= needsDecoding[s[i]]
