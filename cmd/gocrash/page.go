@@ -47,7 +47,7 @@ func (p *page) field(label string, s style, text string) {
 }
 
 func (p *page) path(label, path string) {
-	p.labelled(label, plain, shortenLeft(visible(path), p.room()))
+	p.labelled(label, plain, shortenPath(visible(path), p.room()))
 }
 
 // sighting keeps the path whole before it keeps to one line.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -88,6 +89,17 @@ func shortenLeft(s string, width int) string {
 		return "…" + string(runes[len(runes)-max(width-1, 0):])
 	}
 	return s
+}
+
+// longID matches a pod's uid or a container's id.
+var longID = regexp.MustCompile(`[0-9a-f][0-9a-f-]{30,}[0-9a-f]`)
+
+// shortenPath gives up a path's ids before its names.
+func shortenPath(path string, width int) string {
+	if utf8.RuneCountInString(path) > width {
+		path = longID.ReplaceAllString(path, "…")
+	}
+	return shortenLeft(path, width)
 }
 
 // wrap breaks s into lines of at most width characters, at a space where there is one.

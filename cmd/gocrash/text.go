@@ -89,7 +89,7 @@ func (f *textFormat) heading(c *crash, remark string) {
 		heading += " (" + string(cause) + ")"
 	}
 	room := max(f.width-len(heading+remark+" at "), minWidth/2)
-	f.line(f.terminal.paint(look, heading) + remark + " at " + shortenLeft(visible(c.seen.position.String()), room))
+	f.line(f.terminal.paint(look, heading) + remark + " at " + shortenPath(visible(c.seen.position.String()), room))
 }
 
 func (f *textFormat) dump(c *crash) {

@@ -83,3 +83,9 @@ func TestAFloodOfMessagesHidesNoPlace(t *testing.T) {
 	assert.Contains(t, out, " 1  ship.go:20  order 7 is lost\n")
 	assert.Contains(t, out, " 3  with other messages")
 }
+
+func TestANarrowTerminalKeepsThePodsName(t *testing.T) {
+	dir := tree(t, map[string]string{podDir + "app/0.log": fixture(t, "index")})
+	out := runOn(console{outTerminal: terminal{present: true, width: 80}}, "", dir).out
+	assert.Contains(t, out, "/shop_cart-7d9f8b6c5-x2k4q_…/app/0.log:1\n")
+}
