@@ -71,9 +71,49 @@ func isBlocked(g *parser.Group) bool {
 	return w != notWaiting && w != onRuntime
 }
 
+const stuckAfter = time.Minute
+
 // waitedLong reports whether the dump shows that a wait is no passing one.
 func waitedLong(g *parser.Group) bool {
 	return g.MaxWait >= stuckAfter || g.Leaked
 }
 
-const stuckAfter = time.Minute
+// isBusy reports whether a goroutine is at work in a package in which g waits, and so may be about to end that wait.
+func (e *examination) isBusy(g *parser.Group) bool {
+	packages := map[string]bool{}
+	for _, f := range g.Frames {
+		if !isLockInternal(f) {
+			packages[OriginOf(f).Package] = true
+		}
+		if isApplication(f) {
+			break
+		}
+	}
+	for i := range e.dump.Groups {
+		other := &e.dump.Groups[i]
+		if e.isAtWork(other) && slices.ContainsFunc(other.Frames, func(f parser.Frame) bool { return packages[OriginOf(f).Package] }) {
+			return true
+		}
+	}
+	return false
+}
+
+// isAtWork leaves out the goroutine that had the dump taken, which may be main with nothing else to do.
+func (e *examination) isAtWork(g *parser.Group) bool {
+	return !isBlocked(g) && g.State != "syscall" && !calls(g.Frames, sleepCalls) && !e.tookDump(g) && e.where(g).Function != "main.main"
+}
+
+var sleepCalls = setOf([]string{"time.Sleep"})
+
+// briefSleep is a pause after which a goroutine is taken to go on.
+const briefSleep = time.Second
+
+// sleepsBriefly reads the duration of a sleep from a goroutine's arguments.
+func sleepsBriefly(frames []parser.Frame, args []string) bool {
+	i := slices.IndexFunc(frames, func(f parser.Frame) bool { return sleepCalls[f.Function] })
+	if i < 0 || i >= len(args) {
+		return false
+	}
+	pause := splitArguments(args[i])[0].value
+	return pause > 0 && pause < uint64(briefSleep)
+}

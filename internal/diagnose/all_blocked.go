@@ -125,9 +125,17 @@ func bySuspicion(groups []*parser.Group) []*parser.Group {
 }
 
 func (e *examination) whoWaits(groups []*parser.Group) string {
-	waits := make([]string, len(groups))
-	for i, g := range bySuspicion(groups) {
-		waits[i] = fmt.Sprintf("%s %s in %s", plural(g.Count, "waits", "wait"), waitOf(g), Located(e.where(g)))
+	var places []string
+	counts := map[string]int{}
+	for _, g := range bySuspicion(groups) {
+		at := fmt.Sprintf("%s in %s", waitOf(g), Located(e.where(g)))
+		if counts[at] == 0 {
+			places = append(places, at)
+		}
+		counts[at] += g.Count
 	}
-	return list(waits, "; ")
+	for i, at := range places {
+		places[i] = plural(counts[at], "waits", "wait") + " " + at
+	}
+	return list(places, "; ")
 }

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/parser"
@@ -32,7 +33,7 @@ func (k link) title() string {
 		what = "Once"
 	}
 	// A method can also take a global lock, or another object's.
-	if owner := waiter.ownerType(); owner != "" && owner == k.types[k.frame] && (k.lock.object == 0 || k.lock.mayLieIn(k.lock.object)) {
+	if owner := waiter.ownerType(); owner != "" && owner == k.traits[k.frame].owner && (k.lock.object == 0 || k.lock.mayLieIn(k.lock.object)) {
 		return "the " + clip(owner[strings.LastIndexByte(owner, '.')+1:]) + " " + what
 	}
 	return "a " + what
@@ -92,19 +93,22 @@ func subject(p Party) string {
 }
 
 func cycleSentence(p Pattern, probably string) string {
+	holders := slices.DeleteFunc(slices.Clone(p.Chain), func(party Party) bool { return party.Holds == "" })
+	opening := "There is " + probably + "a lock cycle: "
+	if len(holders) == 1 {
+		opening = "A goroutine " + probably + "waits for its own lock: "
+	}
 	var clauses []string
-	holders := 0
 	for _, party := range p.Chain {
 		if party.Holds == "" {
 			clauses[len(clauses)-1] += ", behind the writer in " + Located(party.WaitsAt)
 			continue
 		}
-		holders++
-		clauses = append(clauses, fmt.Sprintf("%s holds %s and waits %s%s", subject(party), held(party), party.Waits, elsewhere(party)))
-	}
-	opening := "There is " + probably + "a lock cycle: "
-	if holders == 1 {
-		opening = "A goroutine " + probably + "waits for its own lock: "
+		waits := party.Waits
+		if len(holders) == 1 {
+			waits = strings.TrimSuffix(waits, party.Holds) + "it"
+		}
+		clauses = append(clauses, fmt.Sprintf("%s holds %s and waits %s%s", subject(party), held(party), waits, elsewhere(party)))
 	}
 	sentence := opening + list(clauses, "; ") + "."
 	if p.Victims > 0 {

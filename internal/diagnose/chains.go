@@ -8,9 +8,10 @@ import (
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
-// Bounds on the work for one dump. Each lock's holder takes a pass over all goroutines.
+// Bounds on the work for one dump. Each lock's holder takes a pass over all goroutines' frames.
 const (
-	maxLocks        = 256
+	minLocks        = 16
+	maxFrameVisits  = 2_000_000
 	maxLocksPerLine = 32 // where many objects hang in one way, a few show it
 	maxChains       = 3  // for each finding
 )
@@ -32,6 +33,12 @@ type chain struct {
 
 // patterns follows each lock to its holder, and on to what that waits for.
 func (lg *lockGraph) patterns() []Pattern {
+	frames := 1
+	for _, a := range lg.actors {
+		frames += len(a.Frames)
+	}
+	lg.budget = max(maxFrameVisits/frames, minLocks)
+
 	var instances []*chain
 	for _, l := range lg.suspects() {
 		c := lg.follow(l)
@@ -89,7 +96,7 @@ func (lg *lockGraph) suspects() []*lock {
 // follow returns what a lock waits for in the end, or nil if it may move or nobody can tell.
 func (lg *lockGraph) follow(l *lock) *chain {
 	var path []link
-	for len(lg.holders) < maxLocks {
+	for len(lg.holders) <= lg.budget {
 		if i := slices.IndexFunc(path, func(k link) bool { return k.lock == l }); i >= 0 {
 			return lg.cycle(path[i:])
 		}
@@ -112,7 +119,7 @@ func (lg *lockGraph) cycle(links []link) *chain {
 	long := slices.ContainsFunc(links, func(k link) bool { return k.lock.waitedLong() })
 	switch {
 	case long, weakest.strength == proven:
-	case lg.hasUnseen(), weakest.strength < likely && lg.isBusy(weakest.holdsIn()):
+	case lg.hasUnseen(), weakest.strength < likely && lg.isBusy(weakest.Group):
 		return nil
 	}
 	// Start at the same party whichever lock led here.
@@ -137,7 +144,7 @@ func (lg *lockGraph) blocked(k link) *chain {
 	case !k.isStalled(), k.strength < proven && lg.hasUnseen():
 		return nil
 	// Where other goroutines show how long they have waited, this wait has only begun.
-	case lg.isBusy(lg.where(k.Group)), lg.dump.MaxWait >= stuckAfter:
+	case lg.isBusy(k.Group), lg.dump.MaxWait >= stuckAfter:
 		if lg.passing == "" && k.strength >= likely {
 			c.behind = []*lock{k.lock}
 			lg.passing = lg.pattern(c).Sentence + " The dump does not show that this has lasted."
@@ -153,7 +160,7 @@ func (lg *lockGraph) abandoned(l *lock) *chain {
 		return nil
 	}
 	exits := lg.source.Exits(*l.name(), lg.pendingWriter(l) != nil)
-	if len(exits) == 0 || exits[0].LeftAt.Line == 0 && !l.waitedLong() && lg.isBusy(l.waiters[0].asksIn()) {
+	if len(exits) == 0 || exits[0].LeftAt.Line == 0 && !l.waitedLong() && lg.isBusy(l.waiters[0].Group) {
 		return nil
 	}
 	return &chain{finding: AbandonedLock, links: []link{{lock: l}}, exits: exits}
@@ -176,21 +183,6 @@ func (lg *lockGraph) isUnlocking() bool {
 
 var unlockCalls = setOf([]string{"sync.(*Mutex).Unlock", "sync.(*RWMutex).Unlock", "sync.(*RWMutex).RUnlock"})
 
-// isBusy reports whether a goroutine is at work in the package of f, and so may be about to end a wait there.
-func (lg *lockGraph) isBusy(f parser.Frame) bool {
-	pkg, _ := splitFunction(f.Function)
-	inPackage := func(other parser.Frame) bool {
-		otherPkg, _ := splitFunction(other.Function)
-		return otherPkg == pkg
-	}
-	return slices.ContainsFunc(lg.actors, func(a *actor) bool {
-		working := !isBlocked(a.Group) && a.State != "syscall" && !calls(a.Frames, sleepCalls)
-		return working && !lg.tookDump(a.Group) && slices.ContainsFunc(a.Frames, inPackage)
-	})
-}
-
-var sleepCalls = setOf([]string{"time.Sleep"})
-
 func (c *chain) has(l *lock) bool {
 	return slices.ContainsFunc(c.links, func(k link) bool { return k.lock == l })
 }
@@ -204,11 +196,11 @@ func (c *chain) key() string {
 	if c.finding == AbandonedLock {
 		return fmt.Sprint(c.finding, c.exits[0])
 	}
-	key := string(c.finding)
+	var holders []parser.Frame
 	for _, k := range c.links {
-		key += fmt.Sprint(k.holdsIn())
+		holders = append(holders, k.holdsIn())
 	}
-	return key
+	return fmt.Sprint(c.finding, holders)
 }
 
 func (c *chain) isInferred() bool {

@@ -79,6 +79,7 @@ func (e *examination) pileups() []Pattern {
 	others := e.dump.Count
 	for _, c := range crowds {
 		if c.count >= pileupMin && e.isPool(c) {
+			e.pools = append(e.pools, fmt.Sprintf("%d in %s", c.count, ShortName(e.where(c.groups[0]))))
 			others, c.count = others-c.count, 0
 		}
 	}

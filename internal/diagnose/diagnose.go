@@ -102,4 +102,5 @@ type examination struct {
 	source   Source
 	readings map[*parser.Group]Reading
 	locks    *lockGraph
+	pools    []string // the crowds that are no pile-up: "128 in main.work"
 }

@@ -33,6 +33,9 @@ func (e *examination) explainNothing() string {
 		return ""
 	}
 	sentence := fmt.Sprintf("No pattern stands out among the %d goroutines.", d.Count)
+	if len(e.pools) > 0 {
+		return sentence + " Those that were started together look like a pool: " + list(e.pools, ", ") + "."
+	}
 	if groups := e.standstill(); len(groups) > 0 {
 		return sentence + " All are waiting, perhaps for a timer or a signal: " + e.whoWaits(groups) + "."
 	}

@@ -29,12 +29,15 @@ type claim struct {
 	exact    bool // it is about this lock, and not just one of its kind
 
 	hold     *Hold        // what the source says; nil for a guess
-	pastLock bool         // others wait for the lock earlier in the frame's function
+	inUser   bool         // others wait for the lock in the frame's function
+	pastLock bool         // and at an earlier line
 	orIn     parser.Frame // a frame further in that is as likely
 }
 
 // mayMove reports whether the claim is of a goroutine that will soon let the lock go, if it has it.
-func (c claim) mayMove() bool { return c.strength > nearby && c.wants == nil && !c.isStalled() }
+func (c claim) mayMove() bool {
+	return (c.strength > nearby || c.inUser) && c.wants == nil && !c.isStalled()
+}
 
 func (c claim) holdsIn() parser.Frame { return c.Frames[c.frame] }
 
@@ -88,6 +91,8 @@ func (lg *lockGraph) choose(l *lock, claims []claim) claim {
 		return claim{}
 	}
 	claims = prefer(claims, func(c claim) bool { return c.strength == best.strength })
+	// Two or three objects of a kind that hang more likely wait for each other than each for itself.
+	claims = prefer(claims, func(c claim) bool { return several && len(lg.ofKind[l.kind]) <= 3 && (c.exact || c.wants != l) })
 	claims = prefer(claims, func(c claim) bool { return several && c.isKin(l.waiters[0]) })
 	// The holder has been where it is for as long as the others have waited, give or take a collection.
 	claims = prefer(claims, func(c claim) bool { return (c.Wait - l.maxWait).Abs() <= 2*time.Minute })
@@ -115,21 +120,13 @@ func (a *actor) isKin(b *actor) bool {
 	return a == b || a.Parent != 0 && (a.Parent == b.Parent || a.Parent == b.ID) || b.Parent != 0 && b.Parent == a.ID
 }
 
-// briefSleep is a pause after which a holder is taken to go on.
-const briefSleep = time.Second
-
 // isStalled reports whether a waits for something that may not come soon.
 func (a *actor) isStalled() bool {
 	switch {
 	case a.State == "syscall":
 		return a.Wait >= stuckAfter
 	case waitOf(a.Group) == onTimer:
-		i := slices.IndexFunc(a.Frames, func(f parser.Frame) bool { return f.Function == "time.Sleep" })
-		if i < 0 || len(a.arguments(i)) == 0 {
-			return true
-		}
-		pause := a.arguments(i)[0].value
-		return pause == 0 || pause >= uint64(briefSleep)
+		return !sleepsBriefly(a.Frames, a.args)
 	default:
 		return isBlocked(a.Group)
 	}

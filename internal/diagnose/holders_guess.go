@@ -13,14 +13,14 @@ import (
 type lockUsers struct {
 	types map[string]bool
 	files map[string]bool // where the code that takes it is no method of its object
-	lines map[string]int  // by function, the line at which it asks for the lock
+	lines map[string]int  // by function, the first line at which it asks for the lock
 }
 
 func usersOf(l *lock) lockUsers {
 	users := lockUsers{types: map[string]bool{}, files: map[string]bool{}, lines: map[string]int{}}
 	for _, a := range l.waiters {
 		f := a.asksIn()
-		users.lines[f.Function] = f.Line
+		users.lines[f.Function] = min(f.Line, cmp.Or(users.lines[f.Function], f.Line))
 		if a.ownerType() != "" {
 			users.types[a.ownerType()] = true
 		} else if f.File != "" {
@@ -37,8 +37,8 @@ func (lg *lockGraph) guessClaims(l *lock) []claim {
 	var claims []claim
 	for _, a := range lg.actors {
 		first := len(claims)
-		for i, f := range a.Frames {
-			if c := guessFrame(l, users, a, i); c.strength != noClaim && !isWrapper(f) {
+		for i := range a.Frames {
+			if c := guessFrame(l, users, a, i); c.strength != noClaim {
 				claims = append(claims, c)
 			}
 		}
@@ -55,27 +55,45 @@ func (lg *lockGraph) guessClaims(l *lock) []claim {
 	return bestFrames(lg.withoutCrowds(l, claims))
 }
 
-// guessFrame returns a claim if a frame is tied to the lock, and is no loop that waits for work.
+// guessFrame returns a claim if a frame is tied to the lock, and may have got past taking it.
 func guessFrame(l *lock, users lockUsers, a *actor, i int) claim {
-	if a.request != noRequest && (i < a.caller || i == a.caller && (a.wants == l || a.wants == nil)) {
+	f := a.Frames[i]
+	line, inUser := users.lines[f.Function]
+	// A frame that asks for this lock, or for one that its function takes earlier, does not hold it.
+	asks := a.request != noRequest && i == a.caller
+	if a.traits[i].wrapper || a.request != noRequest && i < a.caller || asks && (a.wants == l || a.wants == nil || f.Line < line) {
 		return claim{}
 	}
-	f := a.Frames[i]
-	line, asksThere := users.lines[f.Function]
-	c := claim{actor: a, frame: i, pastLock: asksThere && line < f.Line}
-	c.strength, c.exact = tie(l, users, a, i, asksThere)
+	c := claim{actor: a, frame: i, inUser: inUser, pastLock: inUser && line < f.Line}
+	c.strength, c.exact = tie(l, users, a, i, inUser)
 	switch {
 	case c.strength == noClaim:
+		return claim{}
 	case l.waiters[0].request == toRunOnce:
 		if !runsOnce(a.Frames, i) {
 			return claim{}
 		}
-		c.strength, c.pastLock = max(c.strength, likely), asksThere && line == f.Line
-	case c.pastLock:
-	case a.wants == nil && a.isStalled() && idles(l, c), loops(f) && (a.wants == nil || i != a.caller):
-		return claim{}
+		c.strength, c.pastLock = max(c.strength, likely), inUser && line == f.Line
+	case !c.pastLock:
+		c.strength = unlessIdle(l, c)
+	case c.strength == nearby && !(word{value: l.address}).onHeap(): // all callers share a global lock
+		c.strength = likely
 	}
 	return c
+}
+
+// unlessIdle returns what is left of a claim if its frame may be a loop that waits for work.
+func unlessIdle(l *lock, c claim) strength {
+	loops := c.traits[c.frame].loops
+	innermost := !slices.ContainsFunc(c.traits[:c.frame], func(t traits) bool { return t.application })
+	switch {
+	case loops && innermost && waitOf(c.Group) == onSend:
+		return min(c.strength, related)
+	case loops && (c.wants == nil || c.frame != c.caller), c.wants == nil && c.isStalled() && idles(l, c):
+		return noClaim
+	default:
+		return c.strength
+	}
 }
 
 // weigh corrects a claim for what its goroutine waits for. exact is whether any of its frames is on the lock's object.
@@ -121,20 +139,20 @@ func bestFrames(claims []claim) []claim {
 }
 
 // tie says how a frame is tied to a lock's object.
-func tie(l *lock, users lockUsers, a *actor, i int, asksThere bool) (_ strength, exact bool) {
+func tie(l *lock, users lockUsers, a *actor, i int, inUser bool) (_ strength, exact bool) {
 	receiver := a.receiver(i)
 	isObject := func(w word) bool { return w.isPointer() && (w.value == l.object || w.value == l.address) }
 	switch {
-	case isObject(receiver) && (receiver.sure || users.types[a.types[i]]):
+	case isObject(receiver) && (receiver.sure || users.types[a.traits[i].owner]):
 		return likely, true
-	case !users.types[a.types[i]] && !isApplication(a.Frames[i]):
+	case !users.types[a.traits[i].owner] && !a.traits[i].application:
 		return noClaim, false
 	case slices.ContainsFunc(a.arguments(i), isObject):
-		if asksThere {
+		if inUser && a.wants != l { // a waiter has the object because it passes it on
 			return likely, true
 		}
 		return related, true
-	case users.types[a.types[i]]:
+	case users.types[a.traits[i].owner]:
 		if receiver.sure && (l.object != 0 || !l.mayLieIn(receiver.value)) && l.isPartOfObject() {
 			return noClaim, false
 		}
@@ -165,25 +183,27 @@ func callsLocked(frames []parser.Frame, i int) bool {
 	return i > 0 && strings.HasSuffix(frames[i-1].Function, "Locked") && !strings.HasSuffix(frames[i].Function, "Locked")
 }
 
-// loopName matches the functions that run for an object's whole life. They take its lock now and
-// then, in the functions that they call.
-var loopName = regexp.MustCompile(`^(?i:run|loop|serve|work|worker|watch|listen|monitor|janitor|main)$|[a-z](Loop|Worker|Watcher|Monitor|Janitor|Routine)$`)
+// These name the functions that run for an object's whole life. They take its lock now and then,
+// in the functions that they call.
+var (
+	loopNames    = setOf([]string{"run", "loop", "serve", "work", "worker", "watch", "listen", "monitor", "janitor", "main"})
+	loopSuffixes = []string{"Loop", "Worker", "Watcher", "Monitor", "Janitor", "Routine"}
+)
 
-func loops(f parser.Frame) bool {
-	origin := OriginOf(f)
-	return !origin.Closure && loopName.MatchString(origin.Declared)
+func isLoopName(name string) bool {
+	return loopNames[strings.ToLower(name)] || slices.ContainsFunc(loopSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }
 
 // idles reports whether a blocked goroutine waits as it would without the lock: for its next piece
 // of work, or for the very goroutines that are stuck.
 func idles(l *lock, c claim) bool {
 	w := waitOf(c.Group)
-	innermost := slices.IndexFunc(c.Frames, func(f parser.Frame) bool { return !isStandard(f) })
+	innermost := slices.IndexFunc(c.traits, func(t traits) bool { return t.application })
 	switch {
 	case w == onSend, w == onNilChannel:
 		return false
 	case w == onCond: // Wait lets go of the lock of the object that calls it
-		return c.strength < likely || innermost >= 0 && c.types[innermost] == c.types[c.frame]
+		return c.strength < likely || innermost >= 0 && c.traits[innermost].owner == c.traits[c.frame].owner
 	case c.strength < likely:
 		return w == onWaitGroup || w == onSelect || w == onEmptySelect || isMain(c.Group) ||
 			slices.ContainsFunc(l.waiters, func(waiter *actor) bool { return waiter.Parent == c.ID }) || inBackground(c)
@@ -199,7 +219,7 @@ func inBackground(c claim) bool {
 	if c.frame != entryOf(c.Group) {
 		return false
 	}
-	atStart := starterName.MatchString(OriginOf(c.Creator).Declared)
+	atStart := c.Creator.Function != "" && starterName.MatchString(OriginOf(c.Creator).Declared)
 	ranges := slices.ContainsFunc(c.Frames, func(f parser.Frame) bool { return f.Function == "runtime.chanrecv2" })
 	return atStart || ranges || waitOf(c.Group) == onSelect
 }

@@ -24,8 +24,8 @@ func (e *examination) isPool(c *crowd) bool {
 	for _, g := range c.groups {
 		members = append(members, g.Goroutines...)
 		// A pool's workers all wait for their work in one way.
-		scattered := isBlocked(g) && waitOf(g) != onMutex && g.Count*minShare < c.count
-		if e.worksOrIdles(g) && !scattered && !waitsAlone(g) {
+		scattered := isBlocked(g) && waitOf(g) != onMutex && waitOf(g) != onTimer && g.Count*minShare < c.count
+		if !scattered && e.worksOrIdles(g) && (!isBlocked(g) || !waitsAlone(g)) {
 			atEase += g.Count
 		}
 	}
@@ -39,6 +39,12 @@ func (e *examination) worksOrIdles(g *parser.Group) bool {
 		return !g.Leaked
 	case onMutex:
 		return !waitedLong(g) && !e.locks.victims[g]
+	case onSend: // held back by a receiver that is at work
+		return !waitedLong(g) && e.isBusy(g)
+	case onTimer:
+		return len(g.Details) > 0 && sleepsBriefly(g.Frames, g.Details[0].Args)
+	case onRuntime:
+		return !waitedLong(g)
 	default:
 		return g.State == "running" || g.State == "runnable"
 	}

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/parser"
@@ -121,6 +122,10 @@ func waitOf(g *parser.Group) wait {
 		if !isStandard(f) {
 			break
 		}
+	}
+	// The runtime's own semaphores, such as the collector's, are not taken through package sync.
+	if w == onSemaphore && len(g.Frames) > 0 && !slices.ContainsFunc(g.Frames, func(f parser.Frame) bool { return strings.Contains(f.Function, "_Semacquire") }) {
+		return onRuntime
 	}
 	return w
 }

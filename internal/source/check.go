@@ -94,8 +94,8 @@ type lineFacts struct {
 // check returns an error, which completes "FILE:LINE ...", unless the site's line does what the dump says.
 func (f *file) check(s site, origin diagnose.Origin) error {
 	f.parse()
-	if f.err != nil {
-		return fmt.Errorf("cannot be read: %w", f.err)
+	if f.syntax == nil {
+		return f.err
 	}
 	if s.Line > len(f.lines) {
 		return errors.New("is past the file's end")

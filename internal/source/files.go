@@ -81,7 +81,7 @@ func (t *Tree) index() {
 	if t.byName != nil {
 		return
 	}
-	t.byName = map[string][]*file{}
+	t.byName, t.packages = map[string][]*file{}, map[string]bool{}
 	modules := map[string]module{}
 	// A directory that cannot be read only leaves its frames without source.
 	_ = filepath.WalkDir(t.root, func(name string, entry fs.DirEntry, err error) error {
@@ -100,7 +100,7 @@ func (t *Tree) index() {
 			dir := filepath.Dir(name)
 			subdir := strings.TrimPrefix(dir, cmp.Or(modules[dir].dir, t.root))
 			f := &file{path: name, module: modules[dir], subdir: strings.TrimPrefix(filepath.ToSlash(subdir), "/")}
-			t.byName[base] = append(t.byName[base], f)
+			t.byName[base], t.packages[f.importPath()] = append(t.byName[base], f), f.module.path != ""
 		}
 		return nil
 	})
@@ -134,6 +134,10 @@ func (t *Tree) find(s site) (*file, error) {
 			expected, mismatch = f, fmt.Errorf("%s:%d %w", path.Join(f.subdir, base), s.Line, err)
 		}
 	}
+	// cgo and the go command add files whose names start with "_".
+	if expected == nil && t.packages[origin.Package] && !origin.Closure && strings.HasSuffix(base, ".go") && base[0] != '_' {
+		return nil, fmt.Errorf("%s has no file %s", origin.Package, base)
+	}
 	return expected, mismatch
 }
 
@@ -148,6 +152,8 @@ func (f *file) isOf(origin diagnose.Origin, dir string) (should, may bool) {
 		f.parse()
 		isMain := f.syntax != nil && f.syntax.Name.Name == "main"
 		return isMain && inPlace, isMain || origin.Closure && inPlace
+	case origin.Package == "" && dir == "": // a logger has shortened the names
+		return false, origin.Declared != "init"
 	default:
 		return false, inPlace && (origin.Closure || origin.Package == "") && sharedDirs(f, dir) > 0
 	}

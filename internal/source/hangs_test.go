@@ -54,14 +54,14 @@ func (h hang) saying(text string) hang {
 }
 
 var hangs = map[string]hang{
-	"transfer":     cycle("main.transfer").saying("There is a lock cycle: main.transfer (cycles.go:37) holds Account.mu at 0x"),
-	"globals":      cycle("main.addRoute", "main.reloadConfig").saying("holds routesMu, taken at cycles.go:59, and waits for configMu"),
+	"transfer":     cycle("main.transfer").saying("There is a lock cycle: main.transfer (cycles.go:38) holds Account.mu at 0x"),
+	"globals":      cycle("main.addRoute", "main.reloadConfig").saying("holds routesMu, taken at cycles.go:60, and waits for configMu"),
 	"two-fields":   cycle("main.(*Conn).Close", "main.(*Conn).Read"),
 	"wrapped":      cycle("store.(*Index).Rebuild", "store.(*Orders).Insert").saying("holds Index.mu, taken at store.go:25, and waits for Orders.mu"),
 	"philosophers": cycle("main.(*Philosopher).dine").bySource(),
 	"stringer":     cycle("main.(*Job).Cancel").saying("2 more goroutines wait behind it."),
 	"read-again":   cycle("main.(*Settings).Address").saying("behind the writer in main.(*Settings).Set"),
-	"upgrade":      cycle("main.(*Settings).GetOrSet").saying("waits to write Settings.mu"),
+	"upgrade":      cycle("main.(*Settings).GetOrSet").saying("and waits to write it in main.(*Settings).Set"),
 	"generic":      cycle("queue.(*Queue[...]).Each"),
 	"iterator":     cycle("queue.(*Queue[...]).All"),
 	"once":         cycle("main.(*Client).ready").saying("holds Client.setup"),
@@ -70,6 +70,10 @@ var hangs = map[string]hang{
 	"deferred":     cycle("main.(*Session).Use"),
 	"observer":     cycle("main.(*Bus).Publish"),
 	"captured":     cycle("main.captured.func1", "main.captured.func2"),
+	"pay":          cycle("main.(*Account).Pay").saying("a lock cycle"),
+	"shards":       cycle("main.(*Shards).Move").saying("a lock cycle"),
+	"keyed":        cycle("main.rename").bySource().saying("holds Files.locks[…] at 0x"),
+	"registry":     cycle("main.register").saying("holds registry"),
 
 	"slow-subscriber":  blocked("main.(*Hub).Broadcast").saying("while it waits to send on a channel. 4 goroutines wait for it in main.(*Hub).Sent"),
 	"already-unlocked": blocked("main.(*Hub).Broadcast").bySource(),
@@ -130,7 +134,7 @@ func dumpsOf(tb testing.TB, executable string, args ...string) []*parser.Dump {
 	return dumps
 }
 
-func open(tb testing.TB, dir string) *source.Tree {
+func openTree(tb testing.TB, dir string) *source.Tree {
 	tb.Helper()
 	tree, err := source.Open(dir, func(string) {})
 	require.NoError(tb, err)
@@ -176,7 +180,7 @@ func (h hang) check(t *testing.T, r diagnose.Report) {
 }
 
 func TestRealPrograms(t *testing.T) {
-	executable, tree := build(t, hangsDir, "-trimpath"), open(t, hangsDir)
+	executable, tree := build(t, hangsDir, "-trimpath"), openTree(t, hangsDir)
 	for _, how := range []string{"quit", "profile"} {
 		for name, h := range hangs {
 			t.Run(name+"/"+how, func(t *testing.T) {

@@ -96,9 +96,13 @@ func (l loaded) check(f *file, main module) error {
 	return errors.New(firstLine(strings.TrimPrefix(pkg.Errors[0].Error(), f.module.dir+string(filepath.Separator))))
 }
 
+// firstLine includes the next line where the first only leads up to it.
 func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return strings.TrimSuffix(line, "; to add it:")
+	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if strings.HasSuffix(line, ":") && rest != "" {
+		return line + " " + firstLine(rest)
+	}
+	return line
 }
 
 func (t *Tree) loadPackages(req request, patterns []string) loaded {
@@ -127,31 +131,35 @@ func (t *Tree) loadPackages(req request, patterns []string) loaded {
 
 	t.progress("following the locks")
 	l := loaded{owners: map[string]*packages.Package{}}
-	dependencies := map[string]*file{}
 	for pkg := range packages.Postorder(pkgs) {
 		for _, name := range pkg.GoFiles {
 			l.owners[name] = pkg
-			dependencies[path.Join(pkg.PkgPath, filepath.Base(name))] = &file{path: name}
+			t.imported[path.Join(pkg.PkgPath, filepath.Base(name))] = &file{path: name}
 		}
 	}
-	l.program = lockflow.New(pkgs, func(frames []parser.Frame, i int) string { return t.locate(site{Frame: frames[i]}, dependencies) })
+	l.program = lockflow.New(pkgs, func(frame parser.Frame) string {
+		if f := t.locate(frame); f != nil {
+			return f.path
+		}
+		return ""
+	})
 	return l
 }
 
 // locate returns a frame's file in the tree, or else in the same version of a dependency.
-func (t *Tree) locate(s site, dependencies map[string]*file) string {
-	if f, err := t.find(s); f != nil && err == nil {
-		return f.path
+func (t *Tree) locate(frame parser.Frame) *file {
+	if f, err := t.find(site{Frame: frame}); f != nil && err == nil {
+		return f
 	}
-	origin := diagnose.OriginOf(s.Frame)
-	f := dependencies[path.Join(origin.Package, path.Base(s.File))]
-	if f == nil || origin.Standard || f.check(s, origin) != nil {
-		return ""
+	origin := diagnose.OriginOf(frame)
+	f := t.imported[path.Join(origin.Package, path.Base(frame.File))]
+	if f == nil || origin.Standard || f.check(site{Frame: frame}, origin) != nil {
+		return nil
 	}
-	if built, here := versionIn(s.File), versionIn(filepath.ToSlash(f.path)); built != "" && here != "" && built != here {
-		return ""
+	if built, here := versionIn(frame.File), versionIn(filepath.ToSlash(f.path)); built != "" && here != "" && built != here {
+		return nil
 	}
-	return f.path
+	return f
 }
 
 func versionIn(file string) string {

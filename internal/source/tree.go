@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -20,8 +21,10 @@ type Tree struct {
 	progress func(string)
 
 	byName   map[string][]*file // by base name; nil until it is needed
+	packages map[string]bool    // by import path
 	programs map[request]loaded
-	differs  map[*file]bool // in the last dump
+	imported map[string]*file // the files of the loaded packages, by import path and name
+	differs  map[*file]bool   // in the last dump
 }
 
 // Open returns the tree in a directory, of which it reads nothing yet. While packages load,
@@ -41,7 +44,7 @@ func Open(dir string, progress func(step string)) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{given: dir, dir: abs, root: abs, progress: progress, programs: map[request]loaded{}}
+	t := &Tree{given: dir, dir: abs, root: abs, progress: progress, programs: map[request]loaded{}, imported: map[string]*file{}}
 	if m := moduleOf(abs); m.dir != "" {
 		t.root = m.dir
 	}
@@ -57,7 +60,7 @@ func (t *Tree) For(d *parser.Dump) (diagnose.Source, error) {
 	}
 	source, err := t.load(files)
 	if err != nil {
-		return nil, fmt.Errorf("the source in %s does not load: %w", t.given, err)
+		return nil, t.doesNotLoad(err)
 	}
 	return source, nil
 }
@@ -67,26 +70,26 @@ func (t *Tree) filesOf(d *parser.Dump) ([]*file, error) {
 	t.differs = map[*file]bool{}
 	var files []*file
 	var first error
-	seen, hasOwnCode := map[*file]bool{}, false
-	for _, s := range sitesOf(d) {
-		hasOwnCode = true
+	sites := sitesOf(d)
+	for _, s := range sites {
 		f, err := t.find(s)
 		switch {
+		case err != nil && f != nil && f.err != nil:
+			t.differs[f], first = true, cmp.Or(first, t.doesNotLoad(f.err))
 		case err != nil:
-			t.differs[f] = true
-			first = cmp.Or(first, err)
-		case f != nil && !seen[f]:
-			seen[f], files = true, append(files, f)
+			t.differs[f], first = true, cmp.Or(first, fmt.Errorf("the source in %s is not the one that was built: %w", t.given, err))
+		case f != nil && !slices.Contains(files, f):
+			files = append(files, f)
 		}
 	}
-	switch {
-	case first != nil:
-		return nil, fmt.Errorf("the source in %s is not the one that was built: %w", t.given, first)
-	case hasOwnCode && len(files) == 0:
-		return nil, fmt.Errorf("the source in %s has none of the dump's functions", t.given)
-	default:
-		return files, nil
+	if first == nil && len(sites) > 0 && len(files) == 0 {
+		first = fmt.Errorf("the source in %s has none of the dump's functions", t.given)
 	}
+	return files, first
+}
+
+func (t *Tree) doesNotLoad(err error) error {
+	return fmt.Errorf("the source in %s does not load: %w", t.given, err)
 }
 
 // A Line is one line of a source file, without its ending.
@@ -107,8 +110,8 @@ func (t *Tree) Line(frame parser.Frame) (string, bool) {
 // Lines returns a frame's line with those around it. It returns nil if the tree lacks the file, or
 // has another version of it.
 func (t *Tree) Lines(frame parser.Frame, around int) []Line {
-	f, err := t.find(site{Frame: frame})
-	if f == nil || err != nil || t.differs[f] {
+	f := t.locate(frame)
+	if f == nil || t.differs[f] {
 		return nil
 	}
 	var lines []Line

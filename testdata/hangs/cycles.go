@@ -16,6 +16,7 @@ func init() {
 		"philosophers": philosophers, "stringer": stringer, "read-again": readAgain, "upgrade": upgrade,
 		"generic": generic, "iterator": iterator, "once": onceInsideOnce, "once-value": onceValue,
 		"locker": locker, "deferred": deferred, "observer": observer, "captured": captured,
+		"pay": pay, "shards": shards, "keyed": keyed, "registry": registerTwice,
 	})
 }
 
@@ -335,3 +336,70 @@ func captured() {
 		defer a.Unlock()
 	}()
 }
+
+func (a *Account) Pay(to *Account, pause func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	pause()
+	to.Balance()
+}
+
+func pay() {
+	a, b, pause := new(Account), new(Account), meeting(2)
+	inTurn(func() { a.Pay(b, pause) }, func() { b.Pay(a, pause) }, times(3, func() { a.Pay(b, pause) }))
+}
+
+type Shards struct{ shards [8]Table }
+
+func (s *Shards) Move(from, to int, pause func()) {
+	s.shards[from].mu.Lock()
+	defer s.shards[from].mu.Unlock()
+	pause()
+	s.shards[to].mu.Lock()
+	defer s.shards[to].mu.Unlock()
+}
+
+func shards() {
+	s, pause := new(Shards), meeting(2)
+	go s.Move(1, 2, pause)
+	go s.Move(2, 1, pause)
+}
+
+type Files struct{ locks map[string]*sync.Mutex }
+
+func (f *Files) Lock(name string) (unlock func()) {
+	l := f.locks[name]
+	l.Lock()
+	return func() { l.Unlock() }
+}
+
+func rename(f *Files, from, to string, pause func()) {
+	defer f.Lock(from)()
+	pause()
+	defer f.Lock(to)()
+}
+
+func keyed() {
+	f, pause := &Files{map[string]*sync.Mutex{"a": {}, "b": {}}}, meeting(2)
+	go rename(f, "a", "b", pause)
+	go rename(f, "b", "a", pause)
+}
+
+var registry struct {
+	sync.Mutex
+	names int
+}
+
+func register() {
+	registry.Lock()
+	defer registry.Unlock()
+	registry.names = registered() + 1
+}
+
+func registered() int {
+	registry.Lock()
+	defer registry.Unlock()
+	return registry.names
+}
+
+func registerTwice() { inTurn(register, times(2, register)) }

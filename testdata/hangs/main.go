@@ -9,6 +9,7 @@ package main
 import (
 	"bytes"
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/pprof"
 	"sync"
@@ -54,24 +55,37 @@ func watch(rests bool, how string) {
 	os.Exit(0)
 }
 
-// settle waits until no other goroutine can run.
-func settle() {
-	buf := make([]byte, 4<<20)
-	for calm := 0; calm < 3; calm++ {
-		time.Sleep(2 * time.Millisecond)
-		all := buf[:runtime.Stack(buf, true)]
-		if bytes.Contains(all, []byte("[runnable")) || bytes.Contains(all, []byte("[syscall")) || bytes.Contains(all, []byte("main.inTurn(")) {
-			calm = -1
+// unsettled matches a goroutine that is at work, or that waits only for the runtime.
+var unsettled = regexp.MustCompile(`(?m)^goroutine \d+ \[(runnable|syscall|preempted|semacquire|GC |wait for GC)`)
+
+func stacks() []byte {
+	for buf := make([]byte, 1<<16); ; buf = make([]byte, 4*len(buf)) {
+		if n := runtime.Stack(buf, true); n < len(buf) {
+			return buf[:n]
 		}
 	}
 }
 
+// settle waits until the program has been set up and no other goroutine can run.
+func settle() {
+	for settled := false; !settled; {
+		time.Sleep(time.Millisecond)
+		turns.Wait()
+		all := stacks()
+		settled = !unsettled.Match(all) && !bytes.Contains(all, []byte("main.inTurn("))
+	}
+}
+
+// turns keeps the watcher still, so that inTurn does not take it for a goroutine at work.
+var turns sync.WaitGroup
+
 // inTurn starts each function once those before it have come to rest.
 func inTurn(functions ...func()) {
-	buf := make([]byte, 1<<20)
+	turns.Add(1)
+	defer turns.Done()
 	for _, f := range functions {
 		go f()
-		for time.Sleep(time.Millisecond); bytes.Contains(buf[:runtime.Stack(buf, true)], []byte("[runnable")); {
+		for time.Sleep(time.Millisecond); unsettled.Match(stacks()); {
 			time.Sleep(time.Millisecond)
 		}
 	}

@@ -10,7 +10,26 @@ import (
 // nameOf describes a lock, apart from what only a stack can tell.
 func (p *Program) nameOf(r ref) diagnose.LockName {
 	classes, _ := p.classesOf(r, maxDepth)
-	return diagnose.LockName{Text: textOf(r), Classes: classes}
+	return diagnose.LockName{Text: textOf(p.source(r, maxDepth)), Classes: classes}
+}
+
+// source follows a local variable or a call to where its lock is kept, which makes a better name.
+func (p *Program) source(r ref, depth int) ref {
+	var from types.Object
+	switch {
+	case r.root != nil && len(r.steps) == 0 && r.root.Kind() == types.LocalVar:
+		from = r.root
+	case r.root == nil && len(r.steps) == 1 && r.steps[0].object != nil:
+		from = r.steps[0].object
+	default:
+		return r
+	}
+	for _, t := range p.targets[from.Pos()] {
+		if kept := t.refOf(t.lock); depth > 0 && (kept.root != nil || len(kept.steps) > 0) {
+			return p.source(kept, depth-1)
+		}
+	}
+	return r
 }
 
 // mayBeSame reports whether two refs that are spelled differently can be one lock.

@@ -30,7 +30,7 @@ func (p *Program) pointOf(frames []parser.Frame, i int) point {
 	}
 
 	var best point
-	for _, f := range p.inFile[p.locate(frames, i)] {
+	for _, f := range p.inFile[p.locate(frames[i])] {
 		if line < p.lineOf(f.node.Pos()) || line > p.lineOf(f.node.End()) || f.isLiteral() && !origin.Closure {
 			continue
 		}

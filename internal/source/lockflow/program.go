@@ -25,7 +25,7 @@ import (
 // A Program is a set of loaded packages. It is a [diagnose.Source], and not safe for concurrent use.
 type Program struct {
 	fset   *token.FileSet
-	locate func(frames []parser.Frame, i int) string
+	locate func(parser.Frame) string
 
 	functions []*function
 	declared  map[token.Pos]*function // by the position of its name, or of a literal's func keyword
@@ -59,8 +59,8 @@ type function struct {
 }
 
 // New indexes packages and all that they import. locate returns the file among them that is the
-// source of a stack's frame, or "".
-func New(pkgs []*packages.Package, locate func(frames []parser.Frame, i int) string) *Program {
+// source of a frame, or "".
+func New(pkgs []*packages.Package, locate func(parser.Frame) string) *Program {
 	p := &Program{
 		locate: locate, declared: map[token.Pos]*function{}, inFile: map[string][]*function{},
 		variables: map[token.Pos]*variable{}, targets: map[token.Pos][]target{}, helpers: map[*function]bool{},

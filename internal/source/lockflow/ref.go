@@ -22,6 +22,7 @@ type ref struct {
 type step struct {
 	object types.Object // the field or the function; nil for an element
 	owner  string       // the name of the field's struct type, if it has one
+	index  string       // an element's, as written
 	offset int64        // of a field in its struct, or unknownOffset
 }
 
@@ -49,7 +50,7 @@ func stepsKey(steps []step) string {
 	var key strings.Builder
 	for _, s := range steps {
 		if s.object == nil {
-			key.WriteString("[]")
+			key.WriteString("[" + s.index + "]")
 		} else {
 			key.WriteString("." + id(s.object.Pos()))
 		}
@@ -78,7 +79,7 @@ func (s scope) follow(e ast.Expr, depth int) ref {
 			return s.follow(e.X, depth)
 		}
 	case *ast.IndexExpr:
-		return s.follow(e.X, depth).then(step{offset: unknownOffset})
+		return s.follow(e.X, depth).then(step{index: types.ExprString(e.Index), offset: unknownOffset})
 	case *ast.SelectorExpr:
 		if selection := s.info.Selections[e]; selection != nil {
 			return s.selectFields(s.follow(e.X, depth), selection.Recv(), selection.Index(), depth)

@@ -155,15 +155,19 @@ func (r *reader) enter(i int) {
 	var released []use
 	for _, s := range at.states {
 		for _, h := range s.held {
-			if h.lock = r.inStack(h.lock, i); r.isKept(h) {
-				if takenOn[h.key()]++; takenOn[h.key()] == 1 {
-					taken = append(taken, stackHold{hold: h, frame: i})
-				}
+			h.lock = r.inStack(h.lock, i)
+			if !r.isKept(h) {
+				continue
+			}
+			takenOn[h.key()]++
+			if takenOn[h.key()] == 1 {
+				taken = append(taken, stackHold{hold: h, frame: i})
 			}
 		}
 		for _, u := range s.released {
 			u.lock = r.inStack(u.lock, i)
-			if releasedOn[u.key()]++; releasedOn[u.key()] == 1 {
+			releasedOn[u.key()]++
+			if releasedOn[u.key()] == 1 {
 				released = append(released, u)
 			}
 		}
@@ -185,7 +189,7 @@ func (r *reader) enter(i int) {
 		}
 	}
 	for _, h := range taken {
-		h.certain = takenOn[h.key()] == len(at.states)
+		h.certain = takenOn[h.key()] >= len(at.states)
 		if !slices.ContainsFunc(r.held, func(old stackHold) bool { return old.key() == h.key() && old.at == h.at }) {
 			r.held = append(r.held, h)
 		}

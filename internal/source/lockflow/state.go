@@ -3,6 +3,7 @@ package lockflow
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"maps"
 	"slices"
 	"strings"
@@ -79,7 +80,9 @@ func (s state) acquiring(h hold) state {
 		s.released = without(s.released, i)
 		return s
 	}
-	if i := slices.IndexFunc(s.held, func(old hold) bool { return old.key() == h.key() }); i >= 0 {
+	// A helper's local variable can be another lock in each call.
+	varies := h.lock.root == nil || h.lock.root.Kind() == types.LocalVar && len(h.via) > 0
+	if i := slices.IndexFunc(s.held, func(old hold) bool { return old.key() == h.key() && (old.at == h.at || !varies) }); i >= 0 {
 		s.held = without(s.held, i)
 	}
 	if len(s.held) < maxHeld {
@@ -100,11 +103,13 @@ func (p *Program) releasing(s state, u use) state {
 	return s
 }
 
-// indexOfHold finds the hold that an unlock ends: the one that is spelled alike, or else the oldest
+// indexOfHold finds the hold that an unlock ends: the last that is spelled alike, or else the oldest
 // of its kind, as when locks are passed hand over hand.
 func (p *Program) indexOfHold(held []hold, u use) int {
-	if i := slices.IndexFunc(held, func(h hold) bool { return h.key() == u.key() }); i >= 0 {
-		return i
+	for i, h := range slices.Backward(held) {
+		if h.key() == u.key() {
+			return i
+		}
 	}
 	return slices.IndexFunc(held, func(h hold) bool { return h.shared == u.shared && p.mayBeSame(h.lock, u.lock) })
 }
