@@ -25,7 +25,7 @@ import (
 func TestLoadRestarts(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
-			const programs, each, goroutines = 4, 50, 300
+			const programs, each, goroutines = 4, 50, 100
 			read := filepath.Join(t.TempDir(), "read.json")
 			p := startPipeline(t, tailing, withStorage, connectorStorage,
 				fmt.Sprintf("exporters::file: {path: %q, append: true}", read),

@@ -80,6 +80,7 @@ type Mark struct {
 	Parts      int  `json:"parts"`  // that part's number
 	Summarised bool `json:"summarised,omitempty"`
 	Reported   int  `json:"reported,omitempty"` // how much text its last summary or update covered
+	Fatal      bool `json:"fatal,omitempty"`    // its summary said so
 }
 
 func (m Mark) valid() bool { return 0 <= m.First && m.First <= m.Offset && m.Parts >= 0 }

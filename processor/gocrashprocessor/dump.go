@@ -18,6 +18,7 @@ type dumpSink struct {
 	entry    *journal.Entry
 	observed pcommon.Timestamp // of its last record
 	channel  string            // of that record
+	fatal    bool              // as its summary said
 	hasText  bool
 	size     int // as last added to its stream's
 }
@@ -55,8 +56,8 @@ func (d *dumpSink) Part(kind parser.Kind, text string, after engine.Progress) {
 }
 
 func (d *dumpSink) Summary(s engine.Summary) {
-	if s.Dump.Kind.Fatal() && d.p.exits != nil {
-		d.p.guard(func() { d.p.exits.Dumped(d.first.source, uint64(d.first.seq), d.opening, s.Dump.Message, time.Now()) })
+	if d.fatal = s.Dump.Kind.Fatal(); d.fatal {
+		d.explainExit(s.Dump.Message)
 	}
 	dump, details := d.summary(s, d.examine(s.Dump))
 	// The details leave first, so that the dump's own record is the one that completes it.
@@ -65,6 +66,13 @@ func (d *dumpSink) Summary(s engine.Summary) {
 	}
 	d.send(dump, s.Progress)
 	d.resize(d.first.size)
+}
+
+// explainExit keeps the end of the dump's process from counting as another death.
+func (d *dumpSink) explainExit(message string) {
+	if d.p.exits != nil {
+		d.p.guard(func() { d.p.exits.Dumped(d.first.source, uint64(d.first.seq), d.opening, message, time.Now()) })
+	}
 }
 
 func (d *dumpSink) Update(s engine.Summary) {
@@ -88,8 +96,17 @@ func (d *dumpSink) Close(end engine.End) {
 
 // send sends one of the dump's records. Once it is delivered, the journal notes the progress.
 func (d *dumpSink) send(r ownRecord, after engine.Progress) {
-	mark := journal.Mark(after)
+	mark := journal.Mark{
+		First: after.First, Offset: after.Offset, Parts: after.Parts, Summarised: after.Summarised, Reported: after.Reported, Fatal: d.fatal,
+	}
 	d.sink.send(parcel{ownRecord: r, entry: d.entry, mark: &mark})
+}
+
+// takeUp makes the sink that of a stored dump, and returns how much of it has been delivered.
+func (d *dumpSink) takeUp(stored *journal.Stored) engine.Progress {
+	m := stored.Mark
+	d.id, d.entry, d.fatal = stored.Head.ID, stored.Entry, m.Fatal
+	return engine.Progress{First: m.First, Offset: m.Offset, Parts: m.Parts, Summarised: m.Summarised, Reported: m.Reported}
 }
 
 func (d *dumpSink) resize(size int) {

@@ -152,6 +152,19 @@ func TestAnExitIsReportedAtShutdownAndOutlivesARefusal(t *testing.T) {
 	})
 }
 
+func TestADumpExplainsTheRestartOfItsContainerAfterOurOwn(t *testing.T) {
+	for name, interrupt := range interruptions {
+		synctest.Test(t, func(t *testing.T) {
+			next, store := &downstream{}, memstore.New(nil)
+			r := start(t, next, store, shipped)
+			r.consume(runOf("shop-0", 0, boom...))
+			r = start(t, next, interrupt(r, store), shipped)
+			r.consume(runOf("shop-0", 1, "starting"))
+			assert.Equal(t, []string{"panic: boom"}, r.deaths(), name)
+		})
+	}
+}
+
 func TestAFloodOfExitsIsReportedEarly(t *testing.T) {
 	inBubble(t, func(c *Config) { c.Exits = true }, func(t *testing.T, r *rig) {
 		const deaths = 10_100

@@ -146,6 +146,9 @@ func (r *replay) feed(texts []string) {
 }
 
 func (r *replay) finish(ctx context.Context) {
+	if r.resumed != nil && r.resumed.fatal { // it gets no second summary, and the watcher is new
+		r.resumed.explainExit("")
+	}
 	if r.stream != nil {
 		r.apply(nil, nil, func(sink *streamSink) {
 			if r.resumed != nil || r.resuming != nil {

@@ -179,7 +179,7 @@ func (k *streamSink) Open(first engine.Seq, recalled []engine.Record) (engine.Du
 	var progress engine.Progress
 	if stored := k.resuming; stored != nil {
 		k.resuming, k.resumed = nil, d
-		d.id, d.entry, progress = stored.Head.ID, stored.Entry, engine.Progress(stored.Mark)
+		progress = d.takeUp(stored)
 	} else {
 		d.id = k.p.newID()
 		d.entry = k.openEntry(blank, d.first.field, journal.Head{ID: d.id, Recalled: storedLines(recalled)})
