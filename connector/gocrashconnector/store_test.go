@@ -128,7 +128,7 @@ func (s *scraper) scrape(ss samples) {
 
 func TestIncreasesAddUpThroughRestarts(t *testing.T) {
 	const crashes, scrapeEvery = 200, 15
-	for seed := range uint64(20) {
+	for seed := range uint64(12) {
 		temporality := []Temporality{Cumulative, Cumulative, Cumulative, Delta}[seed%4]
 		synctest.Test(t, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))

@@ -19,6 +19,14 @@ type ownCode modules
 // directory, and Bazel's external repositories.
 var dependencyFile = regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*/|(^|/)vendor/[^/]+\.[^/]+/|(^|/)external/[^/]*[_~+][^/]*/`)
 
+// isDependency spares most files the regular expression, and the rest all but their end.
+func isDependency(file string) bool {
+	const maxPath = 512
+	file = file[max(len(file)-maxPath, 0):]
+	return (strings.Contains(file, "@v") || strings.Contains(file, "vendor/") || strings.Contains(file, "external/")) &&
+		dependencyFile.MatchString(file)
+}
+
 // preferred returns the user's own frames, or else those of any application code.
 func (o ownCode) preferred(frames []parser.Frame) []parser.Frame {
 	var listed, local, application []parser.Frame
@@ -27,7 +35,7 @@ func (o ownCode) preferred(frames []parser.Frame) []parser.Frame {
 			continue
 		}
 		application = append(application, f)
-		dependency := dependencyFile.MatchString(f.File)
+		dependency := isDependency(f.File)
 		if !dependency {
 			local = append(local, f)
 		}
@@ -69,8 +77,11 @@ var libraryFile = regexp.MustCompile(`[^/]/([a-z]+)/[^/]+\.go$`)
 // something shows that main lies there.
 func outOfMain(f parser.Frame, s parser.Stack) parser.Frame {
 	name, inMain := strings.CutPrefix(f.Function, "main.")
+	if !inMain || inlinedInto(name) == "" || path.Base(f.File) == "main.go" || strings.Contains(f.File, "/cmd/") {
+		return f
+	}
 	dir := libraryFile.FindStringSubmatch(f.File)
-	if !inMain || dir == nil || inlinedInto(name) == "" || path.Base(f.File) == "main.go" || strings.Contains(f.File, "/cmd/") {
+	if dir == nil {
 		return f
 	}
 	for _, other := range append(slices.Clip(s.Frames), s.Creator) {
