@@ -19,10 +19,9 @@ type ownCode modules
 // directory, and Bazel's external repositories.
 var dependencyFile = regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*/|(^|/)vendor/[^/]+\.[^/]+/|(^|/)external/[^/]*[_~+][^/]*/`)
 
-// isDependency spares most files the regular expression, and the rest all but their end.
+// isDependency spares most files the regular expression.
 func isDependency(file string) bool {
-	const maxPath = 512
-	file = file[max(len(file)-maxPath, 0):]
+	file = pathEnd(file)
 	return (strings.Contains(file, "@v") || strings.Contains(file, "vendor/") || strings.Contains(file, "external/")) &&
 		dependencyFile.MatchString(file)
 }

@@ -158,8 +158,18 @@ func within(pkg, prefix string) bool {
 	return ok && (rest == "" || rest[0] == '/')
 }
 
+// pathEnd bounds the work on a path, which each row of a table searches.
+func pathEnd(file string) string {
+	const maxPath = 512
+	return file[max(len(file)-maxPath, 0):]
+}
+
 // fileInPackage finds an import path in a file's path, where a module's version may interrupt it.
 func fileInPackage(file, pkg string) bool {
+	file = pathEnd(file)
+	if host, _, _ := strings.Cut(pkg, "/"); !strings.Contains(file, host) {
+		return false
+	}
 	file = unvendored(file)
 	if before, version, ok := strings.Cut(file, "@"); ok {
 		_, after, _ := strings.Cut(version, "/")
