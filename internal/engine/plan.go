@@ -52,7 +52,7 @@ func save[T any](log *[]saved[T], at *T) *T {
 }
 
 func restore[T any](log []saved[T]) {
-	for i := len(log) - 1; i >= 0; i-- {
+	for i := range slices.Backward(log) {
 		*log[i].at = log[i].value
 	}
 }
