@@ -103,12 +103,14 @@ func (s *scanned) repeatedBy(attributes pcommon.Map) bool {
 	if !s.plain || attributes.Len() != s.count {
 		return false
 	}
-	i := 0
 	for key, value := range attributes.All() {
-		if a := &s.attributes[i]; a.key != key || a.source != "" && a.source != value.Str() {
+		i := 0
+		for i < s.count && s.attributes[i].key != key { // file_log gives them in any order
+			i++
+		}
+		if i == s.count || s.attributes[i].source != "" && s.attributes[i].source != value.Str() {
 			return false
 		}
-		i++
 	}
 	return true
 }

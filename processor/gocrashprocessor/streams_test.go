@@ -41,6 +41,7 @@ func TestWhichRecordsShareAStream(t *testing.T) {
 		"one file":               {plain, plain, true},
 		"two files":              {plain, sample{"a line", fields{"log.file.name": "b"}}, false},
 		"another attribute":      {plain, sample{"a line", fields{"log.file.name": "a", "order": 7}}, true},
+		"swapped values":         {sample{"x", fields{"hostname": "a", "appname": "b", "n": 1}}, sample{"x", fields{"hostname": "b", "appname": "a", "n": 1}}, false},
 		"another key":            {plain, sample{"a line", fields{"hostname": "a"}}, false},
 		"two pids as numbers":    {sample{"x", fields{"proc_id": 1}}, sample{"x", fields{"proc_id": 2}}, false},
 		"an empty name":          {sample{"x", fields{"appname": ""}}, sample{"x", fields{"appname": "shop"}}, false},

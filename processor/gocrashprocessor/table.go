@@ -6,32 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/otel-gocrash/gocrash/internal/engine"
 )
-
-// A stream is what one process wrote, for as long as it may be in a dump.
-type stream struct {
-	key  streamKey
-	lock chan struct{} // a channel, so that a wait can be given up
-
-	// The table's lock guards these.
-	users    int // who hold the lock or wait for it
-	place    *list.Element
-	pausedAt time.Time // zero unless it holds only what is paused or remembered
-
-	engine     *engine.Stream
-	sink       streamSink // of the change that is under way
-	linesPass  bool       // as with keep_original
-	tenant     tenant
-	shapes     shapes
-	remembered rememberedStarts
-	held       map[engine.Seq]*heldRecord
-	dumpsSize  int // bytes that its dumps' sinks hold
-	size       int // as last added to the table's
-	// idleDeferredUntil keeps its dumps from going idle while its sender waits, in nanoseconds since 1970.
-	idleDeferredUntil atomic.Int64
-}
 
 // filterSlots keeps false hits near 0.1% with 1,000 streams open.
 const filterSlots = 1 << 16
@@ -148,16 +123,6 @@ func (t *streamTable) acquireLongestPaused() *stream {
 	return nil
 }
 
-// tryLock needs the table's lock.
-func (s *stream) tryLock() bool {
-	if s.users > 0 {
-		return false
-	}
-	s.users++
-	s.lock <- struct{}{}
-	return true
-}
-
 func (t *streamTable) use(key streamKey, create func() *stream) *stream {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -175,8 +140,6 @@ func (t *streamTable) use(key streamKey, create func() *stream) *stream {
 	s.users++
 	return s
 }
-
-func (s *stream) unlock() { <-s.lock }
 
 func (t *streamTable) release(s *stream) {
 	s.unlock()
@@ -220,14 +183,7 @@ func (t *streamTable) unlist(s *stream) {
 
 // measure brings the table's size up to date with a stream that the caller has locked.
 func (t *streamTable) measure(s *stream) {
-	const overhead = 1536 // of the stream and its engine
-	size := 0
-	if !s.engine.Empty() {
-		size = overhead + s.engine.Size() + s.dumpsSize + s.remembered.sample.size
-	}
-	for _, held := range s.held {
-		size += held.copy.size
-	}
+	size := s.estimateSize()
 	t.size.Add(int64(size - s.size))
 	s.size = size
 }
