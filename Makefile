@@ -70,7 +70,7 @@ fuzz: ## Run each fuzz target for FUZZTIME
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' cmd connector converter crashlog internal parser processor | \
 	while IFS=': ' read -r file _ name; do \
 		echo "$$name in $${file%/*}"; \
-		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit; \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "./$${file%/*}" || exit; \
 	done
 
 bench: $(COLLECTOR) ## Measure gocrash beside its peers; BENCHFLAGS='-rows parse -rounds 3' picks

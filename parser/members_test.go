@@ -30,11 +30,11 @@ func TestAwaitedAddresses(t *testing.T) {
 		"main.callback(0xc000a0)|runtime.chanrecv(0xc000a0)":                                                            0,
 	} {
 		// The third goroutine follows a known stack, and takes the parser's shortcut.
-		var text string
+		var text strings.Builder
 		for id := 1; id <= 3; id++ {
-			text += goroutineText(id, "semacquire", strings.Split(calls+"|main.f(0x5)", "|")...)
+			text.WriteString(goroutineText(id, "semacquire", strings.Split(calls+"|main.f(0x5)", "|")...))
 		}
-		dump := parseOne(t, text)
+		dump := parseOne(t, text.String())
 		assert.Equal(t, want, dump.First.Goroutines[0].Awaits, calls)
 		require.Len(t, dump.Groups[0].Goroutines, 3)
 		for _, member := range dump.Groups[0].Goroutines {

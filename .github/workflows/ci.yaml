@@ -22,8 +22,8 @@ jobs:
       fail-fast: false
       matrix:
         targets:
-          - check-generated lint
-          - test demo
+          - check-generated lint check-api
+          - test test-newest-go demo
           - integration-deps test-integration
     steps:
       - uses: actions/checkout@v5
@@ -35,6 +35,7 @@ jobs:
           cache-dependency-path: |
             **/go.sum
             builder-config*.yaml
+      - uses: mamba-org/setup-micromamba@v2
       - if: contains(matrix.targets, 'lint')
         uses: golangci/golangci-lint-action@v9
         with: {version: v2.12.2, install-only: true}

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -180,6 +182,13 @@ func FuzzStream(f *testing.F) {
 			f.Add(fixture.Text, uint8(3))
 			f.Add(strings.Join(g.mix(g.platform(), [][]string{lines(fixture.Text), boom}), "\n"), uint8(g.IntN(256)))
 		}
+	}
+	forms, err := filepath.Glob("../../testdata/forms/*.log")
+	require.NoError(f, err)
+	for _, path := range forms {
+		text, err := os.ReadFile(path)
+		require.NoError(f, err)
+		f.Add(string(text), uint8(g.IntN(256)))
 	}
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
 		// A NUL stands for a newline inside a record.

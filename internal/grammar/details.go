@@ -1,6 +1,9 @@
 package grammar
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // signalDetails are the lines between a start and its first stack that describe a signal.
 var signalDetails = []string{"[signal SIG", "[signal 0x", "PC=0x", "signal arrived during ", "instruction bytes: "}
@@ -35,17 +38,12 @@ func isElision(text string) bool {
 }
 
 // registerNames lists the registers of all architectures but the numbered ones: r0, x5, t1, s11, a7.
-var registerNames = func() map[string]bool {
-	names := map[string]bool{}
-	for name := range strings.FieldsSeq(`
-		rax rbx rcx rdx rdi rsi rbp rsp rip rflags cs fs gs
-		eax ebx ecx edx edi esi ebp esp eip eflags
-		lr sp pc fault cpsr trap error oldmask fp ip
-		ctr link xer ccr lo hi ra gp tp`) {
-		names[name] = true
-	}
-	return names
-}()
+var registerNames = []string{
+	"rax", "rbx", "rcx", "rdx", "rdi", "rsi", "rbp", "rsp", "rip", "rflags", "cs", "fs", "gs",
+	"eax", "ebx", "ecx", "edx", "edi", "esi", "ebp", "esp", "eip", "eflags",
+	"lr", "sp", "pc", "fault", "cpsr", "trap", "error", "oldmask", "fp", "ip",
+	"ctr", "link", "xer", "ccr", "lo", "hi", "ra", "gp", "tp",
+}
 
 // CutRegister reads `rax    0xca`. Some architectures print a second one on the same line.
 func CutRegister(text string) (name string, value uint64, rest string, ok bool) {
@@ -56,7 +54,7 @@ func CutRegister(text string) (name string, value uint64, rest string, ok bool) 
 		return "", 0, "", false
 	}
 	numbered := len(name) > 1 && len(name) <= 3 && strings.IndexByte("rxtsa", name[0]) >= 0 && span(name[1:], isDigit) == len(name)-1
-	return name, value, rest, numbered || registerNames[name]
+	return name, value, rest, numbered || slices.Contains(registerNames, name)
 }
 
 func isRegisterLine(text string) bool {

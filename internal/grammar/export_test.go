@@ -3,6 +3,7 @@ package grammar
 // Tables lets a test take rows out.
 var Tables = map[string]any{
 	"telltales":       &telltales,
+	"registerNames":   &registerNames,
 	"signalDetails":   &signalDetails,
 	"runtimeNotes":    &runtimeNotes,
 	"trailers":        &trailers,

@@ -60,7 +60,11 @@ func compile(pattern string) anchor {
 	return a
 }
 
-func init() {
+func init() { index() }
+
+// index makes the masks and the anchors from the buckets.
+func index() {
+	byteMasks, nibbleMasks, anchors = [256]uint32{}, [window][2][16]byte{}, [len(buckets)][]anchor{}
 	for bucket, patterns := range buckets {
 		for _, pattern := range patterns {
 			a := compile(pattern)

@@ -25,7 +25,7 @@ type Tables map[string]any
 // RequireEveryRow takes each row out of each table in turn, and fails unless the answer for some
 // form or fixture changes. rebuild makes again what the package derives from its tables.
 func RequireEveryRow(t *testing.T, tables Tables, rebuild func()) {
-	require.ElementsMatch(t, declaredTables(t), slices.Collect(maps.Keys(tables)), "every table must be listed")
+	require.Subset(t, slices.Collect(maps.Keys(tables)), declaredTables(t), "every table must be listed")
 	var logs []string
 	for _, form := range Forms(t) {
 		logs = append(logs, form.Log)

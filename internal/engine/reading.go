@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+// A view is an entry as seen through a wrapper.
+type view struct {
+	*entry
+	line unwrap.Line // decoded under the wrapper's keys
+	unwrap.Match
+}
+
+// A reading is what a cursor makes of some views.
+type reading struct {
+	cursor grammar.Cursor
+	parts  []part
+	heard  []*view // they gave it its words
+}
+
+type part struct {
+	*view
+	token grammar.Token
+}
+
+func see(wrapper *unwrap.Wrapper, entries []*entry) []view {
+	views := make([]view, len(entries))
+	for i, e := range entries {
+		v := &views[i]
+		v.entry, v.line = e, wrapper.Within(&e.Line)
+		v.Match = wrapper.Match(&v.line)
+	}
+	return views
+}
+
+// read steps a cursor through views[from:], as far as they fit. Where one dump ends, it either stops, or begins again.
+func read(views []view, from int, worst unwrap.Fit, again bool) reading {
+	r := reading{parts: make([]part, 0, min(len(views), 8))}
+	for i := from; i < len(views); i++ {
+		v := &views[i]
+		if !r.admits(v, worst, again) {
+			continue
+		}
+		var token grammar.Token
+		verdict := r.step(v, &token)
+		if verdict == grammar.End || verdict == grammar.Next {
+			if !again {
+				break
+			}
+			r = reading{parts: r.parts[:0]}
+			verdict = r.step(v, &token)
+		}
+		if !verdict.Taken() {
+			continue
+		}
+		if len(r.parts) == 0 {
+			r.findWords(v, views[:i], &token)
+		}
+		r.parts = append(r.parts, part{v, token})
+	}
+	return r
+}
+
+// admits reports whether a line may be read. A start, and the lines below it, may lack the
+// innermost part of their stack's prefix.
+func (r *reading) admits(v *view, worst unwrap.Fit, again bool) bool {
+	if v.Fit != unwrap.Partial || worst != unwrap.Partial {
+		return v.Fit <= min(worst, unwrap.Counted)
+	}
+	_, isStart := grammar.FindStart(v.Text)
+	return isStart || v.line.Lead != nil || !again || len(r.parts) > 0 && r.parts[0].Fit == unwrap.Partial && !r.cursor.InStack()
+}
+
+func (r *reading) step(v *view, token *grammar.Token) grammar.Verdict {
+	lead := v.line.Lead
+	switch {
+	case lead != nil && len(r.parts) == 0:
+		r.cursor.Begin(lead.Start, token)
+		return grammar.Part
+	case lead != nil && (lead.Whole || !r.cursor.Confirmed()):
+		return grammar.Next
+	default:
+		return stepFirst(&r.cursor, &v.line, v.Text, token)
+	}
+}
+
+// endsWith reports whether the reading has taken a position. Any log line may end in one, so the
+// line before it must share its whole wrapper, unless the position begins the reading.
+func (r *reading) endsWith(position *entry) bool {
+	n := len(r.parts)
+	return n > 0 && r.parts[n-1].entry == position && r.parts[n-1].token.Distinctive() && (n == 1 || r.parts[n-2].Fit != unwrap.Partial)
+}
+
+// isLed reports whether the reading begins with a start, and not with its stack.
+func (r *reading) isLed() bool { return len(r.parts) > 0 && r.parts[0].token.Role == grammar.RoleStart }
+
+// findWords lets the cursor take words from the source's lines before its first.
+func (r *reading) findWords(first *view, before []view, token *grammar.Token) {
+	var (
+		asked []*view
+		texts []string
+	)
+	words := r.cursor.LookBack(token, first.line.Said(r.cursor.Head(first.Text)), func(yield func(grammar.Said) bool) {
+		for i := range slices.Backward(before) {
+			v := &before[i]
+			if v.use != unused || v.Fit == unwrap.Renamed || v.Fit == unwrap.Elsewhere {
+				continue
+			}
+			said := v.line.Said(v.Text)
+			if v.Fit == unwrap.Across && !carriesAcross(said, token) {
+				continue
+			}
+			if asked, texts = append(asked, v), append(texts, grammar.CutLabel(said.Text)); !yield(said) {
+				return
+			}
+		}
+	})
+	for i, v := range slices.Backward(asked) {
+		if texts[i] != "" && strings.Contains(words, texts[i]) {
+			r.heard = append(r.heard, v)
+		}
+	}
+}
+
+// carriesAcross reports whether a line on the process's other output may give its words to a dump that begins with token.
+func carriesAcross(said grammar.Said, token *grammar.Token) bool {
+	if said.Level >= grammar.LevelPanic {
+		return token.Role == grammar.RoleStart
+	}
+	_, startsItsOwn := grammar.FindStart(said.Text)
+	return said.Logged && grammar.IsMention(said.Text) && !startsItsOwn
+}
