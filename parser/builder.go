@@ -165,7 +165,7 @@ func (b *builder) closeSection() {
 	case headerlessSection:
 		// Without a position, it was a line of the message that looked like a call.
 		if stack := leaf.stack(); !b.hasFirst && slices.ContainsFunc(stack.Frames, func(f Frame) bool { return f.File != "" }) {
-			b.dump.First, b.hasFirst = Group{Stack: stack}, true
+			b.dump.First, b.hasFirst = Group{Stack: innermostFirst(stack)}, true
 		}
 	case accessSection:
 		b.dump.Accesses[len(b.dump.Accesses)-1].Stack = leaf.stack()
@@ -179,6 +179,17 @@ func (b *builder) closeSection() {
 	case noSection, asideSection:
 	}
 	b.section = noSection
+}
+
+func innermostFirst(stack Stack) Stack {
+	functions := make([]string, len(stack.Frames))
+	for i, f := range stack.Frames {
+		functions[i] = f.Function
+	}
+	if grammar.IsOutermostFirst(functions) {
+		slices.Reverse(stack.Frames)
+	}
+	return stack
 }
 
 func (b *builder) closeGoroutine(leaf *node, whole bool) {

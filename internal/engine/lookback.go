@@ -63,7 +63,7 @@ func (p *Plan) confirm(t *track) *track {
 	wrapper := t.wrapper
 	views := see(&wrapper, inOrder(append(earlier, t.lines...)))
 	from := slices.IndexFunc(views, func(v view) bool { return v.entry == first })
-	if t.loose {
+	if _, isPosition := grammar.PositionEnd(views[from].Text); t.loose && !isPosition {
 		views[from].Text = first.Text // its prefix may be its own words
 	}
 	var best reading

@@ -77,7 +77,8 @@ func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isE
 				r.parts[i].token.Mute()
 			}
 			return t, false
-		case fit == unwrap.Across && r.cursor.Echoes(&t.cursor):
+		case fit == unwrap.Across && r.cursor.Echoes(&t.cursor),
+			t.state == sealed && r.parts[0].number == t.lastLine+1 && r.cursor.Repeats(&t.cursor):
 			isEcho = true
 		case t.state == sealed && fit != unwrap.Across && r.cursor.Confirmed():
 			p.close(t, Complete)

@@ -34,6 +34,7 @@ const (
 	nested       // it has a second value
 	raisedAgain  // a value was marked as recovered
 	announced    // the words before the stack speak of a panic
+	faulted      // they hold a value with which only the runtime panics
 	complaint    // they are a logger's record of an error
 	secondThread // it is a second thread's, and so has joined the first one's dump
 	afterFatal   // it is the signal with which a logger's Fatal exits
@@ -54,6 +55,7 @@ const (
 	registers
 	repeating // after "-----"
 	libraryFrames
+	rewritten // frames are numbered or on one line, as those libraries print them that may leave out the runtime's
 	positioned
 	positionFirst
 	addresses   // gin's "(0x4a1b2c)"
@@ -116,7 +118,7 @@ func IsPanicFrame(function, file string) bool {
 
 // isProvedBy reports whether a frame confirms the start, if forms with that proof take such a frame.
 func (c *Cursor) isProvedBy(least proof) bool {
-	return forms[c.form].proof >= least || c.has(throughPanic) && (c.has(belowPanic) || c.has(announced) || c.form == FormPanic)
+	return forms[c.form].proof >= least || c.has(faulted|rewritten) || c.has(throughPanic) && (c.has(belowPanic) || c.has(announced) || c.form == FormPanic)
 }
 
 // isHandledError reports whether the lines so far are a logger's error with the stack of its caller.
@@ -151,7 +153,7 @@ func (c *Cursor) kindByEvidence() Kind {
 		return LogFatal
 	case c.has(viaLastResort):
 		return Panic
-	case c.has(throughPanic), byForm == Panic && c.has(libraryFrames):
+	case c.has(throughPanic), c.has(faulted | rewritten), byForm == Panic && c.has(libraryFrames):
 		return RecoveredPanic
 	default:
 		return StackDump
@@ -221,6 +223,12 @@ func (c *Cursor) Echoes(death *Cursor) bool {
 	value, _ := CutRecovered(death.message)
 	return !forms[c.form].runtime && c.kind != LogFatal && death.kind == Panic && !death.has(paused) &&
 		(death.has(raisedAgain) || c.loggedBeforePanic()) && c.tellsOf(value)
+}
+
+// Repeats reports whether the dump may be the stack that a console logger prints below a record
+// which has the same panic's stack in a field.
+func (c *Cursor) Repeats(record *Cursor) bool {
+	return c.form == FormFrames && c.kind == RecoveredPanic && record.kind == RecoveredPanic
 }
 
 // tellsOf reports whether the dump's message is a logger's report of a panic with this value.

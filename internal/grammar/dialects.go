@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,11 @@ var dialects = []func(text string) (frameLine, bool){
 // frameMarks stand before a frame's line, and so do numbers.
 var frameMarks = []string{"|", "│", "->", "-", "*", "at"}
 
+// IsFrameMark reports whether a word is one that libraries put before each frame.
+func IsFrameMark(word string) bool {
+	return slices.ContainsFunc(frameMarks, func(mark string) bool { return word == mark || len(mark) == 1 && strings.Trim(word, mark) == "" })
+}
+
 // culpritArrow is how chi marks the frame that panicked. It leaves out the runtime's panic.
 const culpritArrow = "->"
 
@@ -44,19 +50,19 @@ func cutMarks(text string) string {
 	for {
 		word, rest := cutWord(text)
 		number := strings.Trim(word, "#[]().:")
-		isMark := number != "" && span(number, isDigit) == len(number)
-		for _, mark := range frameMarks {
-			isMark = isMark || word == mark || len(mark) == 1 && strings.Trim(word, mark) == ""
-		}
-		if !isMark || rest == "" {
+		isNumber := number != "" && span(number, isDigit) == len(number)
+		if rest == "" || !isNumber && !IsFrameMark(word) {
 			return text
 		}
 		text = rest
 	}
 }
 
-// functionAlone reads zap's and pkg/errors' `main.(*T).M`.
-func functionAlone(text string) (frameLine, bool) { return frameLine{function: text}, isBareName(text) }
+// functionAlone reads zap's and pkg/errors' `main.(*T).M`, and errorx's `main.f()`.
+func functionAlone(text string) (frameLine, bool) {
+	name := strings.TrimSuffix(text, "()")
+	return frameLine{function: name}, isBareName(name)
+}
 
 // positionAlone reads `/src/main.go:42`.
 func positionAlone(text string) (frameLine, bool) {
@@ -75,6 +81,9 @@ func functionThenPosition(text string) (frameLine, bool) {
 		if i := strings.Index(text[file:], joint); i > len("C") {
 			file += i + 1
 		}
+	}
+	if strings.HasSuffix(strings.TrimRight(text[:file], " \t"), ":") && text[file-1] != ':' {
+		return frameLine{}, false // "app.web: " is a platform's tag
 	}
 	p, ok := parsePosition(strings.TrimRight(text[file:], ")]"))
 	function, isFunction := readFunction(strings.TrimSuffix(strings.TrimRight(text[:file], " \t([@:|-"), " at"))
@@ -145,6 +154,7 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 		return Part
 	case ok && !c.lostTouch():
 		c.note(throughPanic|belowPanic, strings.HasPrefix(text, culpritArrow))
+		c.note(rewritten, f.function != "" && (f.file != "" || isDigit(text[0]) && bare != text))
 		c.takeLibraryFrame(f, t)
 		return Part
 	case parseHeader(text, &t.Header) && t.Header.End > 0 && !c.has(settled) && c.form != FormFrames:
@@ -198,6 +208,24 @@ func (c *Cursor) takeLibraryFrame(f frameLine, t *Token) {
 	}
 }
 
+// IsOutermostFirst reports whether a library lists the functions of a stack in the order of their calls.
+func IsOutermostFirst(functions []string) bool {
+	isEntry := func(name string) bool {
+		return name == "runtime.goexit" || name == "runtime.main" || name == "main.main"
+	}
+	at := slices.IndexFunc(functions, func(name string) bool { return IsPanicFrame(name, "") })
+	switch {
+	case len(functions) == 0 || isEntry(functions[len(functions)-1]):
+		return false
+	case at < 0 || at == len(functions)-1:
+		return isEntry(functions[0])
+	default:
+		// The runtime calls its panic, and that calls the closure that a function further out has deferred.
+		deferrer, _, isClosure := strings.Cut(functions[at+1], ".func")
+		return isEntry(functions[0]) || slices.Contains(functions[:at], "runtime.sigpanic") || isClosure && slices.Contains(functions[:at], deferrer)
+	}
+}
+
 // isBottom matches the file of runtime.goexit.
 func isBottom(file string) bool {
 	return strings.HasSuffix(file, ".s") && strings.Contains(file, "asm_")
@@ -206,7 +234,7 @@ func isBottom(file string) bool {
 // endsHeaderless reports whether a line ends a stack that has no header. Nothing else tells its
 // frames from those of the next record, so a record that could have a stack ends it.
 func (c *Cursor) endsHeaderless(text string) bool {
-	if forms[c.form].runtime && c.kind != RecoveredPanic || c.phase >= inRace {
+	if forms[c.form].runtime && c.kind != RecoveredPanic || c.phase >= inRace || c.form == FormRecord {
 		return false
 	}
 	return IsMention(text) || IsLogLine(text) && (c.last == afterBottom || !c.has(confirmed) || ReadLog(text).Level >= LevelWarn)

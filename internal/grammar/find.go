@@ -60,7 +60,8 @@ func PositionEnd(line string) (end int, ok bool) {
 		return len(line), ok
 	}
 	for hasAnyPrefix(p.tail, positionDetails) {
-		_, p.tail, _ = CutHex(p.tail[strings.Index(p.tail, "0x"):])
+		_, digits, _ := strings.Cut(p.tail, "0x")
+		p.tail = digits[span(digits, isHex):]
 	}
 	return len(indent) + len(text) - len(p.tail), ok
 }

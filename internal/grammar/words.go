@@ -75,6 +75,7 @@ func (c *Cursor) takeWords(head Said, before iter.Seq[Said], t *Token) string {
 	}
 	c.note(complaint, found.Level == LevelError)
 	c.note(announced, IsMention(found.Text))
+	c.note(faulted, strings.Contains(found.Text, runtimeError))
 	if c.hearsay = found.Text; c.has(announced) && found.Logged {
 		t.say(NewMessage, found.Text)
 	}
@@ -98,8 +99,8 @@ func wordsIn(head Said, before iter.Seq[Said]) Said {
 	return head
 }
 
-func wordsAbove(before iter.Seq[Said]) Said {
-	var lines []Said // the nearest first
+// linesAbove returns the lines that may be a stack's words, the nearest first.
+func linesAbove(before iter.Seq[Said]) (lines []Said) {
 	records := 0
 	for said := range before {
 		if said.Text = CutLabel(said.Text); said.Text == "" || IsFrame(said.Text) && !said.Logged && len(lines) > 0 {
@@ -112,6 +113,11 @@ func wordsAbove(before iter.Seq[Said]) Said {
 			break
 		}
 	}
+	return lines
+}
+
+func wordsAbove(before iter.Seq[Said]) Said {
+	lines := linesAbove(before)
 	// A mention, or else a logger's complaint, is the first line of the message. Else the nearest line is.
 	record := slices.IndexFunc(lines, func(s Said) bool { return s.Logged })
 	first := slices.IndexFunc(lines, func(s Said) bool { return IsMention(s.Text) || HoldsRuntimeError(s.Text) })

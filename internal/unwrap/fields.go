@@ -121,7 +121,8 @@ func jsonList(s string, i int) (value string, next int) {
 // tell them apart, whatever their keys. next is -1 for any other object.
 func jsonFrame(s string, i int) (frame string, next int) {
 	const maxFrame = 4096
-	object, _, closed := strings.Cut(s[i+1:min(len(s), i+maxFrame)], "}")
+	// A runtime.Frame has an empty object in it.
+	object, _, closed := strings.Cut(strings.ReplaceAll(s[i+1:min(len(s), i+maxFrame)], ":{}", `:""`), "}")
 	if !closed || strings.Contains(object, "{") {
 		return "", -1
 	}
@@ -130,6 +131,7 @@ func jsonFrame(s string, i int) (frame string, next int) {
 		switch name, _, _ := strings.Cut(field.Value, ":"); {
 		case strings.HasSuffix(name, ".go") || strings.HasSuffix(name, ".s") || strings.Contains(field.Value, ".go:"):
 			file = field.Value
+		case field.Value == "":
 		case strings.Trim(field.Value, "0123456789") == "":
 			if line == "" || strings.Contains(strings.ToLower(field.Key), "line") {
 				line = ":" + field.Value
@@ -184,7 +186,8 @@ func logfmtFields(s string) record {
 		if strings.HasPrefix(s, `"`) || strings.HasPrefix(s, `[{"`) || strings.HasPrefix(s, `["`) {
 			field.Value, end = jsonValue(s, 0)
 		}
-		if field.escaped = end >= 0; !field.escaped {
+		// A logger that escapes nothing may have a quote inside the value.
+		if field.escaped = end >= 0 && (end == len(s) || !isAlphanumeric(s[end])); !field.escaped {
 			end = unquotedEnd(field.Key, s)
 			field.Value = strings.TrimRight(s[:end], " \t")
 		}

@@ -54,6 +54,9 @@ func isInValue(pairs string) bool {
 // Said reads a line of any logger: JSON, logfmt, klog or plain text.
 func Said(line string) grammar.Said {
 	line = clean(line)
+	if fields := jsonMember(line); fields != nil {
+		return grammar.Said{Text: fields.said("", "", "").Text}
+	}
 	outer, fields := findRecord(line)
 	plain := grammar.ReadLog(line)
 	// A shipper may have put the logger's record into an object of its own.
@@ -68,6 +71,14 @@ func Said(line string) grammar.Said {
 	}
 	said.Logged = plain.Logged || at >= 0
 	return said
+}
+
+// jsonMember reads a line of an indented object, such as `"error": "no disk",`.
+func jsonMember(line string) record {
+	if line = strings.TrimSpace(line); !strings.HasPrefix(line, `"`) || !strings.HasPrefix(line[quotedEnd(line, 1):], `": `) {
+		return nil
+	}
+	return jsonFields(line)
 }
 
 func lastName(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
@@ -119,13 +130,14 @@ func wordsBefore(outer string) string {
 // before the record, and head before the stack in that field.
 func (r record) said(outer, key, head string) grammar.Said {
 	said := grammar.Said{Level: r.level(key), Logged: true}
+	logger, parent := r.logger(key), key[:len(key)-len(lastName(key))]
+	message, hasMessage := r.find(logger, messageKeys...)
+	// A console format has its level and words before its fields. Before any other record stands only a platform's prefix.
 	if said.Level == grammar.LevelNone {
 		said.Level = grammar.ReadLog(outer).Level
-	}
-	logger, parent := r.logger(key), key[:len(key)-len(lastName(key))]
-	message, ok := r.find(logger, messageKeys...)
-	if !ok {
-		message = wordsBefore(outer)
+		if !hasMessage && !slices.Contains(messageKeys, strings.ToLower(key)) {
+			message = wordsBefore(outer)
+		}
 	}
 	parts := []string{message, grammar.CutLabel(head)}
 	for _, object := range []string{logger, parent} {

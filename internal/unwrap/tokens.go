@@ -97,7 +97,7 @@ var channels = []string{"stdout", "stderr", "OUT", "ERR"}
 func kindOf(s string, t token) kind {
 	before, text := s[:t.start], s[t.start:t.end]
 	switch {
-	case text == "" || !isAlphanumeric(text[0]):
+	case text == "" || !isAlphanumeric(text[0]) || grammar.IsFrameMark(text):
 		return mark
 	case slices.Contains(channels, text):
 		return channel
@@ -129,19 +129,24 @@ func compare(sample string, a token, line string, b token) Fit {
 	case ours == theirs && (ours == moment || ours == logger), grammar.LevelOf(was) != grammar.LevelNone && grammar.LevelOf(is) != grammar.LevelNone:
 		return Same
 	case a.number && b.number:
-		if ours == moment || theirs == moment {
-			return Same
-		}
-		if ours == counter {
-			return Counted
-		}
-		return Renamed
+		return compareNumbers(ours, theirs)
 	case ours == name && theirs == name && stem(was) == stem(is):
 		return Renamed
 	case ours == moment || ours == logger:
 		return Partial
 	default:
 		return Elsewhere
+	}
+}
+
+func compareNumbers(ours, theirs kind) Fit {
+	switch {
+	case ours == moment || theirs == moment:
+		return Same
+	case ours == counter:
+		return Counted
+	default:
+		return Renamed
 	}
 }
 
