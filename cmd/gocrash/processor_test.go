@@ -63,7 +63,7 @@ func TestTheCommandAgreesWithTheProcessor(t *testing.T) {
 			for _, own := range []string{keyFile, keyLine, keyStacks, record.End} {
 				delete(fields, own)
 			}
-			if f.Name == "multiline" { // the receiver drops the value's blank line
+			if f.Name == "multiline" || f.Name == "ginkgo-nil" { // the receiver drops the value's blank line
 				delete(fields, record.ExceptionMessage)
 			}
 			assert.Subset(t, want[i], fields, f.String())

@@ -24,6 +24,7 @@ type style struct {
 	dies       bool // the process ends with the panic
 	onStdout   bool // the logger's record is on standard output, and the death on standard error
 	shortNames bool // functions are printed without their import paths, or not at all
+	hidesPanic bool // it leaves out the runtime's frames, so only a runtime error can be told from a handled one
 	likeOthers bool // its handled error would only repeat another style's
 }
 
@@ -35,12 +36,15 @@ var styles = map[string][]style{
 		{name: "log-quoted", likeOthers: true},
 		{name: "log-print-stack", likeOthers: true},
 		{name: "log-callers", likeOthers: true},
+		{name: "log-at-frames", likeOthers: true},
+		{name: "log-indented-json", likeOthers: true},
 		{name: "log-repanic", dies: true, likeOthers: true},
 		{name: "slog-default"},
 		{name: "slog-text"},
 		{name: "slog-json"},
 		{name: "slog-json-bytes"},
 		{name: "slog-json-lines"},
+		{name: "slog-json-frames"},
 		{name: "slog-json-group"},
 		{name: "logrus-text"},
 		{name: "logrus-color"},
@@ -54,9 +58,11 @@ var styles = map[string][]style{
 		{name: "hclog-field"},
 		{name: "zap-production"},
 		{name: "zap-development"},
+		{name: "zap-development-field", likeOthers: true},
 		{name: "zap-color"},
 		{name: "zap-production-repanic", dies: true, onStdout: true, likeOthers: true},
 		{name: "zap-development-repanic", dies: true, onStdout: true, likeOthers: true},
+		{name: "charm-log"},
 	},
 	"stacks": {
 		{name: "pkg-errors"},
@@ -80,6 +86,9 @@ var styles = map[string][]style{
 		{name: "gqlgen", likeOthers: true},
 		{name: "grpc"},
 		{name: "grpc-handler"},
+		{name: "gorilla"},
+		{name: "restful", shortNames: true, likeOthers: true},
+		{name: "graphql-go", likeOthers: true},
 	},
 	"lambda": {{name: "lambda", dies: true, shortNames: true}},
 	"temporal": {
@@ -88,6 +97,16 @@ var styles = map[string][]style{
 		{name: "temporal-activity"},
 		{name: "temporal-activity-json"},
 	},
+	"jobs": {{name: "cron"}, {name: "watermill"}},
+	"traces": {
+		{name: "oops", shortNames: true, hidesPanic: true},
+		{name: "oops-json", shortNames: true, hidesPanic: true},
+		{name: "goframe", hidesPanic: true},
+		{name: "eris", shortNames: true},
+		{name: "eris-json", shortNames: true},
+		{name: "errorx"},
+	},
+	"terminal": {{name: "bubbletea", likeOthers: true}},
 }
 
 func library(pkg string) Program { return Program{module: libraries.module, pkg: "./" + pkg} }
@@ -119,6 +138,9 @@ func (s style) cases(p Program) []Case {
 		byRuntime.Function, byShop.Function = Unknown, Unknown
 	}
 	cases := []Case{run("nil", one(byRuntime), ordinary...), run("value", one(byShop), ordinary...)}
+	if s.hidesPanic {
+		cases[1].Want = nil
+	}
 	if !s.likeOthers {
 		cases = append(cases, run("handled", nil, shopOpens, shopGoesOn))
 	}
@@ -189,8 +211,11 @@ func toolCases() []Case {
 		return Case{
 			Name: name, Program: Program{module: libraries.module, pkg: "gotest.tools/gotestsum", runsGo: true},
 			Args:     strings.Fields("--junitfile=/dev/stdout --format=none --hide-summary=all -- -vet=off -run=" + test + " ./suite"),
-			Ordinary: words("<testsuites", "</testsuites>"), Want: want,
+			Ordinary: words("testsuites tests=", "/testsuites"), Want: want,
 		}
+	}
+	spec := func(name, focus string, want []Answer) Case {
+		return Case{Name: name, Program: libraryTest("specs"), Args: words("-ginkgo.focus=" + focus), Ordinary: words("Running Suite", "Ran 1 of 2"), Want: want}
 	}
 	return []Case{
 		leak("goleak-main", "TestLeak", leaked),
@@ -201,6 +226,8 @@ func toolCases() []Case {
 		lock("timeout"),
 		junit("junit-nil", "TestTotal", one(nilOrder(parser.Panic))),
 		junit("junit-handled", "TestStock", nil),
+		spec("ginkgo-nil", "total", one(nilOrder(parser.RecoveredPanic))),
+		spec("ginkgo-handled", "stock", nil),
 	}
 }
 

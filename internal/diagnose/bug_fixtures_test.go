@@ -43,6 +43,7 @@ var sameBugs = []struct {
 	{regexp.MustCompile(`^panic-nil$`), "panic-nil"},
 	// The limits that docs/bugs.md states: the log lacks the function's package, or the error gains words.
 	{regexp.MustCompile(`^(?:lambda|zerolog-.*-frames)-(nil|value)$`), "short names "},
+	{regexp.MustCompile(`^(restful|oops|eris)-.*(nil|value)$`), "other short names "},
 	{regexp.MustCompile(`^cockroach-errors-.*value$`), "wrapped error"},
 	// Two bugs of testdata/libraries/shop, as each library reports them.
 	{regexp.MustCompile(`-(nil|value)$`), "shop "},

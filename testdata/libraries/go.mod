@@ -13,11 +13,13 @@ require (
 	github.com/gin-gonic/gin v1.12.0
 	github.com/go-chi/chi/v5 v5.5.0
 	github.com/gofiber/fiber/v3 v3.7.0
+	github.com/gogf/gf/v2 v2.10.7
 	github.com/golang/glog v1.2.5
 	github.com/gorilla/handlers v1.5.2
 	github.com/graph-gophers/graphql-go v1.11.1
 	github.com/grpc-ecosystem/go-grpc-middleware/v2 v2.3.4
 	github.com/hashicorp/go-hclog v1.6.3
+	github.com/joomcode/errorx v0.8.0
 	github.com/labstack/echo/v4 v4.16.6
 	github.com/onsi/ginkgo/v2 v2.34.0
 	github.com/pkg/errors v0.9.1

@@ -22,6 +22,7 @@ func init() {
 	styles["slog-json-lines"] = withSlog(json, func(v any) []any {
 		return []any{"err", v, "stack", strings.Split(string(debug.Stack()), "\n")}
 	})
+	styles["slog-json-frames"] = withSlog(json, func(v any) []any { return []any{"err", v, "frames", callers()} })
 	styles["slog-json-group"] = withSlog(json, func(v any) []any {
 		return []any{slog.Group("exception", "type", fmt.Sprintf("%T", v), "message", fmt.Sprint(v), "stacktrace", string(debug.Stack()))}
 	})

@@ -26,6 +26,7 @@ func init() {
 			}
 		}
 		styles[name] = run(report)
+		styles[name+"-field"] = run(func(v any) { log.Error("job failed", zap.Any("error", v), zap.Stack("stack")) })
 		styles[name+"-repanic"] = run(func(v any) { report(v); panic(v) })
 	}
 }
