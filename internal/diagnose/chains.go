@@ -45,7 +45,7 @@ func (lg *lockGraph) patterns() []Pattern {
 		if c == nil {
 			continue
 		}
-		i := slices.IndexFunc(instances, func(known *chain) bool { return known.has(c.links[0].lock) })
+		i := slices.IndexFunc(instances, func(known *chain) bool { return known.shares(c.links[0]) })
 		if i < 0 {
 			i, instances = len(instances), append(instances, c)
 		}
@@ -183,8 +183,11 @@ func (lg *lockGraph) isUnlocking() bool {
 
 var unlockCalls = setOf([]string{"sync.(*Mutex).Unlock", "sync.(*RWMutex).Unlock", "sync.(*RWMutex).RUnlock"})
 
-func (c *chain) has(l *lock) bool {
-	return slices.ContainsFunc(c.links, func(k link) bool { return k.lock == l })
+// shares reports whether a link's lock or holder is in the chain.
+func (c *chain) shares(other link) bool {
+	return slices.ContainsFunc(c.links, func(k link) bool {
+		return k.lock == other.lock || k.actor != nil && k.actor == other.actor && k.count == 1
+	})
 }
 
 func (c *chain) weakest() link {
@@ -218,19 +221,19 @@ func (lg *lockGraph) pattern(c *chain) Pattern {
 	switch c.finding {
 	case LockCycle:
 		for _, k := range c.links {
-			p.Chain = append(p.Chain, lg.holder(k, names[k.lock], waitFor(k.request, names[k.wants])))
+			p.Chain = append(p.Chain, k.party(names[k.lock], waitFor(k.request, names[k.wants])))
 			p.Blamed = append(p.Blamed, parser.Stack{Frames: k.Frames[k.frame:], Creator: k.Creator})
 			// A reader waits only because a writer came first.
 			if writer := lg.pendingWriter(k.wants); writer != nil && k.request == toRead {
-				p.Chain = append(p.Chain, lg.waiter(writer, names[k.wants]))
+				p.Chain = append(p.Chain, writer.waitingFor(names[k.wants]))
 			}
 		}
 	case BlockedHolder:
 		waits := cmp.Or(string(waitOf(first.Group)), "in a system call")
-		p.Chain = []Party{lg.holder(first, names[first.lock], waits), lg.waiter(waiter, names[first.lock])}
+		p.Chain = []Party{first.party(names[first.lock], waits), waiter.waitingFor(names[first.lock])}
 		p.Blamed = []parser.Stack{first.Stack}
 	default:
-		p.Chain = []Party{lg.waiter(waiter, names[first.lock])}
+		p.Chain = []Party{waiter.waitingFor(names[first.lock])}
 		p.Blamed = []parser.Stack{{Frames: []parser.Frame{c.exits[0].TakenAt}}}
 	}
 
@@ -252,8 +255,8 @@ func (lg *lockGraph) pattern(c *chain) Pattern {
 	return p
 }
 
-func (lg *lockGraph) holder(k link, holds, waits string) Party {
-	party := Party{Group: k.Group, Goroutine: k.ID, Holds: holds, HoldsIn: k.holdsIn(), Waits: waits, WaitsAt: lg.where(k.Group)}
+func (k link) party(holds, waits string) Party {
+	party := Party{Group: k.Group, Goroutine: k.ID, Holds: holds, HoldsIn: k.holdsIn(), Waits: waits, WaitsAt: k.place}
 	if k.orIn.Function != party.WaitsAt.Function && k.orIn.Function != party.HoldsIn.Function {
 		party.OrIn = k.orIn
 	}
@@ -263,6 +266,6 @@ func (lg *lockGraph) holder(k link, holds, waits string) Party {
 	return party
 }
 
-func (lg *lockGraph) waiter(a *actor, lock string) Party {
-	return Party{Group: a.Group, Goroutine: a.ID, Waits: waitFor(a.request, lock), WaitsAt: lg.where(a.Group)}
+func (a *actor) waitingFor(lock string) Party {
+	return Party{Group: a.Group, Goroutine: a.ID, Waits: waitFor(a.request, lock), WaitsAt: a.place}
 }

@@ -126,7 +126,7 @@ func (e *examination) lockContention() []Pattern {
 		share = ", " + strconv.Itoa(inGroup) + " of them"
 	}
 	sentence := fmt.Sprintf("%d goroutines wait for a mutex%s in %s%s%s.",
-		largest.count, share, Located(e.where(g.Group)), startedBy(g.Group), forUpTo(largest.maxWait))
+		largest.count, share, Located(g.place), startedBy(g.Group), forUpTo(largest.maxWait))
 	return []Pattern{{Finding: LockContention, Sentence: sentence, Groups: groupsOf(append([]*actor{g}, largest.waiters...)), Blamed: []parser.Stack{g.Stack}}}
 }
 

@@ -14,7 +14,7 @@ type strength uint8
 const (
 	noClaim  strength = iota
 	nearby            // it is in the file that uses the lock, or holds a lock that could be any
-	related           // it was given the lock's object, or holds such a lock on some paths
+	related           // it was given the lock's object
 	circular          // it would have to wait for itself, or for another lock of the same kind
 	likely            // it is in a method of the lock's object, or holds such a lock
 	shown             // the dump shows that its function takes the lock, or the source that it holds this one on some paths
@@ -94,6 +94,7 @@ func (lg *lockGraph) choose(l *lock, claims []claim) claim {
 	// Two or three objects of a kind that hang more likely wait for each other than each for itself.
 	claims = prefer(claims, func(c claim) bool { return several && len(lg.ofKind[l.kind]) <= 3 && (c.exact || c.wants != l) })
 	claims = prefer(claims, func(c claim) bool { return several && c.isKin(l.waiters[0]) })
+	claims = prefer(claims, func(c claim) bool { return c.hold != nil && c.hold.Certain })
 	// The holder has been where it is for as long as the others have waited, give or take a collection.
 	claims = prefer(claims, func(c claim) bool { return (c.Wait - l.maxWait).Abs() <= 2*time.Minute })
 	if best.hold != nil && best.hold.Shared && best.strength >= likely {

@@ -25,7 +25,8 @@ func (lg *lockGraph) readHolder(l *lock, wanted LockName) verdict {
 		for i := range a.reading.Holds {
 			c := readClaim(l, wanted, a, &a.reading.Holds[i])
 			claimed = claimed || c.strength > circular || c.strength != noClaim && a.wants == nil
-			if c.strength > best.strength && c.hold.Shared == shared {
+			// A Locker that is set in several places may be either side of an RWMutex.
+			if c.strength > best.strength && (c.hold.Shared == shared || len(c.hold.Classes) > 2) {
 				best = c
 			}
 		}
@@ -67,10 +68,8 @@ func readClaim(l *lock, wanted LockName, a *actor, h *Hold) claim {
 		c.strength = nearby
 	case a.wants != nil && a.wants.kind == l.kind:
 		c.strength = circular
-	case h.Certain:
-		c.strength = likely
 	default:
-		c.strength = related
+		c.strength = likely
 	}
 	return c
 }

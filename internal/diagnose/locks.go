@@ -185,17 +185,17 @@ func (lg *lockGraph) findObjects() {
 	}
 }
 
-// commonestWaiter returns a waiter from the group that has the most, and how many that is.
+// commonestWaiter returns a waiter from the place that has the most, and how many that is.
 func (l *lock) commonestWaiter() (*actor, int) {
-	counts := map[*post]int{}
+	counts := map[parser.Frame]int{}
 	commonest := l.waiters[0]
 	for _, a := range l.waiters {
-		counts[a.post] += a.count
-		if counts[a.post] > counts[commonest.post] {
+		counts[a.place] += a.count
+		if counts[a.place] > counts[commonest.place] {
 			commonest = a
 		}
 	}
-	return commonest, counts[commonest.post]
+	return commonest, counts[commonest.place]
 }
 
 // groupsOf returns the groups of some actors, each once.

@@ -25,8 +25,9 @@ const (
 type post struct {
 	*parser.Group
 	request request
-	caller  int      // the frame that asked for the lock
-	traits  []traits // for each frame
+	caller  int          // the frame that asked for the lock
+	place   parser.Frame // where a person would say that it is
+	traits  []traits     // for each frame
 	reading Reading
 }
 
@@ -58,7 +59,7 @@ type actor struct {
 }
 
 func (lg *lockGraph) addGroup(g *parser.Group) {
-	p := &post{Group: g, traits: make([]traits, len(g.Frames)), reading: lg.read(g)}
+	p := &post{Group: g, place: lg.where(g), traits: make([]traits, len(g.Frames)), reading: lg.read(g)}
 	p.request, p.caller = requestOf(g)
 	for i, f := range g.Frames {
 		p.traits[i] = traitsOf(f)

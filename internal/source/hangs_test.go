@@ -2,11 +2,11 @@ package source_test
 
 import (
 	"bytes"
-	"cmp"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,7 +26,8 @@ type hang struct {
 	blamed []string
 	// needsSource allows the dump alone to give no finding. It may never give a wrong one.
 	needsSource bool
-	says        string // with the source
+	guessed     []string // the callers that the dump alone names for the same goroutines, if it does
+	says        string   // with the source
 }
 
 func cycle(holders ...string) hang { return hang{finding: diagnose.LockCycle, blamed: holders} }
@@ -45,6 +46,11 @@ func allBlocked(functions ...string) hang {
 
 func (h hang) bySource() hang {
 	h.needsSource = true
+	return h
+}
+
+func (h hang) guessedAs(callers ...string) hang {
+	h.guessed = callers
 	return h
 }
 
@@ -73,6 +79,7 @@ var hangs = map[string]hang{
 	"pay":          cycle("main.(*Account).Pay").saying("a lock cycle"),
 	"shards":       cycle("main.(*Shards).Move").saying("a lock cycle"),
 	"keyed":        cycle("main.rename").bySource().saying("holds Files.locks[…] at 0x"),
+	"lock-all":     cycle("main.lockAll").guessedAs("main.lockAllOpposed.func1", "main.lockAllOpposed.func2"),
 	"registry":     cycle("main.register").saying("holds registry"),
 
 	"slow-subscriber":  blocked("main.(*Hub).Broadcast").saying("while it waits to send on a channel. 4 goroutines wait for it in main.(*Hub).Sent"),
@@ -89,6 +96,10 @@ var hangs = map[string]hang{
 	"handed-over":      blocked("main.(*Hub).startUpload.func1").bySource(),
 	"stuck-tree":       blocked("main.(*Node).Walk"),
 	"slow-reader":      blocked("main.(*Settings).Export"),
+	"read-locker":      blocked("main.(*Exporter).Export").bySource(),
+	"interface":        blocked("main.printAll").bySource(),
+	"continue":         blocked("main.(*Dialer).tally").bySource(),
+	"hand-over-hand":   blocked("main.(*Link).Last").bySource(),
 
 	"early-return": abandoned("main.(*Cache).Delete").saying("takes it and returns at abandoned.go:44 without unlocking. 3 goroutines"),
 	"idle-leaker":  abandoned("main.(*Cache).Delete"),
@@ -190,13 +201,14 @@ func TestRealPrograms(t *testing.T) {
 				assert.Contains(t, read.Diagnosis, h.says)
 
 				guessed := diagnose.Examine(d, diagnose.Options{MaxStacks: 2})
-				t.Logf("\n%s\n%s", cmp.Or(guessed.Diagnosis, "-"), read.Diagnosis)
-				if !h.needsSource || len(guessed.Patterns) > 0 && len(guessed.Patterns[0].Chain) > 0 {
+				if h.guessed != nil {
+					h.blamed = h.guessed
+				}
+				namesHolder := len(guessed.Patterns) > 0 && len(guessed.Patterns[0].Chain) > 0
+				if namesHolder || !h.needsSource {
 					h.check(t, guessed)
 				}
-				if len(guessed.Patterns) > 0 && len(guessed.Patterns[0].Chain) > 0 {
-					assert.Contains(t, guessed.Diagnosis, "probably")
-				}
+				assert.Equal(t, namesHolder, strings.Contains(guessed.Diagnosis, "probably"), guessed.Diagnosis)
 			})
 		}
 		for _, name := range healthy {

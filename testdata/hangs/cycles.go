@@ -16,7 +16,7 @@ func init() {
 		"philosophers": philosophers, "stringer": stringer, "read-again": readAgain, "upgrade": upgrade,
 		"generic": generic, "iterator": iterator, "once": onceInsideOnce, "once-value": onceValue,
 		"locker": locker, "deferred": deferred, "observer": observer, "captured": captured,
-		"pay": pay, "shards": shards, "keyed": keyed, "registry": registerTwice,
+		"pay": pay, "shards": shards, "keyed": keyed, "registry": registerTwice, "lock-all": lockAllOpposed,
 	})
 }
 
@@ -403,3 +403,21 @@ func registered() int {
 }
 
 func registerTwice() { inTurn(register, times(2, register)) }
+
+func lockAll(pause func(), locks ...*sync.Mutex) (unlock func()) {
+	for _, l := range locks {
+		l.Lock()
+		pause()
+	}
+	return func() {
+		for _, l := range locks {
+			l.Unlock()
+		}
+	}
+}
+
+func lockAllOpposed() {
+	a, b, pause := new(sync.Mutex), new(sync.Mutex), meeting(2)
+	go func() { defer lockAll(pause, a, b)() }()
+	go func() { defer lockAll(pause, b, a)() }()
+}

@@ -15,7 +15,8 @@ func init() {
 		"slow-subscriber": slowSubscriber, "full-pipe": fullPipe, "backoff": backoff, "transaction": transaction,
 		"two-instances": twoInstances, "already-unlocked": alreadyUnlocked, "queue-of-locks": queueOfLocks,
 		"cond": condUnderLock, "shutdown": shutdown, "logger": logger, "try-lock": tryLock, "handed-over": handedOver,
-		"stuck-tree": stuckTree, "slow-reader": slowReader,
+		"stuck-tree": stuckTree, "slow-reader": slowReader, "read-locker": readLocker, "interface": throughInterface,
+		"continue": skippedUnlock, "hand-over-hand": handOverHand,
 	})
 }
 
@@ -276,4 +277,80 @@ func (s *Settings) Export(out chan string) {
 func slowReader() {
 	s := &Settings{values: map[string]string{}}
 	inTurn(func() { s.Export(make(chan string)) }, func() { s.Set("a", "b") }, times(3, func() { s.Get("a") }))
+}
+
+type Exporter struct {
+	guard sync.Locker
+	out   chan int
+}
+
+func (e *Exporter) Export() {
+	e.guard.Lock()
+	defer e.guard.Unlock()
+	e.out <- 1
+}
+
+func readLocker() {
+	s := &Settings{values: map[string]string{}}
+	e := &Exporter{guard: s.mu.RLocker(), out: make(chan int)}
+	inTurn(e.Export, func() { s.Set("a", "b") })
+}
+
+type Resource interface {
+	Reserve()
+	Free()
+}
+
+type printer struct{ mu sync.Mutex }
+
+func (p *printer) Reserve() { p.mu.Lock() }
+func (p *printer) Free()    { p.mu.Unlock() }
+
+func printAll(r Resource, pages chan int) {
+	r.Reserve()
+	defer r.Free()
+	<-pages
+}
+
+func throughInterface() {
+	p := new(printer)
+	inTurn(times(3, func() { printAll(p, make(chan int)) }))
+}
+
+func (d *Dialer) tally(results chan int) {
+	for n := range results {
+		d.Lock()
+		if n < 0 {
+			continue
+		}
+		d.attempts += n
+		d.Unlock()
+	}
+}
+
+func skippedUnlock() {
+	d, results := new(Dialer), make(chan int)
+	inTurn(func() { d.tally(results) }, func() { results <- -1 }, func() { d.Attempts() })
+}
+
+type Link struct {
+	mu   sync.Mutex
+	next *Link
+}
+
+func (l *Link) Last(found chan *Link) {
+	l.mu.Lock()
+	for l.next != nil {
+		next := l.next
+		next.mu.Lock()
+		l.mu.Unlock()
+		l = next
+	}
+	found <- l
+	l.mu.Unlock()
+}
+
+func handOverHand() {
+	list := &Link{next: &Link{next: &Link{next: new(Link)}}}
+	inTurn(times(4, func() { list.Last(make(chan *Link)) }))
 }

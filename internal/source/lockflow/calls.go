@@ -108,10 +108,14 @@ func isOnceFunc(f types.Object) bool { return f != nil && inSync(f) && f.Name() 
 func (s scope) methodOrFunction(e *ast.SelectorExpr, f *types.Func) callee {
 	c := callee{function: s.declared[f.Pos()]}
 	receiver := f.Signature().Recv()
-	if selection := s.info.Selections[e]; receiver == nil || selection == nil {
+	selection := s.info.Selections[e]
+	switch {
+	case receiver == nil || selection == nil:
 		return c
-	} else if selection.Kind() != types.MethodVal {
+	case selection.Kind() != types.MethodVal:
 		return callee{}
+	case operations[f.Name()].verb == noVerb && c.function == nil:
+		c.function = s.onlyImplementation(f)
 	}
 	switch t := receiver.Type(); {
 	case c.function != nil:
@@ -129,6 +133,29 @@ func (s scope) methodOrFunction(e *ast.SelectorExpr, f *types.Func) callee {
 		c.shared = c.shared || s.isReadSide(c.lock)
 	}
 	return c
+}
+
+// maxNamesakes keeps the search for an implementation away from names such as Close and String.
+const maxNamesakes = 32
+
+// onlyImplementation returns the method that an interface's stands for, if only one type outside the
+// standard library has it.
+func (p *Program) onlyImplementation(method *types.Func) *function {
+	methods, ok := method.Signature().Recv().Type().Underlying().(*types.Interface)
+	namesakes := p.methods[method.Name()]
+	if !ok || len(namesakes) > maxNamesakes {
+		return nil
+	}
+	var only *function
+	for _, f := range namesakes {
+		if types.Implements(f.sig.Recv().Type(), methods) {
+			if only != nil {
+				return nil
+			}
+			only = f
+		}
+	}
+	return only
 }
 
 // mutexOfOnce leads on to the mutex inside a Once, whose address a waiter shows.

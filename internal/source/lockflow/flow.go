@@ -66,7 +66,11 @@ func (f *function) analyse() *flow {
 	for queue := blocks[:1:1]; len(queue) > 0; queue = queue[1:] {
 		block := queue[0]
 		leaving := w.throughBlock(block, entering[block.Index].states)
-		for i, next := range block.Succs {
+		successors := block.Succs
+		if w.unlocksAll(block) {
+			leaving, successors = w.throughBlock(block.Succs[0], leaving), block.Succs[1:]
+		}
+		for i, next := range successors {
 			changed := false
 			for _, s := range w.alongEdge(block, i, leaving) {
 				changed = entering[next.Index].add(s) || changed
@@ -77,11 +81,28 @@ func (f *function) analyse() *flow {
 		}
 	}
 	for _, block := range blocks {
+		if block.Kind == cfg.KindRangeLoop { // where a loop over a channel waits, before each round
+			w.before[block.Stmt] = entering[block.Index].states
+		}
 		if ret := block.Return(); ret != nil {
 			w.addExits(ret)
 		}
 	}
 	return w.flow
+}
+
+// unlocksAll knows the head of a loop that only unlocks, as in "for _, s := range shards { s.Unlock() }".
+// One hold stands for all that an earlier loop took, so it is run exactly once.
+func (w walk) unlocksAll(head *cfg.Block) bool {
+	if head.Kind != cfg.KindRangeLoop || len(head.Succs[0].Nodes) != 1 || !slices.Equal(head.Succs[0].Succs, []*cfg.Block{head}) {
+		return false
+	}
+	statement, ok := head.Succs[0].Nodes[0].(*ast.ExprStmt)
+	if !ok {
+		return false
+	}
+	call, _ := statement.X.(*ast.CallExpr)
+	return w.callees[call].verb == release
 }
 
 // neverReturn names the functions after which a goroutine does not go on, in any package.

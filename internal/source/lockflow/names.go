@@ -71,7 +71,7 @@ func (p *Program) classesOf(r ref, depth int) (classes []string, shared bool) {
 			classes, shared = append(classes, more...), shared || readSide && len(targets) == 1
 		}
 	}
-	if v, ok := last.(*types.Var); ok && v.Kind() == types.ParamVar && len(classes) == 0 {
+	if v, ok := last.(*types.Var); ok && v.Kind() == types.ParamVar && pointsToLock(v.Type()) && len(classes) == 0 {
 		return nil, shared
 	}
 

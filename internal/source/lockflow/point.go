@@ -102,6 +102,14 @@ func (w walk) statesAt(line int) []state {
 		}
 	}
 	var last ast.Node
+	inspect(w.body, func(n ast.Node) {
+		if loop, ok := n.(*ast.RangeStmt); ok && w.lineOf(loop.For) == line {
+			last = loop
+		}
+	})
+	if last != nil {
+		return w.before[last]
+	}
 	for node := range w.after {
 		if w.lineOf(node.Pos()) <= line && (last == nil || node.Pos() > last.Pos()) {
 			last = node

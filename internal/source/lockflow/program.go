@@ -30,6 +30,7 @@ type Program struct {
 	functions []*function
 	declared  map[token.Pos]*function // by the position of its name, or of a literal's func keyword
 	inFile    map[string][]*function  // outer ones first
+	methods   map[string][]*function  // by name
 	variables map[token.Pos]*variable
 	targets   map[token.Pos][]target // what each pointer to a lock is set to
 
@@ -62,7 +63,7 @@ type function struct {
 // source of a frame, or "".
 func New(pkgs []*packages.Package, locate func(parser.Frame) string) *Program {
 	p := &Program{
-		locate: locate, declared: map[token.Pos]*function{}, inFile: map[string][]*function{},
+		locate: locate, declared: map[token.Pos]*function{}, inFile: map[string][]*function{}, methods: map[string][]*function{},
 		variables: map[token.Pos]*variable{}, targets: map[token.Pos][]target{}, helpers: map[*function]bool{},
 	}
 	seen := map[*ast.File]bool{}
@@ -92,7 +93,10 @@ func (s scope) addFile(pkg *packages.Package, file *ast.File) {
 			continue
 		}
 		if object, ok := s.info.Defs[d.Name].(*types.Func); ok && d.Body != nil {
-			s.addFunction(prefix+"."+printedName(object), d.Name.Pos(), d, d.Body, object.Signature())
+			f := s.addFunction(prefix+"."+printedName(object), d.Name.Pos(), d, d.Body, object.Signature())
+			if d.Recv != nil {
+				s.methods[d.Name.Name] = append(s.methods[d.Name.Name], f)
+			}
 		}
 	}
 }
