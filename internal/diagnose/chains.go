@@ -160,7 +160,12 @@ func (lg *lockGraph) abandoned(l *lock) *chain {
 		return nil
 	}
 	exits := lg.source.Exits(*l.name(), lg.pendingWriter(l) != nil)
-	if len(exits) == 0 || exits[0].LeftAt.Line == 0 && !l.waitedLong() && lg.isBusy(l.waiters[0].Group) {
+	if len(exits) == 0 {
+		return nil
+	}
+	// With no return to point at, all rests on the holder's absence. A signal's dump ends in registers unless it was cut.
+	wasCut := lg.dump.Kind == parser.FatalSignal && len(lg.dump.Registers) == 0
+	if exits[0].LeftAt.Line == 0 && (wasCut || !l.waitedLong() && lg.isBusy(l.waiters[0].Group)) {
 		return nil
 	}
 	return &chain{finding: AbandonedLock, links: []link{{lock: l}}, exits: exits}

@@ -229,3 +229,19 @@ func BenchmarkManyLocks(b *testing.B) {
 		diagnose.Examine(d, diagnose.Options{MaxStacks: 10})
 	}
 }
+
+func FuzzHangs(f *testing.F) {
+	f.Add(serving + readers(2, "sync.Mutex.Lock") + goroutine(7, "chan send", "main.(*Book).Post("+book+")"))
+	f.Add(goroutine(1, "sync.RWMutex.RLock", "sync.(*RWMutex).RLock(0x0)", "main.(*T).a(0xc000010000)", "main.(*T).b(0xc000010000?)") +
+		goroutine(2, "sync.RWMutex.Lock, 3 minutes", "sync.(*RWMutex).Lock(0xc000010000)", "main.(*T).c({0x1, _}, ...)") + goroutine(3, "sync.Mutex.Lock"))
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, d := range parse(t, text) {
+			r := diagnose.Examine(d, diagnose.Options{MaxStacks: 3})
+			for _, p := range r.Patterns {
+				assert.NotEmpty(t, p.Groups)
+				assert.NotEmpty(t, p.Sentence)
+				assert.Equal(t, len(p.Chain) > 0, p.Inferred, "without the source every holder is a guess")
+			}
+		}
+	})
+}

@@ -223,3 +223,9 @@ func TestRealPrograms(t *testing.T) {
 		}
 	}
 }
+
+func TestAHolderThatWasCutOffIsNoAbandonedLock(t *testing.T) {
+	d := dumpsOf(t, build(t, hangsDir, "-trimpath"), "recovered", "quit")[0]
+	d.Registers = nil
+	assert.Empty(t, examine(t, openTree(t, hangsDir), d).Findings)
+}

@@ -75,17 +75,25 @@ func (p *Program) classesOf(r ref, depth int) (classes []string, shared bool) {
 		return nil, shared
 	}
 
-	class := "/" + id(last.Pos()) + "/"
-	if len(steps) > 0 && steps[len(steps)-1].isInline() {
-		i := len(steps) - 2
-		for ; i >= 0 && steps[i].isInline(); i-- {
-			class = "/" + id(steps[i].object.Pos()) + class
-		}
-		if i < 0 && r.root != nil && !isReference(r.root.Type()) {
-			class = "/" + id(r.root.Pos()) + class
-		}
+	return slices.Compact(append(classes, enclosing(r.root, steps)+"/"+id(last.Pos())+"/")), shared
+}
+
+// enclosing returns the part of a class that leads to its last step, within one piece of memory.
+func enclosing(root *types.Var, steps []step) string {
+	if len(steps) == 0 || !steps[len(steps)-1].isInline() {
+		return ""
 	}
-	return slices.Compact(append(classes, class)), shared
+	class := ""
+	for _, s := range slices.Backward(steps[:len(steps)-1]) {
+		if !s.isInline() {
+			return class
+		}
+		class = "/" + id(s.object.Pos()) + class
+	}
+	if root != nil && !isReference(root.Type()) {
+		class = "/" + id(root.Pos()) + class
+	}
+	return class
 }
 
 // textOf names a lock for a person: by its field and the type that has it, or by its variable.
