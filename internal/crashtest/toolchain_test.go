@@ -60,7 +60,8 @@ var causeless = []string{
 	"running < 0", "total < 0", "the current g", "unexpected multiple text", "maps: global variables",
 }
 
-// Each message with which the toolchain's runtime reports a program's fault has a cause.
+// Each message with which the toolchain's runtime reports a program's fault has a cause, and the
+// common ones need no stack.
 func TestToolchainMessages(t *testing.T) {
 	source := filepath.Join(crashtest.InstalledIn(t, *goroot).Root(), "src")
 	for _, line := range firstLines(t, source) {
@@ -69,7 +70,11 @@ func TestToolchainMessages(t *testing.T) {
 			continue
 		}
 		d := parse(t, line+"\n\ngoroutine 1 [running]:\nmain.main()\n\t/app/main.go:1 +0x1\n")[0]
-		assert.NotEqual(t, diagnose.Other, diagnose.Examine(d, diagnose.Options{}).Cause, line)
+		cause := diagnose.Examine(d, diagnose.Options{}).Cause
+		assert.NotEqual(t, diagnose.Other, cause, line)
+		if cause != diagnose.RuntimeError {
+			assert.Len(t, assemble(line+"\n"), 1, "without a stack, as at GOTRACEBACK=none: %s", line)
+		}
 	}
 }
 
@@ -85,7 +90,11 @@ func firstLines(t *testing.T, source string) []string {
 			text, err := os.ReadFile(file)
 			require.NoError(t, err)
 			for _, match := range call.FindAllStringSubmatch(string(text), -1) {
-				lines = append(lines, starts[match[1]]+match[2])
+				line := starts[match[1]] + match[2]
+				if strings.HasSuffix(line, " ") {
+					line += "main.T" // the runtime adds a name
+				}
+				lines = append(lines, line)
 			}
 		}
 	}

@@ -154,7 +154,7 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 		return Part
 	case ok && !c.lostTouch():
 		c.note(throughPanic|belowPanic, strings.HasPrefix(text, culpritArrow))
-		c.note(rewritten, f.function != "" && (f.file != "" || isDigit(text[0]) && bare != text))
+		c.note(rewritten, f.function != "" && (strings.HasSuffix(f.file, ".go") || f.file == "" && isDigit(text[0]) && bare != text))
 		c.takeLibraryFrame(f, t)
 		return Part
 	case parseHeader(text, &t.Header) && t.Header.End > 0 && !c.has(settled) && c.form != FormFrames:

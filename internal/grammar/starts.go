@@ -112,14 +112,17 @@ var (
 		"assignment to entry in nil map",
 		"send on closed channel", "close of closed channel", "close of nil channel",
 		"interface conversion: ",
-		"panic called with nil argument",
+		"makechan: size out of range", "hash of unhashable type: ",
+		"panic called with nil argument", "runtime error: panic called with nil argument", // the second since Go 1.27
 		"sync: negative WaitGroup counter",
 		testTimeout,
 	}
 	runtimeFatals = []string{
 		"concurrent map writes", "concurrent map read and map write", "concurrent map iteration and map write",
+		"concurrent map clone and map write", "small map with no empty slot (concurrent map writes?)",
 		"all goroutines are asleep - deadlock!", "no goroutines (main called runtime.Goexit) - deadlock!",
 		"sync: unlock of unlocked mutex", "sync: Unlock of unlocked RWMutex", "sync: RUnlock of unlocked RWMutex",
+		"sync: WaitGroup.Add called from ",
 		"go of nil func value",
 		"runtime: out of memory", "runtime: cannot allocate memory",
 		"unexpected signal during runtime execution",
