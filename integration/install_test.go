@@ -91,17 +91,35 @@ func publishLocally(t *testing.T) []string {
 	run(t, tree, git, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=snapshot")
 	run(t, tree, git, "git", "tag", version(t))
 
-	// A module cache of its own keeps this tag out of the real one, which still serves the dependencies.
-	goEnv := lines(run(t, ".", nil, "go", "env", "GOMODCACHE", "GOPROXY", "GOFLAGS"))
+	goEnv := lines(run(t, ".", nil, "go", "env", "GOMODCACHE", "GOFLAGS"))
 	return []string{
 		"GOPRIVATE=" + module,
 		"GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf",
 		"GIT_CONFIG_VALUE_0=https://" + module,
-		"GOMODCACHE=" + t.TempDir(),
-		"GOPROXY=file://" + goEnv[0] + "/cache/download," + goEnv[1],
-		"GOFLAGS=-modcacherw " + strings.Join(goEnv[2:], ""),
+		"GOMODCACHE=" + moduleCacheWithoutUs(t, goEnv[0]),
+		"GOFLAGS=-modcacherw " + strings.Join(goEnv[1:], ""),
 	}
+}
+
+// moduleCacheWithoutUs returns a module cache that keeps the test's tag out of the real one. It
+// links to everything else there, because unpacking the dependencies again writes 2 GB.
+func moduleCacheWithoutUs(t *testing.T, realCache string) string {
+	t.Helper()
+	cache, owner := t.TempDir(), filepath.Dir(module)
+	parents := []string{".", "github.com", "cache", "cache/download", "cache/download/github.com"}
+	apart := append([]string{owner, "cache/download/" + owner, "cache/vcs"}, parents...)
+	for _, parent := range parents {
+		require.NoError(t, os.MkdirAll(filepath.Join(cache, parent), 0o750))
+		entries, err := os.ReadDir(filepath.Join(realCache, parent))
+		require.NoError(t, err)
+		for _, entry := range entries {
+			if path := filepath.Join(parent, entry.Name()); !slices.Contains(apart, path) {
+				require.NoError(t, os.Symlink(filepath.Join(realCache, path), filepath.Join(cache, path)))
+			}
+		}
+	}
+	return cache
 }
 
 // doesTheMainJob requires a record and a count of a crash in a log file.

@@ -73,7 +73,7 @@ func TestPodLogs(t *testing.T) {
 		assert.Equal(t, "cart", dump.Str("service.name"))
 		texts[dump.Str("k8s.container.restart_count")] = store.records().Text(dump.Str(record.ID))
 	}
-	assert.Len(t, store.dumps(), 3)
+	require.Equal(t, map[string]int{"panic": 3}, store.count(record.Type))
 	assert.Equal(t, map[string]string{
 		"0": strings.Join(long, "\n"), "1": strings.Join(short, "\n"), "2": strings.Join(short, "\n"),
 	}, texts)
