@@ -170,12 +170,12 @@ func TestStrayBytesAreText(t *testing.T) {
 	}
 }
 
-func TestALineOverTheLimitIsAnErrorAtOnce(t *testing.T) {
-	s := NewScanner(strings.NewReader(ordinary + strings.Repeat("x", maxLine+blockSize) + "\n" + fixture(t, "string")))
+func TestAnErrorIsToldAtOnce(t *testing.T) {
+	s := NewScanner(strings.NewReader(strings.Repeat("\x01\xff", 100) + "\n" + fixture(t, "string") + fixture(t, "divide")))
 	var heard error
 	s.OnError = func(err error) { heard = err }
 	require.True(t, s.Scan())
-	require.ErrorContains(t, heard, "line 2: it is longer than 64 MiB")
+	require.ErrorContains(t, heard, "it is not text")
 	assert.ErrorIs(t, s.Err(), heard)
 }
 
