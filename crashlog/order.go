@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 	"github.com/otel-gocrash/gocrash/internal/stamp"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
 type order uint8
@@ -64,8 +66,8 @@ type orderCheck struct {
 	// The times of the log's first lines.
 	latest       stamp.Stamp
 	rises, falls int
-	// stackAbove is set by a line with an anchor that has a stack's lines above it.
-	stackAbove bool
+	// matters is set once a stack, or a stack and its words, may stand on several lines.
+	matters bool
 }
 
 // timedLines is how many lines at the start of a log give their times.
@@ -92,8 +94,8 @@ func (c *orderCheck) add(line string) {
 	if c.lines < timedLines {
 		c.addTime(stamp.Find(line, ""))
 	}
-	if c.timesFall() && !c.stackAbove && scan.Index(line) >= 0 && strings.Count(line, ".go:") < 2 {
-		c.stackAbove = strings.Count(strings.Join(c.last[:], "\n"), ".go") >= 2 // a colour may come before the colon
+	if c.timesFall() && !c.matters && scan.Index(line) >= 0 && strings.Count(line, ".go:") < 2 {
+		c.matters = strings.Count(strings.Join(c.last[:], "\n"), ".go") >= 2 // a colour may come before the colon
 	}
 	if c.undecided() {
 		c.after = appendShape(c.after, line)
@@ -108,6 +110,15 @@ func (c *orderCheck) add(line string) {
 	}
 	c.last[c.lines%len(c.last)] = line
 	c.lines++
+}
+
+// addDump takes the line on which a dump starts. One that is neither a logger's record nor tells of
+// the crash itself has its words on another line.
+func (c *orderCheck) addDump(line string) {
+	if !c.matters && c.verdict == unknownOrder {
+		words, _, _ := strings.Cut(line, "goroutine ")
+		c.matters = scan.Index(words) < 0 && unwrap.Said(line).Level == grammar.LevelNone
+	}
 }
 
 func (c *orderCheck) addTime(now stamp.Stamp) {
@@ -125,9 +136,9 @@ func (c *orderCheck) addTime(now stamp.Stamp) {
 // timesFall allows for several writers, whose times are a little out of order.
 func (c *orderCheck) timesFall() bool { return c.falls >= 2 && c.falls > 4*c.rises }
 
-// mayHaveMissed reports whether the log is newest first, and has a stack that spans lines.
+// mayHaveMissed reports whether the log is newest first, and that matters.
 func (c *orderCheck) mayHaveMissed() bool {
-	return c.verdict == newestFirst || c.verdict == unknownOrder && c.stackAbove && c.timesFall()
+	return c.verdict == newestFirst || c.verdict == unknownOrder && c.matters && c.timesFall()
 }
 
 // frameShapes lead away from a header. Calls that were inlined have no offset, and so fold into the next.

@@ -54,7 +54,10 @@ type Scanner struct {
 func NewScanner(r io.Reader) *Scanner {
 	s := &Scanner{limited: map[engine.Limit]bool{}}
 	s.input = newInput(r, func(linesAhead int, problem string) { s.failAt(s.line+linesAhead+1, problem) })
-	s.engine = engine.NewReader(func(f engine.Found) { s.found = append(s.found, f) })
+	s.engine = engine.NewReader(func(f engine.Found) {
+		s.order.addDump(f.Text)
+		s.found = append(s.found, f)
+	})
 	s.engine.LimitReached = s.limitReached
 	return s
 }

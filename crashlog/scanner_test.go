@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -57,6 +58,9 @@ func dumpsOf(reports []*Report) (dumps []*parser.Dump) {
 
 func TestFixturesBehindAPrefix(t *testing.T) {
 	for _, f := range crashtest.Fixtures(t) {
+		if strings.HasPrefix(f.Name, "log-indented-json") {
+			continue // behind a prefix it loses its value, as docs/formats.md says
+		}
 		log := strings.Join(collectortest.Journald(collectortest.Lines(f.Text)), "\n")
 		assert.NoError(t, f.Check(dumpsOf(mustScan(t, log))), f.String())
 	}
@@ -97,7 +101,7 @@ func TestSkippingChangesNothing(t *testing.T) {
 		var want, got []engine.Found
 		everyLine := engine.NewReader(func(found engine.Found) { want = append(want, found) })
 		for _, line := range collectortest.Lines(log) {
-			everyLine.Line(line)
+			everyLine.Line(strings.TrimSuffix(line, "\r"))
 		}
 		everyLine.Close()
 
@@ -198,6 +202,15 @@ func TestWholeRecordsMayComeInAnyOrder(t *testing.T) {
 	lines := collectortest.Journald([]string{"up", record, "serving", record, "serving", "serving"})
 	slices.Reverse(lines)
 	assert.Len(t, mustScan(t, strings.Join(lines, "\n")), 2)
+}
+
+func TestAStackWhoseWordsAreOnAnotherLineNeedsTheOrder(t *testing.T) {
+	_, stack, _ := strings.Cut(fixture(t, "recovered"), "goroutine ")
+	lines := collectortest.Journald([]string{"up", "job 7 failed", strconv.Quote("goroutine " + stack), "serving"})
+	slices.Reverse(lines)
+	reports, err := scanAll(strings.NewReader(strings.Join(lines, "\n")))
+	require.ErrorContains(t, err, "newest first")
+	assert.NotEmpty(t, reports)
 }
 
 func FuzzScanner(f *testing.F) {
