@@ -100,5 +100,5 @@ func endsPhrase(rest string) bool {
 		return true
 	}
 	word, _ := cutWord(rest)
-	return strings.IndexByte("\"'`.,;)?", rest[0]) < 0 && (!isLetter(rest[0]) || strings.Contains(word, "="))
+	return strings.IndexByte("\"'`.,;)?", rest[0]) < 0 && !strings.HasPrefix(rest, `\n"`) && (!isLetter(rest[0]) || strings.Contains(word, "="))
 }

@@ -122,7 +122,7 @@ var (
 		"concurrent map clone and map write", "small map with no empty slot (concurrent map writes?)",
 		"all goroutines are asleep - deadlock!", "no goroutines (main called runtime.Goexit) - deadlock!",
 		"sync: unlock of unlocked mutex", "sync: Unlock of unlocked RWMutex", "sync: RUnlock of unlocked RWMutex",
-		"sync: WaitGroup.Add called from ",
+		"sync: WaitGroup.Add called from multiple synctest bubbles", "sync: WaitGroup.Add called from inside and outside synctest bubble",
 		"go of nil func value",
 		"runtime: out of memory", "runtime: cannot allocate memory",
 		"unexpected signal during runtime execution",
