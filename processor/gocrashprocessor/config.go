@@ -18,7 +18,7 @@ type Config struct {
 	ResumeTimeout time.Duration `mapstructure:"resume_timeout"`
 	// MaxRecordSize is the largest body that gocrash emits. A longer text leaves in parts.
 	MaxRecordSize int `mapstructure:"max_record_size"`
-	// MaxStacks is how many of a dump's largest groups get a gocrash.stack record.
+	// MaxStacks is how many of a dump's groups get a gocrash.stack record: those that a finding names, and then the largest.
 	MaxStacks int `mapstructure:"max_stacks"`
 	// MaxTextSize gives up a dump's text beyond this size. With 0, all is kept.
 	MaxTextSize int `mapstructure:"max_text_size"`

@@ -53,7 +53,7 @@ properties:
     description: MaxRecordSize is the largest body that gocrash emits. A longer text leaves in parts.
     type: integer
   max_stacks:
-    description: MaxStacks is how many of a dump's largest groups get a gocrash.stack record.
+    description: 'MaxStacks is how many of a dump''s groups get a gocrash.stack record: those that a finding names, and then the largest.'
     type: integer
   max_text_size:
     description: MaxTextSize gives up a dump's text beyond this size. With 0, all is kept.
