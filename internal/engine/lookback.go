@@ -55,7 +55,9 @@ func (p *Plan) lookBack(position *entry) bool {
 // confirm opens the dump that a start's lines are, although no stack has shown their wrapper.
 func (p *Plan) confirm(t *track) *track {
 	first := t.lines[0]
-	if first.use == taken || t.state != tentative {
+	// Most starts are false. If its cursor has read every line and found nothing, only an earlier dump could make more of them.
+	dumps := p.count[open] + p.count[sealed] + p.count[paused]
+	if first.use == taken || t.state != tentative || !t.unread && !t.cursor.Confirmed() && !t.cursor.InStack() && dumps == 0 {
 		return nil
 	}
 	p.noteRecalled()

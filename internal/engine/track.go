@@ -44,8 +44,9 @@ type track struct {
 type start struct {
 	lines      []*entry // the start's own first, with the bystanders
 	holds      []*unit
-	bytes      int // in lines
-	bystanders int // what they have cost
+	bytes      int  // in lines
+	bystanders int  // what they have cost
+	unread     bool // its cursor has not seen some of them
 	loose      bool
 	common     bool // such lines are common in ordinary logs
 }

@@ -56,6 +56,7 @@ const (
 	repeating // after "-----"
 	libraryFrames
 	rewritten // frames are numbered or on one line, as those libraries print them that may leave out the runtime's
+	bareCalls // under a header
 	positioned
 	positionFirst
 	addresses   // gin's "(0x4a1b2c)"

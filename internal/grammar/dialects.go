@@ -123,6 +123,7 @@ func readFunction(text string) (name string, sure bool) {
 func (c *Cursor) takeFirstFrame(text string, t *Token) bool {
 	if name, ok := parseCall(text); ok && isQualified(name) {
 		c.beginStack(inStack)
+		c.evidence |= rewritten // its header was cut off
 		return c.takeFrameLine(text, "", t)
 	}
 	// After the runtime's own "panic:", such lines are the value.
@@ -152,6 +153,8 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 	case c.isSourceLine(text, indent):
 		c.last, c.evidence, t.Role = afterOther, c.evidence|sourceLines, RoleText
 		return Part
+	case c.takeAfterPanicPlace(text, t):
+		return Part
 	case ok && !c.lostTouch():
 		c.note(throughPanic|belowPanic, strings.HasPrefix(text, culpritArrow))
 		c.note(rewritten, f.function != "" && (strings.HasSuffix(f.file, ".go") || f.file == "" && isDigit(text[0]) && bare != text))
@@ -167,6 +170,25 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 		return End
 	}
 	return v
+}
+
+// takeAfterPanicPlace reads on where a report names only the place of the panic, as Ginkgo's does:
+//
+//	position [ value ] [ label ] call
+func (c *Cursor) takeAfterPanicPlace(text string, t *Token) bool {
+	if c.frames != 1 || c.last != afterLonePosition || !c.has(throughPanic) || c.foreign > 0 || IsLogLine(text) {
+		return false
+	}
+	t.Role = RoleText
+	if name, ok := parseCall(text); ok && isQualified(name) && !IsPanicFrame(name, "") {
+		c.phase = inStack
+		return c.takeFrameLine(text, "", t)
+	}
+	if !isLabel(text) && IsMention(text) && !IsFrame(text) {
+		t.say(NewMessage, text)
+		return true
+	}
+	return isLabel(text)
 }
 
 // isSourceLine matches the "function: source" with which gin follows each position.

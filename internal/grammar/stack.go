@@ -218,6 +218,12 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 		c.takeCall(RoleCCall, text, t)
 		return Part
 	}
+	// gccgo prints functions without arguments, and its closures as "main.$nested1".
+	if c.foreign == 0 && (c.stacks == 1 && c.last == afterHeader || c.has(bareCalls)) && isBareName(strings.ReplaceAll(text, "$", "")) {
+		c.evidence |= bareCalls
+		c.takeCall(RoleCall, text, t)
+		return Part
+	}
 	if !c.has(confirmed) && c.foreign >= maxGap {
 		return End
 	}

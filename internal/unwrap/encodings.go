@@ -91,22 +91,22 @@ func fromBase64(line string) string {
 	return line[:at] + string(decoded)
 }
 
-// minFlattened is how many frames a stack on one line must have.
+// minFlattened is how many frames a stack on one line must have, if it has no header.
 const minFlattened = 3
 
 // unflatten puts the newlines back into `[a.go:1 b.go:2 c.go:3]` and `main.f() /a.go:1 +0x1 main.g() /b.go:2 ...`.
 // Between its positions there may be only functions and headers.
 func unflatten(line string) string {
 	var lines []string
-	frames := 0
+	frames, needed := 0, minFlattened
 	for rest := line; ; frames++ {
 		before, position, after := cutPosition(rest)
 		if _, end, ok := grammar.FindHeader(before); ok {
-			lines, before = append(lines, before[:end]), before[end:]
+			lines, before, needed = append(lines, before[:end]), before[end:], 1
 		}
 		before = strings.Trim(before, " \t,;|<>-[")
 		isFunction := before == "" || grammar.IsFrame(before) || strings.HasPrefix(before, "created by ")
-		if position == "" || !isFunction && frames >= minFlattened {
+		if position == "" || !isFunction && frames >= needed {
 			break
 		}
 		if !isFunction {
@@ -122,7 +122,7 @@ func unflatten(line string) string {
 		}
 		lines, rest = append(lines, position), after
 	}
-	if frames < minFlattened {
+	if frames < needed {
 		return line
 	}
 	return strings.Join(lines, "\n")
