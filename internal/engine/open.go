@@ -22,6 +22,11 @@ func (p *Plan) open(r *reading, wrapper *unwrap.Wrapper) *track {
 	p.resume(p.change(t))
 	lead := r.parts[0].line.Lead
 	t.cursor, t.wrapper, t.whole, t.indexed = r.cursor, *wrapper, lead != nil && lead.Whole, false
+	for _, v := range r.before {
+		if v.Fit <= unwrap.Partial && v.Fit != unwrap.Renamed && v.use == unused {
+			save(&p.past.entries, v.entry).use = spent
+		}
+	}
 	for _, v := range r.heard {
 		p.use(t, v.entry, heard)
 	}
@@ -48,7 +53,7 @@ func (p *Plan) use(t *track, e *entry, as use) {
 // dropTaken ends the starts whose lines a dump has taken.
 func (p *Plan) dropTaken() {
 	for _, r := range slices.Backward(p.rivals) {
-		if r.state.isStart() && (r.lines[0].use != unused || r.took && r.lines[len(r.lines)-1].use == taken) {
+		if r.state.isStart() && (r.lines[0].use >= heard || r.took && r.lines[len(r.lines)-1].use == taken) {
 			p.drop(r.track)
 		}
 	}
@@ -70,7 +75,7 @@ func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isE
 		fit := wrapper.Match(&sample).Fit
 		switch {
 		case fit == unwrap.Renamed || fit == unwrap.Elsewhere:
-		case r.goOnFrom(t.cursor, fit):
+		case r.goOnFrom(t, fit):
 			return t, false
 		case fit == unwrap.Same && t.state == sealed && r.cursor.Join(&t.cursor):
 			for i := range r.parts {
@@ -87,7 +92,8 @@ func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isE
 	return nil, isEcho
 }
 
-func (r *reading) goOnFrom(cursor grammar.Cursor, fit unwrap.Fit) bool {
+func (r *reading) goOnFrom(earlier *track, fit unwrap.Fit) bool {
+	cursor := earlier.cursor
 	var token grammar.Token
 	awaitsStack := !cursor.InStack() && fit <= unwrap.Counted
 	first := r.parts[0]
@@ -96,6 +102,10 @@ func (r *reading) goOnFrom(cursor grammar.Cursor, fit unwrap.Fit) bool {
 	}
 	// A signal follows a logger's Fatal on its own channel.
 	printsAgain := token.Replaces == grammar.AllStacks || token.Replaces == grammar.AllButFirst && fit != unwrap.Across
+	// A server that recovers a panic writes at once. Later, it is another request's.
+	if printsAgain && token.Kind == grammar.RecoveredPanic && first.number-earlier.lastLine > 2 && fit != unwrap.Across {
+		return false
+	}
 	if (!printsAgain || fit == unwrap.Counted) && (!awaitsStack || !token.Distinctive()) {
 		return false
 	}
@@ -105,6 +115,6 @@ func (r *reading) goOnFrom(cursor grammar.Cursor, fit unwrap.Fit) bool {
 			parts = append(parts, part{next.view, token})
 		}
 	}
-	*r = reading{cursor: cursor, parts: parts}
+	*r = reading{cursor: cursor, parts: parts, before: r.before}
 	return true
 }

@@ -19,7 +19,8 @@ type view struct {
 type reading struct {
 	cursor grammar.Cursor
 	parts  []part
-	heard  []*view // they gave it its words
+	before []view  // the lines before its first
+	heard  []*view // those that gave it its words
 }
 
 type part struct {
@@ -58,7 +59,8 @@ func read(views []view, from int, worst unwrap.Fit, again bool) reading {
 			continue
 		}
 		if len(r.parts) == 0 {
-			r.findWords(v, views[:i], &token)
+			r.before = views[:i]
+			r.findWords(v, &token)
 		}
 		r.parts = append(r.parts, part{v, token})
 	}
@@ -68,6 +70,9 @@ func read(views []view, from int, worst unwrap.Fit, again bool) reading {
 // admits reports whether a line may be read. A start, and the lines below it, may lack the
 // innermost part of their stack's prefix.
 func (r *reading) admits(v *view, worst unwrap.Fit, again bool) bool {
+	if again && v.use != unused {
+		return false
+	}
 	if v.Fit != unwrap.Partial || worst != unwrap.Partial {
 		return v.Fit <= min(worst, unwrap.Counted)
 	}
@@ -99,14 +104,14 @@ func (r *reading) endsWith(position *entry) bool {
 func (r *reading) isLed() bool { return len(r.parts) > 0 && r.parts[0].token.Role == grammar.RoleStart }
 
 // findWords lets the cursor take words from the source's lines before its first.
-func (r *reading) findWords(first *view, before []view, token *grammar.Token) {
+func (r *reading) findWords(first *view, token *grammar.Token) {
 	var (
 		asked []*view
 		texts []string
 	)
 	words := r.cursor.LookBack(token, first.line.Said(r.cursor.Head(first.Text)), func(yield func(grammar.Said) bool) {
-		for i := range slices.Backward(before) {
-			v := &before[i]
+		for i := range slices.Backward(r.before) {
+			v := &r.before[i]
 			if v.use != unused || v.Fit == unwrap.Renamed || v.Fit == unwrap.Elsewhere {
 				continue
 			}

@@ -72,6 +72,7 @@ type use uint8
 
 const (
 	unused use = iota
+	spent      // it stands before a dump of its source, and so leads no later one
 	heard      // it gave a dump its words
 	taken      // it is a line of a dump
 )

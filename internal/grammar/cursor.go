@@ -131,7 +131,7 @@ func (c *Cursor) Step(line string, t *Token) Verdict {
 	}
 	switch {
 	case v.Taken():
-		c.foreign, c.evidence = 0, c.evidence&^paused
+		c.foreign, c.evidence = 0, c.evidence&^(paused|interrupted)
 		c.decide(t)
 	case v == Foreign && c.phase != idle:
 		c.foreign++
@@ -242,5 +242,6 @@ func (c *Cursor) other(text string, t *Token) Verdict {
 	if isTrailer(text) || c.foreign >= maxForeign || c.InStack() && c.stacks == 0 && c.endsHeaderless(text) {
 		return End
 	}
+	c.note(interrupted, IsMention(text))
 	return Foreign
 }

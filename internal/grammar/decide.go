@@ -20,13 +20,14 @@ const (
 )
 
 // signs is a set of things that a dump's lines have shown.
-type signs uint32
+type signs uint64
 
 const (
 	// Of the dump as a whole.
 	confirmed signs = 1 << iota
 	settled
 	paused
+	interrupted // by a line that speaks of a panic, since the dump's last
 
 	// Of the start.
 	ownLine      // only a platform's prefix stands before it
@@ -48,7 +49,7 @@ const (
 	printerOnTop
 	viaFatalLogger
 	viaLastResort
-	runtimeStack // the runtime's own stack followed it
+	runtimeStack // the runtime's own stack, or its line about a signal, shows that it printed the start
 
 	// Of the way in which stacks are printed.
 	verbose // with "gp=", which only a dying runtime prints

@@ -151,6 +151,8 @@ func ReadLog(line string) Said {
 		case left > 2 && levelAt(from, word) != LevelNone:
 			rest = afterBracket(word, rest)
 			said.Text, said.Level, left = rest, levelAt(from, word), 3 // a logger's name may stand before the caller
+		case isProcessTag(word) && len(from) < len(said.Text): // after the host's name
+			said.Text, left = rest, maxHeaderWords
 		case scan.Index(word) >= 0:
 			return said
 		case isTime(word) && !hasShape(word, "##:##:##"):
@@ -160,6 +162,13 @@ func ReadLog(line string) Said {
 		}
 	}
 	return said
+}
+
+// isProcessTag matches syslog's "app[1479]:".
+func isProcessTag(word string) bool {
+	_, pid, _ := strings.Cut(word, "[")
+	n := span(pid, isDigit)
+	return n > 0 && pid[n:] == "]:"
 }
 
 // levelAt reads the level that word, with which text begins, may be.

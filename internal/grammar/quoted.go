@@ -27,7 +27,14 @@ func (c *Cursor) beginQuotedStack(text string, t *Token) bool {
 func (c *Cursor) stepQuotedStack(text, indent string, t *Token) Verdict {
 	marked := c.has(markedQuote) && c.isMarkedAsValue(indent)
 	if !marked && parseHeader(text, &t.Header) && t.Header.End > 0 {
-		return c.leaveQuotedStack(t)
+		// The runtime's own stack follows the value at once.
+		if c.has(markedQuote) || c.foreign == 0 && t.Header.Running() {
+			return c.leaveQuotedStack(t)
+		}
+		if c.foreign > 0 {
+			return Next
+		}
+		return c.stepHeader(t)
 	}
 	blamed := c.has(throughPanic)
 	switch {

@@ -105,9 +105,9 @@ func (c *Cursor) takeFrameLine(text, indent string, t *Token) bool {
 	return ok
 }
 
-// lostTouch reports whether both time and other lines have come since the dump's last line. A frame
-// is then more likely another stack's, and only a header takes the dump up again.
-func (c *Cursor) lostTouch() bool { return c.foreign > 0 && c.has(paused) }
+// lostTouch reports whether other lines have come since the dump's last, after a pause or with a mention
+// among them. A frame is then more likely another stack's, and only a header takes the dump up again.
+func (c *Cursor) lostTouch() bool { return c.foreign > 0 && c.evidence&(paused|interrupted) != 0 }
 
 // stepHeader tells the next goroutine from the first of another dump. A dump starts with the
 // goroutine that was running, and only a dying runtime shows two that run.
@@ -206,7 +206,7 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 	if isStart || c.lostTouch() {
 		return c.other(text, t)
 	}
-	if p, ok := parsePosition(text); ok && p.certain() && c.has(settled) {
+	if p, ok := parsePosition(text); ok && c.has(settled) && (p.hasOffset() || p.certain() && c.foreign == 0) {
 		c.takePosition(p, t)
 		return Part
 	}

@@ -142,7 +142,7 @@ func (c *Cursor) takeDetail(text string, t *Token) bool {
 	case hasAnyPrefix(text, signalDetails):
 		// "PC=" follows a signal's name, and "[signal" a message.
 		c.note(confirmed, (c.form == FormSignal) == strings.HasPrefix(text, "PC="))
-		c.phase, c.last, t.Role = beforeStack, afterOther, RoleSignal
+		c.phase, c.last, c.evidence, t.Role = beforeStack, afterOther, c.evidence|runtimeStack, RoleSignal
 		return true
 	case strings.HasPrefix(text, "running tests:") && isTestTimeout(c.message):
 		c.phase, t.Role = inTests, RoleNote
@@ -180,6 +180,9 @@ func (c *Cursor) stepFreeText(text, indent string, t *Token) Verdict {
 	logLine := indent == "" && IsLogLine(text)
 	s, isStart := FindStart(text)
 	if at := findHeader(text, &t.Header); at >= 0 && (!isStart || s.Offset >= at) {
+		if c.has(confirmed) && forms[c.form].runtime && c.foreign > 0 && CutLabel(LogMessage(text[:at])) != "" {
+			return Next // the stack has words of its own
+		}
 		// A logger's prefix, or a label such as "stack:", stands before the header.
 		return c.beginGoroutine(t)
 	}

@@ -101,8 +101,8 @@ func unflatten(line string) string {
 	frames, needed := 0, minFlattened
 	for rest := line; ; frames++ {
 		before, position, after := cutPosition(rest)
-		if _, end, ok := grammar.FindHeader(before); ok {
-			lines, before, needed = append(lines, before[:end]), before[end:], 1
+		if start, end, ok := grammar.FindHeader(before); ok {
+			lines, before, needed = append(lines, before[:start], before[start:end]), before[end:], 1
 		}
 		before = strings.Trim(before, " \t,;|<>-[")
 		isFunction := before == "" || grammar.IsFrame(before) || strings.HasPrefix(before, "created by ")
@@ -125,7 +125,7 @@ func unflatten(line string) string {
 	if frames < needed {
 		return line
 	}
-	return strings.Join(lines, "\n")
+	return strings.Replace(strings.Join(lines, "\n"), " [signal SIG", "\n[signal SIG", 1)
 }
 
 // cutPosition splits text around its first word that is a position, with its offset.

@@ -10,6 +10,9 @@ import (
 )
 
 const (
+	// GitHub Actions puts this before some of a dump's lines, and not before others.
+	annotation = "##[error]"
+
 	byteOrderMark = "\ufeff"
 	noBreakSpace  = "\u00a0"
 )
@@ -29,10 +32,13 @@ func isPlain(s string) bool {
 	return found == 0
 }
 
-// clean removes colours and byte-order marks, and restores tabs and spaces. A clean line costs no allocation.
+// clean removes colours, annotations and byte-order marks, and restores tabs and spaces. A clean line costs no allocation.
 func clean(line string) string {
 	if strings.IndexByte(line, '#') >= 0 && strings.Contains(line, "#0") {
 		line = restoreControls(line)
+	}
+	if strings.IndexByte(line, '#') >= 0 && strings.Contains(line, annotation) {
+		line = strings.Replace(line, annotation, "", 1)
 	}
 	if strings.IndexByte(line, byteOrderMark[0]) >= 0 {
 		line = strings.ReplaceAll(line, byteOrderMark, "")
