@@ -42,8 +42,6 @@ func isBeyondLimits(f crashtest.Fixture, p platform) bool {
 	const text = "TEXT"
 	prefix, suffix, _ := strings.Cut(p.wrap(0, text)[0], text)
 	switch invented := p.name == "invented"; {
-	case strings.HasPrefix(f.Name, "log-indented-json"):
-		return true // its lines are no records
 	case len(f.Want) == 0:
 		// A level is looked for among the first words, and before the first field.
 		return invented && strings.Contains(f.Text, "[running]:") && (strings.Contains(prefix, "=") || !strings.Contains(f.Text, "level"))

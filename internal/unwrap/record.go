@@ -75,10 +75,13 @@ func Said(line string) grammar.Said {
 
 // jsonMember reads a line of an indented object, such as `"error": "no disk",`.
 func jsonMember(line string) record {
-	if line = strings.TrimSpace(line); !strings.HasPrefix(line, `"`) || !strings.HasPrefix(line[quotedEnd(line, 1):], `": `) {
+	prefix, rest, _ := strings.Cut(line, `"`)
+	key, value, _ := strings.Cut(rest, `"`)
+	indented := strings.TrimSpace(prefix) == "" || strings.HasSuffix(prefix, "  ") || strings.HasSuffix(prefix, "\t")
+	if !indented || !strings.HasPrefix(value, ": ") || strings.ContainsAny(key, " /") || strings.Contains(prefix, "{") {
 		return nil
 	}
-	return jsonFields(line)
+	return jsonFields(line[len(prefix):])
 }
 
 func lastName(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
