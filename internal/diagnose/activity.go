@@ -91,7 +91,11 @@ func (e *examination) isBusy(g *parser.Group) bool {
 	}
 	for i := range e.dump.Groups {
 		other := &e.dump.Groups[i]
-		if e.isAtWork(other) && slices.ContainsFunc(other.Frames, func(f parser.Frame) bool { return packages[OriginOf(f).Package] }) {
+		frames := other.Frames
+		if len(frames) == 0 { // it runs on another thread, and only its creator is printed
+			frames = []parser.Frame{other.Creator}
+		}
+		if e.isAtWork(other) && slices.ContainsFunc(frames, func(f parser.Frame) bool { return f.Function != "" && packages[OriginOf(f).Package] }) {
 			return true
 		}
 	}

@@ -156,7 +156,7 @@ func (lg *lockGraph) blocked(k link) *chain {
 }
 
 func (lg *lockGraph) abandoned(l *lock) *chain {
-	if lg.dump.Truncated || !lg.showsAll() || !l.waitedLong() && (lg.hasUnseen() || lg.isUnlocking()) {
+	if lg.dump.Truncated || !lg.showsAll() || !l.waitedLong() && (lg.hasUnseen() || lg.isChangingHands(l)) {
 		return nil
 	}
 	exits := lg.source.Exits(*l.name(), lg.pendingWriter(l) != nil)
@@ -181,9 +181,22 @@ func (lg *lockGraph) hasUnseen() bool {
 	return slices.ContainsFunc(lg.actors, func(a *actor) bool { return len(a.Frames) == 0 })
 }
 
-// isUnlocking reports whether a goroutine has let a lock go and has yet to wake its waiters.
-func (lg *lockGraph) isUnlocking() bool {
-	return slices.ContainsFunc(lg.actors, func(a *actor) bool { return !isBlocked(a.Group) && calls(a.Frames, unlockCalls) })
+// isChangingHands reports whether a running goroutine is in code that uses a lock. The line of one
+// that is just taking or leaving it does not show whether it has it.
+func (lg *lockGraph) isChangingHands(l *lock) bool {
+	users := usersOf(l)
+	return slices.ContainsFunc(lg.actors, func(a *actor) bool {
+		if isBlocked(a.Group) {
+			return false
+		}
+		for i, f := range a.Frames {
+			_, inUser := users.lines[f.Function]
+			if s, _ := tie(l, users, a, i, inUser); s > nearby || s == nearby && inUser || unlockCalls[f.Function] {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 var unlockCalls = setOf([]string{"sync.(*Mutex).Unlock", "sync.(*RWMutex).Unlock", "sync.(*RWMutex).RUnlock"})

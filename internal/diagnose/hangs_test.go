@@ -2,6 +2,7 @@ package diagnose_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // Programs that really hang are in testdata/hangs. These tests have what those cannot show in a
@@ -244,4 +246,46 @@ func FuzzHangs(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAWaiterAtAFunctionsFirstLockHoldsNothing(t *testing.T) {
+	const a, b, c = "0xc000010000", "0xc000010010", "0xc000010020"
+	transfer := func(id int, awaits, args string) string {
+		return goroutine(id, "sync.Mutex.Lock", locking(awaits, "main.transfer("+args)...)
+	}
+	r := sigquit(t, serving,
+		transfer(7, b, a+", "+b+"):20"), transfer(8, a, a+", "+b+"):10"),
+		transfer(9, b, b+", "+c+"):10"), transfer(10, c, "0x0?, 0x0?):20"))
+	assert.NotContains(t, r.Findings, diagnose.LockCycle, r.Diagnosis)
+
+	r = sigquit(t, serving, transfer(7, b, a+", "+b+"):20"), transfer(8, a, a+", "+b+"):10"), transfer(9, a, b+", "+a+"):20"))
+	assert.Contains(t, r.Findings, diagnose.LockCycle, r.Diagnosis)
+}
+
+// leaky is a source in which every waiter wants one lock, which nobody holds and one path leaves locked.
+type leaky struct{}
+
+func (leaky) Read(frames []parser.Frame) diagnose.Reading {
+	if len(frames) == 0 || !strings.HasPrefix(frames[0].Function, "sync.") {
+		return diagnose.Reading{}
+	}
+	return diagnose.Reading{Known: true, Wants: &diagnose.LockName{Text: "Book.mu", Classes: []string{"/1/"}}}
+}
+
+func (leaky) Exits(diagnose.LockName, bool) []diagnose.Exit {
+	return []diagnose.Exit{{TakenAt: parser.Frame{Function: "main.undo", Line: 3}, LeftAt: parser.Frame{Line: 5}}}
+}
+
+func TestALockThatChangesHandsIsNotAbandoned(t *testing.T) {
+	for others, want := range map[string]bool{
+		"": true,
+		goroutine(7, "runnable", "main.(*Book).Total("+otherBook+")"):                        true,
+		goroutine(7, "runnable", "main.(*Book).Total("+book+")"):                             false,
+		goroutine(7, "runnable", "runtime.ready()", "sync.(*Mutex).Unlock(...)", "main.f()"): false,
+		"goroutine 7 [running]:\n\tgoroutine running on other thread; stack unavailable\n\n": false,
+	} {
+		d := parse(t, serving+readers(2, "sync.Mutex.Lock")+others)[0]
+		r := diagnose.Examine(d, diagnose.Options{Source: leaky{}})
+		assert.Equal(t, want, slices.Contains(r.Findings, diagnose.AbandonedLock), others)
+	}
 }

@@ -59,9 +59,9 @@ func (lg *lockGraph) guessClaims(l *lock) []claim {
 func guessFrame(l *lock, users lockUsers, a *actor, i int) claim {
 	f := a.Frames[i]
 	line, inUser := users.lines[f.Function]
-	// A frame that asks for this lock, or for one that its function takes earlier, does not hold it.
+	// A frame that asks for this lock, or for its function's first, does not hold it.
 	asks := a.request != noRequest && i == a.caller
-	if a.traits[i].wrapper || a.request != noRequest && i < a.caller || asks && (a.wants == l || a.wants == nil || f.Line < line) {
+	if a.traits[i].wrapper || a.request != noRequest && i < a.caller || asks && (a.wants == l || a.wants == nil || a.early) {
 		return claim{}
 	}
 	c := claim{actor: a, frame: i, inUser: inUser, pastLock: inUser && line < f.Line}

@@ -46,6 +46,7 @@ func (e *examination) readLocks() *lockGraph {
 		}
 	}
 	graph.gatherWaiters()
+	graph.markEarly()
 	return graph
 }
 
@@ -88,6 +89,20 @@ func (lg *lockGraph) gatherWaiters() {
 		l.join(a)
 	}
 	lg.locks = slices.DeleteFunc(lg.locks, func(l *lock) bool { return l.count == 0 })
+}
+
+// markEarly finds the waiters at the first of a function's locks, which hold nothing there yet.
+func (lg *lockGraph) markEarly() {
+	first, last := map[string]int{}, map[string]int{}
+	for _, a := range lg.actors {
+		if f := a.asksIn(); a.wants != nil {
+			first[f.Function], last[f.Function] = min(cmp.Or(first[f.Function], f.Line), f.Line), max(last[f.Function], f.Line)
+		}
+	}
+	for _, a := range lg.actors {
+		f := a.asksIn()
+		a.early = f.Line == first[f.Function] && f.Line < last[f.Function]
+	}
 }
 
 func (lg *lockGraph) addLock(kind string, address uint64) *lock {

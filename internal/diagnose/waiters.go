@@ -27,6 +27,7 @@ type post struct {
 	request request
 	caller  int          // the frame that asked for the lock
 	place   parser.Frame // where a person would say that it is
+	early   bool         // others wait further down the function that asks, and none further up
 	traits  []traits     // for each frame
 	reading Reading
 }
@@ -140,7 +141,7 @@ var lockWrapper = regexp.MustCompile(`utex\)\.R?Lock$|\)\.(r?lock|rLock)$`)
 // isLockInternal reports whether f is the runtime, package sync, or a program's own wrapper of a mutex.
 func isLockInternal(f parser.Frame) bool {
 	pkg, name := splitFunction(f.Function)
-	return pkg == "runtime" || pkg == "sync" || pkg == "internal/sync" || isWrapper(f) || strings.HasSuffix(f.File, "sync/oncefunc.go") ||
+	return pkg == "runtime" || pkg == "sync" || pkg == "sync/atomic" || pkg == "internal/sync" || isWrapper(f) || strings.HasSuffix(f.File, "sync/oncefunc.go") ||
 		lockWrapper.MatchString(name)
 }
 

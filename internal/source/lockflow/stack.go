@@ -70,7 +70,7 @@ func (p *Program) Read(frames []parser.Frame) diagnose.Reading {
 // isWaitInternal reports whether a frame is the runtime's, package sync's or the compiler's.
 func isWaitInternal(f parser.Frame) bool {
 	origin := diagnose.OriginOf(f)
-	return origin.Generated || origin.Package == "runtime" || strings.TrimPrefix(origin.Package, "internal/") == "sync" || inOnceFunc(f)
+	return origin.Generated || origin.Package == "runtime" || origin.Package == "sync/atomic" || strings.TrimPrefix(origin.Package, "internal/") == "sync" || inOnceFunc(f)
 }
 
 func inOnceFunc(f parser.Frame) bool { return strings.HasSuffix(f.File, "sync/oncefunc.go") }
