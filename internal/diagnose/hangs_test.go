@@ -173,14 +173,16 @@ func TestAPoolIsNoPileup(t *testing.T) {
 		stacks string
 		want   bool
 	}{
-		"started together":     {stacks: started(10, 2000, 1, "chan receive")},
-		"partly at work":       {stacks: started(10, 70, 1, "chan receive") + started(80, 40, 1, "runnable") + started(120, 40, 1, "GC assist wait")},
-		"ids far apart":        {started(10, 150, 7, "chan receive"), true},
-		"one more each minute": {ageing.String(), true},
-		"each on its channel":  {ownChannels.String(), true},
-		"each with its parent": {manyParents.String(), true},
-		"unable to send":       {started(10, 150, 1, "chan send"), true},
-		"a burst of requests":  {goroutines(10, 150, 1, "select", "main.handle()", "created by net/http.(*Server).Serve in goroutine 1"), true},
+		"started together":      {stacks: started(10, 2000, 1, "chan receive")},
+		"partly at work":        {stacks: started(10, 70, 1, "chan receive") + started(80, 40, 1, "runnable") + started(120, 40, 1, "GC assist wait")},
+		"started late and idle": {stacks: started(600_000, 150, 1, "chan receive")},
+		"started late and busy": {started(600_000, 150, 1, "GC assist wait"), true},
+		"ids far apart":         {started(10, 150, 7, "chan receive"), true},
+		"one more each minute":  {ageing.String(), true},
+		"each on its channel":   {ownChannels.String(), true},
+		"each with its parent":  {manyParents.String(), true},
+		"unable to send":        {started(10, 150, 1, "chan send"), true},
+		"a burst of requests":   {goroutines(10, 150, 1, "select", "main.handle()", "created by net/http.(*Server).Serve in goroutine 1"), true},
 	} {
 		r := sigquit(t, serving, tc.stacks)
 		assert.Equal(t, tc.want, len(r.Findings) > 0 && r.Findings[0] == diagnose.Pileup, "%s: %s", name, r.Diagnosis)

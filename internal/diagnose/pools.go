@@ -20,16 +20,24 @@ func (e *examination) isPool(c *crowd) bool {
 		return false
 	}
 	var members []parser.Goroutine
-	atEase := 0
+	atEase, idle := 0, 0
 	for _, g := range c.groups {
 		members = append(members, g.Goroutines...)
 		// A pool's workers all wait for their work in one way.
 		scattered := isBlocked(g) && waitOf(g) != onMutex && waitOf(g) != onTimer && g.Count*minShare < c.count
 		if !scattered && e.worksOrIdles(g) && (!isBlocked(g) || !waitsAlone(g)) {
 			atEase += g.Count
+			if w := waitOf(g); w == onReceive || w == onSelect || w == onCond {
+				idle += g.Count
+			}
 		}
 	}
-	return atEase*2 > c.count && startedTogether(members)
+	if atEase*2 <= c.count || !startedTogether(members) {
+		return false
+	}
+	// Goroutines that are all busy, and came late in the process's life, are a burst of work that it cannot keep up with.
+	const youth = 10 // ids for each goroutine that is alive
+	return idle*minShare >= c.count || members[0].ID <= youth*uint64(e.dump.Count)
 }
 
 // worksOrIdles reports whether a healthy worker can be where g is.
@@ -98,7 +106,7 @@ func applicationPointers(frames []parser.Frame, args []string) []uint64 {
 }
 
 // startedTogether reports whether a few parents started the goroutines in a loop. Such ids follow
-// each other, except that each processor draws them in batches of 16.
+// each other, except that each processor draws them in batches of 16. It sorts the members by id.
 func startedTogether(members []parser.Goroutine) bool {
 	if len(members) < minShare {
 		return false
