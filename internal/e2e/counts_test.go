@@ -84,7 +84,7 @@ func TestACrashThatTheStoreRefusesCountsOnce(t *testing.T) {
 		p.awaitRefusal()
 	}
 	p.refuse(false)
-	p.awaitRecords(1, record.EventDump)
+	p.awaitRecord(record.EventDump)
 
 	// Once a later crash shows, a second count of the first would show too.
 	p.send("later", lines)

@@ -67,7 +67,7 @@ func TestALogSetsNoneOfOurFields(t *testing.T) {
 	assert.Empty(t, scrape.Select("gocrash_findings_total"))
 	assert.Empty(t, scrape.Select("gocrash_goroutines", "gocrash_goroutine_state", "select"))
 	assert.NotContains(t, fmt.Sprint(scrape), "chosen")
-	dump := p.awaitRecords(1, record.EventDump)[0]
+	dump := p.awaitRecord(record.EventDump)
 	assert.Empty(t, dump.Str(record.Findings)+dump.Str(record.GoroutineStates)+dump.Str(record.FileName))
 	assert.NotEqual(t, "chosen", dump.Str(record.ID))
 }

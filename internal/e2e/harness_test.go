@@ -173,11 +173,11 @@ func (p *pipeline) awaitRefusal() {
 	require.NoError(p.t, p.Await("a refusal", func() bool { return count() > before }))
 }
 
-// awaitRecords waits until the backend has count records with an event name, and returns all that it has of those.
-func (p *pipeline) awaitRecords(count int, event string) collectortest.Records {
+// awaitRecord waits for the backend's first record with an event name.
+func (p *pipeline) awaitRecord(event string) collectortest.Record {
 	p.t.Helper()
-	require.NoError(p.t, p.Await(fmt.Sprintf("%d records named %q", count, event), func() bool { return len(p.records().Named(event)) >= count }))
-	return p.records().Named(event)
+	require.NoError(p.t, p.Await("a record named "+event, func() bool { return len(p.records().Named(event)) > 0 }))
+	return p.records().Named(event)[0]
 }
 
 // appendTo adds lines to a file that tailing follows.

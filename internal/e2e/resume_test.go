@@ -52,9 +52,9 @@ func TestAStalledDumpCountsOnce(t *testing.T) {
 			first, second := afterGoroutines(lines, 100), afterGoroutines(lines, 200)+2
 			p := startPipeline(t, tailing, quickIdle, "receivers::file_log::poll_interval: "+poll)
 			p.appendTo("shop.log", lines[:first]...)
-			assert.Equal(t, 100, p.awaitRecords(1, record.EventDump)[0].Int(record.GoroutineCount))
+			assert.Equal(t, 100, p.awaitRecord(record.EventDump).Int(record.GoroutineCount))
 			p.appendTo("shop.log", lines[first:second]...)
-			p.awaitRecords(1, record.EventUpdate)
+			p.awaitRecord(record.EventUpdate)
 			p.appendTo("shop.log", lines[second:]...)
 
 			p.await(300, "gocrash_goroutines")

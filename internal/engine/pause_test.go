@@ -105,7 +105,7 @@ func TestARememberedStartGivesItsTypeAndMessageAfterARestart(t *testing.T) {
 	assert.Equal(t, []Seq{0, 1}, o.released)
 
 	next, o := pausingStream()
-	next.Remember(epoch, s.Remembered())
+	next.Remember(epoch, s.Remembered(), o)
 	feed(next, o, epoch, 2, boom[2:]...)
 	next.Flush(Idle, o)
 	require.Len(t, o.dumps, 1)

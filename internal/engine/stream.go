@@ -149,7 +149,7 @@ func (s *Stream) Remembered() []Record {
 }
 
 // Remember gives a stream, after a restart, what Remembered returned before it.
-func (s *Stream) Remember(now time.Time, records []Record) {
+func (s *Stream) Remember(now time.Time, records []Record, sink Sink) {
 	p := s.Plan()
 	first := len(p.tracks)
 	for _, record := range records {
@@ -160,7 +160,7 @@ func (s *Stream) Remember(now time.Time, records []Record) {
 			p.setState(t, remembered)
 		}
 	}
-	// They have passed, so nothing that they cause is news.
-	p.events = slices.DeleteFunc(p.events, func(e event) bool { return e.op != opToken })
-	p.Commit(now, nil)
+	// They have been counted. They may still end a start or a dump that the stream holds.
+	p.events = slices.DeleteFunc(p.events, func(e event) bool { return e.op == opFalseStart || e.op == opLimit })
+	p.Commit(now, sink)
 }

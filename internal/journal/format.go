@@ -16,7 +16,7 @@ import (
 //	slots     JSON: how many slots have ever been used
 //	N/head    JSON: the Head of the entry in slot N
 //	N/mark    JSON: its Mark, once something has been delivered
-//	N/end     JSON: why its dump was closed
+//	N/end     JSON: why its dump was closed; for a record, that it is held no longer
 //	N/channel JSON: the channel on which its dump went on, if that is not its first record's
 //	N/K       its Kth chunk, from 0: texts, each a uvarint length and that many bytes
 //	aside/... a value that could not be read, as it was

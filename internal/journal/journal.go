@@ -73,7 +73,7 @@ func (tx *Tx) Append(e *Entry, text string) {
 	}
 }
 
-// End notes why a dump was closed.
+// End notes why a dump was closed, or that a record only waits to be sent.
 func (tx *Tx) End(e *Entry, end string) {
 	if e != nil {
 		e.end = end

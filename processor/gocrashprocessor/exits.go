@@ -135,6 +135,7 @@ func (p *crashProcessor) reportExit(c *changes, death *exits.Death[*witness]) {
 	summary, details := r.summary(engine.Summary{Dump: dump, End: engine.Complete, Text: text, Progress: engine.Progress{Parts: 1}}, report)
 	for _, out := range append(details, summary) {
 		entry := p.openEntry(c, w.tenant, out.logs, journal.Head{InBody: true})
+		c.tx.End(entry, string(engine.Complete))
 		c.parcels = append(c.parcels, parcel{ownRecord: out, tenant: w.tenant, entry: entry, last: true})
 	}
 }

@@ -147,7 +147,9 @@ func TestAnExitIsReportedAtShutdownAndOutlivesARefusal(t *testing.T) {
 		next.refuse(errBusy)
 		require.NoError(t, r.Shutdown(t.Context()))
 		next.refuse(nil)
-		assert.Equal(t, []string{"log_fatal: cannot connect to db"}, start(t, next, store, shipped).deaths())
+		r = start(t, next, store, shipped)
+		r.assertAllIsLetGo()
+		assert.Equal(t, []string{"log_fatal: cannot connect to db"}, r.deaths())
 		assert.Len(t, store.Values(), 1, "only the count of slots is left")
 	})
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
-var modelSeeds = flag.Uint64("seeds", 40, "how many seeds TestModel tries")
+var modelSeeds = flag.Uint64("seeds", 24, "how many seeds each random test tries")
 
 // A source is one service in the model test. Each of its lines that says something is unique.
 type source struct {

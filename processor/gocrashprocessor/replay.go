@@ -10,7 +10,6 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
-	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
 func decodeRecord(encoded []byte) (location, error) {
@@ -69,7 +68,7 @@ func (p *crashProcessor) replay(ctx context.Context, loader *journal.Loader, sto
 		}
 	case len(head.Remembered) > 0:
 		r.remember()
-	case record.IsOurs(first.record): // of a death without a stack, and ready to be sent
+	case stored.End != "": // a record that only waited to be sent
 		p.outbox.add([]parcel{{ownRecord: own(first), tenant: r.tenant, entry: stored.Entry, last: true}})
 		return nil
 	default:
@@ -105,8 +104,8 @@ func (r *replay) open(first location) {
 func (r *replay) remember() {
 	r.open(r.first)
 	records := engineRecords(r.stored.Head.Remembered)
-	r.apply(nil, nil, func(*streamSink) {
-		r.stream.engine.Remember(time.Now(), records)
+	r.apply(nil, nil, func(sink *streamSink) {
+		r.stream.engine.Remember(time.Now(), records, sink)
 		r.changes.tx.Remove(r.stream.remembered.entry)
 		r.stream.remembered = rememberedStarts{entry: r.stored.Entry, records: len(records), sample: own(r.first), field: r.field}
 	})
@@ -131,7 +130,7 @@ func (r *replay) feed(texts []string) {
 	}
 	r.apply(b, indexes, func(sink *streamSink) {
 		// They are a start that was let pass, or else only words.
-		r.stream.engine.Remember(time.Now(), recalled)
+		r.stream.engine.Remember(time.Now(), recalled, sink)
 		plan := r.stream.engine.Plan()
 		if plan.Empty() {
 			for i := range recalled {

@@ -121,6 +121,22 @@ func TestADumpOutlivesAnInterruptionAfterEveryLine(t *testing.T) {
 	}
 }
 
+func TestAStartThatCouldNotLeaveBeforeARestartLeavesOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		next, store := &downstream{}, memstore.New(nil)
+		r := start(t, next, store, nil)
+		r.send("shop", boom[0])
+		next.refuse(errBusy)
+		store = r.stopGracefully(store)
+		next.refuse(nil)
+		r = start(t, next, store, nil)
+		r.send("shop", boom[2:]...)
+		r.assertAllIsLetGo()
+		assert.Equal(t, []string{"panic: boom"}, r.deaths())
+		assert.Equal(t, boom[:1], next.ordinary())
+	})
+}
+
 // zapPanic is what zap's Panic writes before the runtime prints boom.
 var zapPanic = `{"level":"panic","ts":1,"msg":"boom","stacktrace":` + strconv.Quote("main.main\n\t/src/main.go:9") + `}`
 

@@ -135,6 +135,7 @@ func (k *streamSink) Release(seq engine.Seq) {
 		k.changes.tx.Remove(held.entry)
 		return
 	}
+	k.changes.tx.End(held.entry, string(engine.Complete))
 	k.send(parcel{ownRecord: held.copy, entry: held.entry, last: true})
 }
 
