@@ -38,7 +38,9 @@ func newSource(name string, seed uint64) *source {
 	for i := range 12 {
 		label := fmt.Sprintf("%s-%d", name, i)
 		s.lines = append(s.lines, "level=info msg="+label)
-		switch s.rng.IntN(3) {
+		switch s.rng.IntN(4) {
+		case 2:
+			s.lines = append(s.lines, "panic: no stack follows "+label)
 		case 0:
 			s.lines = append(s.lines, "a worker panicked in "+label)
 		case 1:
@@ -54,7 +56,7 @@ func newSource(name string, seed uint64) *source {
 // sendSome sends a few batches, each again and again until it is accepted. It often stalls for longer than the idle timeout.
 func (s *source) sendSome(r *rig) {
 	for range 4 {
-		batch := s.lines[s.sent:min(len(s.lines), s.sent+1+s.rng.IntN(40))]
+		batch := s.lines[s.sent:min(len(s.lines), s.sent+1+s.rng.IntN(1+s.rng.IntN(60)))]
 		for logs := logsOf(s.name, batch...); r.ConsumeLogs(asTenant(s.name), logs) != nil; {
 			time.Sleep(time.Duration(s.rng.IntN(5000)) * time.Millisecond)
 		}
