@@ -61,19 +61,20 @@ func main() {
 		log.Fatal("-rounds must be at least 1 and -lines at least 1000, and there are no arguments")
 	}
 
-	var table []row
+	// Rows are printed as they come, so that a late failure loses none.
+	fmt.Println(tableHead)
 	for _, e := range experiments {
 		if !slices.Contains(chosen, e.name) {
 			continue
 		}
-		log.Printf("measuring %s", e.name)
 		measured, err := e.run(&b)
 		if err != nil {
 			log.Fatalf("%s: %v", e.name, err)
 		}
-		table = append(table, measured...)
+		for _, r := range measured {
+			fmt.Println(r)
+		}
 	}
-	printTable(os.Stdout, table)
 	fmt.Printf("\nRounds: %d. %s, %s/%s, %d cores%s.\n",
 		b.rounds, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpuModel())
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"syscall"
@@ -126,9 +125,8 @@ func (f figure) String() string {
 // A row is one line of the table.
 type row struct{ work, measure, result, detail string }
 
-func printTable(w io.Writer, rows []row) {
-	fmt.Fprintln(w, "| Work | Measure | Result | Detail |\n|---|---|---|---|")
-	for _, r := range rows {
-		fmt.Fprintf(w, "| %s | %s | %s | %s |\n", r.work, r.measure, r.result, r.detail)
-	}
+const tableHead = "| Work | Measure | Result | Detail |\n|---|---|---|---|"
+
+func (r row) String() string {
+	return fmt.Sprintf("| %s | %s | %s | %s |", r.work, r.measure, r.result, r.detail)
 }
