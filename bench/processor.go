@@ -81,7 +81,8 @@ func (s *sink) ConsumeLogs(_ context.Context, logs plog.Logs) error {
 func startProcessor(ctx context.Context, settings map[string]any, next consumer.Logs) (processor.Logs, error) {
 	factory := gocrashprocessor.NewFactory()
 	cfg := factory.CreateDefaultConfig()
-	for _, layer := range []map[string]any{settings, {"idle_timeout": "1h"}} {
+	// No dump may be cut short, by a slow machine or by the limit on memory.
+	for _, layer := range []map[string]any{settings, {"idle_timeout": "1h", "limits::memory": 1 << 30}} {
 		if err := confmap.NewFromStringMap(layer).Unmarshal(cfg); err != nil {
 			return nil, err
 		}
