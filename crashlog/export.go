@@ -1,6 +1,7 @@
 package crashlog
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -21,12 +22,28 @@ var listKeys = []string{
 // also one with a JSON record on each line, comes back as it is.
 func openExport(log io.Reader) io.Reader {
 	var head bytes.Buffer
-	probe := io.TeeReader(io.LimitReader(log, maxLine), &head)
+	probe := bufio.NewReader(io.TeeReader(io.LimitReader(log, maxLine), &head))
+	title := skipTitle(probe)
 	export := isExport(json.NewDecoder(probe))
 	if log = io.MultiReader(&head, log); !export {
 		return log
 	}
-	return &exportReader{source: log, decoder: json.NewDecoder(log)}
+	e := &exportReader{source: log, decoder: json.NewDecoder(log)}
+	e.lines.Write(head.Next(title))
+	return e
+}
+
+// skipTitle reads the comments, prompts and Markdown fences that stand above pasted JSON, and returns their size.
+func skipTitle(r *bufio.Reader) (size int) {
+	const maxLines = 5
+	for range maxLines {
+		if first, err := r.Peek(1); err != nil || !bytes.ContainsAny(first, "#/$`") {
+			break
+		}
+		line, _ := r.ReadBytes('\n') // the log's reader repeats an error
+		size += len(line)
+	}
+	return size
 }
 
 // isExport reads no more than it must, because a live log may be slow to send more.

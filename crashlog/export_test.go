@@ -65,6 +65,14 @@ func TestAnExportGivesWhatItsLogGives(t *testing.T) {
 	}
 }
 
+func TestAnExportMayHaveATitle(t *testing.T) {
+	log := fixture(t, "nil-deref")
+	export := marshal(t, entries(collectortest.Lines(log)), true)
+	for _, pasted := range []string{"// exported today\n" + export, "$ logs read\n```json\n" + export + "```\n"} {
+		assert.Equal(t, dumpsOf(mustScan(t, log)), dumpsOf(mustScan(t, pasted)))
+	}
+}
+
 func TestAnExportThatIsNewestFirstIsNamed(t *testing.T) {
 	lines := collectortest.Lines(fixture(t, "nil-deref"))
 	slices.Reverse(lines)
@@ -88,7 +96,7 @@ func TestADamagedExportIsNamed(t *testing.T) {
 
 func TestALogMayStartLikeAnExport(t *testing.T) {
 	for _, start := range []string{
-		"[{shop 8080}]\n", "[[main]] up\n", "[\"a\", \"b\"] are the flags\n", "[]\n", "[1] up\n", "[{\"a\":1}]\n",
+		"[{shop 8080}]\n", "[[main]] up\n", "[\"a\", \"b\"] are the flags\n", "[]\n", "# example.com/shop\n", "[1] up\n", "[{\"a\":1}]\n",
 		"{\n  \"port\": 8080\n}\n", "{\n  \"port\": 8080,\n", "{\"events\":[1,2],\"msg\":\"up\"}\n",
 	} {
 		got := mustScan(t, start+fixture(t, "string"))
