@@ -46,7 +46,7 @@ func (p *Plan) lookBack(position *entry) bool {
 	for _, r := range p.rivals {
 		if r.state == tentative && slices.ContainsFunc(best.parts, func(part part) bool { return part.entry == r.lines[0] }) {
 			t := p.change(r.track)
-			t.cursor, t.wrapper, t.loose = best.cursor, wrapper, false
+			t.cursor, t.wrapper, t.loose, t.cursorHas = best.cursor, wrapper, false, wholeStack
 		}
 	}
 	return len(best.parts) > 0
@@ -55,9 +55,7 @@ func (p *Plan) lookBack(position *entry) bool {
 // confirm opens the dump that a start's lines are, although no stack has shown their wrapper.
 func (p *Plan) confirm(t *track) *track {
 	first := t.lines[0]
-	// Most starts are false. If its cursor has read every line and found nothing, only an earlier dump could make more of them.
-	dumps := p.count[open] + p.count[sealed] + p.count[paused]
-	if first.use == taken || t.state != tentative || !t.unread && !t.cursor.Confirmed() && !t.cursor.InStack() && dumps == 0 {
+	if first.use == taken || t.state != tentative || p.isFalse(t) {
 		return nil
 	}
 	p.noteRecalled()
@@ -78,6 +76,12 @@ func (p *Plan) confirm(t *track) *track {
 		return nil
 	}
 	return p.open(&best, &wrapper)
+}
+
+// isFalse reports whether a start's own cursor shows that its lines are no dump, as it does for most.
+func (p *Plan) isFalse(t *track) bool {
+	hasDumps := p.count[open]+p.count[sealed]+p.count[paused] > 0 // which it may print again
+	return !t.cursor.Confirmed() && (t.cursorHas == wholeStack || t.cursorHas == allLines && !t.cursor.InStack() && !hasDumps)
 }
 
 func inOrder(entries []*entry) []*entry {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
@@ -23,7 +24,7 @@ func (p *Plan) open(r *reading, wrapper *unwrap.Wrapper) *track {
 	lead := r.parts[0].line.Lead
 	t.cursor, t.wrapper, t.whole, t.indexed = r.cursor, *wrapper, lead != nil && lead.Whole, false
 	for _, v := range r.before {
-		if v.Fit <= unwrap.Partial && v.Fit != unwrap.Renamed && v.use == unused {
+		if v.mayBeOwn() && v.use == unused {
 			save(&p.past.entries, v.entry).use = spent
 		}
 	}
@@ -93,7 +94,13 @@ func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isE
 }
 
 func (r *reading) goOnFrom(earlier *track, fit unwrap.Fit) bool {
-	cursor := earlier.cursor
+	cursor, between := earlier.cursor, 0
+	for _, v := range r.before {
+		if v.number > earlier.lastLine && v.mayBeOwn() && strings.TrimSpace(v.Text) != "" {
+			between++
+		}
+	}
+	cursor.Miss(between)
 	var token grammar.Token
 	awaitsStack := !cursor.InStack() && fit <= unwrap.Counted
 	first := r.parts[0]
@@ -102,10 +109,6 @@ func (r *reading) goOnFrom(earlier *track, fit unwrap.Fit) bool {
 	}
 	// A signal follows a logger's Fatal on its own channel.
 	printsAgain := token.Replaces == grammar.AllStacks || token.Replaces == grammar.AllButFirst && fit != unwrap.Across
-	// A server that recovers a panic writes at once. Later, it is another request's.
-	if printsAgain && token.Kind == grammar.RecoveredPanic && first.number-earlier.lastLine > 2 && fit != unwrap.Across {
-		return false
-	}
 	if (!printsAgain || fit == unwrap.Counted) && (!awaitsStack || !token.Distinctive()) {
 		return false
 	}

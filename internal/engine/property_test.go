@@ -8,11 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/crashtest"
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 var seeds = flag.Uint64("seeds", 1500, "how many logs each property test makes up")
@@ -102,6 +104,32 @@ func TestWrappedAndDamagedDumpsGiveTheCleanAnswer(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOneDumpAfterAnotherGivesBothAnswers(t *testing.T) {
+	fixtures := crashtest.Fixtures(t)
+	between := slices.Repeat([]string{"2025/12/31 23:59:59 INFO chatter"}, 4)
+	for seed := range *seeds / 3 {
+		g := newGenerator(seed)
+		first, second := pick(g, fixtures...), pick(g, fixtures...)
+		a, b := run(t, lines(first.Text)), run(t, lines(second.Text))
+		if len(a.dumps) > 0 && mayBeOneDeath(a.dumps[len(a.dumps)-1].summary.Dump, second.Text) {
+			continue
+		}
+		want := slices.Concat(answers(a), answers(b))
+		slices.Sort(want)
+		assert.Equal(t, want, answers(run(t, slices.Concat(lines(first.Text), between, lines(second.Text)))), "seed %d: %s, then %s", seed, first, second)
+	}
+}
+
+// mayBeOneDeath leaves out the pairs that docs/formats.md lists as ambiguous: a crash with no stack
+// and then a stack, and a recovered panic and then a crash with its value.
+func mayBeOneDeath(first *parser.Dump, second string) bool {
+	_, value, raised := strings.Cut(second, "panic: ")
+	value, _, _ = strings.Cut(value, "\n")
+	value, _ = grammar.CutRecovered(value)
+	return first.Kind.Fatal() && len(first.First.Frames) == 0 ||
+		first.Kind == parser.RecoveredPanic && raised && strings.Contains(first.Message, value)
 }
 
 func TestTheShortWayChangesNothing(t *testing.T) {

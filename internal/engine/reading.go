@@ -15,6 +15,9 @@ type view struct {
 	unwrap.Match
 }
 
+// mayBeOwn reports whether the line names no other source or channel.
+func (v *view) mayBeOwn() bool { return v.Fit <= unwrap.Partial && v.Fit != unwrap.Renamed }
+
 // A reading is what a cursor makes of some views.
 type reading struct {
 	cursor grammar.Cursor

@@ -120,8 +120,10 @@ func (p *Plan) offerToDumps(line *unwrap.Line) bool {
 	for i := range p.rivals {
 		r := &p.rivals[i]
 		switch {
-		case r.Fit == unwrap.Partial && !r.state.isStart() && r.cursor.IsEndedBy(r.Text):
-			p.seal(r.track)
+		case r.Fit == unwrap.Partial && !r.state.isStart():
+			if p.change(r.track).cursor.StepPast(r.Text) {
+				p.seal(r.track)
+			}
 		case r.Fit > p.rivals[0].Fit, r.Fit > unwrap.Renamed:
 		case r.state.isStart(), r.Fit != unwrap.Same && p.hasStartRival():
 		case p.offer(r, line):

@@ -152,7 +152,9 @@ func (p *Plan) keepBehind(r *rival, e *entry) {
 	mayBeOwn := r.Fit <= unwrap.Partial && (r.Fit != unwrap.Renamed || p.rivals[0].Fit == unwrap.Renamed)
 	if !r.took && (mayBeOwn || t.loose && r.Fit != unwrap.Across) {
 		p.keep(p.change(t), e)
-		t.unread = t.unread || r.Fit != unwrap.Same
+		if r.Fit != unwrap.Same {
+			t.cursorHas = max(t.cursorHas, someLines)
+		}
 		switch cursor := t.cursor; {
 		case mayBeOwn && grammar.IsLogLine(r.Text):
 			t.bystanders += logLineCost

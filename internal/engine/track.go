@@ -44,12 +44,21 @@ type track struct {
 type start struct {
 	lines      []*entry // the start's own first, with the bystanders
 	holds      []*unit
-	bytes      int  // in lines
-	bystanders int  // what they have cost
-	unread     bool // its cursor has not seen some of them
+	bytes      int // in lines
+	bystanders int // what they have cost
+	cursorHas  sight
 	loose      bool
 	common     bool // such lines are common in ordinary logs
 }
+
+// A sight says how much of a start's lines its cursor has read.
+type sight uint8
+
+const (
+	allLines   sight = iota
+	someLines        // others did not fit the wrapper that the start suggests
+	wholeStack       // with the words before it, through the stack's own wrapper
+)
 
 // dump is what a track has once it is open.
 type dump struct {

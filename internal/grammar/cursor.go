@@ -75,10 +75,15 @@ func (c *Cursor) Settled() bool { return c.has(settled) }
 // InStack reports whether a stack has begun since the last start.
 func (c *Cursor) InStack() bool { return c.phase > beforeStack }
 
-// IsEndedBy reports whether a line that lacks the marks of a headerless stack's lines ends that stack.
-func (c *Cursor) IsEndedBy(line string) bool {
+// StepPast is Step for a line that lacks the marks of a headerless stack's lines. It reports whether that ends the stack.
+func (c *Cursor) StepPast(line string) bool {
 	text, _ := trim(line)
-	return c.InStack() && c.stacks == 0 && c.endsHeaderless(text)
+	if !c.InStack() || c.stacks > 0 || !IsLogLine(text) && !IsMention(text) {
+		return false
+	}
+	ends := c.endsHeaderless(text)
+	c.foreign++
+	return ends
 }
 
 // Doubt takes back the confirmation that Go's words alone gave, because a logger quotes them.

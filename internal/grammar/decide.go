@@ -178,22 +178,29 @@ func (c *Cursor) loggedByProgram() bool {
 	}
 }
 
-// maxGap is how many foreign lines may part two printings of one death, or two stacks of one error.
-const maxGap = 3
+const (
+	// maxGap is how many foreign lines may part two stacks of one error, or two printings of one death.
+	maxGap = 3
+	// maxValueGap is how many may part two printings that have the same value. Deferred calls run between them, and may log.
+	maxValueGap = 20
+)
+
+// Miss says that lines of the dump's process have come which the cursor has not been shown.
+func (c *Cursor) Miss(lines int) { c.foreign = max(c.foreign, lines) }
 
 // isPrintedAgainBy reports whether s prints the death of the current dump again.
 func (c *Cursor) isPrintedAgainBy(s Start) bool {
 	switch {
-	case !c.has(confirmed) || c.foreign > maxGap:
+	case !c.has(confirmed) || c.foreign > maxValueGap:
 		return false
 	case c.kind == LogFatal:
 		// glog ends the process with a signal.
-		return s.Wrapped && s.Form == FormSignal && strings.HasPrefix(s.Message, "SIGABRT") && c.stacks > 0 && !c.has(afterFatal)
+		return s.Wrapped && s.Form == FormSignal && strings.HasPrefix(s.Message, "SIGABRT") && c.stacks > 0 && c.foreign <= maxGap && !c.has(afterFatal)
 	case c.kind != RecoveredPanic || c.has(paused):
 		return false
 	case s.Form == FormRecovered && !s.Soft:
-		// A server recovers the panic that a logger has written.
-		return (c.loggedBeforePanic() || c.form != FormRecovered) && s.Message != "" && strings.Contains(c.message, s.Message)
+		// A server recovers the panic that a logger has written. Any later, it is another request's.
+		return (c.loggedBeforePanic() && c.foreign <= maxGap || c.form != FormRecovered && c.foreign == 0) && s.Message != "" && strings.Contains(c.message, s.Message)
 	case s.Form != FormPanic || !s.Wrapped:
 		return false
 	}
@@ -202,7 +209,7 @@ func (c *Cursor) isPrintedAgainBy(s Start) bool {
 		return c.tellsOf(value)
 	}
 	// A handler logged the panic and raised it again. Its words need not hold the value.
-	return marked && (c.tellsOf(value) || forms[c.form].kind == StackDump)
+	return marked && (c.tellsOf(value) || forms[c.form].kind == StackDump && c.foreign <= maxGap)
 }
 
 // MayBeJoined reports whether another thread's panic may follow. Two that fail at once print one after

@@ -254,10 +254,10 @@ func isBottom(file string) bool {
 }
 
 // endsHeaderless reports whether a line ends a stack that has no header. Nothing else tells its
-// frames from those of the next record, so a record that could have a stack ends it.
+// frames from those of the next record, so a record that could have a stack ends it, and so does a second one.
 func (c *Cursor) endsHeaderless(text string) bool {
 	if forms[c.form].runtime && c.kind != RecoveredPanic || c.phase >= inRace || c.form == FormRecord {
 		return false
 	}
-	return IsMention(text) || IsLogLine(text) && (c.last == afterBottom || !c.has(confirmed) || ReadLog(text).Level >= LevelWarn)
+	return IsMention(text) || IsLogLine(text) && (c.last == afterBottom || c.foreign > 0 || !c.has(confirmed) || ReadLog(text).Level >= LevelWarn)
 }

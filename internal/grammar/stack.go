@@ -117,7 +117,7 @@ func (c *Cursor) stepHeader(t *Token) Verdict {
 	switch {
 	case c.form == FormFrames && !c.has(confirmed):
 		return Next
-	case c.stacks == 0 && (forms[c.form].runtime || !c.has(confirmed) || !h.Running()), c.has(repeating):
+	case c.stacks == 0 && (forms[c.form].runtime || !c.has(confirmed) || !h.Running()), c.has(repeating) && (c.foreign == 0 || !h.Running()):
 	case c.form == FormLeaks && c.last == afterHeader:
 		t.Role = RoleNote // goleak before 1.3 prints Go's header after its own
 		return Part
@@ -131,7 +131,7 @@ func (c *Cursor) stepHeader(t *Token) Verdict {
 
 func (c *Cursor) endedBeforeRunning() bool {
 	switch {
-	case c.has(paused):
+	case c.has(paused), c.has(repeating):
 		return true
 	case forms[c.form].runtime:
 		return c.has(verbose) || c.foreign > 1 || c.foreign > 0 && c.stacks == 1

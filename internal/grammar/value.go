@@ -72,13 +72,25 @@ func (c *Cursor) stepMessage(text, indent string, t *Token) Verdict {
 		}
 		return Part
 	case parseHeader(text, &t.Header) && t.Header.End > 0:
-		return c.beginGoroutine(t)
+		return c.stepFirstHeader("", t)
 	case strings.HasPrefix(text, systemHeader):
 		return c.beginSystemStack(t)
 	case forms[c.form].runtime && c.takeDetail(text, t), c.takeFirstFrame(text, t):
 		return Part
 	}
 	return c.stepFreeText(text, indent, t)
+}
+
+// stepFirstHeader takes the header of the first stack. The runtime prints that at once, so after other
+// lines it may be another dump's: if time has passed too, it has words of its own, or it is no panic's.
+func (c *Cursor) stepFirstHeader(words string, t *Token) Verdict {
+	if forms[c.form].runtime && c.foreign > 0 {
+		if c.has(paused) || c.has(ownLine) && CutLabel(LogMessage(words)) != "" || c.form == FormPanic && !t.Header.Running() {
+			return Next
+		}
+		c.note(runtimeStack, c.has(confirmed)) // whatever that stack is, it cannot undo this death
+	}
+	return c.beginGoroutine(t)
 }
 
 // isMarkedAsValue knows the tab with which Go, since 1.23, marks each later line of a panic's
@@ -180,11 +192,8 @@ func (c *Cursor) stepFreeText(text, indent string, t *Token) Verdict {
 	logLine := indent == "" && IsLogLine(text)
 	s, isStart := FindStart(text)
 	if at := findHeader(text, &t.Header); at >= 0 && (!isStart || s.Offset >= at) {
-		if c.has(confirmed) && forms[c.form].runtime && c.foreign > 0 && CutLabel(LogMessage(text[:at])) != "" {
-			return Next // the stack has words of its own
-		}
 		// A logger's prefix, or a label such as "stack:", stands before the header.
-		return c.beginGoroutine(t)
+		return c.stepFirstHeader(text[:at], t)
 	}
 	if isStart && (!s.Soft || logLine || c.phase != inValue) {
 		if v := c.other(text, t); v != Foreign {
