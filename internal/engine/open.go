@@ -40,6 +40,7 @@ func (p *Plan) open(r *reading, wrapper *unwrap.Wrapper) *track {
 		p.take(t, &part.token, part.unit, part.Offset)
 	}
 	p.dropTaken()
+	p.backlog = slices.DeleteFunc(slices.Clone(p.backlog), func(e *entry) bool { return e.use != unused })
 	return t
 }
 

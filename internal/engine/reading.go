@@ -46,7 +46,8 @@ func read(views []view, from int, worst unwrap.Fit, again bool) reading {
 	r := reading{parts: make([]part, 0, min(len(views), 8))}
 	for i := from; i < len(views); i++ {
 		v := &views[i]
-		if !r.admits(v, worst, again) {
+		// A field that holds a whole stack has no part in a later record's.
+		if !r.admits(v, worst, again) || v.unit.whole && v.unit != views[len(views)-1].unit && again {
 			continue
 		}
 		var token grammar.Token

@@ -59,7 +59,7 @@ func (s *Stream) Size() int {
 	size := s.size + len(s.backlog)*entrySize
 	for i, e := range s.backlog {
 		if e.unit.fate != held && (i == 0 || e.unit != s.backlog[i-1].unit) {
-			size += e.unit.size()
+			size += len(e.unit.records[0].Text)
 		}
 	}
 	for _, split := range s.splits {
