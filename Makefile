@@ -21,7 +21,7 @@ MODULES := . $(patsubst %/go.mod,%,$(filter-out testdata/%,$(wildcard */go.mod))
 # notices a deleted file or a new toolchain, and ignores a checkout that changed nothing.
 SOURCES := go.mod go.sum builder-config.yaml $(sort $(shell \
 	find $(wildcard cmd connector converter crashlog internal parser processor) \( -name '*.go' -o -name '*.s' \) \
-	! -name '*_test.go' ! -path '*/testdata/*'))
+	! -name '*_test.go' ! -path '*/testdata/*' ! -path 'internal/testing/*'))
 STAMP := .build/sources-$(firstword $(shell { go version; cksum $(SOURCES); } | cksum))
 
 # Prints a git tree of the files as they are now, committed or not.
@@ -51,10 +51,10 @@ test: build ## Run every test that needs only Go and a C compiler, with the race
 	go test -race ./...
 
 test-load: $(COLLECTOR) ## Run the slow tests of the built collector's memory under load
-	go test -count=1 -timeout 30m -tags load -run '^TestLoad' -v ./internal/e2e
+	go test -count=1 -timeout 30m -tags load -run '^TestLoad' -v ./internal/testing/e2e
 
 demo: $(COLLECTOR) ## Crash a program and show what the collector makes of it; LOG=some.log reads that file instead
-	@CGO_ENABLED=0 go run -trimpath ./internal/demo $${LOG:+"$$LOG"}
+	@CGO_ENABLED=0 go run -trimpath ./internal/testing/demo $${LOG:+"$$LOG"}
 
 generate: $(MDATAGEN) $(SCHEMAGEN) ## Generate the components' code, documentation and schemas from metadata.yaml and config.go
 	for dir in $(COMPONENTS); do (cd $$dir && "$(CURDIR)/$(MDATAGEN)" metadata.yaml && "$(CURDIR)/$(SCHEMAGEN)" .) || exit; done

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 const (

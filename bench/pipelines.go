@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 func (b *bench) ordinary() ([]row, error) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 // kubernetesTool returns the path of a program that install-packages.sh takes from conda-forge.

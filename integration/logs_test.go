@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/crashtest"
+	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 )
 
 // crashes keeps what the programs printed, because building one takes longer than most tests.

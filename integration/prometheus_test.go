@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 // prometheus is the URL of a running server.

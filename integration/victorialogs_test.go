@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 func TestRecordsInVictoriaLogs(t *testing.T) {

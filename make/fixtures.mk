@@ -9,12 +9,12 @@ NEWEST_GOROOT = $(or $(shell GOTOOLCHAIN=$(NEWEST_GO) go env GOROOT),$(error can
 .PHONY: fixtures test-newest-go
 fixtures: | $(OLD_GOROOTS) ## Make testdata/fixtures again with old Go releases, the installed one and the newest (Linux)
 	for goroot in $(OLD_GOROOTS) '' "$(NEWEST_GOROOT)"; do \
-		go run ./internal/crashtest/mkfixtures -goroot "$$goroot" -run '$(value CASES)' && \
-		go test ./internal/crashtest -run '^TestToolchain(Tables|Messages)$$' -goroot "$$goroot" || exit; \
+		go run ./internal/testing/crashtest/mkfixtures -goroot "$$goroot" -run '$(value CASES)' && \
+		go test ./internal/testing/crashtest -run '^TestToolchain(Tables|Messages)$$' -goroot "$$goroot" || exit; \
 	done
 
 test-newest-go: ## Crash programs under the newest Go release, and check our tables against its source
-	go test ./internal/crashtest -count=1 -run '^TestToolchain' -goroot "$(NEWEST_GOROOT)"
+	go test ./internal/testing/crashtest -count=1 -run '^TestToolchain' -goroot "$(NEWEST_GOROOT)"
 
 $(CURDIR)/.build/go%/go:
 	micromamba create --yes --no-deps --prefix $(@D) --override-channels --channel conda-forge go=$*

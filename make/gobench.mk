@@ -1,3 +1,3 @@
 .PHONY: gobench
 gobench: ## Score the findings about locks on the GoBench programs in Go's own tree; GOBENCHFLAGS='-run Etcd -v' picks
-	go run ./internal/source/gobench $(GOBENCHFLAGS)
+	go run ./internal/testing/gobench $(GOBENCHFLAGS)

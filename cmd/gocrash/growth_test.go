@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/crashtest"
+	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 )
 
 func TestGrowth(t *testing.T) {

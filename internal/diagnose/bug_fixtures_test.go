@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/otel-gocrash/gocrash/internal/crashtest"
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
-// The common causes are tested on real programs, in internal/crashtest.
+// The common causes are tested on real programs, in internal/testing/crashtest.
 func TestCause(t *testing.T) {
 	for _, tc := range []struct {
 		kind            parser.Kind

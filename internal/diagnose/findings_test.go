@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/crashtest"
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -22,7 +22,7 @@ func waiting(g parser.Group, shortest, longest time.Duration) parser.Group {
 	return g
 }
 
-// Each finding is also tested on a program that has the fault, in internal/crashtest.
+// Each finding is also tested on a program that has the fault, in internal/testing/crashtest.
 func TestFindingsAtTheirLimits(t *testing.T) {
 	const (
 		lock = "sync.(*Mutex).Lock"

@@ -48,6 +48,9 @@ func (p *Plan) noteRecalled() {
 	}
 	entries := make([]*entry, 0, len(p.recalled)+len(p.backlog))
 	for _, r := range p.recalled {
+		if unwrap.HoldsStack(r.Text) {
+			continue // it has been read, and was no dump
+		}
 		text := strings.TrimRight(r.Text, "\n")
 		line := unwrap.Line{Text: text[strings.LastIndexByte(text, '\n')+1:], Channel: r.Channel}
 		entries = append(entries, &entry{Line: line, number: r.line, unit: &unit{records: []Record{r.Record}, fate: passed}})

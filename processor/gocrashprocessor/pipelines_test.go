@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pipeline"
 )
 
-// The collector's own host is tested in internal/e2e.
+// The collector's own host is tested in internal/testing/e2e.
 func TestAHostMayOrMayNotTellThePipeline(t *testing.T) {
 	type telling struct {
 		host

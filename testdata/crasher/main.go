@@ -1,5 +1,5 @@
 // Command crasher fails in the way that its argument names. It builds with Go 1.12 and later.
-// The right answers stand in internal/crashtest.
+// The right answers stand in internal/testing/crashtest.
 package main
 
 import (

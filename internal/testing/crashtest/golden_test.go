@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/crashtest"
 	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 

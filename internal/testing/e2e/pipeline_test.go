@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/ordergate"
 	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 // longZero leaves a loaded machine time to scrape the zero.

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 // Four programs crash 50 times each, and write each dump in pieces, while the collector restarts every second.

@@ -1,7 +1,7 @@
 // Gobench scores the findings about locks on the GoBench programs in the installed toolchain's tree,
 // from the dump alone and with the source. It fails if either falls short of its goal.
 //
-//	go run ./internal/source/gobench [-run REGEXP] [-v]
+//	go run ./internal/testing/gobench [-run REGEXP] [-v]
 package main
 
 import (

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 //go:embed testdata/shop/main.go

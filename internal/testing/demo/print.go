@@ -11,8 +11,8 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 const (

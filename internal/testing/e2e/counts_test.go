@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
 // An increase adds up a counter's rises as Prometheus does: a series' first sample adds nothing, and
