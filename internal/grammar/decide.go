@@ -201,10 +201,14 @@ func (c *Cursor) isPrintedAgainBy(s Start) bool {
 	case s.Form == FormRecovered && !s.Soft:
 		// A server recovers the panic that a logger has written. Any later, it is another request's.
 		return (c.loggedBeforePanic() && c.foreign <= maxGap || c.form != FormRecovered && c.foreign == 0) && s.Message != "" && strings.Contains(c.message, s.Message)
-	case s.Form != FormPanic || !s.Wrapped:
-		return false
+	default:
+		return s.Form == FormPanic && s.Wrapped && c.wasLogged(s.Message)
 	}
-	value, marked := CutRecovered(s.Message)
+}
+
+// wasLogged reports whether the dump is a logger's report of the panic for which the runtime prints this message.
+func (c *Cursor) wasLogged(message string) bool {
+	value, marked := CutRecovered(message)
 	if c.loggedBeforePanic() {
 		return c.tellsOf(value)
 	}

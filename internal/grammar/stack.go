@@ -218,8 +218,7 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 		c.takeCall(RoleCCall, text, t)
 		return Part
 	}
-	// gccgo prints functions without arguments, and its closures as "main.$nested1".
-	if c.foreign == 0 && (c.stacks == 1 && c.last == afterHeader || c.has(bareCalls)) && isBareName(strings.ReplaceAll(text, "$", "")) {
+	if c.isBareCall(text) {
 		c.evidence |= bareCalls
 		c.takeCall(RoleCall, text, t)
 		return Part
@@ -228,6 +227,11 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 		return End
 	}
 	return c.other(text, t)
+}
+
+// isBareCall matches gccgo's functions, which have no arguments. Its closures are named "main.$nested1".
+func (c *Cursor) isBareCall(text string) bool {
+	return c.foreign == 0 && (c.stacks == 1 && c.last == afterHeader || c.has(bareCalls)) && isBareName(strings.ReplaceAll(text, "$", ""))
 }
 
 // isCSymbol matches a C frame's function line: a bare symbol, on top of a dying process's stack.
