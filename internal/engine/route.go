@@ -48,7 +48,7 @@ func (p *Plan) noteRecalled() {
 	}
 	entries := make([]*entry, 0, len(p.recalled)+len(p.backlog))
 	for _, r := range p.recalled {
-		if unwrap.HoldsStack(r.Text) {
+		if _, _, hasHeader := grammar.FindHeader(r.Text); hasHeader && unwrap.HoldsStack(r.Text) {
 			continue // it has been read, and was no dump
 		}
 		text := strings.TrimRight(r.Text, "\n")

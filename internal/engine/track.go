@@ -88,7 +88,7 @@ const (
 
 // Estimates of memory, beyond the text itself.
 const (
-	trackSize  = 768
+	trackSize  = 1536 // with its share of a stream
 	entrySize  = 256
 	recordSize = 512
 )
