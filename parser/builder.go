@@ -199,8 +199,9 @@ func (b *builder) closeGoroutine(leaf *node, whole bool) {
 	}
 	if !b.hasFirst {
 		member := goroutineOf(&b.header)
-		member.Parent, member.Awaits = b.stacks.parent, awaitedAt(leaf).address(b.stacks.args)
-		detail, _ := detailOf(member, &b.header, leaf, b.stacks.args)
+		calls, _ := leaf.calls()
+		member.Parent, member.Awaits = b.stacks.parent, awaitedAt(calls).address(b.stacks.args)
+		detail, _ := detailOf(member, &b.header, calls, b.stacks.args)
 		b.hasFirst = true
 		b.dump.First = Group{
 			Stack: leaf.stack(), State: keep(b.header.State), Leaked: b.header.Leaked,

@@ -30,6 +30,7 @@ type group struct {
 	Group
 	index   int // in inOrder
 	leaf    *node
+	calls   []*node // of its frames
 	awaited awaited
 }
 
@@ -104,7 +105,7 @@ func (g *groupTable) add(leaf *node, whole bool, h *grammar.Header, count int, r
 		to.Goroutines = append(to.Goroutines, member)
 		g.listed++
 		if g.hasRoomForDetail(to) {
-			detail, size := detailOf(member, h, leaf, read.args)
+			detail, size := detailOf(member, h, to.calls, read.args)
 			to.Details = append(to.Details, detail)
 			g.detailed += size
 		}
@@ -118,7 +119,9 @@ func (g *groupTable) find(key groupKey, whole bool) *group {
 	}
 	if found == nil {
 		key.state = keep(key.state)
-		found = &group{Group: Group{State: key.state, Leaked: key.leaked}, index: len(g.inOrder), leaf: key.leaf, awaited: awaitedAt(key.leaf)}
+		found = &group{Group: Group{State: key.state, Leaked: key.leaked}, index: len(g.inOrder), leaf: key.leaf}
+		found.calls, _ = key.leaf.calls()
+		found.awaited = awaitedAt(found.calls)
 		if g.byKey == nil {
 			g.byKey = map[groupKey]*group{}
 		}

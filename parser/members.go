@@ -33,9 +33,8 @@ type awaited struct {
 	callDepth, semaphoreDepth int
 }
 
-func awaitedAt(leaf *node) awaited {
+func awaitedAt(calls []*node) awaited {
 	var a awaited
-	calls, _ := leaf.calls()
 	for _, call := range calls {
 		name := strings.TrimPrefix(call.frame.Function, "internal/")
 		if known, ok := waitCalls[name]; ok {
@@ -100,9 +99,8 @@ func (g *groupTable) hasRoomForDetail(to *group) bool {
 }
 
 // detailOf copies a goroutine's labels and arguments out of the caller's lines, and estimates their size.
-func detailOf(member Goroutine, h *grammar.Header, leaf *node, args []string) (_ Detail, size int) {
+func detailOf(member Goroutine, h *grammar.Header, calls []*node, args []string) (_ Detail, size int) {
 	const detailSize, stringSize, labelFactor = 96, 16, 4
-	calls, _ := leaf.calls()
 	detail := Detail{Goroutine: member, Labels: grammar.ReadLabels(strings.Clone(h.Labels)), Args: make([]string, len(calls))}
 	for i, call := range calls {
 		if text := args[call.depth-1]; len(text) <= maxArgs {

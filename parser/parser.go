@@ -12,6 +12,7 @@ package parser
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
 )
@@ -84,7 +85,7 @@ func (p *Parser) skipKnownFrames(text string) string {
 	}
 	rest, frames := p.builder.stacks.follow(text)
 	p.cursor.SkipFrames(frames)
-	return rest
+	return strings.TrimPrefix(rest, "\n") // between stacks, a blank line says nothing
 }
 
 func (p *Parser) saidBefore(yield func(grammar.Said) bool) {

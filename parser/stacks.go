@@ -15,6 +15,7 @@ type stackTree struct {
 
 	root  *node
 	sites map[siteKey]*site
+	calls map[call]*call
 	edges map[edge]*node
 
 	at       *node   // the end of the stack being read; nil between stacks
@@ -46,9 +47,16 @@ type siteKey struct {
 // A site is one distinct frame, with the way its two lines begin.
 type site struct {
 	siteKey
-	callLine     string // "main.f(" or "created by main.main"
+	call         *call
 	positionLine string // "\t/src/main.go:42"
 	wholeLine    string // the first that began so, with its offset and its newline
+}
+
+// A call is the way in which a function's line begins. Its sites share it.
+type call struct {
+	line      string // "main.f(" or "created by main.main"
+	isCreator bool
+	guessable bool
 }
 
 type node struct {
@@ -65,7 +73,7 @@ type edge struct {
 
 // Estimates of what a site and a node take, their map entries included.
 const (
-	siteSize = 200
+	siteSize = 280
 	nodeSize = 96
 )
 
@@ -74,7 +82,7 @@ const maxGuesses = 12
 
 func (s *stackTree) open() {
 	if s.root == nil {
-		s.root, s.sites, s.edges = &node{}, map[siteKey]*site{}, map[edge]*node{}
+		s.root, s.sites, s.calls, s.edges = &node{}, map[siteKey]*site{}, map[call]*call{}, map[edge]*node{}
 	}
 	s.at, s.overflow = s.root, false
 	s.args, s.parent = s.args[:0], 0
@@ -107,11 +115,19 @@ func (s *stackTree) follow(text string) (rest string, frames int) {
 
 // guess returns the child of n whose two lines text begins with, if there is one.
 func (n *node) guess(text string) (child *node, args, rest string) {
+	var (
+		tried  *call // children often differ only in their position
+		isCall bool
+	)
 	child = n.child
 	for tries := 0; child != nil && tries < maxGuesses; child, tries = child.sibling, tries+1 {
-		if args, rest, ok := child.cutCall(text); ok {
-			if rest, ok = child.cutPosition(rest); ok {
-				return child, args, rest
+		if child.call != tried {
+			tried = child.call
+			args, rest, isCall = tried.cut(text)
+		}
+		if isCall {
+			if after, ok := child.cutPosition(rest); ok {
+				return child, args, after
 			}
 		}
 	}
@@ -123,26 +139,26 @@ func (s *stackTree) noteArgs(args string) {
 	s.args = append(s.args[:min(len(s.args), s.at.depth)], args)
 }
 
-// cutCall takes the site's call line off text. args is what follows the function's name.
-func (s *site) cutCall(text string) (args, rest string, ok bool) {
-	n := len(s.callLine)
-	if n == 0 || len(text) < n || text[n-1] != s.callLine[n-1] || text[:n] != s.callLine {
+// cut takes the call's line off text. args is what follows the function's name.
+func (c *call) cut(text string) (args, rest string, ok bool) {
+	n := len(c.line)
+	if len(text) < n+len("...)\n") || text[n-1] != c.line[n-1] || text[:n] != c.line || !c.guessable {
 		return "", "", false
 	}
-	if rest, inlined := strings.CutPrefix(text[n:], "...)\n"); inlined && s.role == callSite {
-		return "...", rest, true
+	if text = text[n:]; text[:len("...)\n")] == "...)\n" && !c.isCreator {
+		return "...", text[len("...)\n"):], true
 	}
-	end := n + strings.IndexByte(text[n:], '\n')
-	if end < n {
+	end := strings.IndexByte(text, '\n')
+	switch {
+	case end < 0:
+		return "", "", false
+	case c.isCreator:
+		return text[:end], text[end+1:], end == 0 || strings.HasPrefix(text, " in goroutine ")
+	case grammar.IsArguments(text[:end]):
+		return text[:end-1], text[end+1:], true
+	default:
 		return "", "", false
 	}
-	if args, rest = text[n:end], text[end+1:]; s.role == creatorSite {
-		return args, rest, args == "" || strings.HasPrefix(args, " in goroutine ")
-	}
-	if !grammar.IsArguments(args) {
-		return "", "", false
-	}
-	return args[:len(args)-1], rest, true
 }
 
 // cutPosition takes the site's position line off text.
@@ -232,16 +248,16 @@ func (s *stackTree) addSite(key siteKey) *site {
 	added := &site{siteKey: key}
 	frame := &added.frame
 	// The frame's strings are pieces of the site's own, so that the caller's lines can be freed.
+	begins, name := call{line: frame.Function + "("}, 0
 	if key.role == creatorSite {
-		added.callLine = "created by " + frame.Function
-		frame.Function = added.callLine[len("created by "):]
-	} else {
-		added.callLine = frame.Function + "("
-		frame.Function = added.callLine[:len(frame.Function)]
+		begins, name = call{line: "created by " + frame.Function, isCreator: true}, len("created by ")
 	}
-	if !grammar.IsPlainCall(frame.Function) || frame.C || len(frame.Function) >= maxText {
-		added.callLine = "" // never guessed
+	begins.guessable = grammar.IsPlainCall(frame.Function) && !frame.C && len(frame.Function) < maxText
+	if added.call = s.calls[begins]; added.call == nil {
+		added.call = new(begins)
+		s.calls[begins] = added.call
 	}
+	frame.Function = added.call.line[name : name+len(frame.Function)]
 	added.positionLine = "\t" + frame.File + ":" + strconv.Itoa(frame.Line)
 	frame.File = added.positionLine[1 : 1+len(frame.File)]
 	if !grammar.IsPlainPosition(added.positionLine[1:], frame.File) || len(frame.File) >= maxText {

@@ -34,7 +34,7 @@ func IsPlainCall(name string) bool { return isQualified(name) && isName(name) }
 
 // IsArguments reports whether s is the rest of a call after its "(": `0x1, {0x2, 0x3})`.
 func IsArguments(s string) bool {
-	return s != "" && s[len(s)-1] == ')' && startsArguments(s) && strings.IndexByte(s, '(') < 0
+	return s != "" && s[len(s)-1] == ')' && (len(s) > 2 && s[:2] == "0x" || startsArguments(s)) && strings.IndexByte(s, '(') < 0
 }
 
 // startsArguments checks how an argument list begins. The rest is not checked: releases keep changing it.
