@@ -71,7 +71,7 @@ func (p *Parser) Feed(line string) Verdict {
 			clear(p.before[:])
 		}
 		p.Take(&p.token)
-	case verdict == grammar.Foreign && len(line) > len("\r\n"):
+	case verdict == grammar.Foreign && strings.TrimSpace(line) != "":
 		copy(p.before[:], p.before[1:])
 		p.before[lookBack-1] = line
 	}
