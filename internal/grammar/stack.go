@@ -14,7 +14,8 @@ func (c *Cursor) beginGoroutine(t *Token) Verdict {
 	}
 	c.stacks++
 	c.note(verbose, t.Header.Verbose)
-	c.note(confirmed, forms[c.form].proof >= byRuntimeFrame && (c.form != FormPanic || c.has(ownLine)))
+	// Any text passes for a panic's value, so after much of it a header may be a mere quotation, and a frame must follow.
+	c.note(confirmed, forms[c.form].proof >= byRuntimeFrame && (c.form != FormPanic || c.has(ownLine) && c.spoken <= maxKeptMessage))
 	c.beginStack(inStack)
 	if t.Role = RoleHeader; c.has(repeating) {
 		t.Role = RoleAside
