@@ -18,15 +18,15 @@ var attempts = []unwrap.Fit{unwrap.Same, unwrap.Counted, unwrap.Partial}
 // It reports whether they are a stack at all.
 func (p *Plan) lookBack(position *entry) bool {
 	p.noteRecalled()
+	start, end, ok := p.findText(position)
+	if !ok {
+		return false
+	}
 	earlier := slices.Clone(p.backlog)
 	for _, r := range p.rivals {
 		if r.isStartOfLine() {
 			earlier = append(earlier, r.lines...)
 		}
-	}
-	start, end, ok := p.findText(position)
-	if !ok {
-		return false
 	}
 	wrapper, views := learn(position, start, end, inOrder(earlier))
 	var best reading
@@ -68,7 +68,10 @@ func (p *Plan) confirm(t *track) *track {
 	}
 	var best reading
 	for _, fit := range attempts {
-		if r := read(views, from, fit, false); len(r.parts) > len(best.parts) && (fit != unwrap.Partial || t.loose) {
+		if fit == unwrap.Partial && !t.loose {
+			continue
+		}
+		if r := read(views, from, fit, false); len(r.parts) > len(best.parts) {
 			best = r
 		}
 	}

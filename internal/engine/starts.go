@@ -70,7 +70,7 @@ func (p *Plan) stepStarts(e *entry) (taker *track) {
 		case verdict.Taken():
 			if t.state == remembered && p.token.Distinctive() {
 				p.setState(t, tentative)
-				t.lines, t.fresh = t.lines[:min(len(t.lines), maxTentativeLines/2):min(len(t.lines), maxTentativeLines/2)], true
+				t.lines, t.fresh = slices.Clip(t.lines[:min(len(t.lines), maxTentativeLines/2)]), true
 			}
 			// Nothing extends the time for which a start that may be false holds ordinary lines.
 			t.lastLine, t.fresh = p.line, t.fresh || t.cursor.Confirmed()
