@@ -17,10 +17,12 @@ COMPONENTS := processor/gocrashprocessor connector/gocrashconnector
 # Every module with code to check. The programs in testdata/ are wrong on purpose.
 MODULES := . $(patsubst %/go.mod,%,$(filter-out testdata/%,$(wildcard */go.mod)))
 
+CODE := $(wildcard cmd connector converter crashlog exporter internal parser processor receiver)
+
 # The binaries depend on a stamp named after their sources' checksum: unlike file times, it
 # notices a deleted file or a new toolchain, and ignores a checkout that changed nothing.
 SOURCES := go.mod go.sum builder-config.yaml $(sort $(shell \
-	find $(wildcard cmd connector converter crashlog internal parser processor) \( -name '*.go' -o -name '*.s' \) \
+	find $(CODE) -type f ! -name '*.md' ! -name '*.yaml' \
 	! -name '*_test.go' ! -path '*/testdata/*' ! -path 'internal/testing/*'))
 STAMP := .build/sources-$(firstword $(shell { go version; cksum $(SOURCES); } | cksum))
 
@@ -67,7 +69,7 @@ lint: ## Run go vet and golangci-lint on every module
 	for dir in $(MODULES); do (cd $$dir && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done
 
 fuzz: ## Run each fuzz target for FUZZTIME
-	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' cmd connector converter crashlog internal parser processor | \
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' $(CODE) | \
 	while IFS=': ' read -r file _ name; do \
 		echo "$$name in $${file%/*}"; \
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "./$${file%/*}" || exit; \
