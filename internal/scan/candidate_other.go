@@ -2,4 +2,4 @@
 
 package scan
 
-func candidate(s string, from int) int { return candidateGo(s, from) }
+func (set *Set) candidate(s string, from int) int { return set.candidateGo(s, from) }

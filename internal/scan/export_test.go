@@ -12,4 +12,4 @@ func Tables() map[string]any {
 }
 
 // Rebuild makes again what is derived from the tables.
-func Rebuild() { index() }
+func Rebuild() { anchors = Compile(buckets) }

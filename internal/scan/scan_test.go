@@ -12,7 +12,7 @@ import (
 // slowIndex is the definition of Index.
 func slowIndex(s string) int {
 	for i := range len(s) {
-		for _, bucket := range anchors {
+		for _, bucket := range anchors.words {
 			for _, a := range bucket {
 				if a.starts(s[i:]) {
 					return i
@@ -31,7 +31,7 @@ func TestEveryAnchorIsFoundAtEveryPlace(t *testing.T) {
 				for _, after := range []int{0, 1, 40} {
 					line := strings.Repeat("-", before) + sample.Replace(pattern) + strings.Repeat("-", after)
 					require.Equal(t, before, Index(line), line)
-					require.Equal(t, before, candidateGo(line, 0), line)
+					require.Equal(t, before, anchors.candidateGo(line, 0), line)
 				}
 			}
 		}
@@ -60,16 +60,16 @@ func TestIndexAgreesWithItsDefinition(t *testing.T) {
 		}
 		require.Equal(t, want, Next(s, from), s)
 		// The kernel may stop at more places than its twin, but never later.
-		if twin := candidateGo(s, from); twin >= 0 {
-			require.GreaterOrEqual(t, candidate(s, from), from, s)
-			require.LessOrEqual(t, candidate(s, from), twin, s)
+		if twin := anchors.candidateGo(s, from); twin >= 0 {
+			require.GreaterOrEqual(t, anchors.candidate(s, from), from, s)
+			require.LessOrEqual(t, anchors.candidate(s, from), twin, s)
 		}
 	}
 }
 
 func BenchmarkCandidate(b *testing.B) {
 	line := `I0102 15:04:05.000123       1 reflector.go:255] Listing and watching *v1.Pod from k8s.io/client-go/informers/factory.go:134`
-	for name, find := range map[string]func(string, int) int{"kernel": candidate, "portable": candidateGo} {
+	for name, find := range map[string]func(string, int) int{"kernel": anchors.candidate, "portable": anchors.candidateGo} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(line)))
 			for b.Loop() {

@@ -1,0 +1,27 @@
+package scan
+
+// buckets holds the anchors: the words with which a dump can start.
+var buckets = Patterns{
+	{"~panic"},
+	{"~fatal"},
+	{"oroutine #", "oroutine profile: ", "oroutineleak "},
+	{"SIG^^:", "SIG^^^:", "SIG^^^^:", "SIG^^^^^:", "SIG^^^^^^:", "Signal #", "A RACE"},
+	{"F#### ##:", "POTENTIAL DEADLOCK", Base64Header},
+	{"ntime: ", "ntime error: ", "ntime stack:", "ntime/cgo: "},
+	{"==================", "xception 0x", "xception recovered: ", `EMERGENCY"`},
+	{"unexpected fault ", "unexpected goroutines", "ut handler not on "},
+}
+
+// Base64Header is "goroutine" in base64, as a JSON logger writes a stack that is a []byte.
+const Base64Header = "Z29yb3V0aW5l"
+
+var anchors = Compile(buckets)
+
+// Index returns the position of the first anchor in s, or -1.
+func Index(s string) int { return anchors.Next(s, 0) }
+
+// Next returns the position of the first anchor in s at or after from, or -1.
+func Next(s string, from int) int { return anchors.Next(s, from) }
+
+// AnchorsAnd returns the set of the anchors and some further words.
+func AnchorsAnd(more Patterns) *Set { return Compile(buckets, more) }
