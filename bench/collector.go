@@ -12,7 +12,7 @@ import (
 	"github.com/google/pprof/profile"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -162,9 +162,9 @@ func (l load) openDumps() plog.Logs {
 
 func (t *tally) add(r collectortest.Record) {
 	switch r.EventName() {
-	case record.EventDump:
+	case schema.EventDump:
 		t.dumps++
-		t.goroutines += r.Int(record.GoroutineCount)
+		t.goroutines += r.Int(schema.GoroutineCount)
 	case "":
 		t.others++
 		t.headers += strings.Count(r.Body().Str(), "\ngoroutine ")

@@ -17,7 +17,7 @@ import (
 	"go.opentelemetry.io/collector/processor"
 	"go.opentelemetry.io/collector/processor/processortest"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor"
 )
@@ -69,8 +69,8 @@ func (s *sink) ConsumeLogs(_ context.Context, logs plog.Logs) error {
 	for _, resource := range logs.ResourceLogs().All() {
 		for _, scope := range resource.ScopeLogs().All() {
 			for _, r := range scope.LogRecords().All() {
-				if r.EventName() == record.EventDump {
-					s.goroutines.Add(int64(collectortest.Record{LogRecord: r}.Int(record.GoroutineCount)))
+				if r.EventName() == schema.EventDump {
+					s.goroutines.Add(int64(collectortest.Record{LogRecord: r}.Int(schema.GoroutineCount)))
 				}
 			}
 		}

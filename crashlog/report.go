@@ -1,7 +1,7 @@
 package crashlog
 
 import (
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -61,14 +61,14 @@ type Finding struct {
 }
 
 func newReport(f engine.Found, modules []string) *Report {
-	d := diagnose.Examine(f.Dump, diagnose.Options{Modules: modules})
+	d := crash.Examine(f.Dump, crash.Options{Modules: modules})
 	r := &Report{
 		Dump: f.Dump, Line: f.Line, Text: f.Text, End: End(f.End), Update: f.Update,
 		Cause: Cause(d.Cause), ErrorType: d.ErrorType, Culprit: d.Culprit,
 		BugID: d.Bug.ID, BugTitle: d.Bug.Title, Fingerprint: d.Fingerprint, Diagnosis: d.Diagnosis,
 	}
-	for _, p := range d.Patterns {
-		r.Findings = append(r.Findings, Finding{Kind: FindingKind(p.Finding), Sentence: p.Sentence, Groups: p.Groups})
+	for _, p := range d.Findings {
+		r.Findings = append(r.Findings, Finding{Kind: FindingKind(p.Kind), Sentence: p.Sentence, Groups: p.Groups})
 	}
 	return r
 }

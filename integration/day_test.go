@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 const (
@@ -97,9 +97,9 @@ func linksToItsBug(t *testing.T, a alert, store *sink) {
 			continue
 		}
 		switch bug := link.Query().Get("var-bug"); {
-		case r.EventName() == record.EventDump && r.Str(record.BugID) == bug:
-			title = r.Str(record.BugTitle)
-		case r.EventName() == record.EventContext && r.Str(record.ContextBugID) == bug:
+		case r.EventName() == schema.EventDump && r.Str(schema.BugID) == bug:
+			title = r.Str(schema.BugTitle)
+		case r.EventName() == schema.EventContext && r.Str(schema.ContextBugID) == bug:
 			lastLines = r.Body().AsString()
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 // helmConfig lays the values over a stand-in for the chart's configuration.
@@ -57,7 +57,7 @@ func TestHelmValuesKeepALongLineWhole(t *testing.T) {
 	assert.Equal(t, map[string]int{"cart": 1}, collector.workloads(t, 1))
 	require.NoError(t, collector.Stop())
 	require.Len(t, store.dumps(), 1)
-	assert.Equal(t, string(logged), store.records().Text(store.dumps()[0].Str(record.ID)))
+	assert.Equal(t, string(logged), store.records().Text(store.dumps()[0].Str(schema.ID)))
 }
 
 func TestHelmValuesBehindJSONParser(t *testing.T) {
@@ -78,9 +78,9 @@ func TestHelmValuesBehindJSONParser(t *testing.T) {
 
 	dumps := store.dumps()
 	require.Len(t, dumps, 2)
-	assert.Equal(t, dumps[0].Str(record.Fingerprint), dumps[1].Str(record.Fingerprint))
+	assert.Equal(t, dumps[0].Str(schema.Fingerprint), dumps[1].Str(schema.Fingerprint))
 	for _, dump := range dumps {
-		assert.Equal(t, "nil_dereference", dump.Str(record.Cause))
+		assert.Equal(t, "nil_dereference", dump.Str(schema.Cause))
 		assert.Empty(t, dump.Str("stack"), "the parser's copy of the text")
 	}
 	passed := store.records().Named("")

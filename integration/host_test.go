@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 func TestCrashIsCountedAndKeptWhileTheStoreIsAway(t *testing.T) {
@@ -30,7 +30,7 @@ func TestCrashIsCountedAndKeptWhileTheStoreIsAway(t *testing.T) {
 	await(t, "the records", func() bool { return len(store.dumps()) > 0 && store.hasLine("starting") })
 	dump := store.dumps()[0]
 	require.Equal(t, "checkout", dump.Str("service.name"))
-	assert.Equal(t, asRead(crash), store.records().Text(dump.Str(record.ID)))
+	assert.Equal(t, asRead(crash), store.records().Text(dump.Str(schema.ID)))
 }
 
 // The test does what systemd would with the drop-in: it runs ExecStartPre before each start.

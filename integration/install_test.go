@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -131,7 +131,7 @@ func doesTheMainJob(t *testing.T, binary string, c config) {
 		Binary: binary, Env: []string{"GOCRASH_LOGS=" + logs + "/*.log", "GOCRASH_OTLP_ENDPOINT=" + store.url},
 	})
 	await(t, "the crash", func() bool { return len(store.dumps()) > 0 && collector.counted(t) > 0 })
-	assert.Equal(t, "nil_dereference", store.dumps()[0].Str(record.Cause))
+	assert.Equal(t, "nil_dereference", store.dumps()[0].Str(schema.Cause))
 	assert.Equal(t, 1, collector.counted(t, "gocrash_workload", "checkout", "gocrash_type", "panic"))
 	assert.True(t, store.hasLine("starting"))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -71,9 +71,9 @@ func TestPodLogs(t *testing.T) {
 	texts := map[string]string{}
 	for _, dump := range store.dumps() {
 		assert.Equal(t, "cart", dump.Str("service.name"))
-		texts[dump.Str("k8s.container.restart_count")] = store.records().Text(dump.Str(record.ID))
+		texts[dump.Str("k8s.container.restart_count")] = store.records().Text(dump.Str(schema.ID))
 	}
-	require.Equal(t, map[string]int{"panic": 3}, store.count(record.Type))
+	require.Equal(t, map[string]int{"panic": 3}, store.count(schema.Type))
 	assert.Equal(t, map[string]string{
 		"0": strings.Join(long, "\n"), "1": strings.Join(short, "\n"), "2": strings.Join(short, "\n"),
 	}, texts)

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -101,8 +101,8 @@ func everyKindOfRecord(t *testing.T) collectortest.Records {
 	appendTo(t, filepath.Join(dir, "worker.log"), strings.Join(long[len(long)/2:], "\n")+"\n")
 	deploy(t, c, env)
 	await(t, "the final totals", func() bool {
-		return slices.ContainsFunc(store.records().Named(record.EventUpdate), func(r collectortest.Record) bool {
-			return r.Int(record.GoroutineCount) > 1500
+		return slices.ContainsFunc(store.records().Named(schema.EventUpdate), func(r collectortest.Record) bool {
+			return r.Int(schema.GoroutineCount) > 1500
 		})
 	})
 	return store.records()
@@ -112,12 +112,12 @@ func TestLogQL(t *testing.T) {
 	t.Parallel()
 	// The queries tell the kinds of record apart by these fields.
 	marks := map[string][]string{
-		"gocrash_type":           {record.EventDump},
-		"gocrash_bug_id":         {record.EventDump},
-		"gocrash_part":           {record.EventDump, record.EventText},
-		"gocrash_part_count":     {record.EventDump, record.EventUpdate},
-		"gocrash_stack_count":    {record.EventStack},
-		"gocrash_context_bug_id": {record.EventContext},
+		"gocrash_type":           {schema.EventDump},
+		"gocrash_bug_id":         {schema.EventDump},
+		"gocrash_part":           {schema.EventDump, schema.EventText},
+		"gocrash_part_count":     {schema.EventDump, schema.EventUpdate},
+		"gocrash_stack_count":    {schema.EventStack},
+		"gocrash_context_bug_id": {schema.EventContext},
 	}
 	known := map[string]string{}
 	for _, r := range everyKindOfRecord(t) {
@@ -195,7 +195,7 @@ func TestLargestRecordsFitLoki(t *testing.T) {
 	store := sendToLoki(t, logs)
 	for _, dump := range store.dumps() {
 		want := asRead(logs[dump.Str("service.name")])
-		await(t, "the whole text", func() bool { return len(store.records().Text(dump.Str(record.ID))) >= len(want) })
+		await(t, "the whole text", func() bool { return len(store.records().Text(dump.Str(schema.ID))) >= len(want) })
 	}
 
 	var line, metadataBytes, metadata int

@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -121,7 +121,7 @@ func TestRunsOfAContainerReachOneGateway(t *testing.T) {
 			}
 			await(t, "the exits", func() bool { return len(stores[0].dumps())+len(stores[1].dumps()) >= runs-1 })
 			assert.ElementsMatch(t, []map[string]int{{"exit": runs - 1}, {}},
-				[]map[string]int{stores[0].count(record.Type), stores[1].count(record.Type)})
+				[]map[string]int{stores[0].count(schema.Type), stores[1].count(schema.Type)})
 		})
 	}
 }
@@ -157,10 +157,10 @@ func testTwoGateways(t *testing.T, start starter) {
 	}
 
 	records, got := slices.Concat(stores[0].records(), stores[1].records()), map[string]string{}
-	for _, dump := range records.Named(record.EventDump) {
-		got[dump.Str("k8s.pod.name")] = records.Text(dump.Str(record.ID))
+	for _, dump := range records.Named(schema.EventDump) {
+		got[dump.Str("k8s.pod.name")] = records.Text(dump.Str(schema.ID))
 	}
-	assert.Len(t, records.Named(record.EventDump), streams)
+	assert.Len(t, records.Named(schema.EventDump), streams)
 	assert.Empty(t, bodies(records.Named("")), "lines outside a dump")
 	for pod := range want {
 		require.Equal(t, want[pod], got[pod], pod)

@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -172,7 +172,7 @@ func (s *sink) records() collectortest.Records {
 	return slices.Clone(s.kept)
 }
 
-func (s *sink) dumps() collectortest.Records { return s.records().Named(record.EventDump) }
+func (s *sink) dumps() collectortest.Records { return s.records().Named(schema.EventDump) }
 
 // count returns how many dumps have each value of an attribute.
 func (s *sink) count(attribute string) map[string]int {

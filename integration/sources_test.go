@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -110,7 +110,7 @@ func TestJournald(t *testing.T) {
 	await(t, "the records", func() bool { return len(store.dumps()) >= len(want) })
 	messages := map[string]string{}
 	for _, dump := range store.dumps() {
-		messages[dump.Str("service.name")] = dump.Str(record.Type) + ": " + dump.Str("exception.message")
+		messages[dump.Str("service.name")] = dump.Str(schema.Type) + ": " + dump.Str("exception.message")
 	}
 	assert.Contains(t, messages["cart.service"], "panic: runtime error: invalid memory address")
 	assert.Contains(t, messages["search.service"], "panic: a long message")
@@ -148,7 +148,7 @@ func TestRsyslog(t *testing.T) {
 	assert.Equal(t, want, collector.workloads(t, len(want)))
 	await(t, "the records", func() bool { return len(store.dumps()) >= len(want) })
 	assert.Equal(t, want, store.count("service.name"))
-	assert.Equal(t, map[string]int{"1": 2, "1501": 1}, store.count(record.GoroutineCount))
+	assert.Equal(t, map[string]int{"1": 2, "1501": 1}, store.count(schema.GoroutineCount))
 	assert.NotContains(t, store.count("code.line.number"), "", "rsyslog's #011 hides no position")
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -40,19 +40,19 @@ func TestRecordsInVictoriaLogs(t *testing.T) {
 	await(t, "four dumps", func() bool { return len(store.query(t, "gocrash.type:*")) >= 4 })
 	panics := store.query(t, "gocrash.type:=panic gocrash.cause:=nil_dereference")
 	require.Len(t, panics, 2)
-	assert.NotEqual(t, panics[0][record.ID], panics[1][record.ID])
-	assert.ElementsMatch(t, panics, store.query(t, fmt.Sprintf("gocrash.fingerprint:=%q", panics[0][record.Fingerprint])))
+	assert.NotEqual(t, panics[0][schema.ID], panics[1][schema.ID])
+	assert.ElementsMatch(t, panics, store.query(t, fmt.Sprintf("gocrash.fingerprint:=%q", panics[0][schema.Fingerprint])))
 
 	for service, want := range map[string]string{"worker": asRead(long), "sender": strings.TrimRight(long, "\n")} {
 		dumps := store.query(t, "gocrash.type:=panic service.name:="+service)
 		require.Len(t, dumps, 1)
-		count, err := strconv.Atoi(dumps[0][record.PartCount])
+		count, err := strconv.Atoi(dumps[0][schema.PartCount])
 		require.NoError(t, err)
 		require.Greater(t, count, 2, "the dump is meant to be long")
 
 		var parts []map[string]string
 		await(t, "every part", func() bool {
-			parts = store.query(t, fmt.Sprintf("gocrash.id:=%q gocrash.part:* | sort by (gocrash.part)", dumps[0][record.ID]))
+			parts = store.query(t, fmt.Sprintf("gocrash.id:=%q gocrash.part:* | sort by (gocrash.part)", dumps[0][schema.ID]))
 			return len(parts) >= count
 		})
 		var text strings.Builder

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/identity"
+	"github.com/otel-gocrash/gocrash/internal/english"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -20,7 +21,7 @@ const (
 // A variant is one of the places and messages with which a bug shows.
 type variant struct{ place, message string }
 
-func variantOf(c *crash) variant {
+func variantOf(c *incident) variant {
 	v := variant{place: c.program, message: strings.Clone(c.Dump.Message[:min(len(c.Dump.Message), variantBytes)])}
 	if culprit := c.details.Culprit; culprit.File != "" {
 		v.place = fmt.Sprintf("%s:%d", path.Base(culprit.File), culprit.Line)
@@ -40,7 +41,7 @@ type countedVariant struct {
 
 // A bug is what the closing list keeps of the dumps with one id.
 type bug struct {
-	diagnose.Bug
+	identity.Bug
 	ignored     bool // all of its dumps are
 	first, last sighting
 	count       int
@@ -56,7 +57,7 @@ type tally struct {
 	byID  map[string]*bug
 }
 
-func (t *tally) add(c *crash) {
+func (t *tally) add(c *incident) {
 	b := t.byID[c.details.Bug.ID]
 	if b == nil {
 		if t.byID == nil {
@@ -69,7 +70,7 @@ func (t *tally) add(c *crash) {
 	b.add(c)
 }
 
-func (b *bug) add(c *crash) {
+func (b *bug) add(c *incident) {
 	b.count, b.ignored = b.count+1, b.ignored && c.ignored
 	if c.seen.before(b.first) {
 		b.first = c.seen
@@ -102,10 +103,10 @@ func (f *textFormat) bugList() {
 	bugs := f.tally.bugs
 	slices.SortStableFunc(bugs, func(a, b *bug) int { return b.count - a.count })
 	f.line("")
-	f.line(f.terminal.paint(bold, plural(f.tally.dumps, "dump")+", "+plural(len(bugs), "bug")))
+	f.line(f.terminal.paint(bold, english.Count(f.tally.dumps, "dump", "dumps")+", "+english.Count(len(bugs), "bug", "bugs")))
 	for _, b := range bugs {
 		f.line("")
-		f.field(plural(b.count, "time"), bold, b.Title)
+		f.field(english.Count(b.count, "time", "times"), bold, b.Title)
 		if b.count > 1 { // a single dump stands above in full
 			f.variants(b)
 		}

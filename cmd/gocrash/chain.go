@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -23,14 +25,14 @@ const (
 )
 
 // chains draws who holds which lock, and who waits for it.
-func (f *textFormat) chains(patterns []diagnose.Pattern) {
+func (f *textFormat) chains(patterns []hang.Finding) {
 	drawn := 0
 	for _, p := range patterns {
 		if len(p.Chain) == 0 || drawn == shownChains {
 			continue
 		}
 		drawn++
-		if p.Finding == diagnose.AbandonedLock {
+		if p.Kind == schema.AbandonedLock {
 			f.labelled("Chain", plain, f.abandoned(p)...)
 		} else {
 			f.labelled("Chain", plain, f.ring(p)...)
@@ -38,7 +40,7 @@ func (f *textFormat) chains(patterns []diagnose.Pattern) {
 	}
 }
 
-func (f *textFormat) ring(p diagnose.Pattern) []string {
+func (f *textFormat) ring(p hang.Finding) []string {
 	var lines []string
 	tail := 0
 	for _, party := range p.Chain {
@@ -61,7 +63,7 @@ func (f *textFormat) ring(p diagnose.Pattern) []string {
 	return lines
 }
 
-func (f *textFormat) abandoned(p diagnose.Pattern) []string {
+func (f *textFormat) abandoned(p hang.Finding) []string {
 	var lines []string
 	for _, exit := range p.Exits[:min(len(p.Exits), shownExits)] {
 		lines = append(lines, f.terminal.paint(bold, "a path that leaves it locked"))
@@ -78,14 +80,14 @@ func (f *textFormat) abandoned(p diagnose.Pattern) []string {
 	return lines
 }
 
-func (f *textFormat) who(p diagnose.Party) string {
+func (f *textFormat) who(p hang.Party) string {
 	if p.Goroutine == 0 {
 		return f.terminal.paint(bold, "a goroutine")
 	}
 	return f.terminal.paint(bold, fmt.Sprint("goroutine ", p.Goroutine))
 }
 
-func (f *textFormat) holds(p diagnose.Party, inferred bool) []string {
+func (f *textFormat) holds(p hang.Party, inferred bool) []string {
 	what := "holds " + p.Holds
 	if inferred {
 		what = "probably " + what
@@ -106,7 +108,7 @@ func (f *textFormat) step(what string, at parser.Frame) (lines []string) {
 	room := f.room() - len(railNone+indent)
 	parts := []string{what}
 	if at != (parser.Frame{}) {
-		parts = append(parts, "in "+diagnose.Located(at))
+		parts = append(parts, "in "+symbol.Located(at))
 	}
 	if whole := strings.Join(parts, " "); len(whole) <= room {
 		parts = []string{whole}

@@ -4,39 +4,41 @@ import (
 	"fmt"
 
 	"github.com/otel-gocrash/gocrash/crashlog"
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/stamp"
 )
 
-// A crash is the scanner's report, and what the command adds to it.
-type crash struct {
+// An incident is the scanner's report, and what the command adds to it.
+type incident struct {
 	*crashlog.Report
 	seen    sighting
 	program string // that died, where systemd or the kernel named it
 	ignored bool
 	live    bool // someone is watching the log as it is written
 	// details has what only the command prints: every group, and what the source shows.
-	details diagnose.Report
+	details *crash.Report
 	growth  *growth // since the service's last dump; nil for its first
 }
 
-func newCrash(found *crashlog.Report, file string, details diagnose.Report) *crash {
-	return &crash{Report: found, details: details, seen: sighting{position{file, found.Line}, stamp.Find(found.Text, found.Dump.Message)}}
+func newIncident(found *crashlog.Report, file string, details *crash.Report) *incident {
+	return &incident{Report: found, details: details, seen: sighting{position{file, found.Line}, stamp.Find(found.Text, found.Dump.Message)}}
 }
 
-func (c *crash) mayGoOn() bool { return c.End != crashlog.Complete }
+func (c *incident) mayGoOn() bool { return c.End != crashlog.Complete }
 
-func (c *crash) findings() []diagnose.Finding { return c.details.Findings }
+func (c *incident) findings() []schema.FindingKind { return c.details.FindingKinds() }
 
 // stacks returns up to n of the groups, those that matter most first.
-func (c *crash) stacks(n int) []diagnose.Stack {
+func (c *incident) stacks(n int) []hang.Stack {
 	return c.details.Stacks[:min(len(c.details.Stacks), n)]
 }
 
 // everyStack also has the only goroutine of a dump, which the report does not list.
-func (c *crash) everyStack() []diagnose.Stack {
+func (c *incident) everyStack() []hang.Stack {
 	if c.Dump.Count == 1 && len(c.Dump.Groups) == 1 {
-		return []diagnose.Stack{{Group: c.Dump.Groups[0], Top: c.details.Culprit, Place: c.details.Culprit}}
+		return []hang.Stack{{Group: c.Dump.Groups[0], Top: c.details.Culprit, Place: c.details.Culprit}}
 	}
 	return c.details.Stacks
 }

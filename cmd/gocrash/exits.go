@@ -91,7 +91,7 @@ func (w *deathWatch) line(p *process, line logLine) {
 	}
 }
 
-func (w *deathWatch) dump(p *process, c *crash) {
+func (w *deathWatch) dump(p *process, c *incident) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if c.Dump.Kind.Fatal() {

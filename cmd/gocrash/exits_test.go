@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 )
 
@@ -31,13 +31,13 @@ func TestExitsInADirectory(t *testing.T) {
 			"task_memcg=/kubepods/burstable/pod968a06fb-9ab9-4819-8caf-0392ddff3d9b/0f,task=cart,pid=7,uid=0\n",
 		"syslog": unitFailed,
 	})
-	assert.Equal(t, []string{"panic"}, column(t, built(t, dir, "", "--format=json", ".").out, record.Type))
+	assert.Equal(t, []string{"panic"}, column(t, built(t, dir, "", "--format=json", ".").out, schema.Type))
 
 	got := built(t, dir, "", "--exits", "--fail-on=exit", "--format=json", ".")
 	assert.Equal(t, exitCrashed, got.code, got.err)
 	var deaths []string
 	for _, d := range jsonLines(t, got.out) {
-		deaths = append(deaths, fmt.Sprint(path.Base(d[keyFile].(string)), ":", d[keyLine], " ", d[record.Type], " ", d[record.Cause], ": ", d[record.ExceptionMessage]))
+		deaths = append(deaths, fmt.Sprint(path.Base(d[keyFile].(string)), ":", d[keyLine], " ", d[schema.Type], " ", d[schema.Cause], ": ", d[schema.ExceptionMessage]))
 	}
 	assert.Equal(t, []string{
 		"1.log:1 panic other: the ledger is closed",

@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
-
-var allTypes = []parser.Kind{
-	parser.Panic, parser.FatalError, parser.FatalSignal, parser.TestTimeout, parser.LogFatal,
-	parser.RecoveredPanic, parser.DataRace, parser.StackDump, parser.Exit,
-}
 
 // A gate decides which dumps fail the run.
 type gate struct {
@@ -26,19 +22,19 @@ func (g *gate) addTypes(value string) error {
 		return errors.New("want at least one type")
 	}
 	for _, name := range names {
-		if !slices.Contains(allTypes, parser.Kind(name)) {
-			return fmt.Errorf("%s is none of %s", name, join(allTypes))
+		if !slices.Contains(schema.Types, name) {
+			return fmt.Errorf("%s is none of %s", name, join(schema.Types))
 		}
 		g.types = append(g.types, parser.Kind(name))
 	}
 	return nil
 }
 
-func (g *gate) ignores(c *crash) bool {
+func (g *gate) ignores(c *incident) bool {
 	return slices.Contains(g.ignored, c.details.Bug.ID) || slices.Contains(g.ignored, c.details.Fingerprint)
 }
 
-func (g *gate) fails(c *crash) bool {
+func (g *gate) fails(c *incident) bool {
 	switch {
 	case g.ignores(c):
 		return false

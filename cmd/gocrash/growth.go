@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/english"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -22,7 +23,7 @@ type census struct {
 
 type job struct{ function, creator string }
 
-func takeCensus(c *crash) *census {
+func takeCensus(c *incident) *census {
 	s := &census{seen: c.seen, fatal: c.Dump.Kind.Fatal(), total: c.Dump.Count, counts: map[job]int{}, own: map[string]bool{}}
 	for _, g := range c.everyStack() {
 		place := g.Place
@@ -87,7 +88,7 @@ type services []*service
 const maxServices = 1000
 
 // add takes a dump, and compares it with the latest of its service, if that is earlier.
-func (all *services) add(c *crash) *growth {
+func (all *services) add(c *incident) *growth {
 	// Most crashes print only the goroutine that failed.
 	if c.Dump.Count == 0 || c.Dump.Count == 1 && c.Dump.Kind != parser.StackDump {
 		return nil
@@ -148,14 +149,14 @@ func (f *textFormat) growth(label string, g *growth) {
 	case len(g.groups) == 0:
 		text += "; no group grew"
 	case len(shown) < len(g.groups):
-		text += fmt.Sprintf("; the %d that grew most of %s", len(shown), plural(len(g.groups), "group"))
+		text += fmt.Sprintf("; the %d that grew most of %s", len(shown), english.Count(len(g.groups), "group", "groups"))
 	}
 	f.field(label, plain, text)
 	for _, group := range shown {
-		f.beside(fmt.Sprintf("+%d", group.to-group.from), f.fitted(diagnose.ShortName(parser.Frame{Function: group.function})))
+		f.beside(fmt.Sprintf("+%d", group.to-group.from), f.fitted(symbol.ShortName(parser.Frame{Function: group.function})))
 		details := fmt.Sprintf("%d to %d", group.from, group.to)
 		if group.creator != "" {
-			details += ", started by " + diagnose.ShortName(parser.Frame{Function: group.creator})
+			details += ", started by " + symbol.ShortName(parser.Frame{Function: group.creator})
 		}
 		f.labelled("", faint, f.fitted(details))
 	}

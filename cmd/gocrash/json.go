@@ -10,7 +10,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/render/otlp"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 // The keys that the processor's dump record does not have. The first two are the file_log receiver's.
@@ -34,17 +35,17 @@ type jsonFormat struct {
 	maxStacks int
 }
 
-func (f jsonFormat) show(c *crash) error {
+func (f jsonFormat) show(c *incident) error {
 	summary := plog.NewLogRecord()
 	attrs := summary.Attributes()
 	if c.Update {
-		record.PutUpdate(summary, c.Dump, c.details)
+		otlp.PutUpdate(summary, c.details)
 		attrs.PutBool(keyUpdate, true)
 	} else {
-		record.PutSummary(attrs, c.Dump, c.details)
-		record.PutStacktrace(attrs, c.Dump)
+		otlp.PutSummary(attrs, c.details)
+		otlp.PutStacktrace(attrs, c.details)
 	}
-	attrs.PutStr(record.End, string(c.End))
+	attrs.PutStr(schema.End, string(c.End))
 	attrs.PutStr(keyFile, c.seen.position.file)
 	attrs.PutInt(keyLine, int64(c.Line))
 	if c.program != "" {
@@ -57,7 +58,7 @@ func (f jsonFormat) show(c *crash) error {
 		stacks := attrs.PutEmptySlice(keyStacks)
 		for _, s := range shown {
 			lr := plog.NewLogRecord()
-			record.PutStack(lr, s, maxStackText)
+			otlp.PutStack(lr, s, maxStackText)
 			lr.Attributes().PutStr(keyStack, lr.Body().Str())
 			lr.Attributes().MoveTo(stacks.AppendEmpty().SetEmptyMap())
 		}
@@ -86,7 +87,7 @@ func (f jsonFormat) putGrowth(out pcommon.Map, g *growth) {
 	}
 }
 
-func (jsonFormat) count(*crash) {}
+func (jsonFormat) count(*incident) {}
 
 func (jsonFormat) finish(bool) error { return nil }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 // A follower is the built command at the end of a pipe that stays open.
@@ -126,7 +126,7 @@ func TestADumpThatStallsCountsOnce(t *testing.T) {
 	})
 	t.Run("json", func(t *testing.T) {
 		update := jsonLines(t, stalled(t, "json").out)[0]
-		assert.Subset(t, update, map[string]any{keyUpdate: true, keyLine: 1.0, record.GoroutineCount: 121.0})
-		assert.NotContains(t, update, record.Type)
+		assert.Subset(t, update, map[string]any{keyUpdate: true, keyLine: 1.0, schema.GoroutineCount: 121.0})
+		assert.NotContains(t, update, schema.Type)
 	})
 }

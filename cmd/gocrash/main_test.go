@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 func TestDocsShowTheRealReportAndFlags(t *testing.T) {
@@ -106,7 +106,7 @@ func TestFailOn(t *testing.T) {
 
 func TestIgnore(t *testing.T) {
 	known := fixture(t, "string")
-	for _, key := range []string{record.BugID, record.Fingerprint} {
+	for _, key := range []string{schema.BugID, schema.Fingerprint} {
 		id := column(t, built(t, "", known, "--format=json").out, key)[0]
 		got := built(t, "", known, "--fail", "--ignore", "b1-0,"+id)
 		assert.Equal(t, exitOK, got.code, key)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -73,7 +73,7 @@ const (
 )
 
 type options struct {
-	diagnose.Options
+	crash.Options
 	gate
 	format  formatName
 	source  string

@@ -93,13 +93,6 @@ func (p *page) flush() error {
 	return err
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}
-
 func join[S ~string](items []S) string {
 	names := make([]string, len(items))
 	for i, item := range items {

@@ -43,9 +43,9 @@ func newPprofFormat(out io.Writer, warn func(string, ...any)) *pprofFormat {
 	}
 }
 
-func (*pprofFormat) show(*crash) error { return nil }
+func (*pprofFormat) show(*incident) error { return nil }
 
-func (f *pprofFormat) count(c *crash) {
+func (f *pprofFormat) count(c *incident) {
 	if c.Dump.Count == 0 {
 		return
 	}

@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/processor/processortest"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor"
 )
@@ -44,7 +44,7 @@ func processed(t *testing.T, text string) string {
 		for _, resource := range logs.ResourceLogs().All() {
 			for _, scope := range resource.ScopeLogs().All() {
 				for _, lr := range scope.LogRecords().All() {
-					if lr.EventName() == record.EventDump {
+					if lr.EventName() == schema.EventDump {
 						require.NoError(t, json.NewEncoder(&out).Encode(lr.Attributes().AsRaw()))
 					}
 				}
@@ -60,11 +60,11 @@ func TestTheCommandAgreesWithTheProcessor(t *testing.T) {
 		require.Len(t, want, len(f.Want), f.String())
 		require.Len(t, got, len(want), f.String())
 		for i, fields := range got {
-			for _, own := range []string{keyFile, keyLine, keyStacks, record.End} {
+			for _, own := range []string{keyFile, keyLine, keyStacks, schema.End} {
 				delete(fields, own)
 			}
 			if f.Name == "multiline" || f.Name == "ginkgo-nil" { // the receiver drops the value's blank line
-				delete(fields, record.ExceptionMessage)
+				delete(fields, schema.ExceptionMessage)
 			}
 			assert.Subset(t, want[i], fields, f.String())
 		}

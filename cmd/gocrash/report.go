@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/otel-gocrash/gocrash/crashlog"
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/exits"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -17,9 +17,9 @@ import (
 // A format writes crashes as they are found.
 type format interface {
 	// show is given each dump as soon as it is found, and again if it goes on.
-	show(*crash) error
+	show(*incident) error
 	// count is given each dump once, as it finally stands.
-	count(*crash)
+	count(*incident)
 	// finish is told whether any input could be read.
 	finish(anyRead bool) error
 }
@@ -137,7 +137,7 @@ func (r *reporter) scan(scanner *crashlog.Scanner, name string, feed *feed) {
 	open := &unsettled{settle: r.count}
 	for writable := true; writable && scanner.Scan(); {
 		found := scanner.Report()
-		c := newCrash(found, displayName(name), r.examine(found.Dump))
+		c := newIncident(found, displayName(name), r.examine(found.Dump))
 		c.live = feed.isLive(found)
 		if r.deaths != nil {
 			r.deaths.dump(writer, c)
@@ -150,24 +150,24 @@ func (r *reporter) scan(scanner *crashlog.Scanner, name string, feed *feed) {
 }
 
 // examine goes further than the scanner's report: it lists every group, and reads the source.
-func (r *reporter) examine(d *parser.Dump) diagnose.Report {
+func (r *reporter) examine(d *parser.Dump) *crash.Report {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return diagnose.Examine(d, diagnose.Options{Modules: r.opts.Modules, MaxStacks: math.MaxInt, Source: r.code.reading(d)})
+	return crash.Examine(d, crash.Options{Modules: r.opts.Modules, MaxStacks: math.MaxInt, Source: r.code.reading(d)})
 }
 
 func (r *reporter) addDeaths(deaths []exits.Death[*logLine], live bool) {
 	for _, death := range deaths {
 		dump, details := death.Examine(r.opts.Options)
 		at := death.Origin
-		c := newCrash(&crashlog.Report{Dump: dump, Line: at.line, Text: at.text, End: crashlog.Complete}, at.file, details)
+		c := newIncident(&crashlog.Report{Dump: dump, Line: at.line, Text: at.text, End: crashlog.Complete}, at.file, details)
 		c.program, c.live = death.Name, live
 		r.add(c, r.count)
 	}
 }
 
 // add shows a crash, and hands it on to be counted. It reports whether the output can still be written.
-func (r *reporter) add(c *crash, count func(*crash)) bool {
+func (r *reporter) add(c *incident, count func(*incident)) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	c.ignored, c.growth = r.opts.ignores(c), r.services.add(c)
@@ -176,7 +176,7 @@ func (r *reporter) add(c *crash, count func(*crash)) bool {
 	return r.writeErr == nil
 }
 
-func (r *reporter) count(c *crash) {
+func (r *reporter) count(c *incident) {
 	r.failed = r.failed || r.opts.fails(c)
 	r.format.count(c)
 }

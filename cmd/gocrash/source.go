@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/source"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -34,7 +34,7 @@ func openCodebase(dir string, meter *progress, warn func(text string)) (*codebas
 }
 
 // reading returns what the code says about a dump's locks, or nil.
-func (c *codebase) reading(d *parser.Dump) diagnose.Source {
+func (c *codebase) reading(d *parser.Dump) hang.Source {
 	if c == nil {
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 const shopDir = "testdata/shop"
@@ -39,9 +39,9 @@ func TestACycleIsDrawnWithItsLines(t *testing.T) {
 	assert.Equal(t, want, id.ReplaceAllString(chain.FindString(got.out), "goroutine N"))
 
 	fields := jsonLines(t, built(t, "", dump, "--source", shopDir, "--format=json").out)[0]
-	assert.Equal(t, []any{"lock_cycle"}, fields[record.Findings])
-	assert.Contains(t, strings.Join(strings.Fields(got.out), " "), fields[record.Diagnosis])
-	assert.Contains(t, fields[record.Diagnosis], "taken at main.go:33")
+	assert.Equal(t, []any{"lock_cycle"}, fields[schema.Findings])
+	assert.Contains(t, strings.Join(strings.Fields(got.out), " "), fields[schema.Diagnosis])
+	assert.Contains(t, fields[schema.Diagnosis], "taken at main.go:33")
 }
 
 func TestAnAbandonedLockIsDrawnWithProgress(t *testing.T) {
@@ -78,7 +78,7 @@ func TestAWrongSourceFallsBackToTheDump(t *testing.T) {
 	text, err := os.ReadFile(filepath.Join(shopDir, "main.go"))
 	require.NoError(t, err)
 	dump := strings.Repeat(shopOutput(t, "cycle"), 2)
-	alone := column(t, piped(dump, "--format=json").out, record.Diagnosis)
+	alone := column(t, piped(dump, "--format=json").out, schema.Diagnosis)
 	for says, source := range map[string]string{
 		"is not the one that was built": strings.Repeat("\n", 20) + string(text),
 		"does not load":                 string(text) + "var broken int = missing\n",
@@ -92,7 +92,7 @@ func TestAWrongSourceFallsBackToTheDump(t *testing.T) {
 		assert.Equal(t, exitOK, got.code, says)
 		assert.Regexp(t, says+`.*; using the dump alone\n$`, got.err)
 		assert.Equal(t, 1, strings.Count(got.err, says))
-		assert.Equal(t, alone, column(t, got.out, record.Diagnosis), says)
+		assert.Equal(t, alone, column(t, got.out, schema.Diagnosis), says)
 	}
 
 	got := piped(dump, "--source", "nowhere")

@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -32,9 +33,9 @@ type textFormat struct {
 	printed   map[string]bool
 }
 
-func (f *textFormat) count(c *crash) { f.tally.add(c) }
+func (f *textFormat) count(c *incident) { f.tally.add(c) }
 
-func (f *textFormat) show(c *crash) error {
+func (f *textFormat) show(c *incident) error {
 	// A repeat is news if it kills the process this time, or has other findings.
 	key := fmt.Sprint(c.details.Bug.ID, c.Dump.Kind, c.findings())
 	isNews := !f.printed[key]
@@ -80,19 +81,19 @@ func (f *textFormat) finish(anyRead bool) error {
 	return f.flush()
 }
 
-func (f *textFormat) heading(c *crash, remark string) {
+func (f *textFormat) heading(c *incident, remark string) {
 	look, heading := yellow, string(c.Dump.Kind)
 	if c.Dump.Kind.Fatal() {
 		look = red
 	}
-	if cause := c.details.Cause; cause != diagnose.Other && string(cause) != heading {
+	if cause := c.details.Cause; cause != schema.Other && string(cause) != heading {
 		heading += " (" + string(cause) + ")"
 	}
 	room := max(f.width-len(heading+remark+" at "), minWidth/2)
 	f.line(f.terminal.paint(look, heading) + remark + " at " + shortenPath(visible(c.seen.position.String()), room))
 }
 
-func (f *textFormat) dump(c *crash) {
+func (f *textFormat) dump(c *incident) {
 	if c.program != "" {
 		f.field("Program", plain, c.program)
 	}
@@ -107,7 +108,7 @@ func (f *textFormat) dump(c *crash) {
 	if findings := c.findings(); len(findings) > 0 {
 		f.field("Findings", yellow, join(findings))
 	}
-	f.chains(c.details.Patterns)
+	f.chains(c.details.Findings)
 	if logged := c.seen.stamp.String(); logged != "" {
 		f.field("Logged", plain, logged)
 	}
@@ -117,7 +118,7 @@ func (f *textFormat) dump(c *crash) {
 	f.groups(c)
 }
 
-func (f *textFormat) culprit(c *crash) {
+func (f *textFormat) culprit(c *incident) {
 	label := "Culprit"
 	if c.details.Culprit.Function != "" {
 		f.labelled(label, bold, shortenLeft(visible(c.details.Culprit.Function), f.room()))
@@ -129,7 +130,7 @@ func (f *textFormat) culprit(c *crash) {
 	f.culpritLines(c.details.Culprit)
 	label = "Called from"
 	for _, caller := range c.details.Callers(shownCallers) {
-		f.labelled(label, plain, f.fitted(diagnose.Located(caller)))
+		f.labelled(label, plain, f.fitted(symbol.Located(caller)))
 		label = ""
 	}
 }
@@ -177,7 +178,7 @@ func (f *textFormat) states(d *parser.Dump) {
 	}
 }
 
-func (f *textFormat) groups(c *crash) {
+func (f *textFormat) groups(c *incident) {
 	stacks := c.stacks(f.maxStacks)
 	if len(stacks) == 0 {
 		return
@@ -192,7 +193,7 @@ func (f *textFormat) groups(c *crash) {
 	f.field("Groups", plain, extent)
 
 	for _, s := range stacks {
-		f.counted(s.Count, f.fitted(diagnose.Located(s.Place)))
+		f.counted(s.Count, f.fitted(symbol.Located(s.Place)))
 		var details []string
 		if s.State != "" {
 			details = append(details, s.State)
@@ -204,7 +205,7 @@ func (f *textFormat) groups(c *crash) {
 			details = append(details, "up to "+minutes(s.MaxWait))
 		}
 		if s.Creator.Function != "" {
-			details = append(details, "started by "+diagnose.ShortName(s.Creator))
+			details = append(details, "started by "+symbol.ShortName(s.Creator))
 		}
 		if len(details) > 0 {
 			f.labelled("", faint, f.fitted(join(details)))

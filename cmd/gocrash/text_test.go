@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 )
 
@@ -50,7 +50,7 @@ func TestControlCharactersAreShown(t *testing.T) {
 func TestRepeatsFoldByBug(t *testing.T) {
 	index := fixture(t, "index")
 	first := jsonLines(t, piped(index, "--format=json").out)[0]
-	message, place := first[record.ExceptionMessage].(string), fmt.Sprint(path.Base(first[record.CodeFile].(string)), ":", first[record.CodeLine])
+	message, place := first[schema.ExceptionMessage].(string), fmt.Sprint(path.Base(first[schema.CodeFile].(string)), ":", first[schema.CodeLine])
 	const otherMessage = "runtime error: index out of range [9] with length 1"
 	got := built(t, "", inPod("09:00:00", fixture(t, "divide"))+
 		inPod("09:01:00", index)+

@@ -7,14 +7,14 @@ const maxUnsettled = 256
 
 // unsettled holds the dumps of one log that may still go on, so that each is counted once, as it finally stands.
 type unsettled struct {
-	crashes []*crash // oldest first
-	settle  func(*crash)
+	crashes []*incident // oldest first
+	settle  func(*incident)
 }
 
-func (u *unsettled) add(c *crash) {
+func (u *unsettled) add(c *incident) {
 	if c.Update {
 		// Once a dump is counted, it is too late to change it.
-		if at := slices.IndexFunc(u.crashes, func(earlier *crash) bool { return earlier.Line == c.Line }); at >= 0 {
+		if at := slices.IndexFunc(u.crashes, func(earlier *incident) bool { return earlier.Line == c.Line }); at >= 0 {
 			u.crashes[at] = c
 		}
 		return

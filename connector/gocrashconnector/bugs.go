@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 const (
@@ -18,9 +19,9 @@ const (
 )
 
 // bugAttributes may not be dimensions beside per_bug.
-var bugAttributes = []string{record.BugID, record.BugTitle, record.Release}
+var bugAttributes = []string{schema.BugID, schema.BugTitle, schema.Release}
 
-func (u *update) countBug(dump record.Reading) {
+func (u *update) countBug(dump received.Reading) {
 	key := seriesKey{metric: metricBugs, name: dump.Type, cause: dump.Cause, bug: labelValue(dump.BugID), release: labelValue(dump.Release)}
 	title := labelValue(cmp.Or(dump.BugTitle, dump.BugID))
 	if u.workload.series[key] == nil && !u.makeRoomForBug() {

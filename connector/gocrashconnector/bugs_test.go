@@ -9,13 +9,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 func perBug(c *Config) { c.PerBug = true }
 
 func bugIn(service, id, release string) plog.Logs {
-	return crash(service, raw{record.BugID: id, record.BugTitle: "title of " + id, record.Release: release})
+	return crash(service, raw{schema.BugID: id, schema.BugTitle: "title of " + id, schema.Release: release})
 }
 
 func TestBugsAreCountedOnlyIfAsked(t *testing.T) {
@@ -32,8 +32,8 @@ func TestABugHasACountAndALastSightingForEachRelease(t *testing.T) {
 		first := time.Now().Unix() - 5
 		r.send(aged(5*time.Second, bugIn("shop", "a", "v1")))
 		want := raw{
-			attrWorkload: "shop", record.Type: "panic", record.Cause: "nil_dereference",
-			record.BugID: "a", record.BugTitle: "title of a", record.Release: "v1",
+			attrWorkload: "shop", schema.Type: "panic", schema.Cause: "nil_dereference",
+			schema.BugID: "a", schema.BugTitle: "title of a", schema.Release: "v1",
 		}
 		assert.Equal(t, want, r.samples(bugs)[0].attributes)
 		assert.Equal(t, want, r.samples(lastSeen)[0].attributes)
@@ -46,8 +46,8 @@ func TestABugHasACountAndALastSightingForEachRelease(t *testing.T) {
 		r.send(bugIn("shop", "a", ""))
 		r.send(crash("shop", nil))
 		time.Sleep(2 * interval)
-		assert.Equal(t, map[any]int64{"v1": 3, nil: 1}, r.samples(bugs).latest(record.Release))
-		assert.Equal(t, []int64{first, first + 6}, slices.Compact(r.samples(lastSeen).where(record.Release, "v1").values()))
+		assert.Equal(t, map[any]int64{"v1": 3, nil: 1}, r.samples(bugs).latest(schema.Release))
+		assert.Equal(t, []int64{first, first + 6}, slices.Compact(r.samples(lastSeen).where(schema.Release, "v1").values()))
 	})
 }
 
@@ -58,20 +58,20 @@ func TestTooManyBugsOverflowUntilOneIsQuiet(t *testing.T) {
 		}
 		r.send(bugIn("till", "own", "v1"))
 		time.Sleep(2 * interval)
-		counts := r.samples(bugs).latest(record.BugID)
+		counts := r.samples(bugs).latest(schema.BugID)
 		assert.Len(t, counts, maxBugs+2)
 		assert.EqualValues(t, 7, counts[overflowBug])
 		assert.Equal(t, raw{
-			attrWorkload: "shop", attrOverflow: true, record.Type: "panic", record.Cause: "nil_dereference",
-			record.BugID: "overflow", record.BugTitle: "other bugs",
-		}, r.samples(lastSeen).where(record.BugID, overflowBug)[0].attributes)
+			attrWorkload: "shop", attrOverflow: true, schema.Type: "panic", schema.Cause: "nil_dereference",
+			schema.BugID: "overflow", schema.BugTitle: "other bugs",
+		}, r.samples(lastSeen).where(schema.BugID, overflowBug)[0].attributes)
 		assert.Equal(t, 1, r.logs.FilterMessageSnippet("too many bugs").Len())
 
 		size := r.Logs.(*crashConnector).table.size()
 		time.Sleep(bugPatience)
 		r.send(bugIn("shop", "new", "v2"))
 		time.Sleep(2 * interval)
-		assert.EqualValues(t, 1, r.samples(bugs).latest(record.BugID)["new"])
+		assert.EqualValues(t, 1, r.samples(bugs).latest(schema.BugID)["new"])
 		assert.Equal(t, size, r.Logs.(*crashConnector).table.size())
 	})
 }
@@ -93,16 +93,16 @@ func TestBugsLeaveRoomForWorkloads(t *testing.T) {
 // updateOf returns an update of shop's dump "1".
 func updateOf(goroutines int, found ...any) plog.Logs {
 	logs := crash("shop", raw{
-		record.ID: "1", record.GoroutineCount: goroutines, record.GoroutineStates: raw{"select": goroutines}, record.Findings: found,
+		schema.ID: "1", schema.GoroutineCount: goroutines, schema.GoroutineStates: raw{"select": goroutines}, schema.Findings: found,
 	})
-	firstRecord(logs).SetEventName(record.EventUpdate)
+	firstRecord(logs).SetEventName(schema.EventUpdate)
 	return logs
 }
 
 func TestAnUpdateMovesGaugesAndCountsOnlyNewFindings(t *testing.T) {
 	withRig(t, nil, func(t *testing.T, r *rig) {
 		dump := updateOf(99, "stuck")
-		firstRecord(dump).SetEventName(record.EventDump)
+		firstRecord(dump).SetEventName(schema.EventDump)
 		r.send(dump)
 		r.send(updateOf(300, "pileup", "stuck"))
 		r.send(updateOf(300, "pileup", "stuck"))

@@ -20,7 +20,8 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadata"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 const (
@@ -101,7 +102,7 @@ func (c *crashConnector) ConsumeLogs(ctx context.Context, logs plog.Logs) error 
 	for _, resource := range logs.ResourceLogs().All() {
 		for _, scope := range resource.ScopeLogs().All() {
 			for _, r := range scope.LogRecords().All() {
-				if event := r.EventName(); event == record.EventDump || event == record.EventUpdate {
+				if event := r.EventName(); event == schema.EventDump || event == schema.EventUpdate {
 					c.count(ctx, resource.Resource(), r)
 					counted = true
 				}
@@ -121,7 +122,7 @@ func (c *crashConnector) count(ctx context.Context, resource pcommon.Resource, r
 		}
 	}()
 	now := time.Now()
-	o := observation{Reading: record.Read(r, now), isUpdate: r.EventName() == record.EventUpdate}
+	o := observation{Reading: received.Read(r, now), isUpdate: r.EventName() == schema.EventUpdate}
 	if c.cfg.MaxRecordAge > 0 && now.Sub(o.Time) > c.cfg.MaxRecordAge {
 		if !o.isUpdate {
 			c.telemetry.ConnectorGocrashSkippedDumps.Add(ctx, 1, skippedTooOld)

@@ -21,15 +21,15 @@ import (
 
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadata"
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadatatest"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 func TestNamesUnitsAndAttributes(t *testing.T) {
 	withRig(t, nil, func(t *testing.T, r *rig) {
 		r.send(crash("shop", raw{
-			record.Type: "signal", record.Cause: "sigquit", record.Findings: []any{"pileup"},
-			record.GoroutineCount: 9, record.GoroutineStates: raw{"select": 9}, record.GoroutineMaxWait: 600,
-			record.ExceptionMessage: "never a label",
+			schema.Type: "signal", schema.Cause: "sigquit", schema.Findings: []any{"pileup"},
+			schema.GoroutineCount: 9, schema.GoroutineStates: raw{"select": 9}, schema.GoroutineMaxWait: 600,
+			schema.ExceptionMessage: "never a label",
 		}))
 		got := map[string]string{}
 		for _, m := range r.allBatches()[0].ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().All() {
@@ -108,7 +108,7 @@ func TestDelta(t *testing.T) {
 
 func TestGaugesFollowTheLatestDumpOfSeveralGoroutines(t *testing.T) {
 	dump := func(count, wait int, states raw) plog.Logs {
-		return crash("shop", raw{record.GoroutineCount: count, record.GoroutineStates: states, record.GoroutineMaxWait: wait})
+		return crash("shop", raw{schema.GoroutineCount: count, schema.GoroutineStates: states, schema.GoroutineMaxWait: wait})
 	}
 	withRig(t, nil, func(t *testing.T, r *rig) {
 		expect := func(why string, wait int64, states map[any]int64) {
@@ -139,7 +139,7 @@ func TestOverflowKeepsTheTotal(t *testing.T) {
 		assert.Equal(t, map[any]int64{"a": 2, "b": 1, "overflow": 3}, r.samples(dumps).latest(attrWorkload))
 		overflow := r.samples(dumps).where(attrOverflow, true)
 		assert.Zero(t, overflow[0].value)
-		assert.Equal(t, "panic", overflow[0].attributes[record.Type], "alerts select by type")
+		assert.Equal(t, "panic", overflow[0].attributes[schema.Type], "alerts select by type")
 		assert.Equal(t, 1, r.logs.FilterMessageSnippet("overflow").Len())
 		assert.Len(t, r.Logs.(*crashConnector).table.tenants[""].workloads, 3)
 		metadatatest.AssertEqualConnectorGocrashSeries(t, r.telemetry,
@@ -165,10 +165,10 @@ func TestManySeriesLeaveInSmallBatches(t *testing.T) {
 func TestDuplicateAndOldDumpsAreSkipped(t *testing.T) {
 	withRig(t, func(c *Config) { c.MaxRecordAge = time.Hour }, func(t *testing.T, r *rig) {
 		for range 3 {
-			r.send(crash("again", raw{record.ID: "1"}))
-			r.send(crash("no id", raw{record.ID: ""}))
+			r.send(crash("again", raw{schema.ID: "1"}))
+			r.send(crash("no id", raw{schema.ID: ""}))
 		}
-		r.send(crash("elsewhere", raw{record.ID: "1"}))
+		r.send(crash("elsewhere", raw{schema.ID: "1"}))
 		r.send(aged(59*time.Minute, crash("recent", nil)))
 		r.send(aged(61*time.Minute, crash("backfill", nil)))
 		time.Sleep(2 * interval)
@@ -193,7 +193,7 @@ func TestRecentDumpsForgetTheOldest(t *testing.T) {
 
 func TestOnlyDumpRecordsCount(t *testing.T) {
 	withRig(t, nil, func(t *testing.T, r *rig) {
-		for _, event := range []string{"", record.EventText, record.EventStack} {
+		for _, event := range []string{"", schema.EventText, schema.EventStack} {
 			logs := crash("shop", nil)
 			firstRecord(logs).SetEventName(event)
 			r.send(logs)
@@ -209,7 +209,7 @@ func TestTenants(t *testing.T) {
 	}
 	withRig(t, configure, func(t *testing.T, r *rig) {
 		for _, d := range [][2]string{{"red", "1"}, {"blue", "1"}, {"blue", "2"}, {"late", "1"}, {"later", "1"}, {"last", "1"}} {
-			r.sendAs(map[string][]string{"x-tenant": {d[0]}, "x-request": {d[1]}}, crash("shop", raw{record.ID: d[1]}))
+			r.sendAs(map[string][]string{"x-tenant": {d[0]}, "x-request": {d[1]}}, crash("shop", raw{schema.ID: d[1]}))
 		}
 		time.Sleep(2 * interval)
 

@@ -11,19 +11,19 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadata"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 var metricInfo = [...]struct {
 	name, unit, description string
 	attribute               string // takes seriesKey.name
 }{
-	metricDumps:      {"gocrash.dumps", "{dump}", "Go crashes and stack dumps found in logs.", record.Type},
+	metricDumps:      {"gocrash.dumps", "{dump}", "Go crashes and stack dumps found in logs.", schema.Type},
 	metricFindings:   {"gocrash.findings", "{finding}", "Dumps that show a finding.", attrFinding},
 	metricGoroutines: {"gocrash.goroutines", "{goroutine}", "Goroutines in the latest dump that lists several.", attrState},
 	metricMaxWait:    {"gocrash.goroutine.max_wait", "s", "Longest wait in the latest dump that lists several goroutines.", ""},
-	metricBugs:       {"gocrash.bugs", "{dump}", "Dumps of one bug in one release.", record.Type},
-	metricLastSeen:   {"gocrash.bug.last_seen", "s", "Time of the latest dump of one bug in one release, since 1970.", record.Type},
+	metricBugs:       {"gocrash.bugs", "{dump}", "Dumps of one bug in one release.", schema.Type},
+	metricLastSeen:   {"gocrash.bug.last_seen", "s", "Time of the latest dump of one bug in one release, since 1970.", schema.Type},
 }
 
 // An encoder turns batches into metrics. Their resource names the writer and not the workload, so
@@ -113,15 +113,15 @@ func putAttributes(out pcommon.Map, s *series) {
 		out.PutStr(attribute, s.key.name)
 	}
 	if s.key.metric == metricDumps {
-		out.PutStr(record.Cause, s.key.cause)
-		out.PutBool(record.Fatal, s.key.fatal)
+		out.PutStr(schema.Cause, s.key.cause)
+		out.PutBool(schema.Fatal, s.key.fatal)
 	}
 	if s.key.metric.isPerBug() {
-		out.PutStr(record.Cause, s.key.cause)
-		out.PutStr(record.BugID, s.key.bug)
-		out.PutStr(record.BugTitle, s.title)
+		out.PutStr(schema.Cause, s.key.cause)
+		out.PutStr(schema.BugID, s.key.bug)
+		out.PutStr(schema.BugTitle, s.title)
 		if s.key.release != "" {
-			out.PutStr(record.Release, s.key.release)
+			out.PutStr(schema.Release, s.key.release)
 		}
 	}
 }

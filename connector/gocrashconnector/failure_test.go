@@ -17,7 +17,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/metric/metricdata/metricdatatest"
 
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadatatest"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 var errBusy = errors.New("the queue is full")
@@ -156,7 +156,7 @@ func TestEveryDumpIsCountedOnce(t *testing.T) {
 					random := rand.New(rand.NewPCG(seed, caller+1))
 					for _, id := range random.Perm(crashes) {
 						time.Sleep(time.Duration(random.IntN(3)) * time.Second)
-						assert.NoError(t, r.ConsumeLogs(t.Context(), crash(fmt.Sprint(id%8), raw{record.ID: fmt.Sprint(id)})))
+						assert.NoError(t, r.ConsumeLogs(t.Context(), crash(fmt.Sprint(id%8), raw{schema.ID: fmt.Sprint(id)})))
 					}
 				})
 			}

@@ -24,7 +24,7 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadata"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 const (
@@ -211,12 +211,12 @@ func crash(service string, attributes raw) plog.Logs {
 }
 
 func crashOf(resource, attributes raw) plog.Logs {
-	all := raw{record.ID: strings.ToLower(rand.Text()), record.Type: "panic", record.Cause: "nil_dereference", record.Fatal: true}
+	all := raw{schema.ID: strings.ToLower(rand.Text()), schema.Type: "panic", schema.Cause: "nil_dereference", schema.Fatal: true}
 	maps.Copy(all, attributes)
 	logs := plog.NewLogs()
 	resourceLogs := logs.ResourceLogs().AppendEmpty()
 	r := resourceLogs.ScopeLogs().AppendEmpty().LogRecords().AppendEmpty()
-	r.SetEventName(record.EventDump)
+	r.SetEventName(schema.EventDump)
 	if resourceLogs.Resource().Attributes().FromRaw(resource) != nil || r.Attributes().FromRaw(all) != nil {
 		panic("an attribute of a type that pdata lacks")
 	}

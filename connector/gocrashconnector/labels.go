@@ -9,7 +9,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 // Attributes of the data points, beside those that they share with the records.
@@ -33,7 +34,7 @@ const (
 
 // builtinAttributes may not be dimensions. The Prometheus exporter adds the last two.
 var builtinAttributes = []string{
-	record.Type, record.Cause, record.Fatal, attrWorkload, attrFinding, attrState, attrOverflow,
+	schema.Type, schema.Cause, schema.Fatal, attrWorkload, attrFinding, attrState, attrOverflow,
 	attrK8sNamespace, attrK8sContainer, attrServiceNamespace, attrContainer, "job", "instance",
 }
 
@@ -113,7 +114,7 @@ func (o origin) workload() string {
 	}
 	path := o.lookUp("log.file.path")
 	base := path[strings.LastIndexAny(path, `/\`)+1:]
-	return cmp.Or(o.lookUp("log.file.name"), base, record.SenderOf(o.record), text(o.resource, attrServiceName), unknownWorkload)
+	return cmp.Or(o.lookUp("log.file.name"), base, received.SenderOf(o.record), text(o.resource, attrServiceName), unknownWorkload)
 }
 
 func (o origin) lookUp(name string) string {

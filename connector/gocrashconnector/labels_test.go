@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 func TestLabels(t *testing.T) {
@@ -44,18 +44,18 @@ func TestLabels(t *testing.T) {
 			want:     raw{attrWorkload: strings.Repeat("€", 85)},
 		},
 		"dimensions": {
-			resource:   raw{"service.version": "1.2", record.CodeLine: 1},
-			attributes: raw{record.CodeLine: 42, "team": "forged"},
-			want:       raw{attrWorkload: "unknown", "service.version": "1.2", record.CodeLine: "42"},
+			resource:   raw{"service.version": "1.2", schema.CodeLine: 1},
+			attributes: raw{schema.CodeLine: 42, "team": "forged"},
+			want:       raw{attrWorkload: "unknown", "service.version": "1.2", schema.CodeLine: "42"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			configure := func(c *Config) {
-				c.Dimensions, c.MetadataKeys = []string{"service.version", record.CodeLine, "team"}, []string{"team"}
+				c.Dimensions, c.MetadataKeys = []string{"service.version", schema.CodeLine, "team"}, []string{"team"}
 			}
 			withRig(t, configure, func(t *testing.T, r *rig) {
 				r.sendAs(map[string][]string{"team": {"red"}}, crashOf(tc.resource, tc.attributes))
-				want := raw{record.Type: "panic", record.Cause: "nil_dereference", record.Fatal: true, "team": "red"}
+				want := raw{schema.Type: "panic", schema.Cause: "nil_dereference", schema.Fatal: true, "team": "red"}
 				maps.Copy(want, tc.want)
 				assert.Equal(t, want, r.samples(dumps)[0].attributes)
 			})

@@ -19,7 +19,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadata"
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 var storageID = component.MustNewID("file_storage")
@@ -93,7 +93,7 @@ func TestAFirstCountOutlivesARestart(t *testing.T) {
 func TestADumpThatComesAgainAfterARestartIsNotCounted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startOn(t, nil, nil)
-		dump := crash("shop", raw{record.ID: "1", record.Findings: []any{"stuck"}})
+		dump := crash("shop", raw{schema.ID: "1", schema.Findings: []any{"stuck"}})
 		r.send(dump)
 		time.Sleep(3 * interval)
 		r = r.kill().restart()
@@ -147,7 +147,7 @@ func TestIncreasesAddUpThroughRestarts(t *testing.T) {
 					runs = append(runs, []func(run) run{run.restart, run.kill}[random.IntN(2)](r))
 				case random.IntN(8) == 0:
 					for _, id := range []int{sent, random.IntN(sent + 1)} {
-						r.send(crash(fmt.Sprint(id%5), raw{record.ID: fmt.Sprint(id)}))
+						r.send(crash(fmt.Sprint(id%5), raw{schema.ID: fmt.Sprint(id)}))
 					}
 					sent++
 				}
@@ -206,14 +206,14 @@ func byTenant(c *Config) { c.PerBug, c.MetadataKeys = true, []string{"x-tenant"}
 func TestVersion1Opens(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startOn(t, storedV1(t), byTenant)
-		r.sendAs(map[string][]string{"x-tenant": {"red"}}, crash("shop", raw{record.ID: "waiting"}))
+		r.sendAs(map[string][]string{"x-tenant": {"red"}}, crash("shop", raw{schema.ID: "waiting"}))
 		time.Sleep(2 * interval)
 
 		assert.Zero(t, r.logs.Len())
 		got := r.samples(bugs)
 		assert.Equal(t, []int64{1, 2}, slices.Compact(got.values()))
 		assert.Equal(t, []int64{1, 2}, slices.Compact(r.samples(dumps).values()))
-		assert.Equal(t, "nil dereference in main.total", got[0].attributes[record.BugTitle])
+		assert.Equal(t, "nil dereference in main.total", got[0].attributes[schema.BugTitle])
 		assert.Equal(t, []string{"red"}, got[0].metadata.Get("x-tenant"))
 		assert.Regexp(t, "^node-1/", got[0].writer)
 
@@ -255,11 +255,11 @@ func TestAFailedWriteIsMadeUpFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startOn(t, nil, nil)
 		r.store.Fail(errBusy)
-		r.send(crash("shop", raw{record.ID: "1"}))
+		r.send(crash("shop", raw{schema.ID: "1"}))
 		assert.Equal(t, 1, r.logs.FilterMessageSnippet("cannot be written").Len())
 		r.store.Fail(nil)
 		r = r.restart()
-		r.send(crash("shop", raw{record.ID: "1"}))
+		r.send(crash("shop", raw{schema.ID: "1"}))
 		time.Sleep(2 * interval)
 		assert.Equal(t, []int64{0, 1}, slices.Compact(r.samples(dumps).values()))
 

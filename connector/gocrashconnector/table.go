@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/client"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 // maxBatchPoints keeps a batch far below gRPC's 4 MiB, also with the longest labels.
@@ -56,7 +56,7 @@ const overflowKey = ""
 
 // An observation is a dump and whose it is.
 type observation struct {
-	record.Reading
+	received.Reading
 	isUpdate  bool // the dump went on, and has been counted already
 	tenantKey string
 	metadata  client.Metadata

@@ -5,7 +5,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 // An update adds one dump to its workload's series, under the table's lock.
@@ -18,14 +18,14 @@ type update struct {
 	effect
 }
 
-func (u *update) countDump(dump record.Reading) {
+func (u *update) countDump(dump received.Reading) {
 	u.touch(seriesKey{metric: metricDumps, name: dump.Type, cause: dump.Cause, fatal: dump.Fatal}).value++
 	if u.cfg.PerBug && dump.BugID != "" {
 		u.countBug(dump)
 	}
 }
 
-func (u *update) setGauges(dump record.Reading) {
+func (u *update) setGauges(dump received.Reading) {
 	// A one-goroutine panic must not erase a pile-up, nor a late record a newer one.
 	shown := u.workload.gauged
 	late := dump.Time.Before(shown.Time)

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -24,7 +24,7 @@ func answers(o *outcome) []string {
 	var all []string
 	for _, d := range o.dumps {
 		dump := d.summary.Dump
-		report := diagnose.Examine(dump, diagnose.Options{})
+		report := crash.Examine(dump, crash.Options{})
 		all = append(all, fmt.Sprintln(dump.Kind, strings.Fields(dump.Message), dump.Count, dump.States, len(dump.Groups),
 			len(dump.Registers), dump.Tests, report.Culprit, report.Fingerprint))
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/lastlines"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -29,19 +29,20 @@ type Death[T any] struct {
 }
 
 // Examine returns the death as a dump, and its report.
-func (d Death[T]) Examine(opts diagnose.Options) (*parser.Dump, diagnose.Report) {
+func (d Death[T]) Examine(opts crash.Options) (*parser.Dump, *crash.Report) {
 	dump := &parser.Dump{Kind: d.kind, Message: d.message}
-	var report diagnose.Report
+	var report *crash.Report
 	switch {
 	case d.forMemory:
-		report = diagnose.ExamineOOMKill(dump)
+		report = crash.ExamineOOMKill(dump)
 	case d.caller != parser.Frame{}:
 		// The caller is to blame, but it is no stack.
 		called := *dump
 		called.First.Frames = []parser.Frame{d.caller}
-		report = diagnose.Examine(&called, opts)
+		report = crash.Examine(&called, opts)
+		report.Dump = dump
 	default:
-		report = diagnose.Examine(dump, opts)
+		report = crash.Examine(dump, opts)
 	}
 	if report.Diagnosis == "" {
 		report.Diagnosis = d.evidence

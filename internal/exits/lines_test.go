@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/exits"
 )
 
@@ -54,7 +54,7 @@ func TestEveryHeaderIsRead(t *testing.T) {
 func TestAFatalRecordsCallerIsToBlame(t *testing.T) {
 	deaths := newScene().say(exits.Source{}, `{"level":"fatal","caller":"shop/main.go:9","msg":"no db","error":"refused"}`).
 		expect(t, "log_fatal other: no db: refused")
-	dump, report := deaths[0].Examine(diagnose.Options{})
+	dump, report := deaths[0].Examine(crash.Options{})
 	assert.Equal(t, "main.go:9 logged a fatal error.", report.Diagnosis)
 	assert.Equal(t, "fatal in main.go: no db: refused", report.Bug.Title)
 	assert.Empty(t, dump.First.Frames)
@@ -131,7 +131,7 @@ func TestRealLoggers(t *testing.T) {
 		deaths := newScene().say(run(0), lines...).say(run(1), "starting").Flush()
 		require.Len(t, deaths, 1, way)
 		assert.Regexp(t, "^"+kind+` other: (Error: )?cannot connect to db(: | err=")connection refused"?$`, describe(deaths)[0], way)
-		if _, report := deaths[0].Examine(diagnose.Options{}); kind == "log_fatal" && strings.Contains(text, "main.go") {
+		if _, report := deaths[0].Examine(crash.Options{}); kind == "log_fatal" && strings.Contains(text, "main.go") {
 			assert.Contains(t, report.Culprit.File, "main.go", way)
 		}
 	}

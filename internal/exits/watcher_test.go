@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/exits"
 	"github.com/otel-gocrash/gocrash/internal/lastlines"
 )
@@ -70,7 +70,7 @@ func (s *scene) wait(d time.Duration) *scene {
 
 func describe(deaths []exits.Death[exits.Source]) (described []string) {
 	for _, death := range deaths {
-		d, r := death.Examine(diagnose.Options{})
+		d, r := death.Examine(crash.Options{})
 		described = append(described, fmt.Sprintf("%s %s: %s", d.Kind, r.Cause, d.Message))
 	}
 	return described
@@ -103,7 +103,7 @@ func TestARestartIsADeathUnlessTheRunToldOfIt(t *testing.T) {
 
 	assert.Equal(t, 3, deaths[0].Origin.Restarts)
 	assert.Len(t, deaths[0].Lines, 2)
-	_, report := deaths[0].Examine(diagnose.Options{})
+	_, report := deaths[0].Examine(crash.Options{})
 	assert.Equal(t, "exit: cannot connect to db", report.Bug.Title)
 	assert.Contains(t, report.Diagnosis, "does not prove a crash, or a Go program")
 }
@@ -205,7 +205,7 @@ func TestAKillForMemoryIsOneDeath(t *testing.T) {
 			s := newScene()
 			play(s.say(shop(7), "loading"))
 			deaths := s.expect(t, "exit oom_kill: loading")
-			_, report := deaths[0].Examine(diagnose.Options{})
+			_, report := deaths[0].Examine(crash.Options{})
 			assert.Equal(t, "killed for memory", report.Bug.Title)
 			assert.Equal(t, 7, deaths[0].Origin.PID)
 

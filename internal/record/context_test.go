@@ -11,6 +11,8 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/exits"
 	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -94,7 +96,7 @@ func TestSourceOf(t *testing.T) {
 }
 
 func TestAsLineSpellsOutAFatalRecordOfAnSDK(t *testing.T) {
-	lr := logRecord(t, "no db", fields{record.CodeFile: "/app/main.go", record.CodeLine: 9, record.CodeFunction: "main.main"})
+	lr := logRecord(t, "no db", fields{schema.CodeFile: "/app/main.go", schema.CodeLine: 9, schema.CodeFunction: "main.main"})
 	assert.Equal(t, "no db", record.AsLine(lr, "no db"))
 	lr.SetSeverityNumber(plog.SeverityNumberFatal)
 	assert.Equal(t, `level=fatal caller="/app/main.go:9" func="main.main" msg="no db" error=""`, record.AsLine(lr, "no db"))
@@ -105,6 +107,6 @@ func TestAsLineSpellsOutAFatalRecordOfAnSDK(t *testing.T) {
 func TestNameVictim(t *testing.T) {
 	resource, notice := resourceWith(t, fields{"service.name": "kernel"}), logRecord(t, "", fields{"appname": "kernel"})
 	record.NameVictim(resource, notice, "shop")
-	assert.Equal(t, "shop", record.SenderOf(notice))
+	assert.Equal(t, "shop", received.SenderOf(notice))
 	assert.Equal(t, fields{"service.name": "shop"}, resource.Attributes().AsRaw())
 }

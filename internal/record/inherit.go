@@ -1,3 +1,4 @@
+// Package record reads what a log's own records say of a dump, and hands that on to the dump's records.
 package record
 
 import (
@@ -7,20 +8,24 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/render/otlp"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 // MaxAttributes is the most that a record's attributes take, inherited ones included, even as JSON.
 const MaxAttributes = 32 << 10
 
 // notInherited are about one line, or about the logger's call, and would be wrong for a dump.
-var notInherited = []string{"log.record.original", "log.record.uid", CodeFunction, CodeFile, CodeLine}
+var notInherited = []string{"log.record.original", "log.record.uid", schema.CodeFunction, schema.CodeFile, schema.CodeLine}
 
 // Prune removes from a dump's first record the attributes that no record of the dump can inherit.
 // Those in gocrash's own namespace would pass for its findings. A map body must still have its other keys.
 func Prune(first plog.LogRecord) {
 	keepSender(first)
 	first.Attributes().RemoveIf(func(key string, value pcommon.Value) bool {
-		if slices.Contains(notInherited, key) || strings.HasPrefix(key, namespace) {
+		if slices.Contains(notInherited, key) || strings.HasPrefix(key, schema.Namespace) {
 			return true
 		}
 		tooLarge := entrySize(key, value) > MaxAttributes
@@ -89,5 +94,16 @@ func contradicts(key string, value pcommon.Value, severity string) bool {
 
 // entrySize is an upper bound of what an attribute takes in a JSON object.
 func entrySize(key string, value pcommon.Value) int {
-	return EscapedSize(key) + EscapedSize(value.AsString()) + len(`"": "", `)
+	return otlp.EscapedSize(key) + otlp.EscapedSize(value.AsString()) + len(`"": "", `)
+}
+
+// keepSender copies the field that names the sender out of a map body, which a dump's text replaces.
+func keepSender(first plog.LogRecord) {
+	if first.Body().Type() != pcommon.ValueTypeMap || received.SenderOf(first) != "" {
+		return
+	}
+	if key, _ := received.SenderIn(first.Body().Map()); key != "" {
+		value, _ := first.Body().Map().Get(key)
+		value.CopyTo(first.Attributes().PutEmpty(key))
+	}
 }

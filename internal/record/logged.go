@@ -4,6 +4,9 @@ import (
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 // Logged reports whether a record's body has key as a field, in JSON or logfmt. An attribute of that
@@ -29,14 +32,14 @@ func Logged(lr plog.LogRecord, key string) bool {
 // would take for a workload's. The body must still be whole.
 func Disown(first plog.LogRecord) {
 	attrs, hasFile := first.Attributes(), false
-	for _, key := range [...]string{FileName, FilePath} {
+	for _, key := range [...]string{schema.FileName, schema.FilePath} {
 		if Logged(first, key) {
 			attrs.Remove(key)
 		} else if _, ok := attrs.Get(key); ok {
 			hasFile = true
 		}
 	}
-	for key, _ := senderIn(attrs); !hasFile && key != "" && Logged(first, key); key, _ = senderIn(attrs) {
+	for key, _ := received.SenderIn(attrs); !hasFile && key != "" && Logged(first, key); key, _ = received.SenderIn(attrs) {
 		attrs.Remove(key)
 	}
 }
@@ -44,6 +47,6 @@ func Disown(first plog.LogRecord) {
 // IsOurs reports whether gocrash wrote lr, which then holds no new dump. The event name alone does not
 // tell, because some hops drop it.
 func IsOurs(lr plog.LogRecord) bool {
-	_, hasID := lr.Attributes().Get(ID)
-	return hasID && (strings.HasPrefix(lr.EventName(), namespace) || !Logged(lr, ID))
+	_, hasID := lr.Attributes().Get(schema.ID)
+	return hasID && (strings.HasPrefix(lr.EventName(), schema.Namespace) || !Logged(lr, schema.ID))
 }

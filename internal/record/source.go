@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/exits"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 // SourceOf says who wrote a record, as far as Kubernetes, journald or syslog tell. The caller adds the
@@ -31,13 +32,13 @@ func SourceOf(resource pcommon.Resource, lr plog.LogRecord) exits.Source {
 		}
 		return ""
 	}
-	s := exits.SourceOfFile(get(FilePath))
-	_, file := path.Split(get(FileName, FilePath))
+	s := exits.SourceOfFile(get(schema.FilePath))
+	_, file := path.Split(get(schema.FileName, schema.FilePath))
 	s.Service = cmp.Or(get("service.name"), strings.TrimSuffix(file, ".log"))
 	s.Machine, s.Program = get("_HOSTNAME", "hostname", "host.name"), get("SYSLOG_IDENTIFIER", "appname", "_COMM")
 	if get("CONTAINER_NAME") == "" { // else these are Docker's own
 		s.PID, _ = strconv.Atoi(get("_PID", "proc_id"))
-		if unit := get(writerUserUnit, writerUnit); strings.HasSuffix(unit, ".service") {
+		if unit := get(schema.WriterUserUnit, schema.WriterUnit); strings.HasSuffix(unit, ".service") {
 			s.Unit = unit
 		}
 	}
@@ -61,14 +62,14 @@ func AsLine(lr plog.LogRecord, message string) string {
 	}
 	attrs := lr.Attributes()
 	caller := text(attrs, "caller")
-	if file := cmp.Or(text(attrs, CodeFile), text(attrs, "code.filepath")); file != "" {
-		caller = file + ":" + cmp.Or(text(attrs, CodeLine), text(attrs, "code.lineno"))
+	if file := cmp.Or(text(attrs, schema.CodeFile), text(attrs, "code.filepath")); file != "" {
+		caller = file + ":" + cmp.Or(text(attrs, schema.CodeLine), text(attrs, "code.lineno"))
 	}
 	if caller == "" {
 		return message
 	}
 	return fmt.Sprintf("level=fatal caller=%q func=%q msg=%q error=%q",
-		caller, text(attrs, CodeFunction), message, cmp.Or(text(attrs, "error"), text(attrs, ExceptionMessage)))
+		caller, text(attrs, schema.CodeFunction), message, cmp.Or(text(attrs, "error"), text(attrs, schema.ExceptionMessage)))
 }
 
 // NameVictim makes a notice's record that of the unit or program which died, and no longer systemd's or
@@ -77,7 +78,7 @@ func NameVictim(resource pcommon.Resource, notice plog.LogRecord, name string) {
 	if name == "" {
 		return
 	}
-	notice.Attributes().PutStr(subjectUnit, name)
+	notice.Attributes().PutStr(schema.SubjectUnit, name)
 	if service := text(resource.Attributes(), "service.name"); service == "kernel" || service == "systemd" || service == "init.scope" {
 		resource.Attributes().PutStr("service.name", name)
 	}

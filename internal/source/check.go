@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -34,7 +34,7 @@ func sitesOf(d *parser.Dump) []site {
 	var sites []site
 	seen := map[site]bool{}
 	add := func(s site) {
-		if origin := diagnose.OriginOf(s.Frame); !seen[s] && !origin.Standard && !origin.Generated && !s.C && s.Line > 0 {
+		if origin := symbol.OriginOf(s.Frame); !seen[s] && !origin.Standard && !origin.Generated && !s.C && s.Line > 0 {
 			seen[s], sites = true, append(sites, s)
 		}
 	}
@@ -63,14 +63,14 @@ func waitsOnChannel(state string) bool {
 	return strings.HasPrefix(state, "chan ") || strings.HasPrefix(state, "select")
 }
 
-func isOutsideRuntime(f parser.Frame) bool { return diagnose.OriginOf(f).Package != "runtime" }
+func isOutsideRuntime(f parser.Frame) bool { return symbol.OriginOf(f).Package != "runtime" }
 
 func siteAt(frames []parser.Frame, i int) site {
 	s := site{Frame: frames[i]}
 	if i == 0 {
 		return s
 	}
-	switch callee := diagnose.OriginOf(frames[i-1]); {
+	switch callee := symbol.OriginOf(frames[i-1]); {
 	case callee.Package == "sync" && (callee.Declared == "Lock" || callee.Declared == "RLock"):
 		s.deed, s.callee = callsLock, callee.Declared
 	// The runtime and the compiler's own functions can be entered from any line.
@@ -92,7 +92,7 @@ type lineFacts struct {
 }
 
 // check returns an error, which completes "FILE:LINE ...", unless the site's line does what the dump says.
-func (f *file) check(s site, origin diagnose.Origin) error {
+func (f *file) check(s site, origin symbol.Origin) error {
 	f.parse()
 	if f.syntax == nil {
 		return f.err
@@ -106,7 +106,7 @@ func (f *file) check(s site, origin diagnose.Origin) error {
 	switch {
 	case origin.Declared == "init", s.Function == "", usesC && origin.Closure:
 	case origin.Closure && !line.inClosure && !line.goOrDefer, !origin.Closure && line.function != origin.Declared:
-		return fmt.Errorf("is not in %s", diagnose.ShortName(s.Frame))
+		return fmt.Errorf("is not in %s", symbol.ShortName(s.Frame))
 	}
 	return line.check(s)
 }

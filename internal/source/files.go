@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 )
 
 // A module is a directory with a go.mod. It is zero outside any.
@@ -110,7 +110,7 @@ func (t *Tree) index() {
 // build machine, so the package and the code at the line decide. With an error, the file should
 // be the frame's but has other code there.
 func (t *Tree) find(s site) (*file, error) {
-	origin := diagnose.OriginOf(s.Frame)
+	origin := symbol.OriginOf(s.Frame)
 	if origin.Standard || origin.Generated || s.Line == 0 {
 		return nil, nil
 	}
@@ -142,7 +142,7 @@ func (t *Tree) find(s site) (*file, error) {
 }
 
 // isOf says whether the file should be that of a frame in the directory dir, or else may be.
-func (f *file) isOf(origin diagnose.Origin, dir string) (should, may bool) {
+func (f *file) isOf(origin symbol.Origin, dir string) (should, may bool) {
 	inPlace := strings.HasSuffix("/"+dir, path.Clean("/"+f.subdir)+"/") || f.subdir == ""
 	switch {
 	case f.importPath() == strings.TrimSuffix(origin.Package, "_test"):

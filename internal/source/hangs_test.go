@@ -12,16 +12,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/source"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
 const hangsDir = "../../testdata/hangs"
 
-// A hang is what is wrong with one of the programs in hangsDir, known from its code.
-type hang struct {
-	finding diagnose.Finding
+// An answer is what is wrong with one of the programs in hangsDir, known from its code.
+type answer struct {
+	finding schema.FindingKind
 	// blamed are the functions that hold the locks, left one locked or have piled up.
 	blamed []string
 	// needsSource allows the dump alone to give no finding. It may never give a wrong one.
@@ -30,36 +33,38 @@ type hang struct {
 	says        string   // with the source
 }
 
-func cycle(holders ...string) hang { return hang{finding: diagnose.LockCycle, blamed: holders} }
-func blocked(holder string) hang {
-	return hang{finding: diagnose.BlockedHolder, blamed: []string{holder}}
+func cycle(holders ...string) answer { return answer{finding: schema.LockCycle, blamed: holders} }
+func blocked(holder string) answer {
+	return answer{finding: schema.BlockedHolder, blamed: []string{holder}}
 }
-func pileup(function string) hang { return hang{finding: diagnose.Pileup, blamed: []string{function}} }
-
-func abandoned(function string) hang {
-	return hang{finding: diagnose.AbandonedLock, blamed: []string{function}, needsSource: true}
+func pileup(function string) answer {
+	return answer{finding: schema.Pileup, blamed: []string{function}}
 }
 
-func allBlocked(functions ...string) hang {
-	return hang{finding: diagnose.AllBlocked, blamed: functions}
+func abandoned(function string) answer {
+	return answer{finding: schema.AbandonedLock, blamed: []string{function}, needsSource: true}
 }
 
-func (h hang) bySource() hang {
+func allBlocked(functions ...string) answer {
+	return answer{finding: schema.AllBlocked, blamed: functions}
+}
+
+func (h answer) bySource() answer {
 	h.needsSource = true
 	return h
 }
 
-func (h hang) guessedAs(callers ...string) hang {
+func (h answer) guessedAs(callers ...string) answer {
 	h.guessed = callers
 	return h
 }
 
-func (h hang) saying(text string) hang {
+func (h answer) saying(text string) answer {
 	h.says = text
 	return h
 }
 
-var hangs = map[string]hang{
+var hangs = map[string]answer{
 	"transfer":     cycle("main.transfer").saying("There is a lock cycle: main.transfer (cycles.go:38) holds Account.mu at 0x"),
 	"globals":      cycle("main.addRoute", "main.reloadConfig").saying("holds routesMu, taken at cycles.go:60, and waits for configMu"),
 	"two-fields":   cycle("main.(*Conn).Close", "main.(*Conn).Read"),
@@ -152,42 +157,42 @@ func openTree(tb testing.TB, dir string) *source.Tree {
 	return tree
 }
 
-func examine(tb testing.TB, tree *source.Tree, d *parser.Dump) diagnose.Report {
+func examine(tb testing.TB, tree *source.Tree, d *parser.Dump) *crash.Report {
 	tb.Helper()
 	code, err := tree.For(d)
 	require.NoError(tb, err)
-	return diagnose.Examine(d, diagnose.Options{Source: code, MaxStacks: 2})
+	return crash.Examine(d, crash.Options{Source: code, MaxStacks: 2})
 }
 
-// blamedIn names the functions that a pattern blames, as a hang does.
-func blamedIn(p diagnose.Pattern) []string {
+// blamedIn names the functions that a pattern blames, as an answer does.
+func blamedIn(p hang.Finding) []string {
 	var names []string
 	for _, party := range p.Chain {
 		if party.Holds != "" {
-			names = append(names, diagnose.ShortName(party.HoldsIn))
+			names = append(names, symbol.ShortName(party.HoldsIn))
 		}
 	}
 	if len(names) == 0 {
 		for _, stack := range p.Blamed {
-			i := slices.IndexFunc(stack.Frames, func(f parser.Frame) bool { return !diagnose.OriginOf(f).Standard })
-			names = append(names, diagnose.ShortName(stack.Frames[i]))
+			i := slices.IndexFunc(stack.Frames, func(f parser.Frame) bool { return !symbol.OriginOf(f).Standard })
+			names = append(names, symbol.ShortName(stack.Frames[i]))
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-func (h hang) check(t *testing.T, r diagnose.Report) {
+func (h answer) check(t *testing.T, r *crash.Report) {
 	t.Helper()
-	if !assert.Equal(t, []diagnose.Finding{h.finding}, r.Findings[:min(len(r.Findings), 1)], r.Diagnosis) {
+	if !assert.Equal(t, []schema.FindingKind{h.finding}, r.FindingKinds()[:min(len(r.FindingKinds()), 1)], r.Diagnosis) {
 		return
 	}
-	for _, p := range r.Patterns {
-		if p.Finding == h.finding || len(p.Chain) > 0 {
+	for _, p := range r.Findings {
+		if p.Kind == h.finding || len(p.Chain) > 0 {
 			assert.Equal(t, h.blamed, blamedIn(p), r.Diagnosis)
 		}
 	}
-	assert.Equal(t, r.Patterns[0].Groups[0].Frames, r.Stacks[0].Frames, "the blocker's stack comes first")
+	assert.Equal(t, r.Findings[0].Groups[0].Frames, r.Stacks[0].Frames, "the blocker's stack comes first")
 }
 
 func TestRealPrograms(t *testing.T) {
@@ -200,11 +205,11 @@ func TestRealPrograms(t *testing.T) {
 				h.check(t, read)
 				assert.Contains(t, read.Diagnosis, h.says)
 
-				guessed := diagnose.Examine(d, diagnose.Options{MaxStacks: 2})
+				guessed := crash.Examine(d, crash.Options{MaxStacks: 2})
 				if h.guessed != nil {
 					h.blamed = h.guessed
 				}
-				namesHolder := len(guessed.Patterns) > 0 && len(guessed.Patterns[0].Chain) > 0
+				namesHolder := len(guessed.Findings) > 0 && len(guessed.Findings[0].Chain) > 0
 				if namesHolder || !h.needsSource {
 					h.check(t, guessed)
 				}
@@ -214,9 +219,9 @@ func TestRealPrograms(t *testing.T) {
 		for _, name := range healthy {
 			t.Run(name+"/"+how, func(t *testing.T) {
 				for _, d := range dumpsOf(t, executable, name, how) {
-					for _, r := range []diagnose.Report{diagnose.Examine(d, diagnose.Options{}), examine(t, tree, d)} {
+					for _, r := range []*crash.Report{crash.Examine(d, crash.Options{}), examine(t, tree, d)} {
 						// That many wait for a lock is true of a healthy program too.
-						assert.Subset(t, []diagnose.Finding{diagnose.LockContention}, r.Findings, r.Diagnosis)
+						assert.Subset(t, []schema.FindingKind{schema.LockContention}, r.FindingKinds(), r.Diagnosis)
 					}
 				}
 			})
@@ -227,5 +232,5 @@ func TestRealPrograms(t *testing.T) {
 func TestAHolderThatWasCutOffIsNoAbandonedLock(t *testing.T) {
 	d := dumpsOf(t, build(t, hangsDir, "-trimpath"), "recovered", "quit")[0]
 	d.Registers = nil
-	assert.Empty(t, examine(t, openTree(t, hangsDir), d).Findings)
+	assert.Empty(t, examine(t, openTree(t, hangsDir), d).FindingKinds())
 }

@@ -17,7 +17,8 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/source/lockflow"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -36,7 +37,7 @@ type loaded struct {
 }
 
 // load returns the program that the files of a dump are a part of.
-func (t *Tree) load(files []*file) (diagnose.Source, error) {
+func (t *Tree) load(files []*file) (hang.Source, error) {
 	// Package main's module is the one that says which version of each other was built.
 	lead := files[max(slices.IndexFunc(files, func(f *file) bool { return f.syntax.Name.Name == "main" }), 0)]
 	req := request{dir: lead.module.dir, tests: slices.ContainsFunc(files, func(f *file) bool { return isTest(f.path) })}
@@ -151,7 +152,7 @@ func (t *Tree) locate(frame parser.Frame) *file {
 	if f, err := t.find(site{Frame: frame}); f != nil && err == nil {
 		return f
 	}
-	origin := diagnose.OriginOf(frame)
+	origin := symbol.OriginOf(frame)
 	f := t.imported[path.Join(origin.Package, path.Base(frame.File))]
 	if f == nil || origin.Standard || f.check(site{Frame: frame}, origin) != nil {
 		return nil

@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -51,11 +52,11 @@ func Open(dir string, progress func(step string)) (*Tree, error) {
 	return t, nil
 }
 
-// For returns the source of a dump for [diagnose.Options], or nil if the dump has no use for one.
+// For returns the source of a dump for [crash.Options], or nil if the dump has no use for one.
 // An error says why the tree cannot serve it.
-func (t *Tree) For(d *parser.Dump) (diagnose.Source, error) {
+func (t *Tree) For(d *parser.Dump) (hang.Source, error) {
 	files, err := t.filesOf(d)
-	if err != nil || len(files) == 0 || !diagnose.UsesSource(d) {
+	if err != nil || len(files) == 0 || !crash.UsesSource(d) {
 		return nil, err
 	}
 	source, err := t.load(files)

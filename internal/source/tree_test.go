@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/source"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -98,7 +98,7 @@ func TestTheSourceIsFoundWhereverItWasBuilt(t *testing.T) {
 		for _, d := range dumps {
 			r := examine(t, tree, d)
 			require.Contains(t, r.Diagnosis, reading, name)
-			line, _ := tree.Line(r.Patterns[0].Chain[0].TakenAt)
+			line, _ := tree.Line(r.Findings[0].Chain[0].TakenAt)
 			assert.Equal(t, "\td.mu.Lock()", line, name)
 		}
 	}
@@ -173,7 +173,7 @@ func TestPackagesLoadOnceAndOnlyForAHang(t *testing.T) {
 	assert.Nil(t, code)
 	assert.Empty(t, steps)
 
-	assert.Equal(t, []diagnose.Finding{diagnose.LockCycle}, examine(t, tree, hang).Findings)
+	assert.Equal(t, []schema.FindingKind{schema.LockCycle}, examine(t, tree, hang).FindingKinds())
 	loading := len(steps)
 	require.Greater(t, loading, 2)
 	assert.Empty(t, steps[loading-1])
@@ -184,7 +184,7 @@ func TestPackagesLoadOnceAndOnlyForAHang(t *testing.T) {
 func TestTheCollectorLinksNoneOfThis(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", "../../processor/...", "../../connector/...", "../../converter/...").Output()
 	require.NoError(t, err)
-	assert.Contains(t, string(out), "internal/diagnose")
+	assert.Contains(t, string(out), "internal/crash")
 	assert.NotContains(t, string(out), "internal/source")
 	assert.NotContains(t, string(out), "golang.org/x/tools")
 }

@@ -5,7 +5,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -80,8 +80,9 @@ func (d *dumpSink) Update(s engine.Summary) {
 }
 
 // examine returns an empty report if the diagnosis panics, because the text must leave all the same.
-func (d *dumpSink) examine(dump *parser.Dump) (report diagnose.Report) {
-	d.p.guard(func() { report = diagnose.Examine(dump, d.p.diagnoseOptions()) })
+func (d *dumpSink) examine(dump *parser.Dump) (report *crash.Report) {
+	report = &crash.Report{Dump: dump}
+	d.p.guard(func() { report = crash.Examine(dump, d.p.diagnoseOptions()) })
 	return report
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/journal"
 	"github.com/otel-gocrash/gocrash/internal/lastlines"
 	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 // This file feeds the watcher of deaths without a stack, and reports what it finds.
@@ -74,7 +75,7 @@ func (p *crashProcessor) newcomer(tenant tenant, process streamKey, at location)
 	w := p.newWitness(tenant, process, at)
 	names := plog.NewLogRecord()
 	for key, value := range w.record.Attributes().All() {
-		if role := p.fields.roles.of(key); record.NamesSender(key) || role != nil && role.namesSource(value) {
+		if role := p.fields.roles.of(key); received.NamesSender(key) || role != nil && role.namesSource(value) {
 			value.CopyTo(names.Attributes().PutEmpty(key))
 		}
 	}

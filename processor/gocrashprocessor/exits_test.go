@@ -15,7 +15,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 const fatalLine = `time="2026-03-14T09:00:00Z" level=fatal msg="cannot connect to db"`
@@ -43,8 +43,8 @@ func on(channel string, logs plog.Logs) plog.Logs {
 // deaths lets all evidence ripen, and returns the type and message of each dump record so far.
 func (r *rig) deaths() (deaths []string) {
 	pass(3*r.config.IdleTimeout + exitGrace)
-	for _, dump := range r.next.events(record.EventDump) {
-		deaths = append(deaths, dump.attr(record.Type)+": "+dump.attr(record.ExceptionMessage))
+	for _, dump := range r.next.events(schema.EventDump) {
+		deaths = append(deaths, dump.attr(schema.Type)+": "+dump.attr(schema.ExceptionMessage))
 	}
 	assert.Zero(r.t, r.count("internal_errors", ""))
 	return deaths
@@ -103,12 +103,12 @@ func TestAnExitsRecordIsOfItsEndAndNotOfItsFirstLine(t *testing.T) {
 		r.consume(runOf("shop-0", 1, "starting"))
 		require.Len(t, r.deaths(), 1)
 
-		exit := r.next.events(record.EventDump)[0]
+		exit := r.next.events(schema.EventDump)[0]
 		assert.WithinRange(t, exit.Timestamp().AsTime(), restarted, time.Now())
 		assert.Equal(t, plog.SeverityNumberFatal, exit.SeverityNumber())
-		assert.Equal(t, []string{"app.log", "1.4.2", ""}, []string{exit.attr("log.file.name"), exit.attr(record.Release), exit.attr("user")})
+		assert.Equal(t, []string{"app.log", "1.4.2", ""}, []string{exit.attr("log.file.name"), exit.attr(schema.Release), exit.attr("user")})
 		assert.True(t, exit.TraceID().IsEmpty())
-		assert.Equal(t, "level=info version=1.4.2 msg=starting\nno route to host", r.next.events(record.EventContext)[0].Body().Str())
+		assert.Equal(t, "level=info version=1.4.2 msg=starting\nno route to host", r.next.events(schema.EventContext)[0].Body().Str())
 		assert.Len(t, r.next.ordinary(), 3, "the lines themselves pass")
 	})
 }
@@ -135,7 +135,7 @@ func TestRefusedEvidenceCountsOnlyWhenItIsAccepted(t *testing.T) {
 		assert.Empty(t, r.deaths())
 		r.send("shop", "starting", fatalLine)
 		assert.Len(t, r.deaths(), 1)
-		assert.Equal(t, "starting\n"+fatalLine, r.next.events(record.EventContext)[0].Body().Str())
+		assert.Equal(t, "starting\n"+fatalLine, r.next.events(schema.EventContext)[0].Body().Str())
 	})
 }
 
@@ -171,7 +171,7 @@ func TestAFloodOfExitsIsReportedEarly(t *testing.T) {
 	inBubble(t, func(c *Config) { c.Exits = true }, func(t *testing.T, r *rig) {
 		const deaths = 10_100
 		r.send("shop", slices.Repeat([]string{fatalLine}, deaths)...)
-		assert.NotEmpty(t, r.next.events(record.EventDump))
+		assert.NotEmpty(t, r.next.events(schema.EventDump))
 		assert.Equal(t, int64(1), r.count("limits_reached", "exits"))
 		assert.Len(t, r.deaths(), deaths)
 	})
@@ -183,7 +183,7 @@ func TestTheDefaultsCopyAndCountNothingNew(t *testing.T) {
 		r.consume(runOf("shop-0", 1, "starting"))
 		r.consume(runOf("shop-0", 2, slices.Concat([]string{"starting"}, boom)...))
 		assert.Equal(t, []string{"panic: boom"}, r.deaths())
-		assert.Empty(t, r.next.events(record.EventContext))
+		assert.Empty(t, r.next.events(schema.EventContext))
 	})
 }
 
@@ -198,12 +198,12 @@ func TestADeathTakesItsOwnLastLinesAlong(t *testing.T) {
 		dumps := r.idle()
 		require.Len(t, dumps, 2)
 
-		contexts := r.next.events(record.EventContext)
+		contexts := r.next.events(schema.EventContext)
 		require.Len(t, contexts, 1, "a recovered panic is no death")
 		death := dumps[slices.IndexFunc(dumps, func(d delivery) bool { return d.service == "shop" })]
 		assert.Equal(t, "one\ntwo\nthree", contexts[0].Body().Str())
-		assert.Equal(t, []string{"a", death.attr(record.ID), death.attr(record.BugID)},
-			[]string{contexts[0].tenant, contexts[0].attr(record.ID), contexts[0].attr(record.ContextBugID)})
+		assert.Equal(t, []string{"a", death.attr(schema.ID), death.attr(schema.BugID)},
+			[]string{contexts[0].tenant, contexts[0].attr(schema.ID), contexts[0].attr(schema.ContextBugID)})
 	})
 }
 
@@ -216,7 +216,7 @@ func TestADumpNamesItsReleaseAndTrace(t *testing.T) {
 			r.send("shop", logged)
 			dumps := r.idle()
 			require.Len(t, dumps, 1)
-			assert.Equal(t, "1.4.2", dumps[0].attr(record.Release))
+			assert.Equal(t, "1.4.2", dumps[0].attr(schema.Release))
 			assert.Equal(t, trace, dumps[0].TraceID().String())
 		})
 	}

@@ -15,7 +15,7 @@ import (
 	"go.opentelemetry.io/collector/consumer/consumererror"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 var errBusy = errors.New("busy")
@@ -41,7 +41,7 @@ func TestARefusedBatchChangesNothing(t *testing.T) {
 		require.NoError(t, r.ConsumeLogs(t.Context(), logs))
 		dumps := r.idle()
 		require.Len(t, dumps, 1)
-		assert.Equal(t, "3", dumps[0].attr(record.GoroutineCount))
+		assert.Equal(t, "3", dumps[0].attr(schema.GoroutineCount))
 		assert.Equal(t, []string{"level=info msg=ordinary"}, r.next.ordinary())
 	})
 }
@@ -70,7 +70,7 @@ func TestAFailedEmissionIsRetriedWithBackOff(t *testing.T) {
 		assert.InDelta(t, 17, r.count("failed_emissions", "permanent=false"), 2)
 		r.next.refuse(nil)
 		pass(maxBackoff)
-		assert.Len(t, r.next.events(record.EventDump), 1)
+		assert.Len(t, r.next.events(schema.EventDump), 1)
 	})
 }
 
@@ -92,7 +92,7 @@ func TestAFullOutboxRefusesInput(t *testing.T) {
 
 		r.next.refuse(nil)
 		require.NoError(t, r.Shutdown(t.Context()))
-		assert.Equal(t, strings.Join(sent, "\n"), r.next.text(r.next.events(record.EventDump)[0]))
+		assert.Equal(t, strings.Join(sent, "\n"), r.next.text(r.next.events(schema.EventDump)[0]))
 		assert.Less(t, r.next.largest, 4<<20)
 	})
 }
@@ -166,7 +166,7 @@ func TestDisorderIsNoticed(t *testing.T) {
 			}
 			require.NoError(t, r.ConsumeLogs(t.Context(), logs))
 		}
-		assert.Equal(t, "4", r.idle()[0].attr(record.GoroutineCount))
+		assert.Equal(t, "4", r.idle()[0].attr(schema.GoroutineCount))
 		assert.Equal(t, int64(2), r.count("out_of_order", ""))
 		assert.Equal(t, 1, r.logs.FilterMessageSnippet("stanza.synchronousLogEmitter").Len())
 	})
@@ -210,7 +210,7 @@ func TestADumpInABusyStreamGoesIdle(t *testing.T) {
 		for began := time.Now(); time.Since(began) < 55*time.Second; {
 			r.send("host", "db  | checkpoint complete")
 		}
-		assert.Len(t, r.next.events(record.EventDump), 1, "55 s after the dump's last line")
+		assert.Len(t, r.next.events(schema.EventDump), 1, "55 s after the dump's last line")
 		r.next.refuse(nil)
 	})
 }
@@ -227,7 +227,7 @@ func TestARefusedTenantDoesNotHoldUpAnother(t *testing.T) {
 		r.idle()
 		require.NoError(t, r.ConsumeLogs(asTenant("b"), logsOf("b", boom...)))
 		pass(10 * time.Minute)
-		assert.Len(t, r.next.events(record.EventDump), 1, "b's dump")
+		assert.Len(t, r.next.events(schema.EventDump), 1, "b's dump")
 		r.next.refuse(nil)
 	})
 }

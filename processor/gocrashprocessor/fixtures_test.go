@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 )
 
@@ -37,7 +37,7 @@ func TestBatchesChangeNoDump(t *testing.T) {
 				}
 				var got []string
 				for _, dump := range r.idle() {
-					got = append(got, fmt.Sprintf("%s: %.100s, %s", dump.attr(record.Type), dump.attr(record.ExceptionMessage), dump.attr(record.GoroutineCount)))
+					got = append(got, fmt.Sprintf("%s: %.100s, %s", dump.attr(schema.Type), dump.attr(schema.ExceptionMessage), dump.attr(schema.GoroutineCount)))
 				}
 				assert.ElementsMatch(t, want, got, "%s in batches of %d", f, size)
 			})

@@ -24,7 +24,7 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor/internal/metadatatest"
 )
 
@@ -134,9 +134,9 @@ func (d *downstream) ordinary() []string {
 // text puts a dump's parts together again, each number once.
 func (d *downstream) text(dump delivery) string {
 	parts := map[string]string{}
-	for _, r := range d.events(record.EventText) {
-		if r.attr(record.ID) == dump.attr(record.ID) {
-			parts[r.attr(record.Part)] = r.Body().AsString()
+	for _, r := range d.events(schema.EventText) {
+		if r.attr(schema.ID) == dump.attr(schema.ID) {
+			parts[r.attr(schema.Part)] = r.Body().AsString()
 		}
 	}
 	var text strings.Builder
@@ -149,8 +149,8 @@ func (d *downstream) text(dump delivery) string {
 
 // final returns the last record that gives a dump's totals.
 func (d *downstream) final(dump delivery) delivery {
-	for _, update := range d.events(record.EventUpdate) {
-		if update.attr(record.ID) == dump.attr(record.ID) {
+	for _, update := range d.events(schema.EventUpdate) {
+		if update.attr(schema.ID) == dump.attr(schema.ID) {
 			dump = update
 		}
 	}
@@ -221,7 +221,7 @@ func pass(d time.Duration) {
 // idle lets the idle timeout pass, and returns the dump records so far.
 func (r *rig) idle() []delivery {
 	pass(r.config.IdleTimeout * 5 / 4)
-	return r.next.events(record.EventDump)
+	return r.next.events(schema.EventDump)
 }
 
 // assertAllIsLetGo lets every pause end, and checks that the processor then holds nothing.

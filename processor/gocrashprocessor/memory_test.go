@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 func allocatedMiB(work func()) uint64 {
@@ -94,6 +94,6 @@ func TestPausedDumpsStayWithinTheMemoryLimitAndGoFirst(t *testing.T) {
 		dumps := r.idle()
 		require.Len(t, dumps, 1)
 		assert.Equal(t, "0", dumps[0].service, "the oldest is forgotten")
-		assert.Len(t, r.next.events(record.EventUpdate), 1, "the newest goes on")
+		assert.Len(t, r.next.events(schema.EventUpdate), 1, "the newest goes on")
 	})
 }

@@ -18,7 +18,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -116,14 +116,14 @@ func runModel(t *testing.T, seed uint64) {
 func checkSource(t *testing.T, s *source, next *downstream) {
 	var output []string
 	ids := map[string]string{}
-	for _, dump := range next.events(record.EventDump) {
-		if message := dump.attr(record.ExceptionMessage); dump.service == s.name {
+	for _, dump := range next.events(schema.EventDump) {
+		if message := dump.attr(schema.ExceptionMessage); dump.service == s.name {
 			require.Contains(t, s.crashes, message)
 			require.NotContains(t, ids, message, "a crash is counted once")
 			require.Equal(t, s.name, dump.tenant)
-			require.Equal(t, "panic", dump.attr(record.Type))
-			require.Equal(t, strconv.Itoa(s.crashes[message]), next.final(dump).attr(record.GoroutineCount), message)
-			ids[message] = dump.attr(record.ID)
+			require.Equal(t, "panic", dump.attr(schema.Type))
+			require.Equal(t, strconv.Itoa(s.crashes[message]), next.final(dump).attr(schema.GoroutineCount), message)
+			ids[message] = dump.attr(schema.ID)
 			output = append(output, strings.Split(next.text(dump), "\n")...)
 		}
 	}
@@ -179,8 +179,8 @@ func runRereads(t *testing.T, seed uint64) {
 
 	output := next.ordinary()
 	last := map[string]delivery{}
-	for _, dump := range next.events(record.EventDump) {
-		last[dump.attr(record.ID)] = dump
+	for _, dump := range next.events(schema.EventDump) {
+		last[dump.attr(schema.ID)] = dump
 	}
 	for _, dump := range last {
 		output = append(output, strings.Split(next.text(dump), "\n")...)

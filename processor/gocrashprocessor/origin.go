@@ -9,6 +9,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/exits"
 	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/render/otlp"
 )
 
 // maxOtherBody is the largest body that is kept as an attribute when the text stood elsewhere.
@@ -53,7 +54,7 @@ func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
 	}
 
 	f.remove(lr)
-	if o.otherBody = lr.Body().AsString(); record.EscapedSize(o.otherBody) > maxOtherBody {
+	if o.otherBody = lr.Body().AsString(); otlp.EscapedSize(o.otherBody) > maxOtherBody {
 		k.sendRest(at, f)
 		o.otherBody = ""
 	}

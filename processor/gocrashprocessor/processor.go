@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/processor"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/exits"
 	"github.com/otel-gocrash/gocrash/internal/journal"
@@ -87,8 +87,8 @@ func (p *crashProcessor) reserveSeqs(count int) engine.Seq {
 	return engine.Seq(p.lastSeq.Add(uint64(count)) - uint64(count))
 }
 
-func (p *crashProcessor) diagnoseOptions() diagnose.Options {
-	return diagnose.Options{Modules: p.config.Modules, MaxStacks: p.config.MaxStacks}
+func (p *crashProcessor) diagnoseOptions() crash.Options {
+	return crash.Options{Modules: p.config.Modules, MaxStacks: p.config.MaxStacks}
 }
 
 // Capabilities says that a batch is never changed: one that holds a dump is copied without it.

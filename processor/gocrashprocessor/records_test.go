@@ -15,7 +15,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 func TestADumpAcrossBatches(t *testing.T) {
@@ -35,22 +35,22 @@ func TestADumpAcrossBatches(t *testing.T) {
 		r.send("other", "main.wait()")
 		r.send("shop", slices.Concat([]string{"level=info msg=between"}, rest[6:])...)
 		assert.Equal(t, []string{"starting", "main.wait()", "level=info msg=between"}, r.next.ordinary(), "ordinary records do not wait")
-		assert.Empty(t, r.next.events(record.EventDump))
+		assert.Empty(t, r.next.events(schema.EventDump))
 
 		dumps := r.idle()
 		require.Len(t, dumps, 1)
-		dump, parts, stacks := dumps[0], r.next.events(record.EventText), r.next.events(record.EventStack)
+		dump, parts, stacks := dumps[0], r.next.events(schema.EventText), r.next.events(schema.EventStack)
 		assert.Equal(t, boom[0]+"\n"+strings.Join(rest, "\n"), r.next.text(dump))
 		for key, want := range map[string]string{
-			record.Type: "panic", record.End: "idle", record.ExceptionMessage: "boom", record.CodeFunction: "main.main",
-			record.GoroutineCount: "61", record.Part: "1", record.PartCount: strconv.Itoa(len(parts) + 1),
+			schema.Type: "panic", schema.End: "idle", schema.ExceptionMessage: "boom", schema.CodeFunction: "main.main",
+			schema.GoroutineCount: "61", schema.Part: "1", schema.PartCount: strconv.Itoa(len(parts) + 1),
 		} {
 			assert.Equal(t, want, dump.attr(key), key)
 		}
 		require.Len(t, stacks, 2)
 		for i, got := range slices.Concat(dumps, parts, stacks) {
 			assert.Equal(t, "shop", got.service)
-			assert.Equal(t, dump.attr(record.ID), got.attr(record.ID))
+			assert.Equal(t, dump.attr(schema.ID), got.attr(schema.ID))
 			assert.Equal(t, "b", got.attr("zone"))
 			assert.Empty(t, got.attr("level")+got.attr("log.record.original")+got.attr("log.record.uid")+got.attr("huge"))
 			assert.Equal(t, uint32(1), got.DroppedAttributesCount())
@@ -70,12 +70,12 @@ func TestADumpClosesAtTheNextStartAndAtShutdown(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, r *rig) {
 		r.send("shop", slices.Concat(boom, boom)...)
 		r.send("other", "panic: perhaps", "or not")
-		require.Len(t, r.next.events(record.EventDump), 1)
+		require.Len(t, r.next.events(schema.EventDump), 1)
 		require.NoError(t, r.Shutdown(t.Context()))
 
-		dumps := r.next.events(record.EventDump)
-		assert.Equal(t, []string{"complete", "shutdown"}, []string{dumps[0].attr(record.End), dumps[1].attr(record.End)})
-		assert.NotEqual(t, dumps[0].attr(record.ID), dumps[1].attr(record.ID))
+		dumps := r.next.events(schema.EventDump)
+		assert.Equal(t, []string{"complete", "shutdown"}, []string{dumps[0].attr(schema.End), dumps[1].attr(schema.End)})
+		assert.NotEqual(t, dumps[0].attr(schema.ID), dumps[1].attr(schema.ID))
 		assert.Equal(t, []string{"panic: perhaps", "or not"}, r.next.ordinary())
 	})
 }
@@ -95,7 +95,7 @@ func TestAFalseStartLeavesUnchangedAndInOrder(t *testing.T) {
 func TestOwnRecordsAreNotProcessedAgain(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, r *rig) {
 		logs := logsOf("shop", strings.Join(boom, "\n"))
-		recordsOf(logs).At(0).Attributes().PutStr(record.ID, "abc")
+		recordsOf(logs).At(0).Attributes().PutStr(schema.ID, "abc")
 		require.NoError(t, r.ConsumeLogs(t.Context(), logs))
 		assert.Empty(t, r.idle())
 		assert.Len(t, r.next.ordinary(), 1)
@@ -136,8 +136,8 @@ func TestTextInOtherFields(t *testing.T) {
 			dumps := r.idle()
 			require.Len(t, dumps, 1, name)
 			assert.Equal(t, c.text, dumps[0].Body().Str(), name)
-			assert.Equal(t, c.message, dumps[0].attr(record.ExceptionMessage), name)
-			assert.Equal(t, c.otherBody, dumps[0].attr(record.Body), name)
+			assert.Equal(t, c.message, dumps[0].attr(schema.ExceptionMessage), name)
+			assert.Equal(t, c.otherBody, dumps[0].attr(schema.Body), name)
 			assert.Empty(t, dumps[0].attr("message")+dumps[0].attr("stacktrace"), name)
 			assert.Empty(t, r.next.ordinary(), name)
 		})
@@ -185,9 +185,9 @@ func TestKeepOriginalHoldsNothingBack(t *testing.T) {
 		require.Len(t, dumps, 1)
 		assert.Equal(t, lines, r.next.ordinary())
 		assert.Equal(t, "panic: boom", dumps[0].Body().Str())
-		assert.Equal(t, "101", dumps[0].attr(record.GoroutineCount))
+		assert.Equal(t, "101", dumps[0].attr(schema.GoroutineCount))
 		assert.Equal(t, "app.log", dumps[0].attr("log.file.name"))
-		assert.Empty(t, r.next.events(record.EventText))
+		assert.Empty(t, r.next.events(schema.EventText))
 	})
 }
 
@@ -203,20 +203,20 @@ func TestRepeatsLoseWhatIsDerived(t *testing.T) {
 			r.send("shop", recovered...)
 			var full, withText int
 			for _, dump := range r.idle() {
-				assert.NotEmpty(t, dump.attr(record.Fingerprint))
+				assert.NotEmpty(t, dump.attr(schema.Fingerprint))
 				if dump.service == "other" {
 					assert.Equal(t, strings.Join(boom, "\n"), dump.Body().Str(), "a death keeps its text")
 					continue
 				}
-				full += min(1, len(dump.attr(record.ExceptionStacktrace)))
+				full += min(1, len(dump.attr(schema.ExceptionStacktrace)))
 				if dump.Body().Str() == text {
 					withText++
 				} else {
-					assert.Equal(t, strconv.Itoa(len(text)), dump.attr(record.DroppedText))
+					assert.Equal(t, strconv.Itoa(len(text)), dump.attr(schema.DroppedText))
 				}
 			}
 			assert.Equal(t, 3, full, "two in the first minute, and one in the next")
-			assert.Len(t, r.next.events(record.EventStack), 3*2)
+			assert.Len(t, r.next.events(schema.EventStack), 3*2)
 			assert.Equal(t, map[bool]int{false: 6, true: 3}[dropText], withText)
 			assert.Equal(t, int64((6-withText)*len(text)), r.count("dropped_bytes", ""))
 		})
@@ -229,8 +229,8 @@ func TestMaxTextSize(t *testing.T) {
 		r.send("shop", lines...)
 		dump, text := r.idle()[0], strings.Join(lines, "\n")
 		assert.Equal(t, text[:100], r.next.text(dump))
-		assert.Equal(t, strconv.Itoa(len(text)-100), dump.attr(record.DroppedText))
-		assert.Equal(t, "51", dump.attr(record.GoroutineCount))
+		assert.Equal(t, strconv.Itoa(len(text)-100), dump.attr(schema.DroppedText))
+		assert.Equal(t, "51", dump.attr(schema.GoroutineCount))
 	})
 }
 

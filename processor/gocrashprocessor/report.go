@@ -9,9 +9,11 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/render/otlp"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -36,14 +38,14 @@ type reporter struct {
 // part returns a gocrash.text record.
 func (r *reporter) part(kind parser.Kind, number int, text string) ownRecord {
 	return r.newRecord(kind, number, func(lr plog.LogRecord) {
-		lr.SetEventName(record.EventText)
-		lr.Attributes().PutInt(record.Part, int64(number))
+		lr.SetEventName(schema.EventText)
+		lr.Attributes().PutInt(schema.Part, int64(number))
 		r.setBody(lr, text)
 	})
 }
 
 // summary returns the gocrash.dump record, and the records that say more about it.
-func (r *reporter) summary(s engine.Summary, report diagnose.Report) (dump ownRecord, details []ownRecord) {
+func (r *reporter) summary(s engine.Summary, report *crash.Report) (dump ownRecord, details []ownRecord) {
 	p, kind := r.p, s.Dump.Kind
 	crash := mix(r.tenant+hashMap(r.first.resource.Resource().Attributes()), hashString(report.Fingerprint))
 	repeat := p.repeats.add(crash, time.Now()) > p.config.Repeats.PerMinute
@@ -56,22 +58,22 @@ func (r *reporter) summary(s engine.Summary, report diagnose.Report) (dump ownRe
 	p.telemetry.droppedText(s.Dropped)
 
 	dump = r.newRecord(kind, 1, func(lr plog.LogRecord) {
-		lr.SetEventName(record.EventDump)
+		lr.SetEventName(schema.EventDump)
 		r.setBody(lr, s.Text)
 		attrs := lr.Attributes()
-		attrs.PutInt(record.Part, 1)
+		attrs.PutInt(schema.Part, 1)
 		putProgress(lr, s)
 		if r.first.otherBody != "" && !r.linesPass {
-			attrs.PutStr(record.Body, r.first.otherBody)
+			attrs.PutStr(schema.Body, r.first.otherBody)
 		}
 		// Whatever goes wrong here, the text must leave.
 		p.guard(func() {
-			record.PutSummary(attrs, s.Dump, report)
+			otlp.PutSummary(attrs, report)
 			if !repeat {
-				record.PutStacktrace(attrs, s.Dump)
+				otlp.PutStacktrace(attrs, report)
 			}
 			lines := slices.Concat(r.before, []string{r.opening})
-			record.PutRelease(attrs, record.FindRelease(r.first.resource.Resource(), r.first.record, p.config.ReleaseField, lines))
+			otlp.PutRelease(attrs, record.FindRelease(r.first.resource.Resource(), r.first.record, p.config.ReleaseField, lines))
 		})
 	})
 	p.guard(func() { record.AdoptTrace(dump.record, s.Dump, r.opening) })
@@ -84,27 +86,27 @@ func (r *reporter) summary(s engine.Summary, report diagnose.Report) (dump ownRe
 }
 
 // update returns the gocrash.update record of a dump that has gone on since its summary.
-func (r *reporter) update(s engine.Summary, report diagnose.Report) ownRecord {
+func (r *reporter) update(s engine.Summary, report *crash.Report) ownRecord {
 	r.p.telemetry.droppedText(s.Dropped - r.dropped)
 	r.dropped = s.Dropped
 	return r.newRecord(s.Dump.Kind, s.Progress.Parts+1, func(lr plog.LogRecord) {
-		r.p.guard(func() { record.PutUpdate(lr, s.Dump, report) })
+		r.p.guard(func() { otlp.PutUpdate(lr, report) })
 		putProgress(lr, s)
 	})
 }
 
 // details returns the gocrash.stack and gocrash.context records.
-func (r *reporter) details(kind parser.Kind, report diagnose.Report) (records []ownRecord) {
+func (r *reporter) details(kind parser.Kind, report *crash.Report) (records []ownRecord) {
 	config := r.p.config
 	for _, stack := range report.Stacks {
 		records = append(records, r.newRecord(kind, 1, func(lr plog.LogRecord) {
-			lr.SetEventName(record.EventStack)
-			r.p.guard(func() { record.PutStack(lr, stack, config.MaxRecordSize) })
+			lr.SetEventName(schema.EventStack)
+			r.p.guard(func() { otlp.PutStack(lr, stack, config.MaxRecordSize) })
 		}))
 	}
 	if lines := r.before[max(len(r.before)-config.ContextLines, 0):]; kind.Fatal() && len(lines) > 0 {
 		records = append(records, r.newRecord(kind, 1, func(lr plog.LogRecord) {
-			record.PutContext(lr, report.Bug.ID, lines, config.MaxRecordSize)
+			otlp.PutContext(lr, report.Bug.ID, lines, config.MaxRecordSize)
 		}))
 	}
 	return records
@@ -112,10 +114,10 @@ func (r *reporter) details(kind parser.Kind, report diagnose.Report) (records []
 
 func putProgress(lr plog.LogRecord, s engine.Summary) {
 	attrs := lr.Attributes()
-	attrs.PutInt(record.PartCount, int64(s.Progress.Parts))
-	attrs.PutStr(record.End, string(s.End))
+	attrs.PutInt(schema.PartCount, int64(s.Progress.Parts))
+	attrs.PutStr(schema.End, string(s.End))
 	if s.Dropped > 0 {
-		attrs.PutInt(record.DroppedText, int64(s.Dropped))
+		attrs.PutInt(schema.DroppedText, int64(s.Dropped))
 	}
 }
 
@@ -135,10 +137,10 @@ func (r *reporter) setBody(lr plog.LogRecord, text string) {
 // newRecord returns a record with what fill puts in, and with what all of the dump's records share.
 func (r *reporter) newRecord(kind parser.Kind, part int, fill func(plog.LogRecord)) ownRecord {
 	out := own(location{resource: r.first.resource, scope: r.first.scope, record: plog.NewLogRecord()})
-	number, text := record.Severity(kind)
+	number, text := otlp.Severity(kind)
 	out.record.SetSeverityNumber(number)
 	out.record.SetSeverityText(text)
-	out.record.Attributes().PutStr(record.ID, r.id)
+	out.record.Attributes().PutStr(schema.ID, r.id)
 	fill(out.record)
 	record.Inherit(out.record, r.first.record, part)
 	if !r.trace.IsEmpty() {

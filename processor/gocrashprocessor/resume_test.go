@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 func TestAStalledDumpGoesOnUnderItsID(t *testing.T) {
@@ -23,14 +23,14 @@ func TestAStalledDumpGoesOnUnderItsID(t *testing.T) {
 			r.send("shop", piece...)
 			pass(4 * time.Second)
 		}
-		dumps, updates := r.idle(), r.next.events(record.EventUpdate)
+		dumps, updates := r.idle(), r.next.events(schema.EventUpdate)
 		require.Len(t, dumps, 1)
 		require.Len(t, updates, 2)
-		assert.Equal(t, "100", dumps[0].attr(record.GoroutineCount))
+		assert.Equal(t, "100", dumps[0].attr(schema.GoroutineCount))
 		assert.Equal(t, strings.Join(lines, "\n"), r.next.text(dumps[0]))
 		for key, want := range map[string]string{
-			record.ID: dumps[0].attr(record.ID), record.GoroutineCount: "300", record.PartCount: "3", "log.file.name": "app.log",
-			record.Type: "", record.Fatal: "", record.Fingerprint: "", record.BugID: "",
+			schema.ID: dumps[0].attr(schema.ID), schema.GoroutineCount: "300", schema.PartCount: "3", "log.file.name": "app.log",
+			schema.Type: "", schema.Fatal: "", schema.Fingerprint: "", schema.BugID: "",
 		} {
 			assert.Equal(t, want, updates[1].attr(key), key)
 		}
@@ -55,7 +55,7 @@ func TestWhatComesAfterAPause(t *testing.T) {
 			pass(c.wait)
 			r.send("shop", c.then...)
 			assert.Equal(t, c.want, r.deaths(), name)
-			assert.Empty(t, r.next.events(record.EventUpdate), name)
+			assert.Empty(t, r.next.events(schema.EventUpdate), name)
 		})
 	}
 }
@@ -71,7 +71,7 @@ func TestAnotherFilesRetryDoesNotSplitADump(t *testing.T) {
 		r.send("shop", waiters(2, 5)...)
 		pass(time.Minute)
 		require.Len(t, r.idle(), 1)
-		assert.Equal(t, "6", r.next.final(r.idle()[0]).attr(record.GoroutineCount))
+		assert.Equal(t, "6", r.next.final(r.idle()[0]).attr(schema.GoroutineCount))
 	})
 }
 
@@ -102,8 +102,8 @@ func TestADumpOutlivesAnInterruptionAfterEveryLine(t *testing.T) {
 						r = start(t, next, store, configure)
 					}
 					require.Equal(t, []string{"panic: boom"}, r.deaths())
-					dump, output := next.events(record.EventDump)[0], next.ordinary()
-					assert.Equal(t, "3", next.final(dump).attr(record.GoroutineCount))
+					dump, output := next.events(schema.EventDump)[0], next.ordinary()
+					assert.Equal(t, "3", next.final(dump).attr(schema.GoroutineCount))
 					if !keepOriginal {
 						output = append(output, strings.Split(next.text(dump), "\n")...)
 					}
@@ -150,7 +150,7 @@ func TestADeathOnBothChannelsCountsOnce(t *testing.T) {
 			r = start(t, next, interrupt(r, store), nil)
 			r.consume(on(stderr, logsOf("shop", waiters(3, 1)...)))
 			require.Equal(t, []string{"panic: boom"}, r.deaths(), name)
-			assert.Equal(t, "3", next.final(next.events(record.EventDump)[0]).attr(record.GoroutineCount), name)
+			assert.Equal(t, "3", next.final(next.events(schema.EventDump)[0]).attr(schema.GoroutineCount), name)
 		})
 	}
 }
@@ -162,7 +162,7 @@ func TestALineOfTheOtherChannelIsNoFrame(t *testing.T) {
 			r.consume(on(stdout, logsOf("shop", "main.printed()")))
 		}
 		require.Equal(t, []string{"panic: boom"}, r.deaths())
-		assert.Equal(t, strings.Join(boom, "\n"), r.next.events(record.EventDump)[0].Body().Str())
+		assert.Equal(t, strings.Join(boom, "\n"), r.next.events(schema.EventDump)[0].Body().Str())
 		assert.Len(t, r.next.ordinary(), len(boom))
 	})
 }

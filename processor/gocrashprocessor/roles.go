@@ -3,7 +3,7 @@ package gocrashprocessor
 import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 // The channels of a process. A record may also have none.
@@ -66,7 +66,7 @@ func newRoleTable(config *Config) *roleTable {
 	for _, key := range levelKeys {
 		t.add(key).level = true
 	}
-	t.add(record.ID).ours = true
+	t.add(schema.ID).ours = true
 	return t
 }
 

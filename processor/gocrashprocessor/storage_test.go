@@ -17,7 +17,7 @@ import (
 	"go.opentelemetry.io/collector/client"
 
 	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 // kill stops the processor so that nothing more leaves it, and returns what its storage then holds.
@@ -49,7 +49,7 @@ func TestADumpGoesOnAfterAKill(t *testing.T) {
 		r := start(t, next, store, smallParts)
 		require.NoError(t, r.ConsumeLogs(asTenant("a"), logsOf("shop", lines[:402]...)))
 		r.send("other", "panic: perhaps")
-		require.NotEmpty(t, next.events(record.EventText))
+		require.NotEmpty(t, next.events(schema.EventText))
 
 		store = r.kill(store)
 		pass(time.Hour)
@@ -59,8 +59,8 @@ func TestADumpGoesOnAfterAKill(t *testing.T) {
 		dumps := r.idle()
 		require.Len(t, dumps, 1)
 		assert.Equal(t, strings.Join(lines, "\n"), next.text(dumps[0]))
-		assert.Equal(t, fmt.Sprint(len(next.events(record.EventText))+1), dumps[0].attr(record.PartCount), "delivered parts are not sent again")
-		assert.Equal(t, "201", dumps[0].attr(record.GoroutineCount))
+		assert.Equal(t, fmt.Sprint(len(next.events(schema.EventText))+1), dumps[0].attr(schema.PartCount), "delivered parts are not sent again")
+		assert.Equal(t, "201", dumps[0].attr(schema.GoroutineCount))
 		assert.Equal(t, "a", dumps[0].tenant)
 		assert.Equal(t, []string{"panic: perhaps"}, next.ordinary())
 		r.assertAllIsLetGo()
@@ -90,7 +90,7 @@ func TestADumpFindsItsStreamAgainAfterAKill(t *testing.T) {
 			r.consume(logsOfSamples(t, samples[len(boom):]...))
 			dumps := r.idle()
 			require.Len(t, dumps, 1, name)
-			assert.Equal(t, "3", dumps[0].attr(record.GoroutineCount), name)
+			assert.Equal(t, "3", dumps[0].attr(schema.GoroutineCount), name)
 		})
 	}
 }
@@ -105,13 +105,13 @@ func TestVersion1IsResumed(t *testing.T) {
 		r := start(t, &downstream{}, memstore.New(values), smallParts)
 		dumps := r.idle()
 		require.Len(t, dumps, 1)
-		assert.Equal(t, "stored-id", dumps[0].attr(record.ID))
+		assert.Equal(t, "stored-id", dumps[0].attr(schema.ID))
 		assert.Equal(t, "a", dumps[0].tenant)
-		assert.Equal(t, "41", dumps[0].attr(record.GoroutineCount))
+		assert.Equal(t, "41", dumps[0].attr(schema.GoroutineCount))
 		assert.True(t, strings.HasPrefix(dumps[0].Body().Str(), "panic: boom\n"))
-		parts := r.next.events(record.EventText)
+		parts := r.next.events(schema.EventText)
 		require.Len(t, parts, 1, "part 2 had been delivered")
-		assert.Equal(t, "3", parts[0].attr(record.Part))
+		assert.Equal(t, "3", parts[0].attr(schema.Part))
 		assert.Equal(t, []string{"panic: perhaps"}, r.next.ordinary())
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 type fields = map[string]any
@@ -81,7 +81,7 @@ func TestARecordWithMoreToItIsNoLineOfADump(t *testing.T) {
 			recordsOf(logs).At(1).CopyTo(want)
 			require.NoError(t, r.ConsumeLogs(t.Context(), logs))
 
-			assert.Equal(t, "boom", r.idle()[0].attr(record.ExceptionMessage), name)
+			assert.Equal(t, "boom", r.idle()[0].attr(schema.ExceptionMessage), name)
 			require.Len(t, r.next.events(""), 1, name)
 			assert.Equal(t, want, r.next.events("")[0].LogRecord, name)
 		})

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 )
 
 // sweep works out every function's flow, and so learns which ones are helpers.
@@ -103,8 +103,8 @@ func (p *Program) isKept(h hold) bool {
 	return !slices.ContainsFunc(h.via, func(f *function) bool { return !p.helpers[f] })
 }
 
-// Exits implements [diagnose.Source].
-func (p *Program) Exits(lock diagnose.LockName, shared bool) []diagnose.Exit {
+// Exits implements [hang.Source].
+func (p *Program) Exits(lock hang.LockName, shared bool) []hang.Exit {
 	if len(lock.Classes) == 0 {
 		return nil
 	}
@@ -113,14 +113,14 @@ func (p *Program) Exits(lock diagnose.LockName, shared bool) []diagnose.Exit {
 		name := p.nameOf(h.lock)
 		return h.shared == shared && len(name.Classes) > 0 && name.MayBe(lock) && p.isKept(h)
 	}
-	var sometimes, always, undeferred []diagnose.Exit
+	var sometimes, always, undeferred []hang.Exit
 	for _, f := range p.functions {
 		for _, e := range f.flow.exits {
 			for _, h := range e.held {
 				if p.helpers[f] || !isIt(h) {
 					continue
 				}
-				exit := diagnose.Exit{TakenAt: f.frameAt(h.at), LeftAt: f.frameAt(e.at)}
+				exit := hang.Exit{TakenAt: f.frameAt(h.at), LeftAt: f.frameAt(e.at)}
 				if f.flow.alwaysHolds(h) {
 					always = append(always, exit)
 				} else {
@@ -137,8 +137,8 @@ func (p *Program) Exits(lock diagnose.LockName, shared bool) []diagnose.Exit {
 }
 
 // undeferred returns where f takes a lock that it would keep if one of its statements panicked.
-func (f *function) undeferred(isIt func(hold) bool) []diagnose.Exit {
-	var exits []diagnose.Exit
+func (f *function) undeferred(isIt func(hold) bool) []hang.Exit {
+	var exits []hang.Exit
 	w := walk{f, f.flow}
 	for node := range f.flow.after {
 		if !w.canPanic(node) {
@@ -147,7 +147,7 @@ func (f *function) undeferred(isIt func(hold) bool) []diagnose.Exit {
 		for _, s := range w.runDeferred(w.before[node], 0) {
 			for _, h := range s.held {
 				if isIt(h) {
-					exits = append(exits, diagnose.Exit{TakenAt: f.frameAt(h.at)})
+					exits = append(exits, hang.Exit{TakenAt: f.frameAt(h.at)})
 				}
 			}
 		}
@@ -170,8 +170,8 @@ func (w walk) canPanic(node ast.Node) bool {
 	}
 }
 
-func sorted(exits []diagnose.Exit) []diagnose.Exit {
-	slices.SortFunc(exits, func(a, b diagnose.Exit) int {
+func sorted(exits []hang.Exit) []hang.Exit {
+	slices.SortFunc(exits, func(a, b hang.Exit) int {
 		return cmp.Or(cmp.Compare(a.TakenAt.File, b.TakenAt.File), a.TakenAt.Line-b.TakenAt.Line, a.LeftAt.Line-b.LeftAt.Line)
 	})
 	return slices.Compact(exits)

@@ -4,13 +4,13 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 )
 
 // nameOf describes a lock, apart from what only a stack can tell.
-func (p *Program) nameOf(r ref) diagnose.LockName {
+func (p *Program) nameOf(r ref) hang.LockName {
 	classes, _ := p.classesOf(r, maxDepth)
-	return diagnose.LockName{Text: textOf(p.source(r, maxDepth)), Classes: classes}
+	return hang.LockName{Text: textOf(p.source(r, maxDepth)), Classes: classes}
 }
 
 // source follows a local variable or a call to where its lock is kept, which makes a better name.

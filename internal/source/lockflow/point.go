@@ -6,7 +6,8 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -20,11 +21,11 @@ type point struct {
 
 // pointOf finds a frame in the source. Its function is nil if that is not there.
 func (p *Program) pointOf(frames []parser.Frame, i int) point {
-	origin, line := diagnose.OriginOf(frames[i]), frames[i].Line
-	var callee diagnose.Origin
+	origin, line := symbol.OriginOf(frames[i]), frames[i].Line
+	var callee symbol.Origin
 	calleeLine := 0
 	for _, f := range slices.Backward(frames[:i]) {
-		if callee, calleeLine = diagnose.OriginOf(f), f.Line; !callee.Generated {
+		if callee, calleeLine = symbol.OriginOf(f), f.Line; !callee.Generated {
 			break
 		}
 	}
@@ -43,11 +44,11 @@ func (p *Program) pointOf(frames []parser.Frame, i int) point {
 	return best
 }
 
-func (at point) calls(callee diagnose.Origin) bool {
+func (at point) calls(callee symbol.Origin) bool {
 	return at.call != nil && calledName(at.call.Fun) == callee.Declared
 }
 
-func (f *function) pointAt(line int, callee diagnose.Origin, calleeLine int) point {
+func (f *function) pointAt(line int, callee symbol.Origin, calleeLine int) point {
 	var direct, deferred []*ast.CallExpr
 	later := map[*ast.CallExpr]bool{}
 	returns := line == f.lineOf(f.body.Rbrace)
@@ -131,7 +132,7 @@ func (f *function) selectAt(line int) (found *ast.SelectStmt) {
 }
 
 // waker says what, other than a goroutine, can end a wait for a channel at this point.
-func (at point) waker() diagnose.Waker {
+func (at point) waker() hang.Waker {
 	var channels []ast.Expr
 	selection := at.selectAt(at.line)
 	inspect(at.body, func(n ast.Node) {
@@ -146,7 +147,7 @@ func (at point) waker() diagnose.Waker {
 			}
 		}
 	})
-	waker := diagnose.OnlyGoroutines
+	waker := hang.OnlyGoroutines
 	for _, e := range channels {
 		waker = max(waker, at.wakerOf(e))
 	}
@@ -159,16 +160,16 @@ func isCaseOf(selection *ast.SelectStmt, n ast.Node) bool {
 	})
 }
 
-func (s scope) wakerOf(channel ast.Expr) diagnose.Waker {
+func (s scope) wakerOf(channel ast.Expr) hang.Waker {
 	if call, ok := channel.(*ast.CallExpr); ok && calledName(call.Fun) == "Done" { // a context may have a deadline
-		return diagnose.Timer
+		return hang.Timer
 	}
 	if t := s.info.TypeOf(channel); t != nil {
 		if ch, ok := t.Underlying().(*types.Chan); ok {
 			return wakers[ch.Elem().String()]
 		}
 	}
-	return diagnose.OnlyGoroutines
+	return hang.OnlyGoroutines
 }
 
-var wakers = map[string]diagnose.Waker{"time.Time": diagnose.Timer, "os.Signal": diagnose.Signal}
+var wakers = map[string]hang.Waker{"time.Time": hang.Timer, "os.Signal": hang.Signal}

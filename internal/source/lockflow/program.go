@@ -22,7 +22,7 @@ import (
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
-// A Program is a set of loaded packages. It is a [diagnose.Source], and not safe for concurrent use.
+// A Program is a set of loaded packages. It is a [hang.Source], and not safe for concurrent use.
 type Program struct {
 	fset   *token.FileSet
 	locate func(parser.Frame) string

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -31,8 +32,8 @@ type stackHold struct {
 	certain bool
 }
 
-// Read implements [diagnose.Source].
-func (p *Program) Read(frames []parser.Frame) diagnose.Reading {
+// Read implements [hang.Source].
+func (p *Program) Read(frames []parser.Frame) hang.Reading {
 	r := reader{Program: p, frames: frames, points: make([]point, len(frames))}
 	waitsIn := slices.IndexFunc(frames, func(f parser.Frame) bool { return !isWaitInternal(f) })
 	var wants *ref
@@ -48,7 +49,7 @@ func (p *Program) Read(frames []parser.Frame) diagnose.Reading {
 		}
 	}
 
-	var reading diagnose.Reading
+	var reading hang.Reading
 	if waitsIn >= 0 && r.points[waitsIn].function != nil {
 		reading.Known, reading.Waker = true, r.points[waitsIn].waker()
 		if wants != nil {
@@ -57,7 +58,7 @@ func (p *Program) Read(frames []parser.Frame) diagnose.Reading {
 		}
 	}
 	for _, h := range r.held {
-		held := diagnose.Hold{LockName: r.name(h.lock), Shared: h.shared, Certain: h.certain, Frame: h.frame}
+		held := hang.Hold{LockName: r.name(h.lock), Shared: h.shared, Certain: h.certain, Frame: h.frame}
 		if h.at.IsValid() {
 			held.TakenAt = r.points[h.frame].frameAt(h.at)
 			held.TakenAt.Function = frames[h.frame].Function
@@ -69,7 +70,7 @@ func (p *Program) Read(frames []parser.Frame) diagnose.Reading {
 
 // isWaitInternal reports whether a frame is the runtime's, package sync's or the compiler's.
 func isWaitInternal(f parser.Frame) bool {
-	origin := diagnose.OriginOf(f)
+	origin := symbol.OriginOf(f)
 	return origin.Generated || origin.Package == "runtime" || origin.Package == "sync/atomic" || strings.TrimPrefix(origin.Package, "internal/") == "sync" || inOnceFunc(f)
 }
 
@@ -77,7 +78,7 @@ func inOnceFunc(f parser.Frame) bool { return strings.HasSuffix(f.File, "sync/on
 
 // callerOf returns the frame that called frame i, or -1 if that is not in the source.
 func (r *reader) callerOf(i int) int {
-	for i++; i < len(r.frames) && diagnose.OriginOf(r.frames[i]).Generated; {
+	for i++; i < len(r.frames) && symbol.OriginOf(r.frames[i]).Generated; {
 		i++
 	}
 	if i == len(r.frames) || r.points[i].call == nil {
@@ -93,7 +94,7 @@ func (r *reader) bindParameters(i int) {
 		at := r.points[caller]
 		if f.sig.Recv() != nil {
 			var receiver ref
-			if at.calls(diagnose.OriginOf(r.frames[i])) {
+			if at.calls(symbol.OriginOf(r.frames[i])) {
 				receiver = at.receiverOf(at.call.Fun, maxDepth)
 			}
 			arguments = append(arguments, receiver)
@@ -235,7 +236,7 @@ func (r *reader) duringCall(i int, innermost bool) *ref {
 }
 
 // name describes a lock, with the arguments in the stack that lead to it.
-func (r *reader) name(lock ref) diagnose.LockName {
+func (r *reader) name(lock ref) hang.LockName {
 	name := r.nameOf(lock)
 	if lock.root == nil {
 		return name
@@ -266,7 +267,7 @@ func (r *reader) showsPointer(param parameter) bool {
 		(param.variable.Kind() != types.RecvVar || !strings.Contains(function, "["))
 }
 
-func anchorOf(steps []step) (anchor diagnose.Anchor, ok bool) {
+func anchorOf(steps []step) (anchor hang.Anchor, ok bool) {
 	for _, s := range steps {
 		switch {
 		case !s.isField():

@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 // A Record is a log record with its resource.
@@ -90,8 +90,8 @@ func (rs Records) Named(event string) Records {
 func (rs Records) Text(id string) string {
 	parts := map[int]string{}
 	for _, r := range rs {
-		if event := r.EventName(); (event == record.EventDump || event == record.EventText) && r.Str(record.ID) == id {
-			parts[r.Int(record.Part)] = r.Body().AsString()
+		if event := r.EventName(); (event == schema.EventDump || event == schema.EventText) && r.Str(schema.ID) == id {
+			parts[r.Int(schema.Part)] = r.Body().AsString()
 		}
 	}
 	var text strings.Builder

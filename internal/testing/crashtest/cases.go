@@ -5,7 +5,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -21,7 +21,7 @@ func allCases() []Case {
 		}
 		c.Bug = cmp.Or(c.Bug, c.Args[0])
 		for j := range c.Want {
-			c.Want[j].Cause = cmp.Or(c.Want[j].Cause, diagnose.Other)
+			c.Want[j].Cause = cmp.Or(c.Want[j].Cause, schema.Other)
 		}
 	}
 	return cases
@@ -32,11 +32,11 @@ func one(a Answer) []Answer { return []Answer{a} }
 func words(s ...string) []string { return s }
 
 // panics is the answer to a panic at the default GOTRACEBACK.
-func panics(function, message string, cause diagnose.Cause) []Answer {
+func panics(function, message string, cause schema.CauseKind) []Answer {
 	return one(Answer{Kind: parser.Panic, Function: function, Message: message, Cause: cause, Goroutines: 1})
 }
 
-func fatal(function, message string, cause diagnose.Cause) []Answer {
+func fatal(function, message string, cause schema.CauseKind) []Answer {
 	return one(Answer{Kind: parser.FatalError, Function: function, Message: message, Cause: cause})
 }
 
@@ -53,7 +53,7 @@ func ofType(want []Answer, errorType string) []Answer {
 const nilPointer = "nil pointer dereference"
 
 func panicCases() []Case {
-	const other = diagnose.Other
+	const other = schema.Other
 	return []Case{
 		{Name: "string", Want: panics("main.panicString", "the ledger is closed", other)},
 		{Name: "error", Want: panics("main.panicError", "unexpected EOF", other)},
@@ -61,24 +61,24 @@ func panicCases() []Case {
 		{Name: "float", Want: panics("main.panicFloat", "1.5", other)},
 		{Name: "named", Want: ofType(panics("main.panicNamed", "main.code", other), "main.code")},
 		{Name: "struct", Want: ofType(panics("main.panicStruct", "struct {", other), "struct { a int; b int }")},
-		{Name: "panic-nil", Want: panics("main.panicNil", "nil", diagnose.NilPanic)},
+		{Name: "panic-nil", Want: panics("main.panicNil", "nil", schema.NilPanic)},
 		{Name: "multiline", Want: panics("main.panicMultiline", "rule 9 has no body", other)},
 		{Name: "nested", Want: panics("main.firstFailure", "first failure\ncleanup failed too", other)},
 		{Name: "recovered", Want: panics("main.innerFailure", "inner failure\ngave up after inner failure", other)},
 		{Name: "repanicked", Want: panics("main.sameFailure", "same failure", other)},
 		{Name: "glued", Want: panics("main.panicGlued", "disk went away", other)},
-		{Name: "nil-deref", Want: saying(ofType(panics("main.balanceOf", nilPointer, diagnose.NilDereference), "runtime.Error"), "address 0x10")},
-		{Name: "nil-in-library", Want: saying(panics("main.nilInLibrary", nilPointer, diagnose.NilDereference), "regexp.(*Regexp).NumSubexp")},
-		{Name: "nil-wrapper", Want: panics("main.(*account).String", "called using nil *account pointer", diagnose.NilDereference)},
-		{Name: "index", Want: panics("main.pick", "index out of range", diagnose.IndexOutOfRange)},
-		{Name: "slice", Want: panics("main.slice", "slice bounds out of range", diagnose.SliceBounds)},
-		{Name: "nil-map", Want: panics("example.com/crasher/store%2ev2.(*Table).Put", "nil map", diagnose.NilMapWrite)},
-		{Name: "assertion", Want: ofType(panics("main.assertion", "is string, not int", diagnose.TypeAssertion), "*runtime.TypeAssertionError")},
-		{Name: "divide", Want: panics("main.divide", "divide by zero", diagnose.DivideByZero)},
-		{Name: "closed-channel", Want: panics("main.closedChannel", "send on closed channel", diagnose.ChannelMisuse)},
-		{Name: "waitgroup", Want: panics("main.waitGroup", "negative WaitGroup counter", diagnose.SyncMisuse)},
-		{Name: "unhashable", Want: panics("main.unhashable", "[]int", diagnose.UnhashableType)},
-		{Name: "makeslice", Want: panics("main.makeSlice", "len out of range", diagnose.InvalidSize)},
+		{Name: "nil-deref", Want: saying(ofType(panics("main.balanceOf", nilPointer, schema.NilDereference), "runtime.Error"), "address 0x10")},
+		{Name: "nil-in-library", Want: saying(panics("main.nilInLibrary", nilPointer, schema.NilDereference), "regexp.(*Regexp).NumSubexp")},
+		{Name: "nil-wrapper", Want: panics("main.(*account).String", "called using nil *account pointer", schema.NilDereference)},
+		{Name: "index", Want: panics("main.pick", "index out of range", schema.IndexOutOfRange)},
+		{Name: "slice", Want: panics("main.slice", "slice bounds out of range", schema.SliceBounds)},
+		{Name: "nil-map", Want: panics("example.com/crasher/store%2ev2.(*Table).Put", "nil map", schema.NilMapWrite)},
+		{Name: "assertion", Want: ofType(panics("main.assertion", "is string, not int", schema.TypeAssertion), "*runtime.TypeAssertionError")},
+		{Name: "divide", Want: panics("main.divide", "divide by zero", schema.DivideByZero)},
+		{Name: "closed-channel", Want: panics("main.closedChannel", "send on closed channel", schema.ChannelMisuse)},
+		{Name: "waitgroup", Want: panics("main.waitGroup", "negative WaitGroup counter", schema.SyncMisuse)},
+		{Name: "unhashable", Want: panics("main.unhashable", "[]int", schema.UnhashableType)},
+		{Name: "makeslice", Want: panics("main.makeSlice", "len out of range", schema.InvalidSize)},
 		{Name: "regexp", Want: panics("main.badPattern", "missing closing )", other)},
 		{Name: "log-panic", Want: panics("main.logPanic", "shard 3 is missing", other)},
 		{Name: "must-port", Want: panics("main.must", `parsing "http"`, other)},
@@ -88,14 +88,14 @@ func panicCases() []Case {
 		{Name: "closure", Want: saying(panics(Unknown, "over the limit", other), ".func1 (panics.go:")},
 		{Name: "deferred", Want: panics("main.release", "slot 0 is not held", other)},
 		{Name: "windows-path", Want: saying(panics("main.oddPath", "no such drive", other), "(main.go:41)")},
-		{Name: "generic", Since: "go1.21", Want: panics("main.(*queue[...]).pop", "[-1]", diagnose.IndexOutOfRange)},
-		{Name: "iterator", Since: "go1.23", Want: panics("main.iterate-range1", "divide by zero", diagnose.DivideByZero)},
+		{Name: "generic", Since: "go1.21", Want: panics("main.(*queue[...]).pop", "[-1]", schema.IndexOutOfRange)},
+		{Name: "iterator", Since: "go1.23", Want: panics("main.iterate-range1", "divide by zero", schema.DivideByZero)},
 		{Name: "joined", Since: "go1.21", Want: panics("main.importRows", "row 1 has no price\nrow 2 has no price", other)},
 		{Name: "two-panics", Wrapped: true, Twice: "panic: ", FixtureOnly: true, Since: "go1.26", Want: one(Answer{
 			Kind: parser.Panic, Function: "main.dropShelf", Message: "the shelf fell",
 		})},
 		{Name: "uuid", Since: "go1.27", Want: panics("main.parseID", "invalid uuid", other)},
-		{Name: "generic-method", Since: "go1.27", Want: panics("main.(*shelf).first[...]", "[0] with length 0", diagnose.IndexOutOfRange)},
+		{Name: "generic-method", Since: "go1.27", Want: panics("main.(*shelf).first[...]", "[0] with length 0", schema.IndexOutOfRange)},
 		{Name: "labelled-panic", Since: "go1.27", Want: one(Answer{
 			Kind: parser.Panic, Function: "main.serveTenant", Message: "the tenant has no plan", Goroutines: 2,
 		})},
@@ -106,12 +106,12 @@ func panicCases() []Case {
 		},
 		{Name: "crowd", Want: one(Answer{
 			Kind: parser.Panic, Function: "main.crowd", Message: "too many subscribers", Goroutines: 121,
-			Findings: []diagnose.Finding{diagnose.Pileup},
+			Findings: []schema.FindingKind{schema.Pileup},
 			Says:     "120 of 121 goroutines are in main.subscribe, started by main.startSubscribers",
 		})},
 		{Name: "stuck", FixtureOnly: true, Want: one(Answer{
 			Kind: parser.Panic, Function: "main.stuck", Message: "the watchdog expired", Goroutines: 4,
-			Findings: []diagnose.Finding{diagnose.Stuck}, Says: "1 goroutine has waited to send on a channel in main.deliver",
+			Findings: []schema.FindingKind{schema.Stuck}, Says: "1 goroutine has waited to send on a channel in main.deliver",
 		})},
 	}
 }
@@ -123,7 +123,7 @@ func levelCases() []Case {
 		return Case{Name: scenario + "-" + level, Args: words(scenario), Env: words("GOTRACEBACK=" + level), Want: one(want)}
 	}
 	index := func(function string, goroutines int) Answer {
-		return Answer{Function: function, Message: "index out of range", Cause: diagnose.IndexOutOfRange, Goroutines: goroutines}
+		return Answer{Function: function, Message: "index out of range", Cause: schema.IndexOutOfRange, Goroutines: goroutines}
 	}
 	stackless := at("index", "none", index("", 0))
 	stackless.Bug = "index without a stack"
@@ -140,53 +140,53 @@ func levelCases() []Case {
 
 func fatalCases() []Case {
 	return []Case{
-		{Name: "map-writes", Want: fatal("main.scribble", "concurrent map writes", diagnose.ConcurrentMapAccess)},
+		{Name: "map-writes", Want: fatal("main.scribble", "concurrent map writes", schema.ConcurrentMapAccess)},
 		{Name: "deadlock", Want: one(Answer{
-			Kind: parser.FatalError, Message: "all goroutines are asleep", Cause: diagnose.Deadlock, Goroutines: 2,
-			Findings: []diagnose.Finding{diagnose.BlockedHolder}, Says: "1 waits for a mutex in main.takeLock",
+			Kind: parser.FatalError, Message: "all goroutines are asleep", Cause: schema.Deadlock, Goroutines: 2,
+			Findings: []schema.FindingKind{schema.BlockedHolder}, Says: "1 waits for a mutex in main.takeLock",
 		})},
-		{Name: "goexit", Want: fatal("", "main called runtime.Goexit", diagnose.Deadlock)},
-		{Name: "unlock", Want: fatal("main.unlock", "unlock of unlocked mutex", diagnose.SyncMisuse)},
-		{Name: "fatal-during-panic", Want: fatal("main.unlockAgain", "RUnlock of unlocked RWMutex", diagnose.SyncMisuse)},
-		{Name: "nil-go", Want: fatal("main.nilGo", "go of nil func value", diagnose.NilDereference)},
-		{Name: "overflow", Want: saying(fatal("main.recurse", "stack overflow", diagnose.StackOverflow), "recursion of main.recurse")},
-		{Name: "overflow-cycle", Want: saying(fatal(Unknown, "stack overflow", diagnose.StackOverflow),
+		{Name: "goexit", Want: fatal("", "main called runtime.Goexit", schema.Deadlock)},
+		{Name: "unlock", Want: fatal("main.unlock", "unlock of unlocked mutex", schema.SyncMisuse)},
+		{Name: "fatal-during-panic", Want: fatal("main.unlockAgain", "RUnlock of unlocked RWMutex", schema.SyncMisuse)},
+		{Name: "nil-go", Want: fatal("main.nilGo", "go of nil func value", schema.NilDereference)},
+		{Name: "overflow", Want: saying(fatal("main.recurse", "stack overflow", schema.StackOverflow), "recursion of main.recurse")},
+		{Name: "overflow-cycle", Want: saying(fatal(Unknown, "stack overflow", schema.StackOverflow),
 			"main.parseItem → main.parseValue → main.parseList → main.parseItem")},
-		{Name: "out-of-memory", Want: fatal("main.outOfMemory", "out of memory", diagnose.OutOfMemory)},
-		{Name: "threads", Want: fatal(Unknown, "thread exhaustion", diagnose.ThreadExhaustion)},
+		{Name: "out-of-memory", Want: fatal("main.outOfMemory", "out of memory", schema.OutOfMemory)},
+		{Name: "threads", Want: fatal(Unknown, "thread exhaustion", schema.ThreadExhaustion)},
 		// Later releases let only one thread print its fatal error.
 		{
 			Name: "two-fatal-errors", Twice: "fatal error: ", FixtureOnly: true, Since: "go1.21", Before: "go1.24",
-			Want: fatal("main.unlockShelf", "unlock of unlocked mutex", diagnose.SyncMisuse),
+			Want: fatal("main.unlockShelf", "unlock of unlocked mutex", schema.SyncMisuse),
 		},
-		{Name: "fault", Want: saying(fatal("main.fault", "fault", diagnose.MemoryFault), "SIGSEGV")},
+		{Name: "fault", Want: saying(fatal("main.fault", "fault", schema.MemoryFault), "SIGSEGV")},
 	}
 }
 
 func signalCases() []Case {
-	signal := func(function, name string, cause diagnose.Cause) []Answer {
+	signal := func(function, name string, cause schema.CauseKind) []Answer {
 		return one(Answer{Kind: parser.FatalSignal, Function: function, Message: name, Cause: cause})
 	}
-	wait, quit := words("wait"), signal("", "SIGQUIT", diagnose.Sigquit)
+	wait, quit := words("wait"), signal("", "SIGQUIT", schema.Sigquit)
 	return []Case{
 		{Name: "sigquit", Args: wait, Signal: syscall.SIGQUIT, Want: quit},
 		{Name: "sigquit-crash", Args: wait, Signal: syscall.SIGQUIT, Env: words("GOTRACEBACK=crash"), Want: quit},
-		{Name: "sigabrt", Args: wait, Signal: syscall.SIGABRT, Bug: "watchdog", Want: signal("", "SIGABRT", diagnose.Sigabrt)},
+		{Name: "sigabrt", Args: wait, Signal: syscall.SIGABRT, Bug: "watchdog", Want: signal("", "SIGABRT", schema.Sigabrt)},
 		{
 			Name: "cgo-segv", Program: withCgo, Args: words("segv"), Before: "go1.21",
-			Want: fatal("main._Cfunc_poke", "unexpected signal", diagnose.MemoryFault),
+			Want: fatal("main._Cfunc_poke", "unexpected signal", schema.MemoryFault),
 		},
-		{Name: "cgo-segv", Program: withCgo, Args: words("segv"), Since: "go1.21", Want: signal("main._Cfunc_poke", "SIGSEGV", diagnose.MemoryFault)},
-		{Name: "cgo-abort", Program: withCgo, Args: words("abort"), Want: signal("main._Cfunc_verify", "SIGABRT", diagnose.Sigabrt)},
-		{Name: "cgo-threads", Program: noThreads, Since: "go1.26", Want: signal(Unknown, "pthread_create failed", diagnose.ThreadExhaustion)},
-		{Name: "cgo-illegal", Program: withCgo, Args: words("illegal"), Want: signal("main._Cfunc_illegal", "SIGILL", diagnose.IllegalInstruction)},
+		{Name: "cgo-segv", Program: withCgo, Args: words("segv"), Since: "go1.21", Want: signal("main._Cfunc_poke", "SIGSEGV", schema.MemoryFault)},
+		{Name: "cgo-abort", Program: withCgo, Args: words("abort"), Want: signal("main._Cfunc_verify", "SIGABRT", schema.Sigabrt)},
+		{Name: "cgo-threads", Program: noThreads, Since: "go1.26", Want: signal(Unknown, "pthread_create failed", schema.ThreadExhaustion)},
+		{Name: "cgo-illegal", Program: withCgo, Args: words("illegal"), Want: signal("main._Cfunc_illegal", "SIGILL", schema.IllegalInstruction)},
 	}
 }
 
 // livingCases print stacks and go on.
 func livingCases() []Case {
 	const dump = parser.StackDump
-	leaked := []diagnose.Finding{diagnose.Leaked}
+	leaked := []schema.FindingKind{schema.Leaked}
 	return []Case{
 		{Name: "print-stack", Want: one(Answer{Kind: dump, Goroutines: 1})},
 		{Name: "print-panic", Want: one(Answer{Kind: parser.RecoveredPanic, Function: "main.runJob", Message: "the queue is gone", Goroutines: 1})},
@@ -203,7 +203,7 @@ func livingCases() []Case {
 			Want: one(Answer{Kind: dump, Goroutines: 4, Findings: leaked, Says: "3 goroutines as leaked, in main.deliver"}),
 		},
 		{Name: "contention", Want: one(Answer{
-			Kind: dump, Goroutines: 13, Findings: []diagnose.Finding{diagnose.LockContention},
+			Kind: dump, Goroutines: 13, Findings: []schema.FindingKind{schema.LockContention},
 			Says: "12 goroutines wait for a mutex in main.(*registry).add",
 		})},
 		{Name: "healthy", Since: "go1.26", Want: one(Answer{Kind: dump, Goroutines: 138})},
@@ -212,7 +212,7 @@ func livingCases() []Case {
 			{Kind: parser.RecoveredPanic, Function: "main.handleOrder", Message: "no route to /orders/2", Goroutines: 1},
 		}},
 		{Name: "race", Program: racer, Want: one(Answer{
-			Kind: parser.DataRace, Function: "main.current", Message: "DATA RACE", Cause: diagnose.DataRace,
+			Kind: parser.DataRace, Function: "main.current", Message: "DATA RACE", Cause: schema.DataRace,
 			Says: "races with an earlier write in main.increment",
 		})},
 	}
@@ -221,10 +221,10 @@ func livingCases() []Case {
 func testCases() []Case {
 	const pkg = "example.com/crasher/suite."
 	timeout := func(goroutines int, says string) []Answer {
-		return one(Answer{Kind: parser.TestTimeout, Message: "test timed out after 2s", Cause: diagnose.TestTimeout, Goroutines: goroutines, Says: says})
+		return one(Answer{Kind: parser.TestTimeout, Message: "test timed out after 2s", Cause: schema.TestTimeout, Goroutines: goroutines, Says: says})
 	}
 	return []Case{
-		{Name: "test-panic", Program: suite, Args: words("-test.run=TestPanic"), Want: panics(pkg+"TestPanic", "nil map", diagnose.NilMapWrite)},
+		{Name: "test-panic", Program: suite, Args: words("-test.run=TestPanic"), Want: panics(pkg+"TestPanic", "nil map", schema.NilMapWrite)},
 		{
 			Name: "test-timeout", Program: suite, Args: words("-test.run=TestHang", "-test.timeout=2s"),
 			Want: timeout(4, "suite.awaitReply (suite_test.go:18) waits to receive from a channel"),
@@ -234,7 +234,7 @@ func testCases() []Case {
 			Want: timeout(3, "suite.TestLockTwice (suite_test.go:23) waits for a mutex"),
 		},
 		{Name: "test-bubble", Program: suite, Since: "go1.25", Args: words("-test.run=TestBubble"), Want: one(Answer{
-			Kind: parser.Panic, Message: "all goroutines in bubble are blocked", Cause: diagnose.Deadlock, Says: "suite.awaitReply",
+			Kind: parser.Panic, Message: "all goroutines in bubble are blocked", Cause: schema.Deadlock, Says: "suite.awaitReply",
 		})},
 	}
 }

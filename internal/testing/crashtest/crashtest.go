@@ -13,7 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -44,12 +45,12 @@ type Case struct {
 type Answer struct {
 	Kind       parser.Kind
 	Message    string // a part of it
-	Cause      diagnose.Cause
+	Cause      schema.CauseKind
 	ErrorType  string // checked unless empty
 	Function   string // the culprit, "" for none, or Unknown
 	File       string // the base name of the culprit's file; checked unless empty
 	Goroutines int    // checked unless 0: the runtime's own vary
-	Findings   []diagnose.Finding
+	Findings   []schema.FindingKind
 	Says       string // a part of the diagnosis
 }
 
@@ -63,7 +64,7 @@ func (c Case) Check(dumps []*parser.Dump) error {
 	}
 	var errs []error
 	for i, want := range c.Want {
-		d, r := dumps[i], diagnose.Examine(dumps[i], diagnose.Options{})
+		d, r := dumps[i], crash.Examine(dumps[i], crash.Options{})
 		expect := func(ok bool, field string, got, want any) {
 			if !ok {
 				errs = append(errs, fmt.Errorf("%s: dump %d: %s is %#v, want %#v", c.Name, i+1, field, got, want))
@@ -76,7 +77,7 @@ func (c Case) Check(dumps []*parser.Dump) error {
 		expect(want.Function == Unknown || r.Culprit.Function == want.Function, "culprit", r.Culprit.Function, want.Function)
 		expect(want.File == "" || filepath.Base(r.Culprit.File) == want.File, "culprit's file", r.Culprit.File, want.File)
 		expect(want.Goroutines == 0 || d.Count == want.Goroutines, "goroutine count", d.Count, want.Goroutines)
-		expect(slices.Equal(r.Findings, want.Findings), "findings", r.Findings, want.Findings)
+		expect(slices.Equal(r.FindingKinds(), want.Findings), "findings", r.FindingKinds(), want.Findings)
 		expect(strings.Contains(r.Diagnosis, want.Says), "diagnosis", r.Diagnosis, want.Says)
 		for _, line := range c.Ordinary {
 			expect(!strings.Contains(d.Message, line), "message", d.Message, "none of "+line)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -45,7 +45,7 @@ func TestGolden(t *testing.T) {
 }
 
 func describe(d *parser.Dump) string {
-	r := diagnose.Examine(d, diagnose.Options{})
+	r := crash.Examine(d, crash.Options{})
 	culprit := "none"
 	if r.Culprit != (parser.Frame{}) {
 		culprit = fmt.Sprintf("%s@%s:%d", r.Culprit.Function, filepath.Base(r.Culprit.File), r.Culprit.Line)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -118,7 +118,7 @@ func libraryTest(pkg string) Program {
 }
 
 func nilOrder(kind parser.Kind) Answer {
-	return Answer{Kind: kind, Message: nilPointer, Cause: diagnose.NilDereference, Function: shop + "(*Order).Total", File: "order.go"}
+	return Answer{Kind: kind, Message: nilPointer, Cause: schema.NilDereference, Function: shop + "(*Order).Total", File: "order.go"}
 }
 
 func emptyTill(kind parser.Kind) Answer {
@@ -152,7 +152,7 @@ func exitCases() []Case {
 	exits := func(function, message string) []Answer {
 		return one(Answer{Kind: parser.LogFatal, Function: function, Message: message})
 	}
-	snapshot := panics("main.applySnapshot", "snapshot is ahead of the log", diagnose.Other)
+	snapshot := panics("main.applySnapshot", "snapshot is ahead of the log", schema.Other)
 	archive := exits("main.openArchive", "cannot open the archive")
 	cases := []Case{
 		{Name: "zap-json-panic", Wrapped: true, Bug: "snapshot", Want: snapshot},
@@ -161,17 +161,17 @@ func exitCases() []Case {
 		{Name: "zap-console-panic", Bug: "snapshot", Want: snapshot},
 		{Name: "zap-console-fatal", Bug: "archive", Want: archive},
 		{Name: "zap-console-error"},
-		{Name: "logrus-panic", Wrapped: true, Want: panics("main.migrate", "schema is too new", diagnose.Other)},
+		{Name: "logrus-panic", Wrapped: true, Want: panics("main.migrate", "schema is too new", schema.Other)},
 		{Name: "klog-fatal", Want: exits("", `lease "leader" is held`)},
 		{Name: "klog-fatal-stack", Want: exits("main.acquireLease", `lease "leader" is held`)},
 		{Name: "glog-fatal", Want: exits("main.loadConfig", "the configuration is empty")},
 		{Name: "gin", Want: one(Answer{
-			Kind: parser.RecoveredPanic, Function: Unknown, Message: "nil map", Cause: diagnose.NilMapWrite, Says: "main.go:",
+			Kind: parser.RecoveredPanic, Function: Unknown, Message: "nil map", Cause: schema.NilMapWrite, Says: "main.go:",
 		})},
 		{Name: "handle-crash", Wrapped: true, Bug: "reconcile", Want: one(Answer{
-			Kind: parser.RecoveredPanic, Function: "main.syncPod", Message: nilPointer, Cause: diagnose.NilDereference, Goroutines: 1,
+			Kind: parser.RecoveredPanic, Function: "main.syncPod", Message: nilPointer, Cause: schema.NilDereference, Goroutines: 1,
 		})},
-		{Name: "handle-crash-dies", Wrapped: true, Bug: "reconcile", Want: panics("main.syncPod", nilPointer, diagnose.NilDereference)},
+		{Name: "handle-crash-dies", Wrapped: true, Bug: "reconcile", Want: panics("main.syncPod", nilPointer, schema.NilDereference)},
 	}
 	for i := range cases {
 		cases[i].Program = libraries
@@ -184,7 +184,7 @@ func loggerPanicCases() []Case {
 	dies := func(name, function string) Case {
 		return Case{
 			Name: name, Program: library("loggers"), Args: words(name, "handled"), BothChannels: true, Ordinary: words(shopOpens),
-			Want: panics(function, soldOut, diagnose.Other),
+			Want: panics(function, soldOut, schema.Other),
 		}
 	}
 	return []Case{

@@ -14,7 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -42,13 +43,13 @@ func TestToolchainTables(t *testing.T) {
 	source := filepath.Join(crashtest.InstalledIn(t, *goroot).Root(), "src")
 	for _, state := range printedStates(t, source) {
 		d := parse(t, "goroutine 1 ["+state+"]:\nmain.main()\n\t/app/main.go:1 +0x1\n")[0]
-		assert.True(t, diagnose.KnownState(d.First.State), "the state %q", state)
+		assert.True(t, schema.KnownState(d.First.State), "the state %q", state)
 	}
 	for _, pkg := range standardPackages(t, source) {
 		// Built with -trimpath, so that only the name tells.
 		frames := []parser.Frame{{Function: pkg + ".F", File: pkg + "/f.go"}, {Function: "main.main", File: "app/main.go"}}
 		d := &parser.Dump{Kind: parser.Panic, First: parser.Group{Stack: parser.Stack{Frames: frames}}}
-		assert.Equal(t, frames[1], diagnose.Examine(d, diagnose.Options{}).Culprit, "the package %s", pkg)
+		assert.Equal(t, frames[1], crash.Examine(d, crash.Options{}).Culprit, "the package %s", pkg)
 	}
 }
 
@@ -70,9 +71,9 @@ func TestToolchainMessages(t *testing.T) {
 			continue
 		}
 		d := parse(t, line+"\n\ngoroutine 1 [running]:\nmain.main()\n\t/app/main.go:1 +0x1\n")[0]
-		cause := diagnose.Examine(d, diagnose.Options{}).Cause
-		assert.NotEqual(t, diagnose.Other, cause, line)
-		if cause != diagnose.RuntimeError {
+		cause := crash.Examine(d, crash.Options{}).Cause
+		assert.NotEqual(t, schema.Other, cause, line)
+		if cause != schema.RuntimeError {
 			assert.Len(t, assemble(line+"\n"), 1, "without a stack, as at GOTRACEBACK=none: %s", line)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -24,34 +24,34 @@ func printRecords(path string) error {
 	events := map[string]int{}
 	err := collectortest.ScanRecords(path, func(r collectortest.Record) {
 		events[r.EventName()]++
-		if r.EventName() == record.EventDump && events[record.EventDump] <= maxDumpsShown {
+		if r.EventName() == schema.EventDump && events[schema.EventDump] <= maxDumpsShown {
 			printDump(r)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	switch dumps := events[record.EventDump]; {
+	switch dumps := events[schema.EventDump]; {
 	case dumps == 0:
 		fmt.Println("\nThe log holds no Go dump.")
 	case dumps > maxDumpsShown:
 		fmt.Printf("\n... and %d more. `bin/gocrash FILE` reports them all.\n", dumps-maxDumpsShown)
 	}
 	fmt.Printf("\nRecords: %d %s, %d %s, %d %s, and %d ordinary, unchanged\n",
-		events[record.EventDump], record.EventDump, events[record.EventText], record.EventText,
-		events[record.EventStack], record.EventStack, events[""])
+		events[schema.EventDump], schema.EventDump, events[schema.EventText], schema.EventText,
+		events[schema.EventStack], schema.EventStack, events[""])
 	return nil
 }
 
 func printDump(r collectortest.Record) {
 	fmt.Printf("\n%s record, severity %s\n", r.EventName(), r.SeverityText())
 	for name, value := range r.Attributes().All() {
-		if name != record.ExceptionStacktrace {
+		if name != schema.ExceptionStacktrace {
 			fmt.Printf("  %-27s %s\n", name, visible(value.AsString()))
 		}
 	}
-	if stack := r.Str(record.ExceptionStacktrace); stack != "" {
-		fmt.Printf("  %s\n", record.ExceptionStacktrace)
+	if stack := r.Str(schema.ExceptionStacktrace); stack != "" {
+		fmt.Printf("  %s\n", schema.ExceptionStacktrace)
 		printExcerpt(stack, 12)
 	}
 }

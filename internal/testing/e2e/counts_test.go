@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -84,7 +84,7 @@ func TestACrashThatTheStoreRefusesCountsOnce(t *testing.T) {
 		p.awaitRefusal()
 	}
 	p.refuse(false)
-	p.awaitRecord(record.EventDump)
+	p.awaitRecord(schema.EventDump)
 
 	// Once a later crash shows, a second count of the first would show too.
 	p.send("later", lines)

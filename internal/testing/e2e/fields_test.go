@@ -12,7 +12,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -46,8 +46,8 @@ func TestAProgramsOwnFieldsNameNoStream(t *testing.T) {
 			require.NoError(t, p.Stop())
 
 			var files []string
-			for _, dump := range p.records().Named(record.EventDump) {
-				files = append(files, dump.Str(record.FileName))
+			for _, dump := range p.records().Named(schema.EventDump) {
+				files = append(files, dump.Str(schema.FileName))
 			}
 			assert.ElementsMatch(t, keys, files)
 		})
@@ -58,8 +58,8 @@ func TestALogSetsNoneOfOurFields(t *testing.T) {
 	t.Parallel()
 	p := startPipeline(t, jsonParser, quickIdle)
 	line := zapPanic(t, map[string]any{
-		record.Findings: []string{"pileup"}, record.GoroutineStates: map[string]int{"select": 9000},
-		record.FileName: "chosen.log", record.ID: "chosen",
+		schema.Findings: []string{"pileup"}, schema.GoroutineStates: map[string]int{"select": 9000},
+		schema.FileName: "chosen.log", schema.ID: "chosen",
 	})[0]
 	require.NoError(t, p.Feed("shop.log", strings.NewReader(line)))
 
@@ -67,9 +67,9 @@ func TestALogSetsNoneOfOurFields(t *testing.T) {
 	assert.Empty(t, scrape.Select("gocrash_findings_total"))
 	assert.Empty(t, scrape.Select("gocrash_goroutines", "gocrash_goroutine_state", "select"))
 	assert.NotContains(t, fmt.Sprint(scrape), "chosen")
-	dump := p.awaitRecord(record.EventDump)
-	assert.Empty(t, dump.Str(record.Findings)+dump.Str(record.GoroutineStates)+dump.Str(record.FileName))
-	assert.NotEqual(t, "chosen", dump.Str(record.ID))
+	dump := p.awaitRecord(schema.EventDump)
+	assert.Empty(t, dump.Str(schema.Findings)+dump.Str(schema.GoroutineStates)+dump.Str(schema.FileName))
+	assert.NotEqual(t, "chosen", dump.Str(schema.ID))
 }
 
 func TestAnSDKsRecordsPassThroughADump(t *testing.T) {
@@ -92,8 +92,8 @@ func TestAnSDKsRecordsPassThroughADump(t *testing.T) {
 	assert.Equal(t, pcommon.TraceID{7}, ordinary[0].TraceID())
 	assert.Equal(t, 42, ordinary[0].Int("order"))
 	assert.Equal(t, plog.SeverityNumberWarn, ordinary[1].SeverityNumber())
-	dumps := p.records().Named(record.EventDump)
+	dumps := p.records().Named(schema.EventDump)
 	require.Len(t, dumps, 1)
-	assert.Equal(t, "the crowd is complete", dumps[0].Str(record.ExceptionMessage))
+	assert.Equal(t, "the crowd is complete", dumps[0].Str(schema.ExceptionMessage))
 	assert.Equal(t, lines, collectortest.Lines(dumps[0].Body().Str()))
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 )
@@ -230,9 +230,9 @@ func crowd(t *testing.T, goroutines int) string {
 
 // goroutinesIn returns the last goroutine count that records give for a dump.
 func goroutinesIn(records collectortest.Records, id string) (count int) {
-	for _, r := range slices.Concat(records.Named(record.EventDump), records.Named(record.EventUpdate)) {
-		if r.Str(record.ID) == id {
-			count = r.Int(record.GoroutineCount)
+	for _, r := range slices.Concat(records.Named(schema.EventDump), records.Named(schema.EventUpdate)) {
+		if r.Str(schema.ID) == id {
+			count = r.Int(schema.GoroutineCount)
 		}
 	}
 	return count

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -58,18 +58,18 @@ func TestSIGKILLLosesNoAcceptedLine(t *testing.T) {
 	require.Len(t, byService, kills)
 	for service, records := range byService {
 		assert.Empty(t, missing(lines, records), "lines lost of %s", service)
-		dumps := records.Named(record.EventDump)
+		dumps := records.Named(schema.EventDump)
 		require.NotEmpty(t, dumps, service)
-		id := dumps[0].Str(record.ID)
+		id := dumps[0].Str(schema.ID)
 		for _, dump := range dumps {
 			// The first goroutine, sent a second time, looks like the start of a stack dump.
-			if !resent[service] || dump.Str(record.Type) != "stack_dump" {
-				assert.Equal(t, id, dump.Str(record.ID), "%s crashed once, and has a %s", service, dump.Str(record.Type))
+			if !resent[service] || dump.Str(schema.Type) != "stack_dump" {
+				assert.Equal(t, id, dump.Str(schema.ID), "%s crashed once, and has a %s", service, dump.Str(schema.Type))
 			}
 		}
-		assert.Equal(t, "panic", dumps[0].Str(record.Type), service)
+		assert.Equal(t, "panic", dumps[0].Str(schema.Type), service)
 		if !resent[service] { // otherwise lines may repeat
-			assert.Equal(t, goroutines, dumps[0].Int(record.GoroutineCount), service)
+			assert.Equal(t, goroutines, dumps[0].Int(schema.GoroutineCount), service)
 			assert.True(t, slices.Equal(lines, collectortest.Lines(records.Text(id))), "the text of %s", service)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -69,10 +69,10 @@ func TestLoadHugeDump(t *testing.T) {
 	assert.LessOrEqual(t, growth, 80.0)
 	require.NoError(t, p.Stop())
 
-	dumps := p.records().Named(record.EventDump)
+	dumps := p.records().Named(schema.EventDump)
 	require.Len(t, dumps, 1)
-	assert.Equal(t, goroutines, dumps[0].Int(record.GoroutineCount))
-	text := p.records().Text(dumps[0].Str(record.ID))
+	assert.Equal(t, goroutines, dumps[0].Int(schema.GoroutineCount))
+	text := p.records().Text(dumps[0].Str(schema.ID))
 	assert.Zero(t, strings.Compare(strings.Join(trimmed(dump), "\n"), strings.TrimSuffix(text, "\n")), "the text differs")
 }
 
@@ -166,7 +166,7 @@ func TestLoadARecordOfBlankLines(t *testing.T) {
 
 			size := 0
 			for _, r := range p.records() {
-				if r.Str("service.name") == "shop" && r.EventName() != record.EventStack {
+				if r.Str("service.name") == "shop" && r.EventName() != schema.EventStack {
 					size += len(r.Body().Str())
 				}
 			}

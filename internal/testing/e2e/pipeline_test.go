@@ -12,7 +12,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/ordergate"
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -37,17 +37,17 @@ func TestFromFileToExporters(t *testing.T) {
 	records := p.records()
 	require.Len(t, records.Named(""), 1)
 	assert.Equal(t, "shop is open", records.Named("")[0].Body().Str())
-	require.Len(t, records.Named(record.EventDump), 1)
-	crash := records.Named(record.EventDump)[0]
+	require.Len(t, records.Named(schema.EventDump), 1)
+	crash := records.Named(schema.EventDump)[0]
 	assert.Equal(t, plog.SeverityNumberFatal, crash.SeverityNumber())
-	assert.Equal(t, "the crowd is complete", crash.Str(record.ExceptionMessage))
-	assert.Equal(t, "main.main", crash.Str(record.CodeFunction))
-	assert.Equal(t, "idle", crash.Str(record.End))
-	assert.Equal(t, 801, crash.Int(record.GoroutineCount))
-	assert.Greater(t, crash.Int(record.PartCount), 1)
-	assert.Len(t, records.Named(record.EventText), crash.Int(record.PartCount)-1)
-	assert.Len(t, records.Named(record.EventStack), 10)
-	assert.Equal(t, trimmed(dump), collectortest.Lines(records.Text(crash.Str(record.ID))))
+	assert.Equal(t, "the crowd is complete", crash.Str(schema.ExceptionMessage))
+	assert.Equal(t, "main.main", crash.Str(schema.CodeFunction))
+	assert.Equal(t, "idle", crash.Str(schema.End))
+	assert.Equal(t, 801, crash.Int(schema.GoroutineCount))
+	assert.Greater(t, crash.Int(schema.PartCount), 1)
+	assert.Len(t, records.Named(schema.EventText), crash.Int(schema.PartCount)-1)
+	assert.Len(t, records.Named(schema.EventStack), 10)
+	assert.Equal(t, trimmed(dump), collectortest.Lines(records.Text(crash.Str(schema.ID))))
 }
 
 func TestASIGQUITFillsTheGauges(t *testing.T) {
@@ -116,11 +116,11 @@ func TestTenThousandStreamsCrashAtOnce(t *testing.T) {
 	}
 	require.NoError(t, p.Stop())
 
-	dumps, services, ids := p.records().Named(record.EventDump), map[string]bool{}, map[string]bool{}
+	dumps, services, ids := p.records().Named(schema.EventDump), map[string]bool{}, map[string]bool{}
 	for _, dump := range dumps {
 		require.Equal(t, lines, collectortest.Lines(dump.Body().Str()))
-		require.Equal(t, 3, dump.Int(record.GoroutineCount))
-		services[dump.Str("service.name")], ids[dump.Str(record.ID)] = true, true
+		require.Equal(t, 3, dump.Int(schema.GoroutineCount))
+		services[dump.Str("service.name")], ids[dump.Str(schema.ID)] = true, true
 	}
 	assert.Equal(t, []int{streams, streams, streams}, []int{len(dumps), len(services), len(ids)}, "dumps, services and ids")
 }

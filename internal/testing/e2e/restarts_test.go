@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -113,11 +113,11 @@ func judge(t *testing.T, records collectortest.Records, crashes [][]string, goro
 		times[r.Body().Str()]++
 	}
 	dumps, dumpsWith := map[string]collectortest.Record{}, map[string][]string{}
-	for _, dump := range records.Named(record.EventDump) {
-		dumps[dump.Str(record.ID)] = dump
+	for _, dump := range records.Named(schema.EventDump) {
+		dumps[dump.Str(schema.ID)] = dump
 	}
 	for id, dump := range dumps {
-		if dump.Str(record.Fatal) == "true" && dump.Str(record.FileName) != "later.log" {
+		if dump.Str(schema.Fatal) == "true" && dump.Str(schema.FileName) != "later.log" {
 			v.fatal++
 		}
 		for line := range strings.SplitSeq(records.Text(id), "\n") {
@@ -137,13 +137,13 @@ func judge(t *testing.T, records collectortest.Records, crashes [][]string, goro
 		ids = slices.Compact(ids)
 		v.readTwice += twice
 		switch {
-		case len(ids) == 1 && dumps[ids[0]].Str(record.Type) == "panic" && goroutinesIn(records, ids[0]) == goroutines:
+		case len(ids) == 1 && dumps[ids[0]].Str(schema.Type) == "panic" && goroutinesIn(records, ids[0]) == goroutines:
 			v.whole++
 		case twice > 0:
 			v.excused++
 		default:
 			for _, id := range ids {
-				t.Errorf("crash %d is in a %s of %d goroutines", i, dumps[id].Str(record.Type), goroutinesIn(records, id))
+				t.Errorf("crash %d is in a %s of %d goroutines", i, dumps[id].Str(schema.Type), goroutinesIn(records, id))
 			}
 			assert.NotEmpty(t, ids, "crash %d is in no dump", i)
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 // afterGoroutines returns the index of the line that follows a dump's first n goroutines.
@@ -28,11 +28,11 @@ func afterGoroutines(lines []string, n int) int {
 func (p *pipeline) requireOnePanic(lines []string, goroutines int) {
 	p.t.Helper()
 	records := p.records()
-	dumps := records.Named(record.EventDump)
+	dumps := records.Named(schema.EventDump)
 	require.Len(p.t, dumps, 1)
-	id := dumps[0].Str(record.ID)
-	assert.Equal(p.t, "panic", dumps[0].Str(record.Type))
-	assert.Equal(p.t, "the crowd is complete", dumps[0].Str(record.ExceptionMessage))
+	id := dumps[0].Str(schema.ID)
+	assert.Equal(p.t, "panic", dumps[0].Str(schema.Type))
+	assert.Equal(p.t, "the crowd is complete", dumps[0].Str(schema.ExceptionMessage))
 	assert.Equal(p.t, goroutines, goroutinesIn(records, id))
 	var got []string
 	for _, r := range records.Named("") { // a start that left before its stack came
@@ -52,9 +52,9 @@ func TestAStalledDumpCountsOnce(t *testing.T) {
 			first, second := afterGoroutines(lines, 100), afterGoroutines(lines, 200)+2
 			p := startPipeline(t, tailing, quickIdle, "receivers::file_log::poll_interval: "+poll)
 			p.appendTo("shop.log", lines[:first]...)
-			assert.Equal(t, 100, p.awaitRecord(record.EventDump).Int(record.GoroutineCount))
+			assert.Equal(t, 100, p.awaitRecord(schema.EventDump).Int(schema.GoroutineCount))
 			p.appendTo("shop.log", lines[first:second]...)
-			p.awaitRecord(record.EventUpdate)
+			p.awaitRecord(schema.EventUpdate)
 			p.appendTo("shop.log", lines[second:]...)
 
 			p.await(300, "gocrash_goroutines")
@@ -83,7 +83,7 @@ func TestADumpGoesOnAfterAGracefulRestart(t *testing.T) {
 				// The next crash of the same process is a new one.
 				p.send("shop", lines)
 				require.NoError(t, p.Stop())
-				assert.Len(t, p.records().Named(record.EventDump), 2)
+				assert.Len(t, p.records().Named(schema.EventDump), 2)
 			})
 		}
 	}

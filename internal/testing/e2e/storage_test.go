@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
 
@@ -46,8 +46,8 @@ func TestEachPipelineKeepsItsOwnJournal(t *testing.T) {
 	var other collectortest.Records
 	require.NoError(t, collectortest.ScanRecords(otherFile, func(r collectortest.Record) { other = append(other, r) }))
 	for prefix, records := range map[string]collectortest.Records{"first-": p.records(), "other-": other} {
-		assert.Len(t, records.Named(record.EventDump), dumps, prefix)
-		for _, dump := range records.Named(record.EventDump) {
+		assert.Len(t, records.Named(schema.EventDump), dumps, prefix)
+		for _, dump := range records.Named(schema.EventDump) {
 			assert.Contains(t, dump.Str("service.name"), prefix)
 		}
 	}
@@ -67,7 +67,7 @@ func TestATruncatedStorageFileIsSetAside(t *testing.T) {
 	p.send("shop", collectortest.Lines(crowd(t, 3)))
 	p.restart(syscall.SIGKILL)
 	require.NoError(t, p.Stop())
-	assert.Len(t, p.records().Named(record.EventDump), 1, "the new journal works")
+	assert.Len(t, p.records().Named(schema.EventDump), 1, "the new journal works")
 }
 
 // The fixture is the file that release 0.1.0 left when it was killed. It is never made again.
@@ -95,10 +95,10 @@ func TestTheJournalOfTheFirstReleaseOpens(t *testing.T) {
 	var got []string
 	for _, r := range p.records() {
 		switch r.EventName() {
-		case record.EventDump:
-			got = append(got, fmt.Sprint(r.Str("service.name"), ": ", r.Str(record.ExceptionMessage), ", ", r.Int(record.GoroutineCount)))
-		case record.EventText:
-			got = append(got, fmt.Sprint(r.Str("service.name"), ": part ", r.Int(record.Part)))
+		case schema.EventDump:
+			got = append(got, fmt.Sprint(r.Str("service.name"), ": ", r.Str(schema.ExceptionMessage), ", ", r.Int(schema.GoroutineCount)))
+		case schema.EventText:
+			got = append(got, fmt.Sprint(r.Str("service.name"), ": part ", r.Int(schema.Part)))
 		case "":
 			got = append(got, fmt.Sprint(r.Str("service.name"), ": ", r.Body().Str()))
 		}

@@ -6,19 +6,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // classFindings has the findings that are right for each published class of lock bug. GoBench files
 // a missing unlock under double locking.
-var classFindings = map[string][]diagnose.Finding{
-	"ab-ba deadlock": {diagnose.LockCycle},
-	"ab-ba leak":     {diagnose.LockCycle},
-	"rwr deadlock":   {diagnose.LockCycle},
-	"double locking": {diagnose.LockCycle, diagnose.AbandonedLock},
-	"missing unlock": {diagnose.AbandonedLock},
-	"channel & lock": {diagnose.BlockedHolder},
+var classFindings = map[string][]schema.FindingKind{
+	"ab-ba deadlock": {schema.LockCycle},
+	"ab-ba leak":     {schema.LockCycle},
+	"rwr deadlock":   {schema.LockCycle},
+	"double locking": {schema.LockCycle, schema.AbandonedLock},
+	"missing unlock": {schema.AbandonedLock},
+	"channel & lock": {schema.BlockedHolder},
 }
 
 // holders has the functions that hold a lock when each program hangs, or that left it locked.
@@ -79,8 +81,8 @@ func (t tally) String() string {
 }
 
 // add scores a report, and returns its cell in the table.
-func (t *tally) add(p program, onLock bool, r diagnose.Report) string {
-	chains := slices.DeleteFunc(slices.Clone(r.Patterns), func(p diagnose.Pattern) bool { return len(p.Chain) == 0 })
+func (t *tally) add(p program, onLock bool, r *crash.Report) string {
+	chains := slices.DeleteFunc(slices.Clone(r.Findings), func(p hang.Finding) bool { return len(p.Chain) == 0 })
 	isHolder := func(f parser.Frame) bool { return slices.Contains(holders[p.name], plainName(f)) }
 	rightGoroutines, rightFunctions := true, true
 	for _, chain := range chains {
@@ -94,7 +96,7 @@ func (t *tally) add(p program, onLock bool, r diagnose.Report) string {
 	if len(chains) == 0 {
 		return "-"
 	}
-	finding := chains[0].Finding
+	finding := chains[0].Kind
 	rightClass := !isBug || slices.Contains(classFindings[strings.ToLower(p.class)], finding)
 	t.named++
 	t.namedRight += count(rightGoroutines)
@@ -125,8 +127,8 @@ type blocker struct {
 	stack    []parser.Frame
 }
 
-func blockers(p diagnose.Pattern) []blocker {
-	if p.Finding == diagnose.AbandonedLock {
+func blockers(p hang.Finding) []blocker {
+	if p.Kind == schema.AbandonedLock {
 		return []blocker{{p.Exits[0].TakenAt, p.Blamed[0].Frames}}
 	}
 	var all []blocker

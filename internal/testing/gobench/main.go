@@ -13,7 +13,7 @@ import (
 	"regexp"
 	"text/tabwriter"
 
-	"github.com/otel-gocrash/gocrash/internal/diagnose"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/source"
 )
 
@@ -60,7 +60,7 @@ func run(only *regexp.Regexp, verbose bool) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.name, err)
 		}
-		guess, reading := diagnose.Examine(dump, diagnose.Options{}), diagnose.Examine(dump, diagnose.Options{Source: code})
+		guess, reading := crash.Examine(dump, crash.Options{}), crash.Examine(dump, crash.Options{Source: code})
 		a, b := alone.add(p, onLock, guess), read.add(p, onLock, reading)
 		if !onLock && p.isLockBug() {
 			b += " (no goroutine hangs on a lock)"

@@ -1,0 +1,62 @@
+package crash
+
+import (
+	"cmp"
+
+	"github.com/otel-gocrash/gocrash/internal/crash/cause"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
+	"github.com/otel-gocrash/gocrash/internal/crash/identity"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// Options tune [Examine].
+type Options struct {
+	// Modules are the import path prefixes of the user's own code, which is blamed before a
+	// dependency's. They do not change the fingerprint.
+	Modules []string
+	// MaxStacks is the most groups that a report lists.
+	MaxStacks int
+	// Source, if set, says who holds a lock. Without it that is inferred.
+	Source hang.Source
+}
+
+// Examine reports on d, which it does not change. The report shares d's frames.
+func Examine(d *parser.Dump, opts Options) *Report {
+	rule, modules := cause.Of(d), symbol.Modules(opts.Modules)
+	failed := failedStack(d, rule.Cause)
+	r := &Report{Dump: d, Cause: rule.Cause, ErrorType: cause.ErrorType(d, rule), Culprit: modules.Top(failed.Frames)}
+	r.Frames = make([]Frame, len(failed.Frames))
+	for i, f := range failed.Frames {
+		module, version, file := modules.Locate(f)
+		r.Frames[i] = Frame{Frame: f, Own: modules.Own(f), Module: module, Version: version, Path: file}
+	}
+	r.Why = append([]string{whyCause(d, rule)}, r.whyCulprit()...)
+
+	waits := hang.Analyze(d, hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Source: opts.Source})
+	r.Findings, r.Stacks = waits.Findings, waits.Stacks(opts.MaxStacks)
+	e := explanation{dump: d, cause: r.Cause, failed: failed, modules: modules}
+	r.Diagnosis, r.Notes = waits.Explain(cmp.Or(e.explainCause(r.Culprit), e.explainPlainly(rule, r.Culprit)))
+
+	facts := identity.Facts{Dump: d, Cause: r.Cause, ErrorType: r.ErrorType, Failed: failed, Modules: modules, Tests: waits.Tests}
+	if len(r.Findings) > 0 {
+		facts.Finding, facts.Blamed = r.Findings[0].Kind, r.Findings[0].Blamed
+	}
+	r.Fingerprint, r.Bug = facts.Fingerprint(), facts.Bug()
+	return r
+}
+
+// ExamineOOMKill reports on an exit that the kernel brought about for lack of memory. Its last words
+// say only what the process happened to be doing, so they are no part of its identity.
+func ExamineOOMKill(d *parser.Dump) *Report {
+	facts := identity.Facts{Dump: d, Cause: schema.OOMKill}
+	why := []string{"The cause is oom_kill, because the kernel or systemd told of a kill for lack of memory."}
+	return &Report{Dump: d, Cause: schema.OOMKill, Fingerprint: facts.Fingerprint(), Bug: facts.Bug(), Why: why}
+}
+
+// UsesSource reports whether [Options.Source] can add anything to the report on d.
+func UsesSource(d *parser.Dump) bool {
+	kind := cause.Of(d).Cause
+	return hang.UsesSource(d, hang.Options{Cause: kind, Failed: len(failedStack(d, kind).Frames) > 0})
+}

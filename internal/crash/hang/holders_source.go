@@ -1,0 +1,110 @@
+package hang
+
+import "slices"
+
+// name returns the lock as the source names it, or nil if that covers none of its waiters.
+func (l *lock) name() *LockName {
+	var vague *LockName
+	for _, a := range l.waiters {
+		if wants := a.reading.Wants; wants != nil && len(wants.Classes) > 0 {
+			return wants
+		} else if wants != nil {
+			vague = wants
+		}
+	}
+	return vague
+}
+
+// readHolder joins what the source says each goroutine holds with the lock that others wait for.
+func (lg *lockGraph) readHolder(l *lock, wanted LockName) verdict {
+	shared := lg.pendingWriter(l) != nil
+	var claims []claim
+	claimed := false
+	for _, a := range lg.actors {
+		var best claim
+		for i := range a.reading.Holds {
+			c := readClaim(l, wanted, a, &a.reading.Holds[i])
+			claimed = claimed || c.strength > circular || c.strength != noClaim && a.wants == nil
+			// A Locker that is set in several places may be either side of an RWMutex.
+			if c.strength > best.strength && (c.hold.Shared == shared || len(c.hold.Classes) > 2) {
+				best = c
+			}
+		}
+		if best.strength != noClaim {
+			claims = append(claims, best)
+		}
+	}
+	// A doubtful cycle is a worse explanation than a return that is there to see.
+	if !claimed && (len(claims) == 0 || lg.isLeftLocked(wanted, shared)) {
+		return verdict{unclaimed: true}
+	}
+	return verdict{claim: lg.choose(l, claims)}
+}
+
+func (lg *lockGraph) isLeftLocked(wanted LockName, shared bool) bool {
+	return slices.ContainsFunc(lg.source.Exits(wanted, shared), func(e Exit) bool { return e.LeftAt.Line != 0 })
+}
+
+func readClaim(l *lock, wanted LockName, a *actor, h *Hold) claim {
+	c := claim{actor: a, frame: h.Frame, hold: h}
+	at := a.addressOf(h.LockName)
+	switch {
+	case l.address != 0 && at.sure:
+		c.exact = at.value == l.address
+		if !c.exact {
+			return claim{}
+		}
+	case !h.MayBe(wanted):
+		return claim{}
+	default:
+		c.exact = l.address != 0 && at.value == l.address || slices.ContainsFunc(l.waiters, func(w *actor) bool { return namesSame(a, h.LockName, w) })
+	}
+	switch {
+	case c.exact && h.Certain:
+		c.strength = proven
+	case c.exact:
+		c.strength = shown
+	case len(h.Classes) == 0 || len(wanted.Classes) == 0:
+		c.strength = nearby
+	case a.wants != nil && a.wants.kind == l.kind:
+		c.strength = circular
+	default:
+		c.strength = likely
+	}
+	return c
+}
+
+// addressOf works out where a lock lies from the arguments that lead to it.
+func (a *actor) addressOf(n LockName) (at word) {
+	for _, anchor := range n.Anchors {
+		if w := a.anchored(anchor); anchor.Via == "" && w.isPointer() && !at.sure && (w.sure || at.value == 0) {
+			at = word{value: w.value + anchor.Offset, sure: w.sure}
+		}
+	}
+	return at
+}
+
+func (a *actor) anchored(anchor Anchor) word {
+	if words := a.arguments(anchor.Frame); anchor.Arg < len(words) {
+		return words[anchor.Arg]
+	}
+	return word{}
+}
+
+// namesSame reports whether the lock that a holds is the one that waiter asks for, because both
+// reach it by the same way.
+func namesSame(a *actor, held LockName, waiter *actor) bool {
+	wanted := waiter.reading.Wants
+	if wanted == nil {
+		return false
+	}
+	if held.Path != "" && held.Path == wanted.Path && (held.Global || a == waiter) {
+		return true
+	}
+	return slices.ContainsFunc(held.Anchors, func(x Anchor) bool {
+		from := a.anchored(x)
+		return from.isPointer() && slices.ContainsFunc(wanted.Anchors, func(y Anchor) bool {
+			return x.Via == y.Via && x.Offset == y.Offset && from.value == waiter.anchored(y).value && (from.sure || from.onHeap())
+		})
+	})
+}

@@ -1,0 +1,131 @@
+package hang
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// minShare is how many workers must share a parent, or a channel, on average, to be a pool.
+const minShare = 4
+
+// isPool reports whether a crowd is workers that were started together and wait for the same work.
+// A profile at debug=1 shows neither, so its crowds are never pools.
+func (e *examination) isPool(c *crowd) bool {
+	// A server starts a goroutine for each connection, however close together they come.
+	if creator := c.groups[0].Creator; symbol.IsStandard(creator) && !strings.HasPrefix(creator.Function, "sync.") {
+		return false
+	}
+	var members []parser.Goroutine
+	atEase, idle := 0, 0
+	for _, g := range c.groups {
+		members = append(members, g.Goroutines...)
+		// A pool's workers all wait for their work in one way.
+		scattered := isBlocked(g) && waitOf(g) != onMutex && waitOf(g) != onTimer && g.Count*minShare < c.count
+		if !scattered && e.worksOrIdles(g) && (!isBlocked(g) || !waitsAlone(g)) {
+			atEase += g.Count
+			if w := waitOf(g); w == onReceive || w == onSelect || w == onCond {
+				idle += g.Count
+			}
+		}
+	}
+	if atEase*2 <= c.count || !startedTogether(members) {
+		return false
+	}
+	// Goroutines that are all busy, and came late in the process's life, are a burst of work that it cannot keep up with.
+	const youth = 10 // ids for each goroutine that is alive
+	return idle*minShare >= c.count || members[0].ID <= youth*uint64(e.dump.Count)
+}
+
+// worksOrIdles reports whether a healthy worker can be where g is.
+func (e *examination) worksOrIdles(g *parser.Group) bool {
+	switch waitOf(g) {
+	case onReceive, onSelect, onCond:
+		return !g.Leaked
+	case onMutex:
+		return !waitedLong(g) && !e.locks.victims[g]
+	case onSend: // held back by a receiver that is at work
+		return !waitedLong(g) && e.isBusy(g)
+	case onTimer:
+		return len(g.Details) > 0 && sleepsBriefly(g.Frames, g.Details[0].Args)
+	case onRuntime:
+		return !waitedLong(g)
+	default:
+		return g.State == "running" || g.State == "runnable"
+	}
+}
+
+// waitsAlone reports whether the members of g each wait on an object of their own. Where the dump
+// hides its address, that is so if they were given different pointers and none in common.
+func waitsAlone(g *parser.Group) bool {
+	awaited, shown := map[uint64]bool{}, 0
+	for _, member := range g.Goroutines {
+		if member.Awaits != 0 {
+			awaited[member.Awaits] = true
+			shown++
+		}
+	}
+	if shown >= minShare {
+		return len(awaited)*minShare > shown
+	}
+	if len(g.Details) < minShare {
+		return false
+	}
+	given := map[uint64]int{}
+	for _, d := range g.Details {
+		for _, p := range applicationPointers(g.Frames, d.Args) {
+			given[p]++
+		}
+	}
+	for _, n := range given {
+		if n >= minShare {
+			return false
+		}
+	}
+	return len(given) >= len(g.Details)
+}
+
+// applicationPointers returns the distinct heap addresses among the arguments of a stack's application frames.
+func applicationPointers(frames []parser.Frame, args []string) []uint64 {
+	var pointers []uint64
+	for i, text := range args {
+		if !symbol.IsApplication(frames[i]) {
+			continue
+		}
+		for _, w := range splitArguments(text) {
+			if w.onHeap() {
+				pointers = append(pointers, w.value)
+			}
+		}
+	}
+	slices.Sort(pointers)
+	return slices.Compact(pointers)
+}
+
+// startedTogether reports whether a few parents started the goroutines in a loop. Such ids follow
+// each other, except that each processor draws them in batches of 16. It sorts the members by id.
+func startedTogether(members []parser.Goroutine) bool {
+	if len(members) < minShare {
+		return false
+	}
+	slices.SortFunc(members, func(a, b parser.Goroutine) int { return cmp.Compare(a.ID, b.ID) })
+	parents := map[uint64]bool{}
+	adjacent, ageing := 0, true
+	for i, member := range members[1:] {
+		parents[member.Parent] = true
+		if member.ID == members[i].ID+1 {
+			adjacent++
+		}
+		ageing = ageing && member.Wait <= members[i].Wait
+	}
+	// In a quiet process a slow leak has adjacent ids too, but each has waited less than the one before.
+	const oneCollection = 3 * time.Minute
+	if ageing && members[0].Wait-members[len(members)-1].Wait > oneCollection {
+		return false
+	}
+	return adjacent*3 >= len(members)*2 && len(parents)*minShare <= len(members)
+}

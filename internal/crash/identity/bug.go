@@ -1,0 +1,139 @@
+// Package identity names a crash: its fingerprint, and the bug that it belongs to.
+package identity
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// bugVersion starts every bug id. Users keep ids in tickets and in lists of known bugs, and an alert
+// fires for one that is new: a change that gives a known bug another id needs a new version.
+const bugVersion = "b1-"
+
+// A Bug is what a person would file as one bug. docs/bugs.md states the rules.
+type Bug struct {
+	ID    string
+	Title string // "nil dereference in orders.(*Order).Total"
+}
+
+// Facts are what a crash's identity is made from.
+type Facts struct {
+	Dump      *parser.Dump
+	Cause     schema.CauseKind
+	ErrorType string
+	Failed    parser.Stack // from the point of failure outwards; zero where no goroutine is to blame
+	Modules   symbol.Modules
+
+	Finding schema.FindingKind // the most telling one, or ""
+	Blamed  []parser.Stack     // where that finding's bug is
+	Tests   []*parser.Group    // those that were in their own code at a time-out
+}
+
+// bugParts are what an id is made of, and its title.
+type bugParts struct {
+	fault   fault
+	places  []parser.Frame // in any order
+	message wording
+}
+
+// A fault is what went wrong: a cause, a finding or a kind of dump, and its name in a title.
+type fault struct{ key, title string }
+
+// Bug names the bug.
+func (c *Facts) Bug() Bug {
+	d, own := c.Dump, c.Modules
+	if c.isHang() {
+		return c.hangParts().bug()
+	}
+	parts := bugParts{fault: faultOf(d, c.Cause)}
+	// A program raises these itself, with words of its own. The runtime's wording changes between releases.
+	raised := c.Cause == schema.Other
+	if raised || c.Cause == schema.RuntimeError {
+		parts.message = c.wording()
+	}
+	switch c.Cause {
+	case schema.DataRace:
+		for _, a := range d.Accesses {
+			parts.places = append(parts.places, c.accessPlace(a.Stack))
+		}
+	case schema.StackOverflow: // the stack can run out anywhere in the cycle, or in a call from it
+		parts.places = own.Preferred(symbol.Cycle(c.Failed.Frames))
+	case schema.ThreadExhaustion: // any goroutine can need the thread that is one too many
+		return parts.bug()
+	default:
+	}
+	if len(parts.places) == 0 && len(c.Failed.Frames) > 0 {
+		parts.places = append(parts.places, c.place(parser.Stack{Frames: c.Failed.Frames, Creator: d.First.Creator}, raised))
+	}
+	return parts.bug()
+}
+
+func faultOf(d *parser.Dump, cause schema.CauseKind) fault {
+	switch {
+	case cause != schema.Other: // it says more than the kind, which for one fault can differ between releases
+		return named(string(cause))
+	case d.Kind == parser.RecoveredPanic: // a recover does not make it another bug
+		return named(string(parser.Panic))
+	default:
+		return named(string(d.Kind))
+	}
+}
+
+// faultTitles has the faults whose key does not read well as words.
+var faultTitles = map[string]string{
+	string(schema.NilMapWrite):   "write to a nil map",
+	string(schema.TypeAssertion): "failed type assertion",
+	string(schema.NilPanic):      "panic with nil",
+	string(schema.OOMKill):       "killed for memory",
+	string(schema.Sigquit):       "SIGQUIT",
+	string(schema.Sigabrt):       "SIGABRT",
+	string(parser.LogFatal):      "fatal",
+	string(schema.Leaked):        "goroutine leak",
+	string(schema.Pileup):        "goroutine pile-up",
+	string(schema.Stuck):         "goroutine stuck",
+}
+
+func named(key string) fault {
+	return fault{key, cmp.Or(faultTitles[key], strings.ReplaceAll(key, "_", " "))}
+}
+
+func (p bugParts) bug() Bug {
+	var names []placeName
+	for _, f := range p.places {
+		if f != (parser.Frame{}) {
+			names = append(names, nameOf(f))
+		}
+	}
+	slices.SortFunc(names, func(a, b placeName) int { return cmp.Compare(a.key, b.key) })
+	names = slices.CompactFunc(names, func(a, b placeName) bool { return a.key == b.key })
+
+	keys, titles := []string{p.fault.key, p.message.key}, []string(nil)
+	for _, name := range names {
+		keys, titles = append(keys, name.key), append(titles, name.title)
+	}
+	sum := sha256.Sum256([]byte(strings.Join(keys, "\n")))
+
+	title := p.fault.title
+	if len(titles) > 0 {
+		title += " in " + listOf(titles)
+	}
+	if p.message.key != "" {
+		title += ": " + p.message.title
+	}
+	return Bug{ID: bugVersion + hex.EncodeToString(sum[:8]), Title: title}
+}
+
+// listOf keeps a title short: "a", "a and b", or "a, b and others".
+func listOf(names []string) string {
+	if len(names) > 2 {
+		return names[0] + ", " + names[1] + " and others"
+	}
+	return strings.Join(names, " and ")
+}

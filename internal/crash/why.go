@@ -1,0 +1,48 @@
+package crash
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/crash/cause"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+func whyCause(d *parser.Dump, rule cause.Rule) string {
+	reason := "of the way in which the dump starts"
+	switch {
+	case rule.Cause == schema.Other:
+		reason = "nothing in the message names a known fault"
+	case rule.Text == "":
+	case rule.Text == d.Signal.Name:
+		reason = "the signal is " + rule.Text
+	default:
+		reason = fmt.Sprintf("the message says %q", strings.Trim(rule.Text, " :-"))
+	}
+	return fmt.Sprintf("The cause is %s, because %s.", rule.Cause, reason)
+}
+
+func (r *Report) whyCulprit() []string {
+	switch {
+	case len(r.Frames) == 0:
+		return []string{"There is no culprit, because the dump shows no stack that failed."}
+	case r.Culprit == parser.Frame{}:
+		return []string{"There is no culprit, because the stack that failed lies wholly in the standard library, a logger or C code."}
+	}
+	why := []string{"The culprit is " + symbol.Located(r.Culprit) + ", the innermost frame of the failure that can be to blame."}
+	above := r.Dump.First.Frames[:max(len(r.Dump.First.Frames)-len(r.Frames), 0)]
+	if top := symbol.Modules(nil).Top(above); top != (parser.Frame{}) {
+		why = append(why, symbol.ShortName(top)+" stands above it, but only handled or passed on the failure.")
+	}
+	inner := r.Frames[0].Frame
+	switch {
+	case inner == r.Culprit:
+	case symbol.IsApplication(inner):
+		why = append(why, "It failed in "+symbol.ShortName(inner)+", which is in none of the listed modules.")
+	default:
+		why = append(why, "It failed in "+symbol.ShortName(inner)+", which is never to blame: it is the standard library, a logger or C code.")
+	}
+	return why
+}
