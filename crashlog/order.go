@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
-	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
-	"github.com/otel-gocrash/gocrash/internal/stamp"
-	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
 type order uint8
@@ -64,7 +62,7 @@ type orderCheck struct {
 	linesLeft     int
 
 	// The times of the log's first lines.
-	latest       stamp.Stamp
+	latest       logline.Time
 	rises, falls int
 	// matters is set once a stack, or a stack and its words, may stand on several lines.
 	matters bool
@@ -92,7 +90,7 @@ func (c *orderCheck) add(line string) {
 		line = ""
 	}
 	if c.lines < timedLines {
-		c.addTime(stamp.Find(line, ""))
+		c.addTime(logline.Read(line).Time)
 	}
 	if c.timesFall() && !c.matters && scan.Index(line) >= 0 && strings.Count(line, ".go:") < 2 {
 		c.matters = strings.Count(strings.Join(c.last[:], "\n"), ".go") >= 2 // a colour may come before the colon
@@ -117,13 +115,13 @@ func (c *orderCheck) add(line string) {
 func (c *orderCheck) addDump(line string) {
 	if !c.matters && c.verdict == unknownOrder {
 		words, _, _ := strings.Cut(line, "goroutine ")
-		c.matters = scan.Index(words) < 0 && unwrap.Said(line).Level == grammar.LevelNone
+		c.matters = scan.Index(words) < 0 && logline.Read(line).Level == logline.LevelNone
 	}
 }
 
-func (c *orderCheck) addTime(now stamp.Stamp) {
+func (c *orderCheck) addTime(now logline.Time) {
 	switch {
-	case now.String() == "":
+	case now.IsZero():
 		return
 	case now.Before(c.latest):
 		c.falls++

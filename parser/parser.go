@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // A Verdict says what a line is to the dump that a [Parser] is reading.
@@ -65,7 +66,7 @@ func (p *Parser) Feed(line string) Verdict {
 	switch {
 	case verdict.Taken():
 		if !p.builder.begun {
-			p.cursor.LookBack(&p.token, grammar.ReadLog(p.cursor.Head(line)), p.saidBefore)
+			p.cursor.LookBack(&p.token, logline.ReadHeader(p.cursor.Head(line)), p.saidBefore)
 		}
 		if p.before[lookBack-1] != "" && p.cursor.Confirmed() {
 			clear(p.before[:])
@@ -88,9 +89,9 @@ func (p *Parser) skipKnownFrames(text string) string {
 	return strings.TrimPrefix(rest, "\n") // between stacks, a blank line says nothing
 }
 
-func (p *Parser) saidBefore(yield func(grammar.Said) bool) {
+func (p *Parser) saidBefore(yield func(logline.Said) bool) {
 	for _, line := range slices.Backward(p.before[:]) {
-		if line == "" || !yield(grammar.ReadLog(line)) {
+		if line == "" || !yield(logline.ReadHeader(line)) {
 			return
 		}
 	}
@@ -109,10 +110,10 @@ func (p *Parser) Take(t *grammar.Token) {
 // the dump; for other kinds the stack decides, as it does for a bare one.
 // A dump that was being read is dropped.
 func (p *Parser) Begin(kind Kind, message string) {
-	level := map[Kind]grammar.Level{LogFatal: grammar.LevelFatal, RecoveredPanic: grammar.LevelPanic}[kind]
+	level := map[Kind]logline.Level{LogFatal: logline.LevelFatal, RecoveredPanic: logline.LevelPanic}[kind]
 	*p = Parser{Limits: p.Limits}
-	p.cursor.Begin(grammar.Logged(grammar.Said{Text: message, Level: level}), &p.token)
-	p.cursor.LookBack(&p.token, grammar.Said{}, p.saidBefore)
+	p.cursor.Begin(grammar.Logged(logline.Said{Text: message, Level: level}), &p.token)
+	p.cursor.LookBack(&p.token, logline.Said{}, p.saidBefore)
 	p.Take(&p.token)
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 )
 
@@ -36,5 +37,5 @@ func Prefilter(text string) Hint {
 // Ordinary, which keeps logs cheap that speak of panics all day.
 func MayFollowMention(text string) bool {
 	// A shipper's record, which has no level, may hold a line of the stack.
-	return !grammar.StartsRecord(text) || text[0] >= 'a' && !strings.Contains(text, `"level":`) && !strings.Contains(text, "level=")
+	return !logline.StartsRecord(text) || text[0] >= 'a' && !strings.Contains(text, `"level":`) && !strings.Contains(text, "level=")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -113,7 +114,7 @@ func (r *reading) findWords(first *view, token *grammar.Token) {
 		asked []*view
 		texts []string
 	)
-	words := r.cursor.LookBack(token, first.line.Said(r.cursor.Head(first.Text)), func(yield func(grammar.Said) bool) {
+	words := r.cursor.LookBack(token, first.line.Said(r.cursor.Head(first.Text)), func(yield func(logline.Said) bool) {
 		for i := range slices.Backward(r.before) {
 			v := &r.before[i]
 			if v.use != unused || v.Fit == unwrap.Renamed || v.Fit == unwrap.Elsewhere {
@@ -136,8 +137,8 @@ func (r *reading) findWords(first *view, token *grammar.Token) {
 }
 
 // carriesAcross reports whether a line on the process's other output may give its words to a dump that begins with token.
-func carriesAcross(said grammar.Said, token *grammar.Token) bool {
-	if said.Level >= grammar.LevelPanic {
+func carriesAcross(said logline.Said, token *grammar.Token) bool {
+	if said.Level >= logline.LevelPanic {
 		return token.Role == grammar.RoleStart
 	}
 	_, startsItsOwn := grammar.FindStart(said.Text)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -83,7 +84,7 @@ func (p *Plan) followDump(record *Record) bool {
 	return true
 }
 
-func (p *Plan) routeUnit(u *unit, text string, context []unwrap.Field) {
+func (p *Plan) routeUnit(u *unit, text string, context []logline.Field) {
 	p.unit, p.first = u, len(p.tracks)
 	p.decoder.Known = p.decoder.Known[:0]
 	for _, t := range p.recentTracks() {

@@ -3,7 +3,7 @@ package engine
 import (
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/unwrap"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -15,7 +15,7 @@ type Record struct {
 	Seq  Seq
 	Text string
 	// Context holds the record's other fields, if Text is a field that holds a stack.
-	Context []unwrap.Field
+	Context []logline.Field
 	// Channel names the process's output that the record came from, such as "stderr", or is empty.
 	Channel string
 }

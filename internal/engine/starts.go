@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -156,7 +157,7 @@ func (p *Plan) keepBehind(r *rival, e *entry) {
 			t.cursorHas = max(t.cursorHas, someLines)
 		}
 		switch cursor := t.cursor; {
-		case mayBeOwn && grammar.IsLogLine(r.Text):
+		case mayBeOwn && logline.IsLogLine(r.Text):
 			t.bystanders += logLineCost
 		case r.Fit > unwrap.Partial && p.rivals[0].Fit <= unwrap.Renamed: // it is another track's
 		case r.Fit > unwrap.Partial || !cursor.Step(r.Text, &p.token).Taken():

@@ -1,14 +1,13 @@
 package exits
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
-	"github.com/otel-gocrash/gocrash/internal/unwrap"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // LinesWanted is how many of a process's last lines its last words need: an error's stack, or a usage text, can follow them.
@@ -41,7 +40,7 @@ func lastWords(lines []string) string {
 			underFrames = true
 			continue
 		case underFrames || len(messages) == 0:
-			messages = append(messages, messageOf(text))
+			messages = append(messages, logline.Read(text).Message)
 		}
 		if !underFrames || isRecord(text) {
 			break
@@ -64,14 +63,4 @@ func withoutUsage(texts []string) []string {
 	return texts
 }
 
-// isRecord reports whether text has a logger's header or fields.
-func isRecord(text string) bool {
-	return strings.HasPrefix(text, "{") || unwrap.Said(text).Level != grammar.LevelNone || grammar.LogMessage(text) != text
-}
-
-func messageOf(text string) string {
-	if r, ok := readFatal(text); ok {
-		return r.message
-	}
-	return cmp.Or(unwrap.Said(text).Text, text)
-}
+func isRecord(text string) bool { return logline.Read(text).Logged }

@@ -1,6 +1,10 @@
 package grammar
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+)
 
 // A phase is a part of a dump. Each has a step function, with its production above it.
 type phase uint8
@@ -78,7 +82,7 @@ func (c *Cursor) InStack() bool { return c.phase > beforeStack }
 // StepPast is Step for a line that lacks the marks of a headerless stack's lines. It reports whether that ends the stack.
 func (c *Cursor) StepPast(line string) bool {
 	text, _ := trim(line)
-	if !c.InStack() || c.stacks > 0 || !IsLogLine(text) && !IsMention(text) {
+	if !c.InStack() || c.stacks > 0 || !logline.IsLogLine(text) && !IsMention(text) {
 		return false
 	}
 	ends := c.endsHeaderless(text)

@@ -3,6 +3,8 @@ package grammar
 import (
 	"slices"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // Libraries print stacks in dialects of their own. A frame is read by its shape: it is a function
@@ -176,7 +178,7 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 //
 //	position [ value ] [ label ] call
 func (c *Cursor) takeAfterPanicPlace(text string, t *Token) bool {
-	if c.frames != 1 || c.last != afterLonePosition || !c.has(throughPanic) || c.foreign > 0 || IsLogLine(text) {
+	if c.frames != 1 || c.last != afterLonePosition || !c.has(throughPanic) || c.foreign > 0 || logline.IsLogLine(text) {
 		return false
 	}
 	t.Role = RoleText
@@ -259,5 +261,5 @@ func (c *Cursor) endsHeaderless(text string) bool {
 	if forms[c.form].runtime && c.kind != RecoveredPanic || c.phase >= inRace || c.form == FormRecord {
 		return false
 	}
-	return IsMention(text) || IsLogLine(text) && (c.last == afterBottom || c.foreign > 0 || !c.has(confirmed) || ReadLog(text).Level >= LevelWarn)
+	return IsMention(text) || logline.IsLogLine(text) && (c.last == afterBottom || c.foreign > 0 || !c.has(confirmed) || logline.ReadHeader(text).Level >= logline.LevelWarn)
 }

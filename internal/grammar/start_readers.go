@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // The read functions of the starts table. Each gets a start whose Message is the text after the row's.
@@ -48,7 +50,7 @@ func panicValue(s *Start, line string) bool {
 	}
 	// "recovered from panic: boom" comes from a process that lives on.
 	before := justBefore(s, line)
-	if isWrapper(line[:s.Offset], s.Form) {
+	if logline.IsPrefix(line[:s.Offset], s.Form == FormLogFatal) {
 		return true // there, such a word is a host's or a unit's name
 	}
 	for word := range strings.FieldsSeq(before[strings.LastIndexAny(before, "|]")+1:]) {
@@ -68,7 +70,7 @@ func wordsBefore(s *Start, line string) bool {
 	}
 	s.Message = ""
 	if at := strings.LastIndex(line[:s.Offset], "Stack"); at >= 0 {
-		s.Message = LogMessage(line[:strings.LastIndexByte(line[:at], ' ')+1])
+		s.Message = logline.ReadHeader(line[:strings.LastIndexByte(line[:at], ' ')+1]).Text
 	}
 	if _, value, ok := strings.Cut(s.Message, "Error "); ok {
 		s.Message = value
@@ -116,7 +118,7 @@ func signalOffStack(s *Start, line string) bool {
 // otherPreamble reads the open set of "runtime: ..." lines, but not "container runtime: ...".
 func otherPreamble(s *Start, line string) bool {
 	s.Soft = true
-	return s.Offset <= maxWrapper && isWrapper(line[:s.Offset], s.Form) && wholeText(s, line)
+	return s.Offset <= logline.MaxPrefix && logline.IsPrefix(line[:s.Offset], s.Form == FormLogFatal) && wholeText(s, line)
 }
 
 // signalName reads `SIGQUIT: quit`.
@@ -141,7 +143,7 @@ func windowsException(s *Start, line string) bool {
 // klogFatal reads `F0614 07:44:09.122604    5120 agent.go:118] MESSAGE`.
 func klogFatal(s *Start, line string) bool {
 	text := line[s.Offset:]
-	n := klogHeaderLength(text)
+	n := logline.KlogHeaderLength(text)
 	s.Message = text[n:]
 	// C++ programs write the same header, with files of their own.
 	return n > 0 && strings.Contains(text[:n], ".go:")

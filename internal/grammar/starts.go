@@ -3,6 +3,7 @@ package grammar
 import (
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 )
 
@@ -24,12 +25,12 @@ type Start struct {
 }
 
 // Logged returns the start that a logger's record stands for, by its level.
-func Logged(said Said) Start {
-	s := Start{Form: FormRecord, Message: said.Text, Soft: true, complaint: said.Level == LevelError}
+func Logged(said logline.Said) Start {
+	s := Start{Form: FormRecord, Message: said.Text, Soft: true, complaint: said.Level == logline.LevelError}
 	switch said.Level {
-	case LevelFatal:
+	case logline.LevelFatal:
 		s.Form = FormLogFatal
-	case LevelPanic:
+	case logline.LevelPanic:
 		s.Form = FormRecovered
 	default:
 	}
@@ -142,20 +143,20 @@ func findAnchors() []int {
 
 // FindStart looks for a start anywhere in line. A logger's level is one only if the tables have none.
 func FindStart(line string) (Start, bool) {
-	var said Said
+	var said logline.Said
 	offset := 0
 	for at := scan.Index(line); at >= 0; at = scan.Next(line, at+1) {
 		if s, ok := startAt(line, at); ok {
 			return s, true
 		}
-		if said.Level == LevelNone {
+		if said.Level == logline.LevelNone {
 			said.Level, offset = deadlyLevel(line, at), at
 		}
 	}
-	if said.Level == LevelNone {
+	if said.Level == logline.LevelNone {
 		return Start{}, false
 	}
-	said.Text = LogMessage(line)
+	said.Text = logline.ReadHeader(line).Text
 	s := Logged(said)
 	s.Offset = offset
 	return s, true
@@ -191,7 +192,7 @@ func (row *startRow) match(line string, at int) (Start, bool) {
 		return Start{}, false
 	}
 	s.Message, _ = trim(s.Message)
-	s.Wrapped = s.Form != FormRecovered && isWrapper(line[:s.Offset], s.Form)
+	s.Wrapped = s.Form != FormRecovered && logline.IsPrefix(line[:s.Offset], s.Form == FormLogFatal)
 	s.Sure = s.Wrapped && row.sure != nil && row.sure(s.Message)
 	if inText := !s.Wrapped && strings.TrimSpace(line[:s.Offset]) != ""; inText && s.Form != FormRecovered && s.Form != FormStack && s.Form != FormLeaks {
 		s.Soft = true

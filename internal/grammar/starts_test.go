@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 func TestEveryStartHasAnAnchor(t *testing.T) {
@@ -67,6 +69,6 @@ func TestLogMessage(t *testing.T) {
 		"[ERROR] panic at main.go:12 in worker":                    "panic at main.go:12 in worker",
 		"worker panicked":                                          "worker panicked",
 	} {
-		assert.Equal(t, want, LogMessage(line))
+		assert.Equal(t, want, logline.ReadHeader(line).Text)
 	}
 }

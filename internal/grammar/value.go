@@ -1,6 +1,10 @@
 package grammar
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+)
 
 // The lines between a start and its first stack cost patience, unless they are a panic's value.
 // When it runs out, the start was false, or its dump has no stack.
@@ -85,7 +89,7 @@ func (c *Cursor) stepMessage(text, indent string, t *Token) Verdict {
 // lines it may be another dump's: if time has passed too, it has words of its own, or it is no panic's.
 func (c *Cursor) stepFirstHeader(words string, t *Token) Verdict {
 	if forms[c.form].runtime && c.foreign > 0 {
-		if c.has(paused) || c.has(ownLine) && CutLabel(LogMessage(words)) != "" || c.form == FormPanic && !t.Header.Running() {
+		if c.has(paused) || c.has(ownLine) && CutLabel(logline.ReadHeader(words).Text) != "" || c.form == FormPanic && !t.Header.Running() {
 			return Next
 		}
 		c.note(runtimeStack, c.has(confirmed)) // whatever that stack is, it cannot undo this death
@@ -175,7 +179,7 @@ func (c *Cursor) takeNote(text string, t *Token) bool {
 		return c.phase == inPreamble || !startsAnother(text)
 	case c.phase == inPreamble:
 		t.Role = RoleText
-		return c.foreign == 0 && strings.Contains(text, "0x") && !IsLogLine(text)
+		return c.foreign == 0 && strings.Contains(text, "0x") && !logline.IsLogLine(text)
 	default:
 		t.Role = RoleRegisters
 		return c.form == FormSignal && c.has(confirmed) && isRegisterLine(text)
@@ -189,7 +193,7 @@ func startsAnother(text string) bool {
 }
 
 func (c *Cursor) stepFreeText(text, indent string, t *Token) Verdict {
-	logLine := indent == "" && IsLogLine(text)
+	logLine := indent == "" && logline.IsLogLine(text)
 	s, isStart := FindStart(text)
 	if at := findHeader(text, &t.Header); at >= 0 && (!isStart || s.Offset >= at) {
 		// A logger's prefix, or a label such as "stack:", stands before the header.
@@ -214,7 +218,7 @@ func (c *Cursor) takeFreeText(text, indent string, logLine bool, t *Token) (_ Ve
 	case c.phase == inRequest && isRequestHeader(text), c.form == FormRecovered && isRequestLine(text):
 		c.phase = inRequest
 		return Part, true
-	case c.foreign == 0 && isLabel(LogMessage(text)):
+	case c.foreign == 0 && isLabel(logline.ReadHeader(text).Text):
 		return c.spend(1, Part), true
 	case c.phase == inValue || c.phase == inRequest:
 		if logLine {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // The stack says that there is a dump. This file finds the words that go with it.
@@ -24,11 +26,11 @@ func (c *Cursor) Head(line string) string { return line[:min(len(line), c.head)]
 // LookBack completes the message after the first line of a dump, whose token t is. head is what
 // [Cursor.Head] says, and before yields the source's earlier lines, the nearest first.
 // It returns the words that it found.
-func (c *Cursor) LookBack(t *Token, head Said, before iter.Seq[Said]) string {
+func (c *Cursor) LookBack(t *Token, head logline.Said, before iter.Seq[logline.Said]) string {
 	switch {
 	case c.form == FormPanic && isPointer(c.message):
 		// logrus logs the message, and panics with its entry.
-		if said := nearest(before); said.Level == LevelPanic {
+		if said := nearest(before); said.Level == logline.LevelPanic {
 			t.say(NewMessage, said.Text)
 		}
 	case c.form == FormSignal && strings.HasPrefix(c.message, "SIGABRT"):
@@ -36,7 +38,7 @@ func (c *Cursor) LookBack(t *Token, head Said, before iter.Seq[Said]) string {
 			t.say(NewMessage, said.Text+"\n"+t.Words)
 		}
 	case c.form == FormRecord:
-		return c.takeWords(Said{Text: c.message}, before, t)
+		return c.takeWords(logline.Said{Text: c.message}, before, t)
 	case c.head == wholeLine && head.Text != "":
 		c.message = clipped(head.Text)
 		t.say(NewMessage, head.Text)
@@ -56,24 +58,24 @@ func isPointer(value string) bool {
 	return strings.HasPrefix(value, "(*") && strings.Contains(value, ") 0x")
 }
 
-func nearest(before iter.Seq[Said]) Said {
+func nearest(before iter.Seq[logline.Said]) logline.Said {
 	for said := range before {
 		if said.Text != "" {
 			return said
 		}
 	}
-	return Said{}
+	return logline.Said{}
 }
 
 // takeWords gives words to a stack whose start has none. Those that speak of no panic may be
 // another line's, so they wait until the stack has shown a panic or a Fatal.
-func (c *Cursor) takeWords(head Said, before iter.Seq[Said], t *Token) string {
+func (c *Cursor) takeWords(head logline.Said, before iter.Seq[logline.Said], t *Token) string {
 	found := wordsIn(head, before)
-	if found.Level >= LevelPanic && c.form != FormRecord {
+	if found.Level >= logline.LevelPanic && c.form != FormRecord {
 		c.form = Logged(found).Form
 		c.note(confirmed|settled, c.has(positioned))
 	}
-	c.note(complaint, found.Level == LevelError)
+	c.note(complaint, found.Level == logline.LevelError)
 	c.note(announced, IsMention(found.Text))
 	c.note(faulted, strings.Contains(found.Text, runtimeError))
 	if c.hearsay = found.Text; c.has(announced) && found.Logged {
@@ -85,14 +87,14 @@ func (c *Cursor) takeWords(head Said, before iter.Seq[Said], t *Token) string {
 
 // wordsIn picks a stack's words from the head of its first line, and the lines before.
 // The result's Logged says that they stand right before the stack.
-func wordsIn(head Said, before iter.Seq[Said]) Said {
+func wordsIn(head logline.Said, before iter.Seq[logline.Said]) logline.Said {
 	head.Text, head.Logged = CutLabel(head.Text), true
 	if head.Text == "" {
 		return wordsAbove(before)
 	}
 	if !HoldsRuntimeError(head.Text) {
 		// A handler may log the value first, and then the stack with words of its own.
-		if above := nearest(before); HoldsRuntimeError(above.Text) && above.Level != LevelInfo {
+		if above := nearest(before); HoldsRuntimeError(above.Text) && !above.Level.Routine() {
 			head.Text = above.Text + "\n" + head.Text
 		}
 	}
@@ -100,7 +102,7 @@ func wordsIn(head Said, before iter.Seq[Said]) Said {
 }
 
 // linesAbove returns the lines that may be a stack's words, the nearest first.
-func linesAbove(before iter.Seq[Said]) (lines []Said) {
+func linesAbove(before iter.Seq[logline.Said]) (lines []logline.Said) {
 	records := 0
 	for said := range before {
 		if said.Text = CutLabel(said.Text); said.Text == "" || IsFrame(said.Text) && !said.Logged && len(lines) > 0 {
@@ -116,19 +118,19 @@ func linesAbove(before iter.Seq[Said]) (lines []Said) {
 	return lines
 }
 
-func wordsAbove(before iter.Seq[Said]) Said {
+func wordsAbove(before iter.Seq[logline.Said]) logline.Said {
 	lines := linesAbove(before)
 	// A mention, or else a logger's complaint, is the first line of the message. Else the nearest line is.
-	record := slices.IndexFunc(lines, func(s Said) bool { return s.Logged })
-	first := slices.IndexFunc(lines, func(s Said) bool { return IsMention(s.Text) || HoldsRuntimeError(s.Text) })
+	record := slices.IndexFunc(lines, func(s logline.Said) bool { return s.Logged })
+	first := slices.IndexFunc(lines, func(s logline.Said) bool { return IsMention(s.Text) || HoldsRuntimeError(s.Text) })
 	switch {
-	case first > 0 && lines[first].Level == LevelInfo, first < 0:
+	case first > 0 && lines[first].Level.Routine(), first < 0:
 		first = 0
-		if record > 0 && lines[record].Level > LevelInfo {
+		if record > 0 && lines[record].Level > logline.LevelInfo {
 			first = record
 		}
-		if len(lines) == 0 || lines[first].Level == LevelInfo {
-			return Said{}
+		if len(lines) == 0 || lines[first].Level.Routine() {
+			return logline.Said{}
 		}
 	case first+1 < len(lines) && !lines[first].Logged && strings.HasSuffix(lines[first+1].Text, ":"):
 		first++ // "Caught panic:", with the value below it
@@ -136,7 +138,7 @@ func wordsAbove(before iter.Seq[Said]) Said {
 	found := lines[first]
 	found.Logged = first == 0
 	if first > 0 && first != record {
-		found.Level = LevelNone
+		found.Level = logline.LevelNone
 	}
 	if strings.HasSuffix(found.Text, ":") || first == record && !HoldsRuntimeError(found.Text) {
 		for i := first - 1; i >= 0 && !lines[i].Logged; i-- {

@@ -10,8 +10,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/release"
-	"github.com/otel-gocrash/gocrash/internal/unwrap"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -65,21 +65,21 @@ func AdoptTrace(first plog.LogRecord, d *parser.Dump, dumpText string) {
 	if !first.TraceID().IsEmpty() {
 		return
 	}
-	var own, labels []unwrap.Field
+	var own, labels []logline.Field
 	for key, value := range first.Attributes().All() {
-		own = append(own, unwrap.Field{Key: key, Value: value.Str()})
+		own = append(own, logline.Field{Key: key, Value: value.Str()})
 	}
 	if line, _, _ := strings.Cut(dumpText, "\n"); !strings.HasSuffix(strings.TrimSpace(line), ":") { // no goroutine's header
-		own = append(own, unwrap.Fields(line)...)
+		own = append(own, logline.Read(line).Fields...)
 	}
 	// The first goroutine of a hang has nothing to do with it.
 	if d.Kind != parser.StackDump && d.Signal.Name != "SIGQUIT" && d.First.State == "running" && len(d.First.Details) > 0 {
 		found := d.First.Details[0].Labels
 		for _, key := range slices.Sorted(maps.Keys(found)) {
-			labels = append(labels, unwrap.Field{Key: key, Value: found[key]})
+			labels = append(labels, logline.Field{Key: key, Value: found[key]})
 		}
 	}
-	for _, fields := range [...][]unwrap.Field{own, labels} {
+	for _, fields := range [...][]logline.Field{own, labels} {
 		if trace, span := traceIn(fields); !trace.IsEmpty() {
 			first.SetTraceID(trace)
 			first.SetSpanID(span)
@@ -91,7 +91,7 @@ func AdoptTrace(first plog.LogRecord, d *parser.Dump, dumpText string) {
 var keySeparators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
 
 // traceIn knows trace_id, traceId, trace.id, otelTraceID and the like, and W3C's traceparent.
-func traceIn(fields []unwrap.Field) (trace pcommon.TraceID, span pcommon.SpanID) {
+func traceIn(fields []logline.Field) (trace pcommon.TraceID, span pcommon.SpanID) {
 	for _, f := range fields {
 		switch key := strings.ToLower(keySeparators.Replace(f.Key)); {
 		case strings.HasSuffix(key, "traceparent"):

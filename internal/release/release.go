@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/unwrap"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // Logged returns the value of a field in the latest JSON or logfmt record that has it, or "".
@@ -21,10 +21,8 @@ func Logged(field string, lines []string) string {
 			if !strings.Contains(line, name) {
 				continue
 			}
-			for _, f := range unwrap.Fields(strings.TrimSpace(line)) {
-				if f.Key == field && f.Value != "" {
-					return strings.Clone(f.Value)
-				}
+			if value := logline.Read(line).Fields.Get(field); value != "" {
+				return strings.Clone(value)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 )
 
@@ -29,7 +30,7 @@ type Decoder struct {
 
 // Decode calls yield with each line of a record's text. The line is valid during the call. If the
 // text is one field of a record, context holds the others.
-func (d *Decoder) Decode(text string, context []Field, yield func(*Line)) {
+func (d *Decoder) Decode(text string, context []logline.Field, yield func(*Line)) {
 	d.yield, d.offset = yield, 0
 	if len(context) > 0 && HoldsStack(text) {
 		d.unpack(text, "", "", context, nil, 0)
@@ -104,14 +105,14 @@ func isLabelledHeader(line string) bool {
 
 // decodeRecord reads line as JSON or logfmt, and reports whether one of its fields matters.
 func (d *Decoder) decodeRecord(line string, anchored bool, around envelope, depth int) bool {
-	outer, fields := findRecord(line)
+	outer, fields := logline.FindRecord(line)
 	if len(fields) == 0 || !isOuter(outer) {
 		return false
 	}
 	chosen, weight := d.choose(fields, anchored, around)
 	if weight >= hasFrames {
 		field := fields[chosen]
-		d.unpack(strings.TrimSuffix(field.text(), "\n"), field.Key, outer, slices.Delete(fields, chosen, chosen+1), around, depth+1)
+		d.unpack(strings.TrimSuffix(field.Text(), "\n"), field.Key, outer, slices.Delete(fields, chosen, chosen+1), around, depth+1)
 		return true
 	}
 	if anchored {
@@ -119,19 +120,19 @@ func (d *Decoder) decodeRecord(line string, anchored bool, around envelope, dept
 		if _, isStart := grammar.FindStart(outer); isStart || HoldsStack(line) && !strings.HasSuffix(strings.TrimSpace(line), "}") {
 			return false
 		}
-		if fields.level("") >= grammar.LevelPanic {
-			lead := Lead{Start: grammar.Logged(fields.said(outer, "", ""))}
+		if fields.Level("") >= logline.LevelPanic {
+			lead := Lead{Start: grammar.Logged(saidBy(fields, outer, "", ""))}
 			lead.Offset = len(outer)
 			d.add(line, around, &lead)
 			return true
 		}
 	}
 	// A logger's mention is read as a whole. A shipper's shows in which field the frames will come.
-	if chosen < 0 || weight == hasMention && (outer != "" && grammar.ReadLog(outer).Level != grammar.LevelNone || fields.level("") != grammar.LevelNone) {
+	if chosen < 0 || weight == hasMention && (outer != "" && logline.ReadHeader(outer).Level != logline.LevelNone || fields.Level("") != logline.LevelNone) {
 		return false
 	}
 	field := fields[chosen]
-	d.decodeLines(field.text(), around.enclose(field.Key, outer, slices.Delete(fields, chosen, chosen+1)), depth+1)
+	d.decodeLines(field.Text(), around.enclose(field.Key, outer, slices.Delete(fields, chosen, chosen+1)), depth+1)
 	return true
 }
 
@@ -159,11 +160,11 @@ const (
 )
 
 // choose returns the field that holds a dump's text, or -1.
-func (d *Decoder) choose(fields []Field, anchored bool, around envelope) (chosen int, best likelihood) {
+func (d *Decoder) choose(fields []logline.Field, anchored bool, around envelope) (chosen int, best likelihood) {
 	chosen = -1
 	for i, field := range fields {
 		weight := unlikely
-		if anchored && field.escaped {
+		if anchored && field.Escaped() {
 			weight = weigh(field, len(around))
 		}
 		if weight < hasKnownKey && slices.ContainsFunc(d.Known, func(w *Wrapper) bool { return w.leadsTo(around, field.Key) }) {
@@ -177,7 +178,7 @@ func (d *Decoder) choose(fields []Field, anchored bool, around envelope) (chosen
 	return chosen, best
 }
 
-func weigh(field Field, depth int) likelihood {
+func weigh(field logline.Field, depth int) likelihood {
 	if HoldsStack(field.Value) {
 		if _, _, ok := grammar.FindHeader(field.Value); ok || strings.HasPrefix(field.Value, scan.Base64Header) {
 			return hasHeader
@@ -190,13 +191,13 @@ func weigh(field Field, depth int) likelihood {
 	if scan.Index(field.Value) < 0 || len(field.Value) <= len("panicking") && !strings.Contains(field.Value, ":") {
 		return unlikely // one word alone is a level or a tag
 	}
-	text := clean(field.text())
+	text := clean(field.Text())
 	if _, ok := grammar.FindStart(text); ok || grammar.IsPanicLine(text) {
 		return hasStart
 	}
 	// The field may hold a logger's record.
-	if _, inner := findRecord(text); depth < MaxDepth {
-		if inner.level("") >= grammar.LevelPanic || slices.ContainsFunc(inner, func(f Field) bool { return f.escaped && weigh(f, depth+1) >= hasStart }) {
+	if _, inner := logline.FindRecord(text); depth < MaxDepth {
+		if inner.Level("") >= logline.LevelPanic || slices.ContainsFunc(inner, func(f logline.Field) bool { return f.Escaped() && weigh(f, depth+1) >= hasStart }) {
 			return hasStart
 		}
 	}
@@ -207,7 +208,7 @@ func weigh(field Field, depth int) likelihood {
 }
 
 // unpack adds the lines of a field that holds a whole stack, led by what the record says of it.
-func (d *Decoder) unpack(text, key, outer string, others record, around envelope, depth int) {
+func (d *Decoder) unpack(text, key, outer string, others logline.Fields, around envelope, depth int) {
 	around = around.enclose(key, outer, others)
 	if !strings.Contains(text, "\n") && depth <= MaxDepth {
 		// The field holds another record, or its lines are encoded once more.
@@ -217,16 +218,16 @@ func (d *Decoder) unpack(text, key, outer string, others record, around envelope
 		text, _ = decodeStack(text)
 	}
 	if head, stack, ok := cutHead(text); ok {
-		said := others.said(outer, key, head)
+		said := saidBy(others, outer, key, head)
 		if s, isStart := grammar.FindStart(outer); isStart && s.Form == grammar.FormRecovered {
-			said.Level = grammar.LevelPanic
+			said.Level = logline.LevelPanic
 		}
 		if strings.HasSuffix(strings.TrimSpace(head), panicHeader) {
-			said = others.said(outer, key, "")
-			said.Level = grammar.LevelPanic
+			said = saidBy(others, outer, key, "")
+			said.Level = logline.LevelPanic
 		}
 		// A record that says nothing may be a shipper's, with only some of a dump's lines.
-		if said.Text != "" || said.Level >= grammar.LevelPanic {
+		if said.Text != "" || said.Level >= logline.LevelPanic {
 			d.add("", around, &Lead{Start: grammar.Logged(said), Whole: true})
 			text = stack
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 )
 
@@ -18,8 +19,8 @@ type encoding struct {
 
 var encodings = []encoding{
 	{"#012", strings.NewReplacer("#012", "\n", "#011", "\t").Replace}, // rsyslog
-	{`\n`, unescape},
-	{`\u000a`, unescape},
+	{`\n`, logline.Unescape},
+	{`\u000a`, logline.Unescape},
 	{"&#xA;", html.UnescapeString},
 	{"&#10;", html.UnescapeString},
 	{"\r", strings.NewReplacer("\r", "\n").Replace}, // AWS Lambda

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // A Line is one line of text, out of its record but perhaps still between a prefix and a suffix.
@@ -37,9 +38,9 @@ type envelope []layer
 
 // A layer is one JSON or logfmt record.
 type layer struct {
-	key    string  // of the field that held the line
-	outer  string  // what stood before the record
-	fields []Field // its other fields
+	key    string         // of the field that held the line
+	outer  string         // what stood before the record
+	fields logline.Fields // its other fields
 }
 
 // Every line of a record is compared by its envelope, so only so much of it is kept.
@@ -49,7 +50,7 @@ const (
 )
 
 // enclose returns the envelope of a field of a record that stands inside e.
-func (e envelope) enclose(key, outer string, others []Field) envelope {
+func (e envelope) enclose(key, outer string, others []logline.Field) envelope {
 	inner := layer{key: key, outer: outer[:min(len(outer), maxAffix)], fields: slices.Clone(others[:min(len(others), maxLayerFields)])}
 	for i := range inner.fields {
 		field := &inner.fields[i]
@@ -64,31 +65,29 @@ func (l *Line) Logged() bool {
 		return false
 	}
 	inner := &l.envelope[len(l.envelope)-1]
-	return slices.Contains(detailKeys, strings.ToLower(inner.key)) || record(inner.fields).level(inner.key) != grammar.LevelNone
+	return logline.IsErrorKey(inner.key) || inner.fields.Level(inner.key) != logline.LevelNone
 }
 
 // Said reads text, a piece of the line, as a logger's words.
-func (l *Line) Said(text string) grammar.Said {
+func (l *Line) Said(text string) logline.Said {
 	if l.Lead != nil || !l.Logged() {
-		return Said(text)
+		return logline.ReadWords(clean(text), dumpWords)
 	}
 	inner := &l.envelope[len(l.envelope)-1]
-	fields := append(slices.Clone(inner.fields), Field{Key: inner.key, Value: text})
-	if said := record(fields).said(inner.outer, inner.key, ""); strings.Contains(said.Text, strings.TrimSpace(text)) {
+	fields := append(slices.Clone(inner.fields), logline.Field{Key: inner.key, Value: text})
+	if said := saidBy(fields, inner.outer, inner.key, ""); strings.Contains(said.Text, strings.TrimSpace(text)) {
 		return said
 	}
-	return Said(text)
+	return logline.ReadWords(clean(text), dumpWords)
 }
 
-// A Field is one key and value of a structured record. The keys of nested objects are joined by dots.
-type Field struct {
-	Key, Value string
-	escaped    bool
+// dumpWords keeps stacks and their labels out of a record's words.
+var dumpWords = logline.Wording{
+	Omits: func(text string) bool { return HoldsStack(text) || grammar.CutLabel(text) == "" },
+	Tells: grammar.HoldsRuntimeError,
 }
 
-func (f Field) text() string {
-	if f.escaped {
-		return unescape(f.Value)
-	}
-	return f.Value
+// saidBy is [logline.Fields.Said] for the field that holds a stack. head stood before the stack in it.
+func saidBy(fields logline.Fields, outer, key, head string) logline.Said {
+	return fields.Said(outer, key, grammar.CutLabel(head), dumpWords)
 }

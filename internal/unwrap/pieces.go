@@ -1,6 +1,10 @@
 package unwrap
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+)
 
 // A Piece is a record that carries a line, or only a piece of one. Container runtimes and
 // "go test -json" split long lines.
@@ -57,7 +61,7 @@ func stringValue(record, key string) (start, end int) {
 		return -1, -1
 	}
 	start += len(key)
-	return start, quotedEnd(record, start)
+	return start, logline.QuotedEnd(record, start)
 }
 
 // JoinPieces returns the record that would have carried the whole line.

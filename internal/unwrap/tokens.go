@@ -1,10 +1,10 @@
 package unwrap
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // A prefix is compared with a line token by token, so that numbers may change in value and width.
@@ -42,6 +42,13 @@ var byteClasses = func() (classes [256]uint8) {
 
 func isAlphanumeric(c byte) bool { return byteClasses[c]&wordByte != 0 }
 func isDigit(c byte) bool        { return byteClasses[c]&digitByte != 0 }
+
+func skipSpace(s string, i int) int {
+	for i < len(s) && s[i] <= ' ' {
+		i++
+	}
+	return i
+}
 
 type token struct {
 	start, end int
@@ -91,19 +98,16 @@ const (
 	channel      // standard output or standard error
 )
 
-// channels are the words with which platforms name a process's two outputs.
-var channels = []string{"stdout", "stderr", "OUT", "ERR"}
-
 func kindOf(s string, t token) kind {
 	before, text := s[:t.start], s[t.start:t.end]
 	switch {
 	case text == "" || !isAlphanumeric(text[0]) || grammar.IsFrameMark(text):
 		return mark
-	case slices.Contains(channels, text):
+	case logline.ChannelOf(text) != "":
 		return channel
-	case isTimeWord(text), t.number && (isTime(text) || isDuration(text) || isDayOrYear(before, text)):
+	case logline.IsTimeWord(text), t.number && logline.MayBeTime(before, text):
 		return moment
-	case grammar.LevelOf(text) != grammar.LevelNone, isKlogDate(text), strings.HasSuffix(text, ".go"), strings.HasSuffix(before, ".go:"):
+	case logline.IsLevelOrCaller(before, text):
 		return logger
 	case t.number && !isName(before, text):
 		return counter
@@ -126,7 +130,7 @@ func compare(sample string, a token, line string, b token) Fit {
 		return Partial
 	case ours == channel && theirs == channel:
 		return Across
-	case ours == theirs && (ours == moment || ours == logger), grammar.LevelOf(was) != grammar.LevelNone && grammar.LevelOf(is) != grammar.LevelNone:
+	case ours == theirs && (ours == moment || ours == logger), logline.LevelOf(was) != logline.LevelNone && logline.LevelOf(is) != logline.LevelNone:
 		return Same
 	case a.number && b.number:
 		return compareNumbers(ours, theirs)
@@ -161,18 +165,6 @@ func stem(name string) string {
 
 func isHexWord(s string) bool { return s != "" && word(s, 0).number && word(s, 0).end == len(s) }
 
-// isKlogDate matches "E0102", a level and a date.
-func isKlogDate(s string) bool {
-	return len(s) == len("E0102") && grammar.LevelOf(s[:1]) != grammar.LevelNone && strings.Trim(s[1:], "0123456789") == ""
-}
-
-// isDayOrYear matches the numbers in "Jan 2 15:04:05 2006" that stand apart from the time.
-func isDayOrYear(before, number string) bool {
-	before = strings.TrimRight(before, " ")
-	last := before[strings.LastIndexAny(before, " \t[(<;|")+1:]
-	return len(number) <= 2 && isTimeWord(last) || len(number) == 4 && strings.HasPrefix(number, "20") && strings.Count(last, ":") == 2
-}
-
 // isName reports whether a number, given the text before it, more likely names a source than counts lines.
 func isName(before, number string) bool {
 	if isPadded(number) && strings.HasSuffix(before, "[") {
@@ -183,38 +175,5 @@ func isName(before, number string) bool {
 		strings.HasSuffix(strings.ToLower(before[max(0, len(before)-4):]), "pid=")
 }
 
-// isTime matches a time of day, a date, seconds with a fraction, and seconds since 1970.
-func isTime(number string) bool {
-	digits := len(number) - len(strings.TrimLeft(number, "0123456789"))
-	switch rest := number[digits:]; {
-	case digits == 0:
-		return false
-	case rest == "":
-		return digits >= 10
-	case digits == 2 && len(rest) >= len(".12.2025") && rest[0] == rest[3] && isDigit(rest[7]) && isDigit(rest[6]) && isDigit(rest[5]):
-		return true // the day or the month comes first
-	case rest[0] == '.':
-		return strings.Count(rest, ".") == 1
-	default:
-		return rest[0] == ':' || digits == 4 && (rest[0] == '-' || rest[0] == '/')
-	}
-}
-
-// isDuration matches "12s" and "250ms".
-func isDuration(number string) bool {
-	unit := strings.TrimLeft(number, "0123456789")
-	return unit != number && (unit == "s" || unit == "ms")
-}
-
 // isPadded matches logrus's "0012", but not a worker's "01".
 func isPadded(number string) bool { return len(number) >= 4 && number[0] == '0' && isDigit(number[1]) }
-
-const timeWords = " Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun AM PM "
-
-func isTimeWord(s string) bool {
-	if len(s) != 2 && len(s) != 3 {
-		return false
-	}
-	i := strings.Index(timeWords, s)
-	return i > 0 && timeWords[i-1] == ' ' && timeWords[i+len(s)] == ' '
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 const header = "goroutine 1 [running]:"
@@ -60,7 +61,7 @@ func TestOtherFits(t *testing.T) {
 	}
 }
 
-func decode(d *Decoder, record string, context ...Field) (lines []Line) {
+func decode(d *Decoder, record string, context ...logline.Field) (lines []Line) {
 	d.Decode(record, context, func(line *Line) { lines = append(lines, *line) })
 	return lines
 }
@@ -96,13 +97,13 @@ func TestDecode(t *testing.T) {
 
 func TestLeads(t *testing.T) {
 	const frames = `main.f\n\t/f.go:1`
-	for record, want := range map[string]grammar.Said{
-		`{"level":"fatal","msg":"no archive","error":"denied","stacktrace":"` + frames + `"}`:              {Level: grammar.LevelFatal, Text: "no archive: denied"},
-		`{"L":"PANIC","M":"ahead","S":"` + frames + `"}`:                                                   {Level: grammar.LevelPanic, Text: "ahead"},
+	for record, want := range map[string]logline.Said{
+		`{"level":"fatal","msg":"no archive","error":"denied","stacktrace":"` + frames + `"}`:              {Level: logline.LevelFatal, Text: "no archive: denied"},
+		`{"L":"PANIC","M":"ahead","S":"` + frames + `"}`:                                                   {Level: logline.LevelPanic, Text: "ahead"},
 		`{"msg":"caught","error":null,"panic":"x","stack":"` + header + `\nmain.f()"}`:                     {Text: "caught: x"},
-		`{"req":{"level":"debug"},"level":"fatal","msg":"no","stack":"` + frames + `"}`:                    {Level: grammar.LevelFatal, Text: "no"},
-		`{"level":"error","msg":"no","error":{"severity":"fatal","message":"x","stack":"` + frames + `"}}`: {Level: grammar.LevelError, Text: "no: x"},
-		`{"severity":"ERROR","payload":{"level":"fatal","msg":"no","stack":"` + frames + `"}}`:             {Level: grammar.LevelFatal, Text: "no"},
+		`{"req":{"level":"debug"},"level":"fatal","msg":"no","stack":"` + frames + `"}`:                    {Level: logline.LevelFatal, Text: "no"},
+		`{"level":"error","msg":"no","error":{"severity":"fatal","message":"x","stack":"` + frames + `"}}`: {Level: logline.LevelError, Text: "no: x"},
+		`{"severity":"ERROR","payload":{"level":"fatal","msg":"no","stack":"` + frames + `"}}`:             {Level: logline.LevelFatal, Text: "no"},
 		`msg=failed what="runtime error: x" stack="` + frames + `"`:                                        {Text: "failed: runtime error: x"},
 	} {
 		assert.Equal(t, &Lead{Start: grammar.Logged(want), Whole: true}, decode(new(Decoder), record)[0].Lead, record)
@@ -135,7 +136,7 @@ func FuzzUnwrap(f *testing.F) {
 		require.Equal(t, Same, own.Fit, "a wrapper fits the line that it was learned from")
 
 		d.Known = []*Wrapper{&w}
-		for _, line := range decode(&d, second, Field{Key: "level", Value: first}) {
+		for _, line := range decode(&d, second, logline.Field{Key: "level", Value: first}) {
 			m := w.Match(&line)
 			require.True(t, strings.HasPrefix(line.Text[m.Start:], m.Text), "a match is a piece of its line")
 			line.Said(m.Text)

@@ -3,6 +3,8 @@ package unwrap
 import (
 	"slices"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // A Fit says how a line's wrapper compares with a source's.
@@ -177,11 +179,11 @@ func (w *Wrapper) matchLayer(line *Line, depth int, m *Match) bool {
 
 // compareFields compares the fields that both have. Any of them may name the source, or be an id
 // that changes from line to line.
-func compareFields(ours, theirs []Field, varying places) (c comparison) {
+func compareFields(ours, theirs []logline.Field, varying places) (c comparison) {
 	for i, was := range ours {
 		at := i
 		if i >= len(theirs) || theirs[i].Key != was.Key {
-			at = slices.IndexFunc(theirs, func(f Field) bool { return f.Key == was.Key })
+			at = slices.IndexFunc(theirs, func(f logline.Field) bool { return f.Key == was.Key })
 		}
 		if at < 0 || was.Value == theirs[at].Value {
 			continue

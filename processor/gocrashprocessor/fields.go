@@ -9,6 +9,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/lastlines"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
@@ -162,11 +163,11 @@ func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text st
 }
 
 // contextOf returns what a record's other fields say about a stack that stands in the field f.
-func contextOf(lr plog.LogRecord, f field, text string) []unwrap.Field {
+func contextOf(lr plog.LogRecord, f field, text string) []logline.Field {
 	if f == wholeBody || !unwrap.HoldsStack(text) {
 		return nil
 	}
-	var fields []unwrap.Field
+	var fields []logline.Field
 	add := func(m pcommon.Map, inBody bool) {
 		for key, value := range m.All() {
 			if (field{inBody: inBody, key: key}) != f {
@@ -179,21 +180,21 @@ func contextOf(lr plog.LogRecord, f field, text string) []unwrap.Field {
 	}
 	add(lr.Attributes(), false)
 	if body, _ := textOf(lr.Body()); body != "" {
-		fields = append(fields, unwrap.Field{Key: "message", Value: body})
+		fields = append(fields, logline.Field{Key: "message", Value: body})
 	}
 	// zap's bridge grades a panic as FATAL2, so the text is asked first.
 	if level := lr.SeverityText(); level != "" {
-		fields = append(fields, unwrap.Field{Key: "level", Value: level})
+		fields = append(fields, logline.Field{Key: "level", Value: level})
 	} else if lr.SeverityNumber() >= plog.SeverityNumberFatal {
-		fields = append(fields, unwrap.Field{Key: "level", Value: "fatal"})
+		fields = append(fields, logline.Field{Key: "level", Value: "fatal"})
 	}
 	return fields
 }
 
 // appendFlat adds a value, or each of a map's under a dotted key.
-func appendFlat(fields []unwrap.Field, key string, value pcommon.Value) []unwrap.Field {
+func appendFlat(fields []logline.Field, key string, value pcommon.Value) []logline.Field {
 	if value.Type() != pcommon.ValueTypeMap {
-		return append(fields, unwrap.Field{Key: key, Value: value.AsString()})
+		return append(fields, logline.Field{Key: key, Value: value.AsString()})
 	}
 	for inner, value := range value.Map().All() {
 		fields = appendFlat(fields, key+"."+inner, value)

@@ -1,18 +1,66 @@
-package unwrap
+package logline
 
 import (
-	"slices"
 	"strings"
 )
 
 // The readers here are lenient where encoding/json cannot be: a record may be cut anywhere, and
 // only its text values matter.
 
+// A Field is one key and value of a record. The keys of nested objects are joined by dots.
+type Field struct {
+	Key, Value string
+	escaped    bool
+}
+
+// Escaped reports whether Value is as it stood between quotes. No field of a [Line] is.
+func (f Field) Escaped() bool { return f.escaped }
+
+// Text returns the value without its escapes.
+func (f Field) Text() string {
+	if f.escaped {
+		return Unescape(f.Value)
+	}
+	return f.Value
+}
+
+// Fields are those of one JSON or logfmt record, in their order.
+type Fields []Field
+
+// Get returns the value of the first of keys that has one.
+func (r Fields) Get(keys ...string) string {
+	for _, key := range keys {
+		for _, field := range r {
+			if field.Key == key && field.Value != "" {
+				return field.Text()
+			}
+		}
+	}
+	return ""
+}
+
+// FindRecord returns the first record in line, and what stands before it. It takes any key=value for one.
+func FindRecord(line string) (outer string, fields Fields) {
+	start, read := jsonStart(line), jsonFields
+	if pairs := logfmtStart(line); pairs >= 0 && (start < 0 || pairs < start && isInValue(line[pairs:start])) {
+		start, read = pairs, logfmtFields
+	}
+	if start < 0 {
+		return line, nil
+	}
+	return line[:start], read(line[start:])
+}
+
+// isInValue reports whether what follows logfmt's pairs is the value of the last.
+func isInValue(pairs string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(pairs, "["), "=") || strings.Count(pairs, `"`)%2 != strings.Count(pairs, `\"`)%2
+}
+
 // maxFields bounds the fields read from one record.
 const maxFields = 256
 
-// quotedEnd returns the position of the quote that closes the string which starts at from, or len(s).
-func quotedEnd(s string, from int) int {
+// QuotedEnd returns the position of the quote that closes the string which starts at from, or len(s).
+func QuotedEnd(s string, from int) int {
 	for {
 		i := strings.IndexByte(s[from:], '"')
 		if i < 0 {
@@ -24,13 +72,6 @@ func quotedEnd(s string, from int) int {
 		}
 		from++
 	}
-}
-
-func skipSpace(s string, i int) int {
-	for i < len(s) && s[i] <= ' ' {
-		i++
-	}
-	return i
 }
 
 // jsonStart returns where a JSON object with at least one key starts in line, or -1.
@@ -52,8 +93,8 @@ const maxKey = 256
 
 // jsonFields returns the values in an object, at any depth. A list of strings or of frames becomes
 // one value with a line for each.
-func jsonFields(s string) record {
-	fields := make(record, 0, 8)
+func jsonFields(s string) Fields {
+	fields := make(Fields, 0, 8)
 	var around []string   // the paths of the objects around this one
 	path, inner := "", "" // of this object, and of the next that opens
 	for i := 0; i < len(s) && len(fields) < maxFields; i++ {
@@ -65,7 +106,7 @@ func jsonFields(s string) record {
 				around, path, inner = around[:last], around[last], path
 			}
 		case '"':
-			end := quotedEnd(s, i+1)
+			end := QuotedEnd(s, i+1)
 			key := s[i+1 : end]
 			if i = skipSpace(s, min(end+1, len(s))); i == len(s) || s[i] != ':' {
 				i--
@@ -85,7 +126,7 @@ func jsonValue(s string, i int) (value string, next int) {
 	case i == len(s) || s[i] == '{':
 		return "", -1
 	case s[i] == '"':
-		end := quotedEnd(s, i+1)
+		end := QuotedEnd(s, i+1)
 		return s[i+1 : end], min(end+1, len(s))
 	case s[i] == '[':
 		return jsonList(s, i)
@@ -173,8 +214,8 @@ func logfmtStart(line string) int {
 func isKeyByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '.' || c == '-' || c == '@' }
 
 // logfmtFields returns the key=value pairs in s, and skips the words between them.
-func logfmtFields(s string) record {
-	var fields record
+func logfmtFields(s string) Fields {
+	var fields Fields
 	for len(fields) < maxFields {
 		start := logfmtStart(s)
 		if start < 0 {
@@ -188,7 +229,7 @@ func logfmtFields(s string) record {
 		}
 		// A logger that escapes nothing may have a quote inside the value.
 		if field.escaped = end >= 0 && (end == len(s) || !isAlphanumeric(s[end])); !field.escaped {
-			end = unquotedEnd(field.Key, s)
+			end = unQuotedEnd(field.Key, s)
 			field.Value = strings.TrimRight(s[:end], " \t")
 		}
 		fields, s = append(fields, field), s[end:]
@@ -196,13 +237,13 @@ func logfmtFields(s string) record {
 	return fields
 }
 
-// unquotedEnd measures a value. Some loggers quote none, so words run on to the next key.
-func unquotedEnd(key, s string) int {
+// unQuotedEnd measures a value. Some loggers quote none, so words run on to the next key.
+func unQuotedEnd(key, s string) int {
 	end := strings.IndexAny(s, " \t")
 	if end < 0 {
 		return len(s)
 	}
-	if key = strings.ToLower(key); !slices.Contains(messageKeys, key) && !slices.Contains(detailKeys, key) && !strings.HasPrefix(s, "runtime error: ") {
+	if !isOneOf(key, messageKeys) && !IsErrorKey(key) && !strings.HasPrefix(s, runtimeError) {
 		return end
 	}
 	if next := logfmtStart(s[end:]); next >= 0 {

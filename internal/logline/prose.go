@@ -1,0 +1,95 @@
+package logline
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file tells a prefix of any shape from a program's, a logger's and a person's words.
+
+// MaxPrefix is the length of the longest prefix that a platform is believed to add.
+const MaxPrefix = 512
+
+// IsPrefix reports whether what stands before a known text looks like a platform's prefix: not
+// indentation, a quotation, a comment, a sentence, or the header of a logger that is still alive.
+// beforeHeader says that the text begins with a header such as klog's.
+func IsPrefix(prefix string, beforeHeader bool) bool {
+	if prefix == "" {
+		return true
+	}
+	text := trim(prefix)
+	if text == "" || len(text) > MaxPrefix || strings.ContainsAny(text, "`'") || strings.Count(text, `"`)%2 == 1 {
+		return false
+	}
+	// The standard log package writes a date with slashes, and programs add a word of their own.
+	if isCommentMark(text) || hasShape(text, "####/##/## ##:") && !strings.Contains(text, "]") {
+		return false
+	}
+	var (
+		last     string
+		sentence bool
+	)
+	plainWords, sinceTime := 0, -1 // at the end of the text so far
+	for rest := text; rest != ""; {
+		if KlogHeaderLength(rest) > 0 {
+			return false
+		}
+		last, rest = cutWord(rest)
+		if plainWords++; !isPlainWord(last) {
+			plainWords = 0
+		}
+		if isTime(last) {
+			sinceTime = 0
+		} else if sinceTime >= 0 {
+			sinceTime++
+		}
+		// Before the time, a CI system may name its job and step in any words.
+		if sentence = sinceTime != 0 && (sentence || plainWords > 2); isLoggerWord(last) {
+			return false
+		}
+	}
+	// No sentence runs on into a header, so any tag will do before it.
+	return !sentence && (beforeHeader && isTag(text) || endsPrefix(last, plainWords, sinceTime))
+}
+
+// isTag matches text that is more than words, and opens no quotation or field.
+func isTag(text string) bool {
+	return strings.ContainsAny(text, digits) && strings.IndexByte(`"=(,`, text[len(text)-1]) < 0
+}
+
+// prefixEnds are the words, other than a channel, that end a prefix: CRI's mark of a whole line, and the ends of a time.
+var prefixEnds = []string{"F", "AM", "PM", "UTC"}
+
+// endsPrefix judges a prefix's last word, given how many plain words end the prefix and how many
+// words follow its time (-1 if it has none).
+func endsPrefix(last string, plainWords, sinceTime int) bool {
+	switch {
+	case slices.Contains(prefixEnds, last), ChannelOf(last) != "":
+		return true
+	case plainWords == 0:
+		// A compiler's "a.c:1:10:" is none.
+		return strings.IndexByte(`"=(,.:`, last[len(last)-1]) < 0 || strings.HasSuffix(last, "]:") || strings.HasSuffix(last, "):") ||
+			strings.HasSuffix(last, ":") && sinceTime >= 0
+	default:
+		// A tag, as in syslog's "TIME HOST TAG:", and not the first words of a message.
+		tag, tagged := strings.CutSuffix(last, ":")
+		return tagged && LevelOf(tag) == LevelNone && (sinceTime == 2 || plainWords == 1 && sinceTime > 0)
+	}
+}
+
+func isPlainWord(word string) bool {
+	word = strings.TrimRight(word, ":,")
+	return word != "" && strings.Trim(word, letters) == ""
+}
+
+func isCommentMark(text string) bool {
+	word, _ := cutWord(text)
+	return word == "//" || word == "#" || word == "*" || word == "-" || word == "+" || word == ">"
+}
+
+// isLoggerWord matches what a program's own logger puts before a panic that it reports. Hosts that
+// relay another process's output do so at a low level, or name the stream "ERR".
+func isLoggerWord(word string) bool {
+	loud := markedLevel(word) > LevelInfo && word != "ERR"
+	return loud || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
+}
