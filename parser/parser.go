@@ -14,8 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/dump"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // A Verdict says what a line is to the dump that a [Parser] is reading.
@@ -23,32 +24,21 @@ type Verdict uint8
 
 // The verdicts. A line that is [End] or [Next] is not taken: call [Parser.Finish] and feed it again.
 const (
-	Foreign = Verdict(grammar.Foreign) // not part of the dump, which may go on
-	Part    = Verdict(grammar.Part)    // part of the dump
-	Last    = Verdict(grammar.Last)    // part of the dump, and its end
-	End     = Verdict(grammar.End)     // not part of the dump, which is over or was a false start
-	Next    = Verdict(grammar.Next)    // the start of another dump
+	Foreign = Verdict(traceback.Foreign) // not part of the dump, which may go on
+	Part    = Verdict(traceback.Part)    // part of the dump
+	Last    = Verdict(traceback.Last)    // part of the dump, and its end
+	End     = Verdict(traceback.End)     // not part of the dump, which is over or was a false start
+	Next    = Verdict(traceback.Next)    // the start of another dump
 )
-
-// Limits bounds the memory that one dump may take. A zero field means its default.
-type Limits struct {
-	// Groups is the number of distinct stacks to keep: 10,000. Their frames may take 4 KiB a group
-	// on average. Goroutines with further stacks are only counted.
-	Groups int
-	// Frames is the number of frames to keep of one stack: 256.
-	Frames int
-	// Goroutines is the number of goroutines to list in all [Group.Goroutines] together: 1,000,000.
-	Goroutines int
-}
 
 // A Parser reads one dump after another. The zero Parser is ready to use.
 // It is not safe for concurrent use.
 type Parser struct {
 	Limits Limits
 
-	cursor  grammar.Cursor
-	token   grammar.Token
-	builder builder
+	cursor  traceback.Cursor
+	token   traceback.Token
+	builder dump.Builder
 	before  [lookBack]string // the last lines that were foreign, the nearest last: they may hold a stack's message
 }
 
@@ -56,7 +46,7 @@ const lookBack = 8
 
 // Classify says what line would be, without taking it.
 func (p *Parser) Classify(line string) Verdict {
-	cursor, token := p.cursor, grammar.Token{}
+	cursor, token := p.cursor, traceback.Token{}
 	return Verdict(cursor.Step(line, &token))
 }
 
@@ -65,14 +55,14 @@ func (p *Parser) Feed(line string) Verdict {
 	verdict := p.cursor.Step(line, &p.token)
 	switch {
 	case verdict.Taken():
-		if !p.builder.begun {
+		if !p.builder.Begun() {
 			p.cursor.LookBack(&p.token, logline.ReadHeader(p.cursor.Head(line)), p.saidBefore)
 		}
 		if p.before[lookBack-1] != "" && p.cursor.Confirmed() {
 			clear(p.before[:])
 		}
 		p.Take(&p.token)
-	case verdict == grammar.Foreign && strings.TrimSpace(line) != "":
+	case verdict == traceback.Foreign && strings.TrimSpace(line) != "":
 		copy(p.before[:], p.before[1:])
 		p.before[lookBack-1] = line
 	}
@@ -84,7 +74,7 @@ func (p *Parser) skipKnownFrames(text string) string {
 	if !p.cursor.MaySkipFrames() {
 		return text
 	}
-	rest, frames := p.builder.stacks.follow(text)
+	rest, frames := p.builder.Follow(text)
 	p.cursor.SkipFrames(frames)
 	return strings.TrimPrefix(rest, "\n") // between stacks, a blank line says nothing
 }
@@ -98,11 +88,9 @@ func (p *Parser) saidBefore(yield func(logline.Said) bool) {
 }
 
 // Take adds a line that has been read already. It serves this module's own packages: others cannot make a token.
-func (p *Parser) Take(t *grammar.Token) {
-	if !p.builder.begun {
-		p.builder.begin(p.Limits)
-	}
-	p.builder.take(t)
+func (p *Parser) Take(t *traceback.Token) {
+	p.builder.Limits = p.Limits
+	p.builder.Take(t)
 }
 
 // Begin starts a dump from a structured log record, whose message and stack stand in fields of
@@ -112,34 +100,34 @@ func (p *Parser) Take(t *grammar.Token) {
 func (p *Parser) Begin(kind Kind, message string) {
 	level := map[Kind]logline.Level{LogFatal: logline.LevelFatal, RecoveredPanic: logline.LevelPanic}[kind]
 	*p = Parser{Limits: p.Limits}
-	p.cursor.Begin(grammar.Logged(logline.Said{Text: message, Level: level}), &p.token)
+	p.cursor.Begin(traceback.Logged(logline.Said{Text: message, Level: level}), &p.token)
 	p.cursor.LookBack(&p.token, logline.Said{}, p.saidBefore)
 	p.Take(&p.token)
 }
 
 // Kind returns the kind of the dump being read, as far as its lines have shown.
-func (p *Parser) Kind() Kind { return kinds[p.builder.kind] }
+func (p *Parser) Kind() Kind { return p.builder.Kind() }
 
 // Size estimates the bytes of memory that the dump being read holds.
-func (p *Parser) Size() int { return p.builder.size() }
+func (p *Parser) Size() int { return p.builder.Size() }
 
 // SoFar returns what has been read since the last [Parser.Finish], as if it were a whole dump. Reading can go on.
-func (p *Parser) SoFar() *Dump { return p.builder.clone().finish() }
+func (p *Parser) SoFar() *Dump { return p.builder.SoFar() }
 
 // Finish ends the dump being read and returns it, or nil if the lines were no dump.
 // The Parser is then ready for the next one.
 func (p *Parser) Finish() *Dump {
-	var dump *Dump
+	var found *Dump
 	if p.cursor.Confirmed() {
-		dump = p.builder.finish()
+		found = p.builder.Finish()
 	}
 	*p = Parser{Limits: p.Limits, before: p.before}
 	// A start that is common in ordinary logs does not end a dump, but it leads the stack that does.
 	if last := p.before[lookBack-1]; last != "" {
-		if start, ok := grammar.FindStart(last); ok && start.Soft {
+		if start, ok := traceback.FindStart(last); ok && start.Soft {
 			p.before = [lookBack]string{}
 			p.Feed(last)
 		}
 	}
-	return dump
+	return found
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -63,7 +63,7 @@ func (p *Plan) confirm(t *track) *track {
 	wrapper := t.wrapper
 	views := see(&wrapper, inOrder(append(earlier, t.lines...)))
 	from := slices.IndexFunc(views, func(v view) bool { return v.entry == first })
-	if _, isPosition := grammar.PositionEnd(views[from].Text); t.loose && !isPosition {
+	if _, isPosition := traceback.PositionEnd(views[from].Text); t.loose && !isPosition {
 		views[from].Text = first.Text // its prefix may be its own words
 	}
 	var best reading
@@ -101,17 +101,17 @@ func (p *Plan) findText(position *entry) (start, end int, ok bool) {
 		if !r.state.isStart() || r.Fit > unwrap.Partial || ok && cmp.Or(cmp.Compare(prefix(r.Start), prefix(start)), cmp.Compare(start, r.Start)) <= 0 {
 			continue
 		}
-		if length, isPosition := grammar.PositionEnd(position.Text[r.Start:]); isPosition {
+		if length, isPosition := traceback.PositionEnd(position.Text[r.Start:]); isPosition {
 			start, end, ok = r.Start, r.Start+length, true
 		}
 	}
 	if ok {
 		return start, end, true
 	}
-	if start, ok = grammar.FindPosition(position.Text); !ok {
+	if start, ok = traceback.FindPosition(position.Text); !ok {
 		return 0, 0, false
 	}
-	length, ok := grammar.PositionEnd(position.Text[start:])
+	length, ok := traceback.PositionEnd(position.Text[start:])
 	return unwrap.PrefixEnd(position.Text, start), start + length, ok
 }
 
@@ -122,7 +122,7 @@ func learn(position *entry, start, end int, earlier []*entry) (unwrap.Wrapper, [
 	others := views[:len(views)-1]
 	// What follows the position, or its next word, is a suffix if the last line of another shape has it too.
 	for _, v := range slices.Backward(others) {
-		if _, isPosition := grammar.PositionEnd(v.Text); v.Fit <= unwrap.Partial && !isPosition && strings.TrimSpace(v.Text) != "" {
+		if _, isPosition := traceback.PositionEnd(v.Text); v.Fit <= unwrap.Partial && !isPosition && strings.TrimSpace(v.Text) != "" {
 			wrapper = unwrap.LearnSuffix(&position.Line, start, end, &v.line)
 			break
 		}
@@ -131,7 +131,7 @@ func learn(position *entry, start, end int, earlier []*entry) (unwrap.Wrapper, [
 	// may show further counters, such as the ids of threads that take turns.
 	for _, isLikely := range []func(*view) bool{
 		func(v *view) bool { return v.Fit <= unwrap.Renamed },
-		func(v *view) bool { return v.Fit <= unwrap.Counted && grammar.MayPrecedePosition(v.Text) },
+		func(v *view) bool { return v.Fit <= unwrap.Counted && traceback.MayPrecedePosition(v.Text) },
 	} {
 		var partner *view
 		for i := range slices.Backward(others) {

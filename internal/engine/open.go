@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -102,14 +102,14 @@ func (r *reading) goOnFrom(earlier *track, fit unwrap.Fit) bool {
 		}
 	}
 	cursor.Miss(between)
-	var token grammar.Token
+	var token traceback.Token
 	awaitsStack := !cursor.InStack() && fit <= unwrap.Counted
 	first := r.parts[0]
-	if first.line.Lead != nil || first.line.Logged() || cursor.Step(first.Text, &token) != grammar.Part {
+	if first.line.Lead != nil || first.line.Logged() || cursor.Step(first.Text, &token) != traceback.Part {
 		return false
 	}
 	// A signal follows a logger's Fatal on its own channel.
-	printsAgain := token.Replaces == grammar.AllStacks || token.Replaces == grammar.AllButFirst && fit != unwrap.Across
+	printsAgain := token.Replaces == traceback.AllStacks || token.Replaces == traceback.AllButFirst && fit != unwrap.Across
 	if (!printsAgain || fit == unwrap.Counted) && (!awaitsStack || !token.Distinctive()) {
 		return false
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -28,7 +28,7 @@ type Plan struct {
 	closes []event // they wait for its text
 
 	// Reused memory.
-	token   grammar.Token
+	token   traceback.Token
 	decoder unwrap.Decoder
 	rivals  []rival
 }
@@ -180,7 +180,7 @@ type event struct {
 	track *track
 	seq   Seq
 	text  string // a record's text, a Limit or an End
-	token grammar.Token
+	token traceback.Token
 }
 
 func (p *Plan) play(e *event, sink Sink) {

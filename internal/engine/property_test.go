@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -127,7 +127,7 @@ func TestOneDumpAfterAnotherGivesBothAnswers(t *testing.T) {
 func mayBeOneDeath(first *parser.Dump, second string) bool {
 	_, value, raised := strings.Cut(second, "panic: ")
 	value, _, _ = strings.Cut(value, "\n")
-	value, _ = grammar.CutRecovered(value)
+	value, _ = traceback.CutRecovered(value)
 	return first.Kind.Fatal() && len(first.First.Frames) == 0 ||
 		first.Kind == parser.RecoveredPanic && raised && strings.Contains(first.Message, value)
 }
@@ -149,7 +149,7 @@ func TestTheShortWayChangesNothing(t *testing.T) {
 func TestThePrefilterMissesNoStart(t *testing.T) {
 	for _, f := range crashtest.Fixtures(t) {
 		for line := range strings.Lines(f.Text) {
-			if _, isStart := grammar.FindStart(line); isStart || grammar.IsPanicLine(line) {
+			if _, isStart := traceback.FindStart(line); isStart || traceback.IsPanicLine(line) {
 				require.Equal(t, MayStart, Prefilter(line), line)
 			}
 		}

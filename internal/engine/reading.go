@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -21,7 +21,7 @@ func (v *view) mayBeOwn() bool { return v.Fit <= unwrap.Partial && v.Fit != unwr
 
 // A reading is what a cursor makes of some views.
 type reading struct {
-	cursor grammar.Cursor
+	cursor traceback.Cursor
 	parts  []part
 	before []view  // the lines before its first
 	heard  []*view // those that gave it its words
@@ -29,7 +29,7 @@ type reading struct {
 
 type part struct {
 	*view
-	token grammar.Token
+	token traceback.Token
 }
 
 func see(wrapper *unwrap.Wrapper, entries []*entry) []view {
@@ -51,9 +51,9 @@ func read(views []view, from int, worst unwrap.Fit, again bool) reading {
 		if !r.admits(v, worst, again) || v.unit.whole && v.unit != views[len(views)-1].unit && again {
 			continue
 		}
-		var token grammar.Token
+		var token traceback.Token
 		verdict := r.step(v, &token)
-		if verdict == grammar.End || verdict == grammar.Next {
+		if verdict == traceback.End || verdict == traceback.Next {
 			if !again {
 				break
 			}
@@ -81,18 +81,18 @@ func (r *reading) admits(v *view, worst unwrap.Fit, again bool) bool {
 	if v.Fit != unwrap.Partial || worst != unwrap.Partial {
 		return v.Fit <= min(worst, unwrap.Counted)
 	}
-	_, isStart := grammar.FindStart(v.Text)
+	_, isStart := traceback.FindStart(v.Text)
 	return isStart || v.line.Lead != nil || !again || len(r.parts) > 0 && r.parts[0].Fit == unwrap.Partial && !r.cursor.InStack()
 }
 
-func (r *reading) step(v *view, token *grammar.Token) grammar.Verdict {
+func (r *reading) step(v *view, token *traceback.Token) traceback.Verdict {
 	lead := v.line.Lead
 	switch {
 	case lead != nil && len(r.parts) == 0:
 		r.cursor.Begin(lead.Start, token)
-		return grammar.Part
+		return traceback.Part
 	case lead != nil && (lead.Whole || !r.cursor.Confirmed()):
-		return grammar.Next
+		return traceback.Next
 	default:
 		return stepFirst(&r.cursor, &v.line, v.Text, token)
 	}
@@ -106,10 +106,12 @@ func (r *reading) endsWith(position *entry) bool {
 }
 
 // isLed reports whether the reading begins with a start, and not with its stack.
-func (r *reading) isLed() bool { return len(r.parts) > 0 && r.parts[0].token.Role == grammar.RoleStart }
+func (r *reading) isLed() bool {
+	return len(r.parts) > 0 && r.parts[0].token.Role == traceback.RoleStart
+}
 
 // findWords lets the cursor take words from the source's lines before its first.
-func (r *reading) findWords(first *view, token *grammar.Token) {
+func (r *reading) findWords(first *view, token *traceback.Token) {
 	var (
 		asked []*view
 		texts []string
@@ -124,7 +126,7 @@ func (r *reading) findWords(first *view, token *grammar.Token) {
 			if v.Fit == unwrap.Across && !carriesAcross(said, token) {
 				continue
 			}
-			if asked, texts = append(asked, v), append(texts, grammar.CutLabel(said.Text)); !yield(said) {
+			if asked, texts = append(asked, v), append(texts, traceback.CutLabel(said.Text)); !yield(said) {
 				return
 			}
 		}
@@ -137,10 +139,10 @@ func (r *reading) findWords(first *view, token *grammar.Token) {
 }
 
 // carriesAcross reports whether a line on the process's other output may give its words to a dump that begins with token.
-func carriesAcross(said logline.Said, token *grammar.Token) bool {
+func carriesAcross(said logline.Said, token *traceback.Token) bool {
 	if said.Level >= logline.LevelPanic {
-		return token.Role == grammar.RoleStart
+		return token.Role == traceback.RoleStart
 	}
-	_, startsItsOwn := grammar.FindStart(said.Text)
-	return said.Logged && grammar.IsMention(said.Text) && !startsItsOwn
+	_, startsItsOwn := traceback.FindStart(said.Text)
+	return said.Logged && traceback.IsMention(said.Text) && !startsItsOwn
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -49,7 +49,7 @@ func (p *Plan) noteRecalled() {
 	}
 	entries := make([]*entry, 0, len(p.recalled)+len(p.backlog))
 	for _, r := range p.recalled {
-		if _, _, hasHeader := grammar.FindHeader(r.Text); hasHeader && unwrap.HoldsStack(r.Text) {
+		if _, _, hasHeader := traceback.FindHeader(r.Text); hasHeader && unwrap.HoldsStack(r.Text) {
 			continue // it has been read, and was no dump
 		}
 		text := strings.TrimRight(r.Text, "\n")
@@ -147,10 +147,10 @@ func (p *Plan) offer(r *rival, line *unwrap.Line) bool {
 	case verdict.Taken() && accepts(p.token.Role, r.Fit) && (r.Fit == unwrap.Same || t.cursor.Settled()):
 	case r.Fit != unwrap.Same:
 		return false
-	case verdict == grammar.Foreign:
+	case verdict == traceback.Foreign:
 		p.change(t).cursor = cursor
 		return false
-	case verdict == grammar.Next && t.cursor.MayBeJoined():
+	case verdict == traceback.Next && t.cursor.MayBeJoined():
 		p.seal(t)
 		return false
 	default:
@@ -163,7 +163,7 @@ func (p *Plan) offer(r *rival, line *unwrap.Line) bool {
 	}
 	p.resume(t)
 	p.take(t, &p.token, p.unit, line.Offset)
-	if verdict == grammar.Last {
+	if verdict == traceback.Last {
 		p.close(t, Complete)
 	}
 	return true
@@ -180,11 +180,11 @@ func (p *Plan) resume(t *track) {
 }
 
 // take gives a dump a line's token, and the unit that the line stood in.
-func (p *Plan) take(t *track, token *grammar.Token, u *unit, offset int) {
+func (p *Plan) take(t *track, token *traceback.Token, u *unit, offset int) {
 	if t.echo {
 		return
 	}
-	if token.Role != grammar.RoleText || token.Wording != grammar.NoWords {
+	if token.Role != traceback.RoleText || token.Wording != traceback.NoWords {
 		p.events = append(p.events, event{op: opToken, track: t, token: *token})
 	}
 	p.claim(t, u, offset)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -43,7 +43,7 @@ func (p *Plan) offerToStarts(e *entry) {
 		if !p.lookBack(e) {
 			p.settle(taker)
 		}
-	case e.Lead == nil && grammar.MayHavePosition(e.Text) && (slices.ContainsFunc(p.rivals, rival.mayMissLine) || taker == nil && grammar.IsPanicLine(e.Text)):
+	case e.Lead == nil && traceback.MayHavePosition(e.Text) && (slices.ContainsFunc(p.rivals, rival.mayMissLine) || taker == nil && traceback.IsPanicLine(e.Text)):
 		p.lookBack(e)
 	}
 	if taker == nil && e.use != taken {
@@ -80,7 +80,7 @@ func (p *Plan) stepStarts(e *entry) (taker *track) {
 			if taker == nil || t.cursor.Settled() {
 				taker = t
 			}
-		case verdict != grammar.Foreign:
+		case verdict != traceback.Foreign:
 			p.end(t, Complete)
 		}
 	}
@@ -92,21 +92,21 @@ func (p *Plan) stepStarts(e *entry) (taker *track) {
 
 // begin makes a track of a line that may start a dump.
 func (p *Plan) begin(e *entry) {
-	var cursor grammar.Cursor
-	s, isStart := grammar.FindStart(e.Text)
+	var cursor traceback.Cursor
+	s, isStart := traceback.FindStart(e.Text)
 	switch {
 	case e.Lead != nil:
 		s = e.Lead.Start
 		cursor.Begin(s, &p.token)
 	case isStart:
-		if from, to, ok := grammar.FindHeader(e.Text); ok {
+		if from, to, ok := traceback.FindHeader(e.Text); ok {
 			s.Offset, s.End = from, to
 		}
 		stepFirst(&cursor, &e.Line, e.Text, &p.token)
-	case p.line <= p.watch.until || grammar.IsPanicLine(e.Text):
-		if s.Offset, s.End, isStart = grammar.FindFirstFrame(e.Text); isStart {
+	case p.line <= p.watch.until || traceback.IsPanicLine(e.Text):
+		if s.Offset, s.End, isStart = traceback.FindFirstFrame(e.Text); isStart {
 			s.Soft, s.Offset = true, unwrap.PrefixEnd(e.Text, s.Offset)
-			if cursor.Step(e.Text[s.Offset:cmp.Or(s.End, len(e.Text))], &p.token) == grammar.Part {
+			if cursor.Step(e.Text[s.Offset:cmp.Or(s.End, len(e.Text))], &p.token) == traceback.Part {
 				break
 			}
 		}
@@ -126,9 +126,9 @@ func (p *Plan) begin(e *entry) {
 }
 
 // stepFirst steps a line that may be a start.
-func stepFirst(cursor *grammar.Cursor, line *unwrap.Line, text string, token *grammar.Token) grammar.Verdict {
+func stepFirst(cursor *traceback.Cursor, line *unwrap.Line, text string, token *traceback.Token) traceback.Verdict {
 	verdict := cursor.Step(text, token)
-	if verdict.Taken() && token.Role == grammar.RoleStart && line.Logged() {
+	if verdict.Taken() && token.Role == traceback.RoleStart && line.Logged() {
 		cursor.Doubt()
 	}
 	return verdict
@@ -136,7 +136,7 @@ func stepFirst(cursor *grammar.Cursor, line *unwrap.Line, text string, token *gr
 
 func (p *Plan) watchAfter(line *unwrap.Line) {
 	switch {
-	case grammar.IsMention(line.Text):
+	case traceback.IsMention(line.Text):
 		p.watch = watch{until: p.line + watchedLines}
 		if wrapper := unwrap.Learn(line, 0, 0); wrapper.Enveloped() {
 			p.watch.wrapper = new(wrapper)

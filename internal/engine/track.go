@@ -3,7 +3,7 @@ package engine
 import (
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -25,14 +25,14 @@ func (s state) isStart() bool { return s == tentative || s == remembered }
 // A track follows one start or one dump. Its slices are only appended to, so a copy keeps its past.
 type track struct {
 	state    state
-	cursor   grammar.Cursor
+	cursor   traceback.Cursor
 	wrapper  unwrap.Wrapper
 	lastLine int  // the number of the last line that it took
 	fresh    bool // the current plan has restarted its idle timer
 	savedIn  planID
 
 	start
-	dump
+	opened
 
 	// What a commit keeps up to date.
 	since, lastActive time.Time
@@ -60,8 +60,8 @@ const (
 	wholeStack       // with the words before it, through the stack's own wrapper
 )
 
-// dump is what a track has once it is open.
-type dump struct {
+// opened is what a track has once it is open.
+type opened struct {
 	assembly *assembly
 	recalled []Record
 	end      End  // why it is paused
@@ -95,15 +95,15 @@ const (
 
 // acceptance says, by a line's role, the worst fit at which a dump takes it. For other roles that is
 // Counted. A line that fits worse than Same is offered only if no start may have it.
-var acceptance = map[grammar.Role]unwrap.Fit{
+var acceptance = map[traceback.Role]unwrap.Fit{
 	// If its source is in doubt, a start begins a track of its own.
-	grammar.RoleStart: unwrap.Same,
+	traceback.RoleStart: unwrap.Same,
 	// An id that looks like a name may change in the middle of a dump. No other line is so surely a dump's.
-	grammar.RoleCall:    unwrap.Renamed,
-	grammar.RoleCreator: unwrap.Renamed,
+	traceback.RoleCall:    unwrap.Renamed,
+	traceback.RoleCreator: unwrap.Renamed,
 }
 
-func accepts(role grammar.Role, fit unwrap.Fit) bool {
+func accepts(role traceback.Role, fit unwrap.Fit) bool {
 	worst, listed := acceptance[role]
 	if !listed {
 		worst = unwrap.Counted

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // Limits on what is decoded. A line beyond them is taken as plain text.
@@ -98,7 +98,7 @@ func (d *Decoder) add(text string, around envelope, lead *Lead) {
 
 // isLabelledHeader reports whether all that looks structured or escaped in line is a goroutine's labels.
 func isLabelledHeader(line string) bool {
-	start, end, ok := grammar.FindHeader(line)
+	start, end, ok := traceback.FindHeader(line)
 	return ok && strings.Contains(line[start:end], "{") && !hasNewline(line[:start]) && !hasNewline(line[end:]) &&
 		!strings.Contains(line[:start], `"`)
 }
@@ -117,11 +117,11 @@ func (d *Decoder) decodeRecord(line string, anchored bool, around envelope, dept
 	}
 	if anchored {
 		// A record may be just the first of the lines in a text with escaped newlines, or a part of a start's message.
-		if _, isStart := grammar.FindStart(outer); isStart || HoldsStack(line) && !strings.HasSuffix(strings.TrimSpace(line), "}") {
+		if _, isStart := traceback.FindStart(outer); isStart || HoldsStack(line) && !strings.HasSuffix(strings.TrimSpace(line), "}") {
 			return false
 		}
 		if fields.Level("") >= logline.LevelPanic {
-			lead := Lead{Start: grammar.Logged(saidBy(fields, outer, "", ""))}
+			lead := Lead{Start: traceback.Logged(saidBy(fields, outer, "", ""))}
 			lead.Offset = len(outer)
 			d.add(line, around, &lead)
 			return true
@@ -142,8 +142,8 @@ func isOuter(text string) bool {
 	if hasNewline(text) {
 		return false
 	}
-	s, ok := grammar.FindStart(text)
-	return !ok || !s.Wrapped && s.Form != grammar.FormStack
+	s, ok := traceback.FindStart(text)
+	return !ok || !s.Wrapped && s.Form != traceback.FormStack
 }
 
 // How likely a field is to hold a dump's text.
@@ -180,7 +180,7 @@ func (d *Decoder) choose(fields []logline.Field, anchored bool, around envelope)
 
 func weigh(field logline.Field, depth int) likelihood {
 	if HoldsStack(field.Value) {
-		if _, _, ok := grammar.FindHeader(field.Value); ok || strings.HasPrefix(field.Value, scan.Base64Header) {
+		if _, _, ok := traceback.FindHeader(field.Value); ok || strings.HasPrefix(field.Value, scan.Base64Header) {
 			return hasHeader
 		}
 		if strings.Contains(field.Value, "panic.go:") {
@@ -192,7 +192,7 @@ func weigh(field logline.Field, depth int) likelihood {
 		return unlikely // one word alone is a level or a tag
 	}
 	text := clean(field.Text())
-	if _, ok := grammar.FindStart(text); ok || grammar.IsPanicLine(text) {
+	if _, ok := traceback.FindStart(text); ok || traceback.IsPanicLine(text) {
 		return hasStart
 	}
 	// The field may hold a logger's record.
@@ -201,7 +201,7 @@ func weigh(field logline.Field, depth int) likelihood {
 			return hasStart
 		}
 	}
-	if grammar.IsMention(text) {
+	if traceback.IsMention(text) {
 		return hasMention
 	}
 	return unlikely
@@ -219,7 +219,7 @@ func (d *Decoder) unpack(text, key, outer string, others logline.Fields, around 
 	}
 	if head, stack, ok := cutHead(text); ok {
 		said := saidBy(others, outer, key, head)
-		if s, isStart := grammar.FindStart(outer); isStart && s.Form == grammar.FormRecovered {
+		if s, isStart := traceback.FindStart(outer); isStart && s.Form == traceback.FormRecovered {
 			said.Level = logline.LevelPanic
 		}
 		if strings.HasSuffix(strings.TrimSpace(head), panicHeader) {
@@ -228,7 +228,7 @@ func (d *Decoder) unpack(text, key, outer string, others logline.Fields, around 
 		}
 		// A record that says nothing may be a shipper's, with only some of a dump's lines.
 		if said.Text != "" || said.Level >= logline.LevelPanic {
-			d.add("", around, &Lead{Start: grammar.Logged(said), Whole: true})
+			d.add("", around, &Lead{Start: traceback.Logged(said), Whole: true})
 			text = stack
 		}
 	}
@@ -246,16 +246,16 @@ func cutHead(text string) (head, stack string, ok bool) {
 	stack = text
 	for range maxHeadLines {
 		line, rest, more := strings.Cut(stack, "\n")
-		if s, isStart := grammar.FindStart(line); isStart && s.Form != grammar.FormStack && !strings.HasSuffix(line, panicHeader) {
+		if s, isStart := traceback.FindStart(line); isStart && s.Form != traceback.FormStack && !strings.HasSuffix(line, panicHeader) {
 			break
 		}
-		if at, _, isHeader := grammar.FindHeader(line); isHeader {
+		if at, _, isHeader := traceback.FindHeader(line); isHeader {
 			return head + line[:at], stack[at:], true
 		}
-		if grammar.IsFrame(line) {
+		if traceback.IsFrame(line) {
 			return head, stack, true
 		}
-		if grammar.CutLabel(line) != "" {
+		if traceback.CutLabel(line) != "" {
 			head += line + "\n"
 		}
 		if stack = rest; !more {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // An encoding is a way to write several lines as one. It is tried on a line that has its mark.
@@ -47,17 +47,17 @@ func decodeStack(line string) (text string, ok bool) {
 // isInQuotedValue reports whether text ends inside a quotation in the value of Go's own "panic:".
 // A stack there is another process's, and the dump's own follows.
 func isInQuotedValue(text string) bool {
-	s, ok := grammar.FindStart(text)
-	return ok && s.Wrapped && s.Form == grammar.FormPanic && strings.Count(s.Message, `"`)%2 == 1
+	s, ok := traceback.FindStart(text)
+	return ok && s.Wrapped && s.Form == traceback.FormPanic && strings.Count(s.Message, `"`)%2 == 1
 }
 
 func hasStackLine(text string) bool {
 	for line := range strings.Lines(text) {
-		if _, _, ok := grammar.FindHeader(line); ok {
+		if _, _, ok := traceback.FindHeader(line); ok {
 			return true
 		}
-		if line = strings.TrimRight(line, "\r\n"); grammar.MayHavePosition(line) {
-			if _, ok := grammar.FindFrame(line); ok {
+		if line = strings.TrimRight(line, "\r\n"); traceback.MayHavePosition(line) {
+			if _, ok := traceback.FindFrame(line); ok {
 				return true
 			}
 		}
@@ -102,11 +102,11 @@ func unflatten(line string) string {
 	frames, needed := 0, minFlattened
 	for rest := line; ; frames++ {
 		before, position, after := cutPosition(rest)
-		if start, end, ok := grammar.FindHeader(before); ok {
+		if start, end, ok := traceback.FindHeader(before); ok {
 			lines, before, needed = append(lines, before[:start], before[start:end]), before[end:], 1
 		}
 		before = strings.Trim(before, " \t,;|<>-[")
-		isFunction := before == "" || grammar.IsFrame(before) || strings.HasPrefix(before, "created by ")
+		isFunction := before == "" || traceback.IsFrame(before) || strings.HasPrefix(before, "created by ")
 		if position == "" || !isFunction && frames >= needed {
 			break
 		}
@@ -114,7 +114,7 @@ func unflatten(line string) string {
 			// All so far were words, or a logger's caller.
 			before = strings.TrimRight(line[:len(line)-len(after)-len(position)], " [")
 			lines, frames = nil, 0
-			if at, ok := grammar.FindFrame(before); ok && strings.HasSuffix(before, ")") {
+			if at, ok := traceback.FindFrame(before); ok && strings.HasSuffix(before, ")") {
 				lines, before = append(lines, before[:at]), before[at:]
 			}
 		}
@@ -145,7 +145,7 @@ func cutPosition(text string) (before, position, after string) {
 			continue
 		}
 		if strings.HasPrefix(text[end:], " +0x") {
-			_, rest, _ := grammar.CutHex(text[end+len(" +"):])
+			_, rest, _ := traceback.CutHex(text[end+len(" +"):])
 			end = len(text) - len(rest)
 		}
 		start := strings.LastIndexAny(text[:colon], " \t[,=\"") + 1

@@ -3,8 +3,8 @@ package unwrap
 import (
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // needsDecoding marks the bytes with which anything starts that a Decoder undoes.
@@ -29,7 +29,7 @@ func clean(line string) string {
 		return line
 	}
 	// After Go's own start, the rest of the line is a message.
-	if s, ok := grammar.FindStart(line); ok && s.Form != grammar.FormStack && s.Wrapped {
+	if s, ok := traceback.FindStart(line); ok && s.Form != traceback.FormStack && s.Wrapped {
 		return strings.ReplaceAll(line[:s.Offset], "#011", "\t") + line[s.Offset:]
 	}
 	return strings.ReplaceAll(line, "#011", "\t")

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // A Line is one line of text, out of its record but perhaps still between a prefix and a suffix.
@@ -28,7 +28,7 @@ type Line struct {
 
 // A Lead is the start that a logger's record stands for.
 type Lead struct {
-	grammar.Start
+	traceback.Start
 	// Whole says that the stack stands in the same record. Its lines come next, and Text is empty.
 	Whole bool
 }
@@ -83,11 +83,11 @@ func (l *Line) Said(text string) logline.Said {
 
 // dumpWords keeps stacks and their labels out of a record's words.
 var dumpWords = logline.Wording{
-	Omits: func(text string) bool { return HoldsStack(text) || grammar.CutLabel(text) == "" },
-	Tells: grammar.HoldsRuntimeError,
+	Omits: func(text string) bool { return HoldsStack(text) || traceback.CutLabel(text) == "" },
+	Tells: traceback.HoldsRuntimeError,
 }
 
 // saidBy is [logline.Fields.Said] for the field that holds a stack. head stood before the stack in it.
 func saidBy(fields logline.Fields, outer, key, head string) logline.Said {
-	return fields.Said(outer, key, grammar.CutLabel(head), dumpWords)
+	return fields.Said(outer, key, traceback.CutLabel(head), dumpWords)
 }

@@ -3,8 +3,8 @@ package unwrap
 import (
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // A prefix is compared with a line token by token, so that numbers may change in value and width.
@@ -101,7 +101,7 @@ const (
 func kindOf(s string, t token) kind {
 	before, text := s[:t.start], s[t.start:t.end]
 	switch {
-	case text == "" || !isAlphanumeric(text[0]) || grammar.IsFrameMark(text):
+	case text == "" || !isAlphanumeric(text[0]) || traceback.IsFrameMark(text):
 		return mark
 	case logline.ChannelOf(text) != "":
 		return channel

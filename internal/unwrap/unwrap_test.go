@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 const header = "goroutine 1 [running]:"
@@ -106,7 +106,7 @@ func TestLeads(t *testing.T) {
 		`{"severity":"ERROR","payload":{"level":"fatal","msg":"no","stack":"` + frames + `"}}`:             {Level: logline.LevelFatal, Text: "no"},
 		`msg=failed what="runtime error: x" stack="` + frames + `"`:                                        {Text: "failed: runtime error: x"},
 	} {
-		assert.Equal(t, &Lead{Start: grammar.Logged(want), Whole: true}, decode(new(Decoder), record)[0].Lead, record)
+		assert.Equal(t, &Lead{Start: traceback.Logged(want), Whole: true}, decode(new(Decoder), record)[0].Lead, record)
 	}
 }
 

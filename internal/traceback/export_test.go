@@ -1,0 +1,28 @@
+package traceback
+
+// Tables lets a test take rows out.
+var Tables = map[string]any{
+	"telltales":       &telltales,
+	"registerNames":   &registerNames,
+	"signalDetails":   &signalDetails,
+	"runtimeNotes":    &runtimeNotes,
+	"trailers":        &trailers,
+	"dialects":        &dialects,
+	"frameMarks":      &frameMarks,
+	"positionDetails": &positionDetails,
+	"sourceEndings":   &sourceEndings,
+	"raceAccesses":    &raceAccesses,
+	"raceAsides":      &raceAsides,
+	"lockHeadings":    &lockHeadings,
+	"recoveryWords":   &recoveryWords,
+	"starts":          &starts,
+	"shapedStarts":    &shapedStarts,
+	"runtimePanics":   &runtimePanics,
+	"runtimeFatals":   &runtimeFatals,
+	"abortWords":      &abortWords,
+	"stackWords":      &stackWords,
+	"labelWords":      &labelWords,
+}
+
+// Rebuild makes again what is derived from the tables.
+func Rebuild() { anchorOffsets = findAnchors() }

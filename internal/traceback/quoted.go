@@ -1,0 +1,68 @@
+package traceback
+
+import "strings"
+
+// A library that raises a worker's panic again, as conc and singleflight do, prints the worker's
+// stack into the new value. That stack is the one to blame. One that runs through no panic is
+// only a part of the message.
+
+// beginQuotedStack takes the first line of a stack among the lines that are marked as a value.
+func (c *Cursor) beginQuotedStack(text string, t *Token) bool {
+	if parseHeader(text, &t.Header) && t.Header.End > 0 {
+		c.beginGoroutine(t)
+	} else if name, ok := parseCall(text); ok && isQualified(name) && (name == stackPrinter || !strings.HasSuffix(text, "()")) {
+		c.beginStack(inStack)
+		c.takeCall(RoleCall, name, t)
+	} else {
+		return false
+	}
+	c.phase, c.evidence = inQuotedStack, c.evidence|markedQuote
+	c.addWords(text, t)
+	return true
+}
+
+// stepQuotedStack reads the rest of a value that holds a stack:
+//
+//	{ call position | text } { nested panic | signal } header
+func (c *Cursor) stepQuotedStack(text, indent string, t *Token) Verdict {
+	marked := c.has(markedQuote) && c.isMarkedAsValue(indent)
+	if !marked && parseHeader(text, &t.Header) && t.Header.End > 0 {
+		// The runtime's own stack follows the value at once.
+		if c.has(markedQuote) || c.foreign == 0 && t.Header.Running() {
+			return c.leaveQuotedStack(t)
+		}
+		if c.foreign > 0 {
+			return Next
+		}
+		return c.stepHeader(t)
+	}
+	blamed := c.has(throughPanic)
+	switch {
+	case c.takeFrameLine(text, "", t):
+	case strings.HasPrefix(text, "panic: ") && (c.last == afterRaisedValue || indent != ""):
+		c.last, t.Role = afterOther, RoleNote
+	case hasAnyPrefix(text, signalDetails):
+		t.Role, t.Text = RoleSignal, text
+	case !c.isPrintedAgainBy(startIn(text)) && c.noteRaised(text), marked:
+		t.Role = RoleText
+	default:
+		return c.stepStack(text, indent, t)
+	}
+	switch {
+	case !marked || blamed:
+	case c.has(throughPanic):
+		t.say(Unquote, "")
+	default:
+		c.addWords(text, t)
+	}
+	return Part
+}
+
+// leaveQuotedStack moves past the header of the runtime's own stack.
+func (c *Cursor) leaveQuotedStack(t *Token) Verdict {
+	if t.Replaces = AllStacks; c.has(throughPanic) {
+		t.Replaces = AllButFirst
+	}
+	c.stacks, c.evidence = 0, c.evidence|runtimeStack
+	return c.beginGoroutine(t)
+}

@@ -1,0 +1,148 @@
+package traceback
+
+import "strings"
+
+// Race reports, pprof's debug=1 profiles and go-deadlock's reports have grammars of their own.
+
+var (
+	raceAccesses = []string{"Read ", "Write ", "Previous read ", "Previous write ", "Atomic ", "Previous atomic "}
+	raceAsides   = []string{"Heap block of size ", "Global var ", "Location is ", "Mutex M"}
+)
+
+// stepRace reads a report of the race detector:
+//
+//	[ rule ] warning { ( access | origin | aside ) { call position } } rule
+func (c *Cursor) stepRace(text string, t *Token) Verdict {
+	if c.form == FormRule {
+		s, ok := FindStart(text)
+		if !ok {
+			return End
+		}
+		if s.Form != FormRace {
+			return Next
+		}
+		c.enter(s, NewMessage, t)
+		return Part
+	}
+	t.Text = text
+	switch {
+	case isRaceAccess(text):
+		c.evidence, t.Role = c.evidence|confirmed, RoleAccess
+	case !c.has(confirmed):
+		return c.spend(logLineCost, c.other(text, t))
+	case strings.HasPrefix(text, raceRule):
+		c.phase, t.Role = done, RoleNote
+		return Last
+	case hasShape(text, "Goroutine #") && strings.Contains(text, "created at:"):
+		t.Role = RoleOrigin
+		t.Header.ID, _, _ = cutDecimal(text[len("Goroutine "):])
+	case hasAnyPrefix(text, raceAsides):
+		t.Role = RoleAside
+	case strings.HasPrefix(text, "[failed to restore the stack]"), isRacer(text) && strings.HasSuffix(text, ":") && !strings.Contains(text, "["):
+		t.Role = RoleNote
+	default:
+		return c.stepRaceFrame(text, t)
+	}
+	c.last = afterOther
+	return Part
+}
+
+// isRaceAccess matches `Read at 0x00c00024e0b8 by goroutine 15:`. Old releases print no address.
+// The goroutine is a write of its own, so another writer's text may stand in its place.
+func isRaceAccess(text string) bool {
+	what, who, ok := strings.Cut(text, " by")
+	if !ok || !hasAnyPrefix(text, raceAccesses) {
+		return false
+	}
+	if _, address, hasAddress := strings.Cut(what, " at "); hasAddress {
+		_, rest, isAddress := CutHex(address)
+		return isAddress && rest == ""
+	}
+	return isRacer(strings.TrimPrefix(who, " "))
+}
+
+func isRacer(text string) bool {
+	return hasShape(text, "goroutine #") || strings.HasPrefix(text, "main goroutine")
+}
+
+func (c *Cursor) stepRaceFrame(text string, t *Token) Verdict {
+	if p, ok := parsePosition(text); ok && (c.awaitsPosition() || p.certain()) {
+		c.takePosition(p, t)
+		return Part
+	}
+	if name, ok := parseCall(text); ok {
+		c.takeCall(RoleCall, name, t)
+		return Part
+	}
+	return c.other(text, t)
+}
+
+// stepProfile reads a profile at debug=1:
+//
+//	total { count "@" addresses [ labels ] { "#" address function position } }
+func (c *Cursor) stepProfile(text string, t *Token) Verdict {
+	if count, rest, ok := cutCount(text); ok && (strings.HasPrefix(rest, " @ 0x") || rest == " @") {
+		c.evidence |= confirmed
+		t.Role, t.Line, t.Header = RoleGroup, count, Header{Leaked: strings.HasPrefix(c.message, "goroutineleak")}
+		return Part
+	}
+	if !c.has(confirmed) {
+		return c.spend(logLineCost, c.other(text, t))
+	}
+	isNote, function, position, isFrame := cutProfileFrame(text)
+	if !isNote {
+		return c.other(text, t)
+	}
+	if t.Role = RoleNote; isFrame {
+		p, _ := parsePosition(position)
+		c.evidence |= settled
+		t.Role, t.Text, t.File, t.Line = RoleFrame, function, p.file, p.line
+	}
+	return Part
+}
+
+// cutProfileFrame reads `#	0x4d9c34	main.fanOut+0x187	/src/room.go:212`. isNote is also set for the other lines of a group.
+func cutProfileFrame(text string) (isNote bool, function, position string, isFrame bool) {
+	mark, rest := cutWord(text)
+	if mark != "#" || !strings.HasPrefix(rest, "0x") && !strings.HasPrefix(rest, "labels: ") {
+		return false, "", "", false
+	}
+	_, rest = cutWord(rest)
+	call, position := cutWord(rest)
+	function, _, isFrame = strings.Cut(call, "+0x")
+	return true, function, position, isFrame
+}
+
+// lockHeadings stand above the stacks in go-deadlock's report.
+var lockHeadings = []string{
+	"Previous place where the lock", "Have been trying to lock", "Here is what goroutine", "All current goroutines",
+	"happened before", "happened after", "in another goroutine: ", "Other goroutines holding locks",
+}
+
+func isLockHeading(text string) bool {
+	return hasAnyPrefix(text, lockHeadings) || strings.Contains(text, "goroutine ") && strings.Contains(text, " lock 0x")
+}
+
+// stepLockReport reads go-deadlock's report, whose first stack is the one that took the lock:
+//
+//	title { heading | frame | header stack }
+func (c *Cursor) stepLockReport(text string, t *Token) Verdict {
+	if f, ok := positionThenFunction(text); ok {
+		c.evidence |= confirmed | settled
+		t.Role, t.Text, t.File, t.Line = RoleFrame, f.function, f.file, f.line
+		return Part
+	}
+	switch {
+	case parseHeader(text, &t.Header) && t.Header.End > 0 && c.foreign == 0:
+		return c.beginGoroutine(t)
+	case isLockHeading(text):
+		if t.Role = RoleNote; c.has(settled) {
+			t.Role = RoleAside
+		}
+		return Part
+	case !c.has(confirmed):
+		return c.spend(logLineCost, c.other(text, t))
+	default:
+		return c.other(text, t)
+	}
+}

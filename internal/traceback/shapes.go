@@ -1,0 +1,60 @@
+package traceback
+
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/frames"
+)
+
+// This file answers questions about one line, outside any dump.
+
+// IsStackLine reports whether a line with no prefix belongs to a stack: a header, a creator, or a frame in any layout.
+func IsStackLine(line string) bool {
+	text, _ := trim(line)
+	if text == "" {
+		return false
+	}
+	var h Header
+	_, isCreator := parseCreator(text)
+	part, isFrame := frames.Scan(text)
+	return isCreator || parseHeader(text, &h) || isElision(text) || isFrame && part.WordsBefore <= 1 && part.WordsAfter == 0
+}
+
+// A Shape is one of the lines with which the runtime begins a stack. They come in this order.
+type Shape uint8
+
+// The shapes.
+const (
+	OtherShape Shape = iota
+	HeaderShape
+	CallShape
+	PositionShape
+)
+
+// ShapeOf tells the shape of a line in any wrapper. Those of a race and of a profile at debug=1 count too.
+// A line that has several, such as a whole stack in one record, has none.
+func ShapeOf(line string) Shape {
+	_, _, isHeader := FindHeader(line)
+	_, racer, _ := strings.Cut(line, " by ")
+	isHeader = isHeader || isRacer(racer) || strings.Contains(line, " profile: total ")
+	isCall, isPosition := hasCall(line) || strings.Contains(line, " @ 0x"), strings.Contains(line, "+0x") && MayHavePosition(line)
+	switch {
+	case isHeader && !isCall && !isPosition:
+		return HeaderShape
+	case isCall && !isHeader && !isPosition:
+		return CallShape
+	case isPosition && !isHeader && !isCall:
+		return PositionShape
+	default:
+		return OtherShape
+	}
+}
+
+func hasCall(line string) bool {
+	for i := 1; i < len(line); i++ {
+		if line[i] == '(' && !notInName[line[i-1]] && startsArguments(line[i+1:]) {
+			return true
+		}
+	}
+	return false
+}

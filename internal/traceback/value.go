@@ -1,0 +1,268 @@
+package traceback
+
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+)
+
+// The lines between a start and its first stack cost patience, unless they are a panic's value.
+// When it runs out, the start was false, or its dump has no stack.
+const (
+	longPatience  = 100 // for Go's own words
+	shortPatience = 30
+	levelPatience = 6  // for a logger's level: enough for a line that was wrapped
+	logLineCost   = 10 // a logger's record suggests that the process lives
+)
+
+const (
+	// MaxMessage is the most bytes that a dump's message keeps.
+	MaxMessage = 64 << 10
+	// maxKeptMessage bounds the copy of the message by which a second printing is known.
+	maxKeptMessage = 1024
+)
+
+func clipped(message string) string { return message[:min(len(message), maxKeptMessage)] }
+
+// enter moves past a start line.
+func (c *Cursor) enter(s Start, wording Wording, t *Token) {
+	c.form, c.phase, c.last, c.foreign = s.Form, forms[s.Form].next, afterStart, 0
+	c.head, c.message = s.Offset, clipped(s.Message)
+	c.evidence &^= ownLine | behindWords
+	c.note(ownLine, s.Wrapped)
+	c.note(behindWords, !s.Wrapped && s.Soft)
+	c.note(confirmed, s.Sure)
+	c.note(complaint, s.complaint)
+	switch {
+	case s.byLevel():
+		c.phase, c.patience, c.head = beforeStack, levelPatience, wholeLine
+	case s.Wrapped && (s.Form == FormPanic || s.Sure && s.Form != FormLogFatal):
+		c.patience = longPatience
+	default:
+		c.patience = shortPatience
+	}
+	if s.Form == FormPanic {
+		c.noteRaised(s.Message)
+		if isRuntimePanic(s.Message) {
+			c.phase = beforeStack
+		}
+	}
+	t.Role, t.Text = RoleStart, ""
+	if s.Form == FormSignal {
+		t.Text = s.Message
+	}
+	t.say(wording, s.Message)
+}
+
+func (c *Cursor) noteRaised(value string) bool {
+	_, marked := CutRecovered(value)
+	if marked {
+		c.last, c.evidence = afterRaisedValue, c.evidence|raisedAgain
+	}
+	return marked
+}
+
+// stepMessage reads what stands between a start and its first stack:
+//
+//	{ start | value | detail | label } ( header | "runtime stack:" | frame )
+func (c *Cursor) stepMessage(text, indent string, t *Token) Verdict {
+	t.Text = text
+	switch {
+	case c.continuesStart(text, indent, t):
+		return Part
+	case c.phase == inValue && c.isMarkedAsValue(indent):
+		if !c.beginQuotedStack(text, t) {
+			return c.takeValue(text, indent, t)
+		}
+		return Part
+	case parseHeader(text, &t.Header) && t.Header.End > 0:
+		return c.stepFirstHeader("", t)
+	case strings.HasPrefix(text, systemHeader):
+		return c.beginSystemStack(t)
+	case forms[c.form].runtime && c.takeDetail(text, t), c.takeFirstFrame(text, t):
+		return Part
+	}
+	return c.stepFreeText(text, indent, t)
+}
+
+// stepFirstHeader takes the header of the first stack. The runtime prints that at once, so after other
+// lines it may be another dump's: if time has passed too, it has words of its own, or it is no panic's.
+func (c *Cursor) stepFirstHeader(words string, t *Token) Verdict {
+	if forms[c.form].runtime && c.foreign > 0 {
+		if c.has(paused) || c.has(ownLine) && CutLabel(logline.ReadHeader(words).Text) != "" || c.form == FormPanic && !t.Header.Running() {
+			return Next
+		}
+		c.note(runtimeStack, c.has(confirmed)) // whatever that stack is, it cannot undo this death
+	}
+	return c.beginGoroutine(t)
+}
+
+// isMarkedAsValue knows the tab with which Go, since 1.23, marks each later line of a panic's
+// value, whatever that looks like.
+func (c *Cursor) isMarkedAsValue(indent string) bool {
+	return c.form == FormPanic && c.has(ownLine) && strings.HasPrefix(indent, "\t")
+}
+
+// continuesStart takes a start line that belongs to the start before it.
+func (c *Cursor) continuesStart(text, indent string, t *Token) bool {
+	if !forms[c.form].runtime || c.form == FormSignal {
+		return false
+	}
+	s, ok := FindStart(text)
+	if ok && s.Offset > 0 && c.isEchoedBy(s) {
+		t.Role = RoleNote
+		return true
+	}
+	if !ok || s.Offset > 0 || !c.isContinuedBy(s.Form, indent) {
+		return false
+	}
+	wording, vague := NextValue, strings.HasPrefix(c.message, "runtime: ")
+	switch {
+	case c.form != FormPreamble:
+		c.evidence |= nested
+	case s.Form == FormFatalError:
+		// The preamble leads up to the error, but is not its name. A known one and its error together are Go's alone.
+		wording, s.Sure = NewMessage, s.Sure || c.has(ownLine) && !vague
+	case vague:
+		wording = NewMessage
+	}
+	if c.form == FormFatalError {
+		s.Form = FormFatalError // whatever another thread does, this one ends the process
+	}
+	c.enter(s, wording, t)
+	return true
+}
+
+// isEchoedBy matches syslog's "message repeated 2 times: [ fatal error: TEXT]", for other threads' reports.
+func (c *Cursor) isEchoedBy(s Start) bool {
+	return c.form == FormFatalError && s.Form == FormFatalError && c.last == afterStart && c.foreign == 0 && s.Message == c.message+"]"
+}
+
+func (c *Cursor) isContinuedBy(next Form, indent string) bool {
+	direct := c.foreign == 0 && !c.has(paused) && (c.has(ownLine) || c.has(confirmed) || c.form == FormFatalError)
+	switch {
+	case c.form == FormPreamble:
+		return next == FormFatalError || next == FormSignal
+	case next != FormPanic && next != FormFatalError:
+		return false
+	case c.form == FormFatalError:
+		return direct && c.last == afterStart // from a second thread
+	default:
+		return direct && (c.last == afterStart || next == FormFatalError) || c.last == afterRaisedValue || indent != ""
+	}
+}
+
+// takeDetail takes the lines of Go's own that stand between a start and its stacks.
+func (c *Cursor) takeDetail(text string, t *Token) bool {
+	switch {
+	case hasAnyPrefix(text, signalDetails):
+		// "PC=" follows a signal's name, and "[signal" a message.
+		c.note(confirmed, (c.form == FormSignal) == strings.HasPrefix(text, "PC="))
+		c.phase, c.last, c.evidence, t.Role = beforeStack, afterOther, c.evidence|runtimeStack, RoleSignal
+		return true
+	case strings.HasPrefix(text, "running tests:") && isTestTimeout(c.message):
+		c.phase, t.Role = inTests, RoleNote
+		return true
+	case c.phase == inTests:
+		name, ok := parseRunningTest(text)
+		t.Role, t.Text = RoleTest, name
+		return ok
+	default:
+		return c.phase != inValue && c.takeNote(text, t)
+	}
+}
+
+func (c *Cursor) takeNote(text string, t *Token) bool {
+	switch {
+	case hasAnyPrefix(text, runtimeNotes) || isHexDump(text):
+		t.Role = RoleNote
+		return c.phase == inPreamble || !startsAnother(text)
+	case c.phase == inPreamble:
+		t.Role = RoleText
+		return c.foreign == 0 && strings.Contains(text, "0x") && !logline.IsLogLine(text)
+	default:
+		t.Role = RoleRegisters
+		return c.form == FormSignal && c.has(confirmed) && isRegisterLine(text)
+	}
+}
+
+// startsAnother tells the preamble of the next crash from a note within this one.
+func startsAnother(text string) bool {
+	s, ok := FindStart(text)
+	return ok && !s.Soft
+}
+
+func (c *Cursor) stepFreeText(text, indent string, t *Token) Verdict {
+	logLine := indent == "" && logline.IsLogLine(text)
+	s, isStart := FindStart(text)
+	if at := findHeader(text, &t.Header); at >= 0 && (!isStart || s.Offset >= at) {
+		// A logger's prefix, or a label such as "stack:", stands before the header.
+		return c.stepFirstHeader(text[:at], t)
+	}
+	if isStart && (!s.Soft || logLine || c.phase != inValue) {
+		if v := c.other(text, t); v != Foreign {
+			return v
+		}
+	} else if v, ok := c.takeFreeText(text, indent, logLine, t); ok {
+		return v
+	}
+	if logLine {
+		return c.spend(logLineCost, Foreign)
+	}
+	return c.spend(1, Foreign)
+}
+
+func (c *Cursor) takeFreeText(text, indent string, logLine bool, t *Token) (_ Verdict, ok bool) {
+	t.Role = RoleText
+	switch {
+	case c.phase == inRequest && isRequestHeader(text), c.form == FormRecovered && isRequestLine(text):
+		c.phase = inRequest
+		return Part, true
+	case c.foreign == 0 && isLabel(logline.ReadHeader(text).Text):
+		return c.spend(1, Part), true
+	case c.phase == inValue || c.phase == inRequest:
+		if logLine {
+			return Foreign, false
+		}
+		return c.takeValue(text, indent, t), true
+	case c.foreign == 0 && !strings.ContainsFunc(text, isWordRune):
+		t.Role = RoleBlank // but for a suffix that is not known yet
+		return c.spend(1, Part), true
+	default:
+		return End, isTrailer(text)
+	}
+}
+
+// takeValue takes one more line of the message. A panic's value may have any length.
+func (c *Cursor) takeValue(text, indent string, t *Token) Verdict {
+	free := indent != "" || c.form == FormPanic
+	if !free && c.spend(1, Part) == End {
+		return End
+	}
+	if c.phase, c.last, t.Role = inValue, afterOther, RoleText; indent != "" {
+		c.last = afterStart
+	}
+	c.noteRaised(text)
+	if c.message == "" {
+		c.message = clipped(text)
+	}
+	if !isLabel(text) {
+		c.addWords(text, t)
+	}
+	return Part
+}
+
+func (c *Cursor) addWords(text string, t *Token) {
+	if c.spoken < MaxMessage {
+		c.spoken += len(text) + 1
+		t.say(MoreWords, text)
+	}
+}
+
+func (c *Cursor) spend(cost int, v Verdict) Verdict {
+	if cost > c.patience {
+		return End
+	}
+	c.patience -= cost
+	return v
+}
