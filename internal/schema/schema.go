@@ -47,6 +47,9 @@ const (
 	CodeFunction = "code.function.name"
 	CodeFile     = "code.file.path"
 	CodeLine     = "code.line.number"
+	SourceURL    = "gocrash.source.url"
+
+	TestCase = "test.case.name"
 )
 
 // ContextBugID is the bug of a gocrash.context record. It is not BugID, by which queries count dumps.
@@ -67,6 +70,8 @@ const (
 	StackFunction = "gocrash.stack.function"
 	StackCreator  = "gocrash.stack.creator"
 	StackLeaked   = "gocrash.stack.leaked"
+	StackHolds    = "gocrash.stack.holds"
+	StackAwaits   = "gocrash.stack.awaits"
 )
 
 // Fields in which journald names a unit: the one that systemd speaks of, and the one that wrote a line.
