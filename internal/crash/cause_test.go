@@ -39,7 +39,9 @@ func TestCause(t *testing.T) {
 		{parser.Panic, "runtime error: panic called with nil argument", "", schema.NilPanic},
 		{parser.Panic, "hash of unhashable type: []int", "", schema.UnhashableType},
 		{parser.FatalSignal, "runtime/cgo: pthread_create failed: Resource temporarily unavailable\nSIGABRT: abort", "SIGABRT", schema.ThreadExhaustion},
-		{parser.FatalSignal, "runtime/cgo: pthread_create failed: Operation not permitted\nSIGABRT: abort", "SIGABRT", schema.Sigabrt},
+		{parser.FatalSignal, "runtime/cgo: pthread_create failed: Operation not permitted\nSIGABRT: abort", "SIGABRT", schema.ThreadExhaustion},
+		{parser.FatalError, "AddressSanitizer: heap-use-after-free on address 0x603000000160", "", schema.MemoryCorruption},
+		{parser.FatalError, "AddressSanitizer: SEGV on unknown address 0x000000000000", "", schema.MemoryFault},
 		{parser.FatalSignal, "SIGTRAP: trace trap", "SIGTRAP", schema.Other},
 	} {
 		d := dump(tc.kind, tc.message)

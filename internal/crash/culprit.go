@@ -9,6 +9,17 @@ import (
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
+// culpritOf returns the innermost frame that can be to blame. Where a dependency's Must or assertion
+// failed for its caller, that is the frame which names the bug.
+func culpritOf(frames []parser.Frame, modules symbol.Modules, raised bool) parser.Frame {
+	place := modules.Place(frames, raised)
+	above := frames[:max(slices.Index(frames, place), 0)]
+	if slices.ContainsFunc(above, func(f parser.Frame) bool { return symbol.IsApplication(f) && !modules.Own(f) && symbol.IsHelper(f) }) {
+		return place
+	}
+	return modules.Top(frames)
+}
+
 // failedStack returns the stack that is to blame, from the point of failure outwards.
 func failedStack(d *parser.Dump, cause schema.CauseKind) parser.Stack {
 	if cause == schema.Deadlock || cause == schema.Sigquit {
@@ -21,7 +32,7 @@ func failedStack(d *parser.Dump, cause schema.CauseKind) parser.Stack {
 	case parser.LogFatal:
 	case parser.FatalError:
 		// A thread that failed outside any goroutine is followed by goroutine 1, whatever that does.
-		if len(d.System.Frames) > 0 && !hang.OnThread(d.First.State) {
+		if len(d.System.Frames) > 0 && !ranOnFailedThread(d) {
 			return parser.Stack{}
 		}
 	case parser.FatalSignal:
@@ -101,11 +112,22 @@ func raisedSignal(d *parser.Dump) bool {
 	switch {
 	case d.Signal.External:
 		return true
-	case !hang.OnThread(d.First.State) || symbol.Calls(d.System.Frames, idleThread):
+	case !ranOnFailedThread(d):
 		return false
-	case symbol.Calls(d.First.Frames, cgoCalls) || symbol.Calls(d.First.Frames, symbol.SignalSenders):
-		return true
 	default:
-		return d.Signal.Name != "SIGABRT" && d.First.State != "syscall"
+		return d.Signal.Name != "SIGABRT" || callsOut(d.First.Frames)
 	}
+}
+
+// ranOnFailedThread reports whether the first goroutine can be that of the thread which failed.
+// One that waits in a plain system call runs no code that could, unless it faulted in the C library, as on macOS.
+func ranOnFailedThread(d *parser.Dump) bool {
+	faulted := d.Kind == parser.FatalError && d.Signal.Name != ""
+	waitsInKernel := d.First.State == "syscall" && !callsOut(d.First.Frames) && !faulted
+	return hang.OnThread(d.First.State) && !waitsInKernel && !symbol.Calls(d.System.Frames, idleThread)
+}
+
+// callsOut reports whether a goroutine is in C code, or signals its own process.
+func callsOut(frames []parser.Frame) bool {
+	return symbol.Calls(frames, cgoCalls) || symbol.Calls(frames, symbol.SignalSenders)
 }

@@ -73,7 +73,7 @@ func TestFramesThatAreToBlame(t *testing.T) {
 		"a program inside GOROOT":   "shop/cart.Add /usr/local/go/src/shop/cart/add.go",
 		"a dependency":              "golang.org/x/net/http2.(*Framer).ReadFrame /m/x/net/http2/frame.go",
 		"next to plumbing":          "go.uber.org/zapper.Run /m/zapper/run.go",
-		"gin outside recovery":      "github.com/gin-gonic/gin.(*Context).MustGet /m/gin@v1.9.1/context.go",
+		"gin outside recovery":      "github.com/gin-gonic/gin.(*Context).Render /m/gin@v1.9.1/context.go",
 		"Panic of no logger":        "a.io/b/alarm.(*Button).Panic /app/alarm/button.go",
 		"Panic of a catalog":        "a.io/b/catalog.Panic /app/catalog/catalog.go",
 		"slashes in a method name":  "a/b.(*T).(a/b.m)-fm /go/src/a/b/t.go",

@@ -16,6 +16,11 @@ type Options struct {
 	// Modules are the import path prefixes of the user's own code, which is blamed before a
 	// dependency's. They do not change the fingerprint.
 	Modules []string
+	// Helpers are packages, types or functions of the user's own that only fail for their caller,
+	// which is then blamed. They do not change the fingerprint.
+	Helpers []string
+	// Unit is the systemd unit whose exit the dump is. It tells apart exits that have no last words.
+	Unit string
 	// MaxStacks is the most groups that a report lists.
 	MaxStacks int
 	// Source, if set, says who holds a lock. Without it that is inferred.
@@ -26,20 +31,25 @@ type Options struct {
 func Examine(d *parser.Dump, opts Options) *Report {
 	rule, modules := cause.Of(d), symbol.Modules(opts.Modules)
 	failed := failedStack(d, rule.Cause)
-	r := &Report{Dump: d, Cause: rule.Cause, ErrorType: cause.ErrorType(d, rule), Culprit: modules.Top(failed.Frames)}
+	r := &Report{Dump: d, Cause: rule.Cause, ErrorType: cause.ErrorType(d, rule)}
+	if d.Kind == parser.DataRace { // an access is a function's own doing
+		r.Culprit = modules.Top(failed.Frames)
+	} else {
+		r.Culprit = culpritOf(symbol.Helpers(opts.Helpers).Below(failed.Frames, modules), modules, r.Cause == schema.Other)
+	}
 	r.Frames = make([]Frame, len(failed.Frames))
 	for i, f := range failed.Frames {
 		module, version, file := modules.Locate(f)
 		r.Frames[i] = Frame{Frame: f, Own: modules.Own(f), Module: module, Version: version, Path: file}
 	}
-	r.Why = append([]string{whyCause(d, rule)}, r.whyCulprit()...)
+	r.Why = append([]string{whyCause(d, rule)}, r.whyCulprit(modules)...)
 
 	waits := hang.Analyze(d, hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Source: opts.Source})
 	r.Findings, r.Stacks = waits.Findings, waits.Stacks(opts.MaxStacks)
 	e := explanation{dump: d, cause: r.Cause, failed: failed, modules: modules}
 	r.Diagnosis, r.Notes = waits.Explain(cmp.Or(e.explainCause(r.Culprit), e.explainPlainly(rule, r.Culprit)))
 
-	facts := identity.Facts{Dump: d, Cause: r.Cause, ErrorType: r.ErrorType, Failed: failed, Modules: modules, Tests: waits.Tests}
+	facts := identity.Facts{Dump: d, Cause: r.Cause, ErrorType: r.ErrorType, Failed: failed, Modules: modules, Helpers: opts.Helpers, Unit: opts.Unit, Tests: waits.Tests}
 	if len(r.Findings) > 0 {
 		facts.Finding, facts.Blamed = r.Findings[0].Kind, r.Findings[0].Blamed
 	}

@@ -24,7 +24,7 @@ func whyCause(d *parser.Dump, rule cause.Rule) string {
 	return fmt.Sprintf("The cause is %s, because %s.", rule.Cause, reason)
 }
 
-func (r *Report) whyCulprit() []string {
+func (r *Report) whyCulprit(modules symbol.Modules) []string {
 	switch {
 	case len(r.Frames) == 0:
 		return []string{"There is no culprit, because the dump shows no stack that failed."}
@@ -39,6 +39,8 @@ func (r *Report) whyCulprit() []string {
 	inner := r.Frames[0].Frame
 	switch {
 	case inner == r.Culprit:
+	case symbol.IsApplication(inner) && (len(modules) == 0 || modules.Own(inner)):
+		why = append(why, "It failed in "+symbol.ShortName(inner)+", which only fails for its caller.")
 	case symbol.IsApplication(inner):
 		why = append(why, "It failed in "+symbol.ShortName(inner)+", which is in none of the listed modules.")
 	default:

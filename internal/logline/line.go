@@ -37,6 +37,13 @@ type Source struct {
 
 // Read reads any line.
 func Read(text string) Line {
+	l := Unwrap(text)
+	l.readText()
+	return l
+}
+
+// Unwrap is the first half of [Read]. It gives Text, and what the platform says.
+func Unwrap(text string) Line {
 	l := Line{Text: tidy(text)}
 	l.cutPrefix()
 	for range maxEnvelopes {
@@ -45,7 +52,6 @@ func Read(text string) Line {
 		}
 	}
 	l.cutUnknownPrefix()
-	l.readText()
 	return l
 }
 

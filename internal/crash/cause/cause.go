@@ -81,6 +81,8 @@ var (
 		{"sweep increased allocation count", schema.MemoryCorruption, "", ""},
 		{"unknown caller pc", schema.MemoryCorruption, "", ""},
 		{"checkptr: ", schema.MemoryCorruption, "", "made an invalid unsafe pointer"},
+		{"AddressSanitizer: SEGV", schema.MemoryFault, "", ""},
+		{"AddressSanitizer: ", schema.MemoryCorruption, "", "made an invalid use of memory"},
 		{"unexpected signal during runtime execution", schema.MemoryFault, "", ""},
 	}
 
@@ -125,7 +127,7 @@ func Of(d *parser.Dump) Rule {
 	case parser.FatalError:
 		return fatalCause(d)
 	case parser.FatalSignal:
-		if ranOutOfThreads(d.Message) {
+		if strings.Contains(d.Message, "pthread_create failed") { // how a program that is linked with C is refused a thread
 			return Rule{Cause: schema.ThreadExhaustion}
 		}
 		return match(signalCauses, d.Signal.Name)
@@ -144,13 +146,6 @@ func withoutAddress(message string) string {
 		return "runtime error" + strings.TrimLeft(rest, "0123456789abcdef")
 	}
 	return message
-}
-
-// ranOutOfThreads knows the line with which a program that is linked with C aborts. A sandbox that
-// forbids the call gives the same line, and there no limit was reached.
-func ranOutOfThreads(message string) bool {
-	_, reason, failed := strings.Cut(message, "pthread_create failed")
-	return failed && !strings.HasPrefix(reason, ": Operation not permitted")
 }
 
 // fatalCause reads the lines from the last, because a panic's value can stand before the error.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/english"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -30,6 +31,8 @@ type Facts struct {
 	ErrorType string
 	Failed    parser.Stack // from the point of failure outwards; zero where no goroutine is to blame
 	Modules   symbol.Modules
+	Helpers   symbol.Helpers
+	Unit      string // that of an exit, or ""
 
 	Finding schema.FindingKind // the most telling one, or ""
 	Blamed  []parser.Stack     // where that finding's bug is
@@ -46,11 +49,16 @@ type bugParts struct {
 // A fault is what went wrong: a cause, a finding or a kind of dump, and its name in a title.
 type fault struct{ key, title string }
 
+const forbiddenThread = "pthread_create failed: Operation not permitted"
+
 // Bug names the bug.
 func (c *Facts) Bug() Bug {
 	d, own := c.Dump, c.Modules
-	if c.isHang() {
-		return c.hangParts().bug()
+	switch {
+	case c.isAbortInC():
+		return c.bugOf(c.abortParts())
+	case c.isHang():
+		return c.bugOf(c.hangParts())
 	}
 	parts := bugParts{fault: faultOf(d, c.Cause)}
 	// A program raises these itself, with words of its own. The runtime's wording changes between releases.
@@ -58,21 +66,32 @@ func (c *Facts) Bug() Bug {
 	if raised || c.Cause == schema.RuntimeError {
 		parts.message = c.wording()
 	}
+	if d.Kind == parser.Exit && raised && parts.message.key == "" && c.Unit != "" {
+		// The instances of a template are one service.
+		service, _, _ := strings.Cut(strings.TrimSuffix(c.Unit, ".service"), "@")
+		parts.message = wording{"unit=" + service, english.Clip(service) + " left no last words"}
+	}
 	switch c.Cause {
 	case schema.DataRace:
 		for _, a := range d.Accesses {
 			parts.places = append(parts.places, c.accessPlace(a.Stack))
 		}
 	case schema.StackOverflow: // the stack can run out anywhere in the cycle, or in a call from it
-		parts.places = own.Preferred(symbol.Cycle(c.Failed.Frames))
+		parts.places = symbol.Cycle(c.Failed.Frames)
+		if len(own.Preferred(append(slices.Clip(c.Failed.Frames), d.First.Creator))) > 0 {
+			parts.places = own.Preferred(parts.places)
+		}
 	case schema.ThreadExhaustion: // any goroutine can need the thread that is one too many
-		return parts.bug()
+		if strings.Contains(d.Message, forbiddenThread) { // a sandbox's doing, and not the program's
+			parts.message = wordsOf(forbiddenThread)
+		}
+		return c.bugOf(parts)
 	default:
 	}
 	if len(parts.places) == 0 && len(c.Failed.Frames) > 0 {
-		parts.places = append(parts.places, c.place(parser.Stack{Frames: c.Failed.Frames, Creator: d.First.Creator}, raised))
+		parts.places = append(parts.places, c.failurePlace(raised, parts.message.key != ""))
 	}
-	return parts.bug()
+	return c.bugOf(parts)
 }
 
 func faultOf(d *parser.Dump, cause schema.CauseKind) fault {
@@ -86,29 +105,13 @@ func faultOf(d *parser.Dump, cause schema.CauseKind) fault {
 	}
 }
 
-// faultTitles has the faults whose key does not read well as words.
-var faultTitles = map[string]string{
-	string(schema.NilMapWrite):   "write to a nil map",
-	string(schema.TypeAssertion): "failed type assertion",
-	string(schema.NilPanic):      "panic with nil",
-	string(schema.OOMKill):       "killed for memory",
-	string(schema.Sigquit):       "SIGQUIT",
-	string(schema.Sigabrt):       "SIGABRT",
-	string(parser.LogFatal):      "fatal",
-	string(schema.Leaked):        "goroutine leak",
-	string(schema.Pileup):        "goroutine pile-up",
-	string(schema.Stuck):         "goroutine stuck",
-}
+func named(key string) fault { return fault{key, schema.FaultTitle(key)} }
 
-func named(key string) fault {
-	return fault{key, cmp.Or(faultTitles[key], strings.ReplaceAll(key, "_", " "))}
-}
-
-func (p bugParts) bug() Bug {
+func (c *Facts) bugOf(p bugParts) Bug {
 	var names []placeName
 	for _, f := range p.places {
 		if f != (parser.Frame{}) {
-			names = append(names, nameOf(f))
+			names = append(names, c.nameOf(f))
 		}
 	}
 	slices.SortFunc(names, func(a, b placeName) int { return cmp.Compare(a.key, b.key) })

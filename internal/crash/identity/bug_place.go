@@ -9,6 +9,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/english"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -18,14 +19,22 @@ import (
 // A helper that raised the failure for its caller is passed over.
 func (c *Facts) place(s parser.Stack, raised bool) parser.Frame {
 	frames := slices.DeleteFunc(slices.Clone(s.Frames), func(f parser.Frame) bool { return isGoWrapper(f, s.Creator) })
-	if frames = c.Modules.Preferred(frames); len(frames) == 0 {
-		frames = c.Modules.Preferred([]parser.Frame{s.Creator})
+	return outOfMain(cmp.Or(c.Modules.Place(frames, raised), c.Modules.Place([]parser.Frame{s.Creator}, raised)), s)
+}
+
+// failurePlace names the stack that failed. One with no application code is named by the library's function,
+// unless something else already tells the bug.
+func (c *Facts) failurePlace(raised, hasWords bool) parser.Frame {
+	frames := c.Helpers.Below(c.Failed.Frames, c.Modules)
+	if f := c.place(parser.Stack{Frames: frames, Creator: c.Dump.First.Creator}, raised); f != (parser.Frame{}) {
+		return f
 	}
-	if len(frames) == 0 {
+	at := slices.IndexFunc(frames, func(f parser.Frame) bool { return !f.C && !symbol.IsPrimitive(f) && !symbol.IsWrapper(f) })
+	// Any code can ask for the memory that is too much, or come upon memory that other code has damaged.
+	if at < 0 || hasWords || c.Cause == schema.OutOfMemory || c.Cause == schema.MemoryCorruption {
 		return parser.Frame{}
 	}
-	at := slices.IndexFunc(frames, func(f parser.Frame) bool { return !raised || !isHelper(f) })
-	return outOfMain(frames[max(at, 0)], s)
+	return frames[at]
 }
 
 // libraryFile matches a file whose directory could be a package's, and is no build's root such as /app or /tmp/build7.
@@ -59,61 +68,26 @@ func (c *Facts) accessPlace(s parser.Stack) parser.Frame {
 	return s.Frames[0]
 }
 
-// The names of helpers that fail for their callers. They go by whole words, and a word that names a
-// thing makes it a function like any other: checkErr is a helper, checkStock and checkout are not.
-var (
-	helperName = regexp.MustCompile(`^(?:` +
-		`(?:[mM]ust|[aA]ssert)(?:f|[A-Z0-9_].*)?|` +
-		`(?i:panic|fatal|fail|die|exit|abort|throw|bug|unreachable|invariant)(?:f|ln|Err|(?:If|On|Unless|When|With)(?:[A-Z].*)?)?|` +
-		`(?i:check|ensure|require|expect|verify|handle)(?:No|Not)?(?:Err|Error|Nil|OK|Ok|True|False|Equal|Fatal)f?|` +
-		`(?:or|.*Or)(?:Die|Panic|Fatal|Exit)` +
-		`)$`)
-	// As methods, these mostly do work of their own.
-	helperFunction = regexp.MustCompile(`^(?i:check|ensure|require|expect)[f0-9]?$`)
-	helperPackages = symbol.SetOf([]string{"must", "assert", "require", "invariant"})
-)
-
-func isHelper(f parser.Frame) bool {
-	pkg, name := symbol.Split(f.Function)
-	name = withoutTypeArguments(name)
-	declared, _ := symbol.Declaration(name)
-	return helperPackages[path.Base(pkg)] || helperName.MatchString(declared) || helperFunction.MatchString(name)
-}
-
 // A placeName is a function as the id has it, and as the title shows it.
 type placeName struct{ key, title string }
 
-func nameOf(f parser.Frame) placeName {
+func (c *Facts) nameOf(f parser.Frame) placeName {
 	pkg, name := symbol.Split(f.Function)
-	name = withoutTypeArguments(name)
+	name = symbol.WithoutTypeArguments(name)
 	declared, closure := closureOf(name)
 	switch {
 	case f.Function == "":
-		file := path.Join(libraryDirectory(f.File), path.Base(f.File))
+		file := path.Join(c.packageDirectory(f.File), path.Base(f.File))
 		return placeName{file, english.Clip(file)}
+	case f.C:
+		return placeName{f.Function, english.Clip(f.Function)}
 	case closure:
-		return closureNameOf(f, strings.ReplaceAll(pkg, "%2e", "."), declared, inlinedInto(name) != "")
+		return closureNameOf(f, strings.ReplaceAll(pkg, "%2e", "."), declared, name)
 	case strings.HasPrefix(name, "init."): // numbered, where a package has several
 		name = "init"
 	}
 	title := symbol.ShortName(parser.Frame{Function: pkg + "." + name})
 	return placeName{pkg + "." + receiverMarks.Replace(name), strings.ReplaceAll(title, "%2e", ".")}
-}
-
-// withoutTypeArguments drops "[...]", and the arguments that the race detector and profiles spell out.
-func withoutTypeArguments(name string) string {
-	depth := 0
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '[':
-			depth++
-		case r == ']':
-			depth--
-		case depth == 0:
-			return r
-		}
-		return -1
-	}, name)
 }
 
 // closureOf returns the function around a closure, with its pointer receiver, and whether name is a closure's.
@@ -128,7 +102,7 @@ func closureOf(name string) (declared string, ok bool) {
 
 // inlinedInto returns the callers that stand before a closure's own function in its name, or "".
 func inlinedInto(name string) string {
-	name = withoutTypeArguments(name)
+	name = symbol.WithoutTypeArguments(name)
 	declared, ok := closureOf(name)
 	if !ok {
 		return ""
@@ -141,14 +115,19 @@ func inlinedInto(name string) string {
 //
 //	shop/mw.Recover.func1       /app/mw/mw.go    mw.Recover
 //	main.main.Recover.func6     /app/mw/mw.go    mw.Recover
-func closureNameOf(f parser.Frame, pkg, declared string, inlined bool) placeName {
-	home := strings.TrimSuffix(path.Base(pkg), "_test")
+func closureNameOf(f parser.Frame, pkg, declared, name string) placeName {
+	home, inlined := strings.TrimSuffix(path.Base(pkg), "_test"), inlinedInto(name) != ""
 	if inlined && pkg == "main" {
 		home = cmp.Or(libraryDirectory(f.File), home)
 	} else if inlined {
 		home = directory(f.File)
 	}
-	return placeName{home + "/" + path.Base(f.File) + ":" + declared, english.Clip(home + "." + declared)}
+	file, title := home+"/"+path.Base(f.File), home+"."+declared
+	// The closure of a package-level variable is in no function. One in a real init is "init.0.func1".
+	if isVariables := strings.HasPrefix(name, "init.func") || strings.HasPrefix(name, "glob."); isVariables && declared == "init" && f.File != "" {
+		title = strings.TrimPrefix(file, "main/")
+	}
+	return placeName{file + ":" + declared, english.Clip(title)}
 }
 
 // directory returns the name of a file's directory, without a module's version.
@@ -166,4 +145,30 @@ func libraryDirectory(file string) string {
 		return dir
 	}
 	return ""
+}
+
+var (
+	// buildRoot matches the directories in which a module is often built, and the root of one under -trimpath.
+	buildRoot = regexp.MustCompile(`^(?:(?:[A-Z]:)?/[^/]*|(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+/[^/]+|[^/]+\.[^/]+/[^/]+|command-line-arguments|` +
+		`(?:.*/)?(?:app|src|source|build|builder|code|work|workdir|workspace|project|repo|tmp|go)\d*)$`)
+	packageName  = regexp.MustCompile(`^[a-z][a-z_]*(?:\d{1,3}[a-z]*)?$`)
+	majorVersion = regexp.MustCompile(`^v\d+(?:(?:alpha|beta)\d*)?$`)
+)
+
+// packageDirectory names the package of a file in a stack that has only positions, or is "" for the root of
+// a module, whose name changes with the place of the build. Where it could be either, it is taken for a package:
+// two ids for one bug hide nothing.
+func (c *Facts) packageDirectory(file string) string {
+	dir, name, frames := path.Dir(file), directory(file), c.Dump.First.Frames
+	if c.Dump.Kind == parser.LogFatal && len(frames) == 1 { // a record's caller, whose path the logger has cut
+		return libraryDirectory(file)
+	}
+	if majorVersion.MatchString(name) && c.packageDirectory(dir) != "" {
+		return directory(dir) + "/" + name
+	}
+	isMain := strings.Contains("/"+file, "/cmd/") || slices.ContainsFunc(frames, func(f parser.Frame) bool { return f.File == dir+"/main.go" })
+	if isMain || buildRoot.MatchString(dir) || !packageName.MatchString(name) || majorVersion.MatchString(name) {
+		return libraryDirectory(file)
+	}
+	return name
 }

@@ -58,6 +58,22 @@ func Declaration(name string) (declared string, closure bool) {
 	return declared, closure
 }
 
+// WithoutTypeArguments drops "[...]", and the arguments that the race detector and profiles spell out.
+func WithoutTypeArguments(name string) string {
+	depth := 0
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '[':
+			depth++
+		case r == ']':
+			depth--
+		case depth == 0:
+			return r
+		}
+		return -1
+	}, name)
+}
+
 // IsClosure reports whether a function's name is that of a closure.
 func IsClosure(name string) bool {
 	_, closure := Declaration(name)

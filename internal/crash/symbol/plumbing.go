@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
+	"github.com/otel-gocrash/gocrash/internal/frames"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -188,7 +188,7 @@ func IsApplication(f parser.Frame) bool {
 
 // IsPanic reports whether f is the runtime's panic function.
 func IsPanic(f parser.Frame) bool {
-	if grammar.IsPanicFrame(f.Function, "") {
+	if frames.IsPanic(f.Function, "") {
 		return true
 	}
 	if f.Function == "gopanic" && f.File == "panic.go" {
@@ -196,7 +196,7 @@ func IsPanic(f parser.Frame) bool {
 	}
 	// Where the name is lost or damaged, the file tells.
 	unclear := f.Function == "" || f.Function == "gopanic" || SameButFirst(f.Function, "panic")
-	return unclear && grammar.IsPanicFrame("", f.File) && standardDir(f.File) == "runtime"
+	return unclear && frames.IsPanic("", f.File) && standardDir(f.File) == "runtime"
 }
 
 // SignalSenders are the functions with which a goroutine signals its own process.

@@ -1,6 +1,7 @@
 package symbol
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -88,6 +89,13 @@ func IsStandard(f parser.Frame) bool {
 	}
 	// The runtime holds functions of other standard packages.
 	return mayBeShort(pkg) || SameButFirst(pkg, dir) || dir == "runtime" && pkg != "main" || IsClosure(name)
+}
+
+// IsPrimitive reports whether f is the runtime, or a part of the standard library that says as little about where a failure is.
+func IsPrimitive(f parser.Frame) bool {
+	pkg, _ := Split(f.Function)
+	dir := cmp.Or(standardDir(f.File), pkg)
+	return IsStandard(f) && (dir == "" || Within(dir, "runtime") || Within(dir, "sync") || Within(dir, "internal") || strings.HasPrefix(dir, "type"))
 }
 
 func isStandardPackage(pkg, file string) bool {

@@ -1,0 +1,91 @@
+package symbol
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// Helpers are packages, types or functions of the user's own that only fail for their caller, such as
+// "example.com/shop/bug" or "bug.Report". The start of an import path may be left out.
+type Helpers []string
+
+// Below drops the helpers on top of a stack, with what they called, if a caller is left.
+// The user's own code that a helper calls back fails for itself.
+func (h Helpers) Below(frames []parser.Frame, m Modules) []parser.Frame {
+	from := 0
+	for i, f := range frames {
+		if h.has(f) {
+			from = i + 1
+		} else if m.Own(f) && !IsWrapper(f) && !IsHelper(f) {
+			break
+		}
+	}
+	if !slices.ContainsFunc(frames[from:], IsApplication) {
+		return frames
+	}
+	return frames[from:]
+}
+
+func (h Helpers) has(f parser.Frame) bool {
+	if len(h) == 0 || !IsApplication(f) {
+		return false
+	}
+	pkg, name := Split(f.Function)
+	name = plainName(name)
+	return slices.ContainsFunc(h, func(helper string) bool {
+		helper = plainName(strings.TrimSuffix(strings.TrimSuffix(helper, "..."), "/"))
+		// Where a frame may lack its package, its directory tells. The module's path is seldom part of that.
+		byFile := mayBeShort(pkg) && (names(path.Base(helper), path.Dir(f.File), plainName(f.Function)) || fileInPackage(f.File, helper))
+		return byFile || names(helper, packageOf(f), name)
+	})
+}
+
+// names reports whether helper is a package that pkg is or lies below, or a type or a function in pkg that name belongs to.
+func names(helper, pkg, name string) bool {
+	isBelow := strings.Contains(helper, "/") && strings.Contains("/"+pkg+"/", "/"+helper+"/")
+	full := "/" + pkg + "." + name + "."
+	at := strings.LastIndex(full, "/"+helper+".")
+	return isBelow || at >= 0 && at+len(helper) >= len(pkg)
+}
+
+var receiverMarks = strings.NewReplacer("(*", "", "(", "", ")", "")
+
+// plainName turns "(*T[...]).M" into "T.M".
+func plainName(name string) string { return receiverMarks.Replace(WithoutTypeArguments(name)) }
+
+// Place returns the function that a failure is named after: the innermost of the [Modules.Preferred].
+// If the program raised the failure itself, those that are named like helpers are passed over.
+func (m Modules) Place(frames []parser.Frame, raised bool) parser.Frame {
+	frames = m.Preferred(frames)
+	if len(frames) == 0 {
+		return parser.Frame{}
+	}
+	at := slices.IndexFunc(frames, func(f parser.Frame) bool { return !raised || !IsHelper(f) })
+	return frames[max(at, 0)]
+}
+
+// The names of helpers that fail for their callers. They go by whole words, and a word that names a
+// thing makes it a function like any other: checkErr is a helper, checkStock and checkout are not.
+var (
+	helperName = regexp.MustCompile(`^(?:` +
+		`(?:[mM]ust|[aA]ssert)(?:f|[A-Z0-9_].*)?|` +
+		`(?i:panic|fatal|fail|die|exit|abort|throw|bug|unreachable|invariant)(?:f|ln|Err|(?:If|On|Unless|When|With)(?:[A-Z].*)?)?|` +
+		`(?i:check|ensure|require|expect|verify|handle)(?:No|Not)?(?:Err|Error|Nil|OK|Ok|True|False|Equal|Fatal)f?|` +
+		`(?:or|.*Or)(?:Die|Panic|Fatal|Exit)` +
+		`)$`)
+	// As methods, these mostly do work of their own.
+	helperFunction = regexp.MustCompile(`^(?i:check|ensure|require|expect)[f0-9]?$`)
+	helperPackages = SetOf([]string{"must", "assert", "require", "invariant"})
+)
+
+// IsHelper reports whether f is named like a function that fails for its caller.
+func IsHelper(f parser.Frame) bool {
+	pkg, name := Split(f.Function)
+	name = WithoutTypeArguments(name)
+	declared, _ := Declaration(name)
+	return helperPackages[path.Base(pkg)] || helperName.MatchString(declared) || helperFunction.MatchString(name)
+}
