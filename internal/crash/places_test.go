@@ -138,7 +138,7 @@ func TestListedHelpers(t *testing.T) {
 		{"a.io/shop/bug", []string{method, report}, true},
 		{"a.io/shop/bug/...", []string{"a.io/shop/bug/format.Stop /app/bug/format/f.go", report}, true},
 		{"bug", []string{cached, report}, true},
-		{"a.io/shop/bug.Report", []string{"a.io/shop/bug.die /app/bug/bug.go", report}, true},
+		{"a.io/shop/bug.Report", []string{"a.io/shop/bug.stop /app/bug/bug.go", report}, true},
 		{"bug.Report", []string{report}, true},
 		{"bug.(*Sink).Report", []string{method}, true},
 		{"bug.Sink", []string{method}, true},
@@ -151,6 +151,7 @@ func TestListedHelpers(t *testing.T) {
 		{"shop", []string{report}, false},
 		{"a.io/shop/bu", []string{report}, false},
 		{"", []string{report}, false},
+		{"main.oops", []string{"main.work.func1 /app/main.go", "main.oops /app/main.go"}, false},
 		{"bug", []string{total, report}, false},
 	} {
 		d := panicIn(append(c.above, caller)...)

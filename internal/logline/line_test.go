@@ -59,7 +59,8 @@ var platforms = []struct {
 	{"at=" + nanos + " unit=web-1 text=%q", Source{Name: "web-1"}, ""},
 	{
 		`{"__CURSOR":"s","_HOSTNAME":"a","MESSAGE":%q,"SYSLOG_IDENTIFIER":"server","_PID":"5","_SYSTEMD_UNIT":"shop.service","UNIT":"b.service"}`,
-		Source{Host: "a", Name: "server", Unit: "shop.service", PID: 5}, "",
+		Source{Host: "a", Name: "server", Unit: "shop.service", PID: 5},
+		"",
 	},
 	{`{"__CURSOR":"s","MESSAGE":%q,"CONTAINER_NAME":"web-1","_PID":"5","_SYSTEMD_UNIT":"docker.service"}`, Source{Name: "web-1"}, ""},
 }

@@ -233,14 +233,19 @@ func (l *Line) cutUnknownPrefix() {
 		if i > 0 && isAlphanumeric(prefix[i-1]) || !isLogrus && !StartsRecord(rest) {
 			continue
 		}
-		// A host that relays a child's lines may grade them, in brackets: "[DEBUG] plugin.shop: ".
-		words := strings.Fields(prefix)
-		isRelay := len(words) == 2 && markedLevel(words[0]).Routine() && tagOf(words[1]).Name != "" && !isPlainWord(words[1])
-		isHeader := slices.ContainsFunc(words, func(word string) bool { return word[0] != '[' && markedLevel(word) != LevelNone })
-		isRecord := startsLogfmt(rest) && logfmtStart(prefix) >= 0 || strings.Contains(prefix, "{")
-		if i > 0 && !isHeader && !isRecord && (isRelay || IsPrefix(prefix, true)) && ReadWords(rest, plainWording).Level != LevelNone {
+		if i > 0 && mayStandBefore(prefix, rest) && ReadWords(rest, plainWording).Level != LevelNone {
 			l.Text, l.Time = rest, cmp.Or(l.Time, timeIn(prefix))
 		}
 		return
 	}
+}
+
+// mayStandBefore reports whether prefix is a platform's, and no part of the record or of another logger's line.
+func mayStandBefore(prefix, record string) bool {
+	// A host that relays a child's lines may grade them, in brackets: "[DEBUG] plugin.shop: ".
+	words := strings.Fields(prefix)
+	isRelay := len(words) == 2 && markedLevel(words[0]).Routine() && tagOf(words[1]).Name != "" && !isPlainWord(words[1])
+	isHeader := slices.ContainsFunc(words, func(word string) bool { return word[0] != '[' && markedLevel(word) != LevelNone })
+	isRecord := startsLogfmt(record) && logfmtStart(prefix) >= 0 || strings.Contains(prefix, "{")
+	return !isHeader && !isRecord && (isRelay || IsPrefix(prefix, true))
 }

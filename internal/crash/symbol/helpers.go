@@ -14,14 +14,15 @@ import (
 type Helpers []string
 
 // Below drops the helpers on top of a stack, with what they called, if a caller is left.
-// The user's own code that a helper calls back fails for itself.
+// A closure or another package of the user's own is code that a helper calls back, and fails for itself.
 func (h Helpers) Below(frames []parser.Frame, m Modules) []parser.Frame {
 	from := 0
-	for i, f := range frames {
-		if h.has(f) {
+	for i, helper := range frames[:min(len(frames), cycleWindow)] {
+		calledBack := func(f parser.Frame) bool {
+			return m.Own(f) && !IsWrapper(f) && !IsHelper(f) && (IsClosure(f.Function) || path.Dir(f.File) != path.Dir(helper.File))
+		}
+		if h.has(helper) && !slices.ContainsFunc(frames[from:i], calledBack) {
 			from = i + 1
-		} else if m.Own(f) && !IsWrapper(f) && !IsHelper(f) {
-			break
 		}
 	}
 	if !slices.ContainsFunc(frames[from:], IsApplication) {
