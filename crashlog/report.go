@@ -1,8 +1,9 @@
 package crashlog
 
 import (
+	"time"
+
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -20,6 +21,17 @@ type Report struct {
 	// Update says that this is no new dump. The last report with this Line has gone on after
 	// [Scanner.IdleTimeout], and this one replaces it.
 	Update bool
+
+	// Stamp is the time of that line as the log has it, to the second, or else that of the last line
+	// before it which has one. Time is the same instant if the stamp has a year; without a zone it is taken for UTC.
+	Stamp string
+	Time  time.Time
+	// Service is who died, where a line names that: a syslog tag, a replica or a unit.
+	Service string
+	// Release is the version that the program logged in [Scanner.ReleaseField].
+	Release string
+	// LastLines are up to 20 lines that the same process wrote before, oldest first. An update has none.
+	LastLines []string
 
 	Cause Cause
 	// ErrorType is the Go type of the panic's value, where the dump tells it.
@@ -60,15 +72,19 @@ type Finding struct {
 	Groups []*parser.Group
 }
 
-func newReport(f engine.Found, modules []string) *Report {
-	d := crash.Examine(f.Dump, crash.Options{Modules: modules})
+func newReport(found *crash.Report) *Report {
+	o := &found.Origin
 	r := &Report{
-		Dump: f.Dump, Line: f.Line, Text: f.Text, End: End(f.End), Update: f.Update,
-		Cause: Cause(d.Cause), ErrorType: d.ErrorType, Culprit: d.Culprit,
-		BugID: d.Bug.ID, BugTitle: d.Bug.Title, Fingerprint: d.Fingerprint, Diagnosis: d.Diagnosis,
+		Dump: found.Dump, Line: o.Line, Text: o.Text, End: End(found.End), Update: found.Update,
+		Stamp: o.Time.String(), Service: o.Service, Release: o.Release, LastLines: found.LastLines,
+		Cause: Cause(found.Cause), ErrorType: found.ErrorType, Culprit: found.Culprit,
+		BugID: found.Bug.ID, BugTitle: found.Bug.Title, Fingerprint: found.Fingerprint, Diagnosis: found.Diagnosis,
 	}
-	for _, p := range d.Findings {
-		r.Findings = append(r.Findings, Finding{Kind: FindingKind(p.Kind), Sentence: p.Sentence, Groups: p.Groups})
+	if at, ok := o.Time.At(); ok {
+		r.Time = at
+	}
+	for _, f := range found.Findings {
+		r.Findings = append(r.Findings, Finding{Kind: FindingKind(f.Kind), Sentence: f.Sentence, Groups: f.Groups})
 	}
 	return r
 }

@@ -7,14 +7,15 @@
 package crashlog
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
-	"github.com/otel-gocrash/gocrash/internal/scan"
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/driver"
+	"github.com/otel-gocrash/gocrash/internal/logfile"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
 // A Scanner reads the dumps in one log, in the order in which they end. Its memory follows the
@@ -25,6 +26,13 @@ import (
 type Scanner struct {
 	// Modules are the import path prefixes of your own code, which is blamed before a dependency's.
 	Modules []string
+	// Helpers are packages or functions of your own that only fail for their caller, which is then blamed.
+	Helpers []string
+	// Exits also finds the deaths that print no stack: a Go logger's record at level fatal, and what systemd
+	// or the kernel says in the same log. They come last, or after twice the IdleTimeout.
+	Exits bool
+	// ReleaseField is the field of a program's own records that names its version. It is service.version if empty.
+	ReleaseField string
 	// IdleTimeout is for a log that is still being written. A dump that gets no line for this long
 	// is reported, and reported again with [Report.Update] if it goes on. With 0, the last dump
 	// waits for another line or for the end of the log.
@@ -34,52 +42,36 @@ type Scanner struct {
 	// OnError, if set, is called at once with each error that [Scanner.Err] will return.
 	OnError func(error)
 
-	// What is being read.
-	input  *input
-	engine *engine.Reader
-	order  orderCheck
-	block  string // whole lines that are still to do; it points into the input's buffer
-	line   int    // the last one done
-	wanted int    // lines that must not be skipped
-	done   bool
-
-	// What has come of it.
-	found   []engine.Found
+	text    io.Reader
+	set     *logfile.Set
+	scanner *logfile.Scanner
+	exits   []*crash.Report // that were still waiting at the end of the log
 	report  *Report
 	errs    []error
-	limited map[engine.Limit]bool
 }
 
 // NewScanner returns a Scanner that reads from r.
-func NewScanner(r io.Reader) *Scanner {
-	s := &Scanner{limited: map[engine.Limit]bool{}}
-	s.input = newInput(r, func(linesAhead int, problem string) { s.failAt(s.line+linesAhead+1, problem) })
-	s.engine = engine.NewReader(func(f engine.Found) {
-		s.order.addDump(f.Text)
-		s.found = append(s.found, f)
-	})
-	s.engine.LimitReached = s.limitReached
-	return s
-}
+func NewScanner(r io.Reader) *Scanner { return &Scanner{text: r} }
 
 // Scan reads up to the next dump, which [Scanner.Report] then returns.
 // It returns false when the log has ended or cannot be read any further.
 func (s *Scanner) Scan() bool {
-	for !s.done && (len(s.found) == 0 || s.order.suspects()) {
-		switch {
-		case s.block == "":
-			s.read()
-		case s.wanted == 0 && s.OnLine == nil && s.engine.Empty() && !s.order.wantsLine():
-			s.skipOrdinary()
-		default:
-			s.takeLine()
+	if s.set == nil {
+		s.set = logfile.NewSet(driver.Options{Options: runs.Options{
+			Exits: s.Exits, ReleaseField: cmp.Or(s.ReleaseField, logfile.ReleaseField), Examine: crash.Options{Modules: s.Modules, Helpers: s.Helpers},
+		}})
+		s.scanner = s.set.Scan(logfile.Log{Text: s.text, IdleTimeout: s.IdleTimeout, OnLine: s.OnLine, OnError: s.fail})
+	}
+	found := s.scanner.Next()
+	if found == nil {
+		s.exits = append(s.exits, s.set.Exits()...)
+		if len(s.exits) == 0 {
+			s.report = nil
+			return false
 		}
+		found, s.exits = s.exits[0], s.exits[1:]
 	}
-	if s.report = nil; len(s.found) == 0 {
-		return false
-	}
-	s.report = newReport(s.found[0], s.Modules)
-	s.found[0], s.found = engine.Found{}, s.found[1:]
+	s.report = newReport(found)
 	return true
 }
 
@@ -91,84 +83,6 @@ func (s *Scanner) Report() *Report { return s.report }
 // of the reader, data that is not text, a log with its newest line first, or a limit that was
 // reached. The scan goes on where it can, so reports may come with an error.
 func (s *Scanner) Err() error { return errors.Join(s.errs...) }
-
-// read gets the next block, or waits a while for it.
-func (s *Scanner) read() {
-	if s.input.err != nil {
-		s.finish(s.input.err)
-		return
-	}
-	if s.IdleTimeout > 0 && (s.input.reading() || !s.engine.Empty()) {
-		const checksInTimeout = 4
-		s.engine.IdleTimeout = s.IdleTimeout
-		waited, ready := s.input.await(max(s.IdleTimeout/checksInTimeout, time.Millisecond))
-		if s.engine.Wait(waited); !ready {
-			return
-		}
-	}
-	s.block = s.input.next()
-}
-
-// skipOrdinary jumps to the lines that the engine may look back at from the next anchor, or from
-// the next block. It is all that nearly every byte of a log costs.
-func (s *Scanner) skipOrdinary() {
-	anchor := scan.Index(s.block)
-	if anchor < 0 {
-		anchor = len(s.block)
-	}
-	from := strings.LastIndexByte(s.block[:anchor], '\n') + 1
-	for s.wanted = 1; s.wanted <= engine.LookBack && from > 0; s.wanted++ {
-		from = strings.LastIndexByte(s.block[:from-1], '\n') + 1
-	}
-	skipped := strings.Count(s.block[:from], "\n")
-	s.engine.Skip(skipped)
-	s.line, s.block = s.line+skipped, s.block[from:]
-}
-
-func (s *Scanner) takeLine() {
-	var text string
-	text, s.block, _ = strings.Cut(s.block, "\n")
-	text = strings.Clone(strings.TrimSuffix(text, "\r"))
-	s.line, s.wanted = s.line+1, max(s.wanted-1, 0)
-	if s.OnLine != nil {
-		s.OnLine(s.line, text)
-	}
-	s.engine.Line(text)
-	if s.order.add(text); s.order.verdict == newestFirst {
-		s.finish(io.EOF)
-	}
-}
-
-func (s *Scanner) finish(err error) {
-	s.done = true
-	s.engine.Close() // what came before an error still counts
-	if !errors.Is(err, io.EOF) {
-		s.fail(err)
-	}
-	if s.order.decide(); s.order.verdict == newestFirst {
-		s.found = nil // they would blame the wrong frames
-	}
-	if s.order.mayHaveMissed() {
-		advice := "turn it round with tac"
-		if _, ok := s.input.text.(*exportReader); ok {
-			advice = "export it oldest first, or turn its array round with jq reverse"
-		}
-		s.fail(errors.New("the log is newest first: " + advice))
-	}
-}
-
-func (s *Scanner) limitReached(limit engine.Limit, line int) {
-	// These two cut a dump short, which its report says.
-	if limit == engine.LimitStacks || limit == engine.LimitDuration || s.limited[limit] {
-		return
-	}
-	s.limited[limit] = true
-	s.failAt(line, fmt.Sprintf("the limit on %s was reached", strings.ReplaceAll(string(limit), "_", " ")))
-}
-
-func (s *Scanner) failAt(line int, problem string) {
-	s.fail(fmt.Errorf("line %d: %s, so a dump may be missed", line, problem))
-}
 
 func (s *Scanner) fail(err error) {
 	s.errs = append(s.errs, err)

@@ -18,7 +18,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -98,20 +97,17 @@ func TestModulesAreBlamedFirst(t *testing.T) {
 func TestSkippingChangesNothing(t *testing.T) {
 	for i, f := range crashtest.Fixtures(t) {
 		log := strings.Repeat(ordinary, 100) + f.Text + strings.Repeat(ordinary, 40) + f.Text
-		var want, got []engine.Found
-		everyLine := engine.NewReader(func(found engine.Found) { want = append(want, found) })
-		for _, line := range collectortest.Lines(log) {
-			everyLine.Line(strings.TrimSuffix(line, "\r"))
+		var want []*Report
+		everyLine := NewScanner(strings.NewReader(log))
+		everyLine.OnLine = func(int, string) {}
+		for everyLine.Scan() {
+			want = append(want, everyLine.Report())
 		}
-		everyLine.Close()
 
 		cut := 100*len(ordinary) + i%min(len(f.Text), 300)
 		reports, err := scanAll(io.MultiReader(strings.NewReader(log[:cut]), strings.NewReader(log[cut:])))
 		require.NoError(t, err, f.String())
-		for _, r := range reports {
-			got = append(got, engine.Found{Dump: r.Dump, Line: r.Line, Text: r.Text, End: engine.End(r.End), Update: r.Update})
-		}
-		assert.Equal(t, want, got, f.String())
+		assert.Equal(t, want, reports, f.String())
 	}
 }
 

@@ -22,8 +22,8 @@ const (
 type variant struct{ place, message string }
 
 func variantOf(c *incident) variant {
-	v := variant{place: c.program, message: strings.Clone(c.Dump.Message[:min(len(c.Dump.Message), variantBytes)])}
-	if culprit := c.details.Culprit; culprit.File != "" {
+	v := variant{place: c.Origin.Service, message: strings.Clone(c.Dump.Message[:min(len(c.Dump.Message), variantBytes)])}
+	if culprit := c.Culprit; culprit.File != "" {
 		v.place = fmt.Sprintf("%s:%d", path.Base(culprit.File), culprit.Line)
 	}
 	return v
@@ -58,12 +58,12 @@ type tally struct {
 }
 
 func (t *tally) add(c *incident) {
-	b := t.byID[c.details.Bug.ID]
+	b := t.byID[c.Bug.ID]
 	if b == nil {
 		if t.byID == nil {
 			t.byID = map[string]*bug{}
 		}
-		b = &bug{Bug: c.details.Bug, ignored: true, first: c.seen}
+		b = &bug{Bug: c.Bug, ignored: true, first: c.seen()}
 		t.bugs, t.byID[b.ID] = append(t.bugs, b), b
 	}
 	t.dumps++
@@ -72,11 +72,11 @@ func (t *tally) add(c *incident) {
 
 func (b *bug) add(c *incident) {
 	b.count, b.ignored = b.count+1, b.ignored && c.ignored
-	if c.seen.before(b.first) {
-		b.first = c.seen
+	if c.seen().before(b.first) {
+		b.first = c.seen()
 	}
-	if !c.seen.before(b.last) {
-		b.last = c.seen
+	if !c.seen().before(b.last) {
+		b.last = c.seen()
 	}
 	if !slices.Contains(b.kinds, c.Dump.Kind) {
 		b.kinds = append(b.kinds, c.Dump.Kind)

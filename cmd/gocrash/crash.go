@@ -3,44 +3,36 @@ package main
 import (
 	"fmt"
 
-	"github.com/otel-gocrash/gocrash/crashlog"
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
-	"github.com/otel-gocrash/gocrash/internal/schema"
-	"github.com/otel-gocrash/gocrash/internal/stamp"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
-// An incident is the scanner's report, and what the command adds to it.
+// An incident is a report, and how this run of the command treats it.
 type incident struct {
-	*crashlog.Report
-	seen    sighting
-	program string // that died, where systemd or the kernel named it
+	*crash.Report
 	ignored bool
-	live    bool // someone is watching the log as it is written
-	// details has what only the command prints: every group, and what the source shows.
-	details *crash.Report
+	live    bool    // someone is watching the log as it is written
 	growth  *growth // since the service's last dump; nil for its first
 }
 
-func newIncident(found *crashlog.Report, file string, details *crash.Report) *incident {
-	return &incident{Report: found, details: details, seen: sighting{position{file, found.Line}, stamp.Find(found.Text, found.Dump.Message)}}
+func (c *incident) seen() sighting {
+	return sighting{position{c.Origin.File, c.Origin.Line}, c.Origin.Time}
 }
 
-func (c *incident) mayGoOn() bool { return c.End != crashlog.Complete }
-
-func (c *incident) findings() []schema.FindingKind { return c.details.FindingKinds() }
+func (c *incident) mayGoOn() bool { return c.End != crash.Complete }
 
 // stacks returns up to n of the groups, those that matter most first.
 func (c *incident) stacks(n int) []hang.Stack {
-	return c.details.Stacks[:min(len(c.details.Stacks), n)]
+	return c.Stacks[:min(len(c.Stacks), n)]
 }
 
 // everyStack also has the only goroutine of a dump, which the report does not list.
 func (c *incident) everyStack() []hang.Stack {
 	if c.Dump.Count == 1 && len(c.Dump.Groups) == 1 {
-		return []hang.Stack{{Group: c.Dump.Groups[0], Top: c.details.Culprit, Place: c.details.Culprit}}
+		return []hang.Stack{{Group: c.Dump.Groups[0], Top: c.Culprit, Place: c.Culprit}}
 	}
-	return c.details.Stacks
+	return c.Stacks
 }
 
 type position struct {
@@ -53,7 +45,7 @@ func (p position) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) 
 // A sighting is where and when a dump was logged.
 type sighting struct {
 	position position
-	stamp    stamp.Stamp
+	stamp    logline.Time
 }
 
 // before reports whether the times, or else the lines of one file, show that s came before other.

@@ -43,7 +43,7 @@ func TestExitsInADirectory(t *testing.T) {
 		"1.log:1 panic other: the ledger is closed",
 		"0.log:2 exit other: cannot connect to db",
 		"2.log:1 log_fatal other: no licence",
-		"3.log:1 exit oom_kill: loading the catalogue",
+		"3.log:1 exit oom_kill: killed for memory",
 		"syslog:2 exit other: cannot read /etc/shop.yaml",
 	}, deaths)
 }

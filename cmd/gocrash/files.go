@@ -10,6 +10,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logfile"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
 // A fileList expands directories. It follows links, because /var/log/containers has nothing else,
@@ -43,8 +46,8 @@ func (l *fileList) add(name string) int {
 		l.trouble(name, err)
 		return 1
 	}
-	target, _ := filepath.EvalSymlinks(name)
-	if target, _ = filepath.Abs(cmp.Or(target, name)); l.seen[target] {
+	target := withoutLinks(name)
+	if l.seen[target] {
 		return 1
 	}
 	l.seen[target] = true
@@ -102,4 +105,31 @@ func ageKey(name string) string {
 		age = strings.Map(func(digit rune) rune { return '9' - digit + '0' }, fmt.Sprintf("%03s", number))
 	}
 	return stem + "\x00" + age
+}
+
+// sourceOf returns what a file's own path says of its writer, such as a container's run.
+func sourceOf(name string) runs.Source {
+	if name == stdinArgument {
+		return runs.Source{}
+	}
+	return logfile.SourceOf(filepath.ToSlash(withoutLinks(name)))
+}
+
+func withoutLinks(name string) string {
+	target, _ := filepath.EvalSymlinks(name)
+	target, _ = filepath.Abs(cmp.Or(target, name))
+	return target
+}
+
+// podsFirst orders files so that a pod is known when the kernel's log tells of a kill in it.
+func podsFirst(names []string) []string {
+	var pods, others []string
+	for _, name := range names {
+		if sourceOf(name).Container != "" {
+			pods = append(pods, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	return append(pods, others...)
 }

@@ -31,7 +31,7 @@ func (g *gate) addTypes(value string) error {
 }
 
 func (g *gate) ignores(c *incident) bool {
-	return slices.Contains(g.ignored, c.details.Bug.ID) || slices.Contains(g.ignored, c.details.Fingerprint)
+	return slices.Contains(g.ignored, c.Bug.ID) || slices.Contains(g.ignored, c.Fingerprint)
 }
 
 func (g *gate) fails(c *incident) bool {

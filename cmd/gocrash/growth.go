@@ -24,7 +24,7 @@ type census struct {
 type job struct{ function, creator string }
 
 func takeCensus(c *incident) *census {
-	s := &census{seen: c.seen, fatal: c.Dump.Kind.Fatal(), total: c.Dump.Count, counts: map[job]int{}, own: map[string]bool{}}
+	s := &census{seen: c.seen(), fatal: c.Dump.Kind.Fatal(), total: c.Dump.Count, counts: map[job]int{}, own: map[string]bool{}}
 	for _, g := range c.everyStack() {
 		place := g.Place
 		at := slices.IndexFunc(g.Frames, func(f parser.Frame) bool { return f.Function == "main.main" })
@@ -95,7 +95,7 @@ func (all *services) add(c *incident) *growth {
 	}
 	now := takeCensus(c)
 	if c.Update {
-		all.retract(c.seen.position)
+		all.retract(c.seen().position)
 	}
 	at := slices.IndexFunc(*all, func(s *service) bool { return s.last.resembles(now) })
 	if at < 0 {

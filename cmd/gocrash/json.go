@@ -24,6 +24,9 @@ const (
 	keyUpdate  = "gocrash.update"
 	keyIgnored = "gocrash.ignored"
 	keyGrowth  = "gocrash.growth"
+	keyTime    = "gocrash.time"
+	keyContext = "gocrash.context"
+	keyWhy     = "gocrash.why"
 )
 
 const maxStackText = 64 << 10
@@ -33,23 +36,33 @@ const maxStackText = 64 << 10
 type jsonFormat struct {
 	out       io.Writer
 	maxStacks int
+	explain   bool
 }
 
 func (f jsonFormat) show(c *incident) error {
 	summary := plog.NewLogRecord()
 	attrs := summary.Attributes()
 	if c.Update {
-		otlp.PutUpdate(summary, c.details)
+		otlp.PutUpdate(summary, c.Report)
 		attrs.PutBool(keyUpdate, true)
 	} else {
-		otlp.PutSummary(attrs, c.details)
-		otlp.PutStacktrace(attrs, c.details)
+		otlp.PutSummary(attrs, c.Report)
+		otlp.PutStacktrace(attrs, c.Report)
 	}
 	attrs.PutStr(schema.End, string(c.End))
-	attrs.PutStr(keyFile, c.seen.position.file)
-	attrs.PutInt(keyLine, int64(c.Line))
-	if c.program != "" {
-		attrs.PutStr(keyProgram, c.program)
+	attrs.PutStr(keyFile, c.seen().position.file)
+	attrs.PutInt(keyLine, int64(c.Origin.Line))
+	if c.Origin.Service != "" {
+		attrs.PutStr(keyProgram, c.Origin.Service)
+	}
+	if !c.Origin.Time.IsZero() {
+		attrs.PutStr(keyTime, c.Origin.Time.String())
+	}
+	if len(c.LastLines) > 0 {
+		attrs.PutStr(keyContext, strings.Join(c.LastLines, "\n"))
+	}
+	if f.explain {
+		attrs.PutStr(keyWhy, strings.Join(c.Why, " "))
 	}
 	if c.ignored {
 		attrs.PutBool(keyIgnored, true)

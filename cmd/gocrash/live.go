@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/otel-gocrash/gocrash/crashlog"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 )
 
 const (
@@ -89,6 +89,6 @@ func newFeed(ctx context.Context, source io.Reader) *feed {
 
 // isLive reports whether a dump came from a log that is being followed. A busy one is never
 // quiet, but a dump can go idle in it.
-func (f *feed) isLive(r *crashlog.Report) bool {
-	return f != nil && (f.followed.Load() || r.End == crashlog.Idle && !f.ended.Load())
+func (f *feed) isLive(r *crash.Report) bool {
+	return f != nil && (f.followed.Load() || r.End == crash.Idle && !f.ended.Load())
 }

@@ -2,7 +2,7 @@
 //
 //	kubectl logs --previous my-pod | gocrash
 //
-// It runs the package crashlog on files, directories or standard input. See gocrash --help.
+// It reads files, directories or standard input. See gocrash --help.
 package main
 
 import (

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/logfile"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -36,6 +37,12 @@ Flags:
   --ignore IDS      bug ids or fingerprints that do not fail the run
   --modules LIST    import path prefixes of your own code, which is blamed
                     before a dependency
+  --helpers LIST    packages or functions of your own that only fail for their
+                    caller, which is then blamed
+  --release-field FIELD
+                    the field of a program's own records that names its
+                    version (service.version)
+  --explain         say why each dump was read as it was
   --max-stacks N    groups of goroutines to show (5 in text, 10 in json)
   --version         print the version
   --help            print this text
@@ -75,11 +82,13 @@ const (
 type options struct {
 	crash.Options
 	gate
-	format  formatName
-	source  string
-	exits   bool
-	version bool
-	files   []string
+	format       formatName
+	source       string
+	exits        bool
+	explain      bool
+	releaseField string
+	version      bool
+	files        []string
 }
 
 func parseOptions(args []string) (options, error) {
@@ -93,6 +102,8 @@ func parseOptions(args []string) (options, error) {
 		return nil
 	})
 	flags.BoolVar(&opts.exits, "exits", false, "")
+	flags.BoolVar(&opts.explain, "explain", false, "")
+	flags.StringVar(&opts.releaseField, "release-field", logfile.ReleaseField, "")
 	flags.StringVar(&opts.source, "source", "", "")
 	flags.BoolVar(&opts.version, "version", false, "")
 	flags.IntVar(&opts.MaxStacks, "max-stacks", defaultTextStacks, "")
@@ -109,6 +120,10 @@ func parseOptions(args []string) (options, error) {
 		return nil
 	})
 
+	flags.Func("helpers", "", func(value string) error {
+		opts.Helpers = append(opts.Helpers, list(value)...)
+		return nil
+	})
 	// Flags may follow files, up to "--".
 	for len(args) > 0 {
 		if err := flags.Parse(args); err != nil {

@@ -50,9 +50,9 @@ func (f *pprofFormat) count(c *incident) {
 		return
 	}
 	f.dumps++
-	labels := sampleKey{fingerprint: c.details.Fingerprint}
+	labels := sampleKey{fingerprint: c.Fingerprint}
 	if c.Dump.Count > 1 { // a flood of recovered panics folds into one sample
-		labels.dump = c.seen.position.String()
+		labels.dump = c.seen().position.String()
 	}
 	rest := c.Dump.Count
 	for _, g := range c.Dump.Groups {

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync"
 
-	"github.com/otel-gocrash/gocrash/crashlog"
-	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/exits"
-	"github.com/otel-gocrash/gocrash/parser"
+	"github.com/otel-gocrash/gocrash/internal/driver"
+	"github.com/otel-gocrash/gocrash/internal/logfile"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
 // A format writes crashes as they are found.
@@ -26,20 +24,19 @@ type format interface {
 
 // A reporter reads the logs of one run, and gives their crashes to a format.
 type reporter struct {
-	opts   options
-	con    console
-	meter  *progress
-	deaths *deathWatch // nil without --exits
+	opts  options
+	con   console
+	meter *progress
+	logs  *logfile.Set
+	code  *codebase
 
 	// What has come of reading.
 	anyRead  bool
 	troubled bool
 
-	// What has been reported. In a live log, deaths come from a timer.
-	mu       sync.Mutex
+	// What has been reported.
 	out      *bufio.Writer
 	format   format
-	code     *codebase
 	services services
 	failed   bool
 	writeErr error
@@ -54,29 +51,35 @@ func report(ctx context.Context, opts options, con console) int {
 			return exitTrouble
 		}
 	}
+	examine := opts.Options
+	examine.MaxStacks = math.MaxInt
+	r.logs = logfile.NewSet(driver.Options{
+		Options: runs.Options{Exits: opts.exits, ReleaseField: opts.releaseField, Examine: examine},
+		Source:  r.code.reading,
+	})
 	switch opts.format {
 	case formatText:
 		r.format = &textFormat{
-			page: newPage(r.out, con.outTerminal), maxStacks: opts.MaxStacks,
+			page: newPage(r.out, con.outTerminal), maxStacks: opts.MaxStacks, explain: opts.explain,
 			services: &r.services, code: r.code, printed: map[string]bool{},
 		}
 	case formatJSON:
-		r.format = jsonFormat{r.out, opts.MaxStacks}
+		r.format = jsonFormat{r.out, opts.MaxStacks, opts.explain}
 	case formatPprof:
 		r.format = newPprofFormat(r.out, con.warn)
 	}
 
 	names := listFiles(opts.files, con.out, r.trouble)
 	if opts.exits {
-		r.deaths, names = newDeathWatch(), podsFirst(names)
+		names = podsFirst(names)
 	}
 	for _, name := range names {
 		if ctx.Err() == nil && r.writeErr == nil {
 			r.read(ctx, name)
 		}
 	}
-	if opts.exits {
-		r.addDeaths(r.deaths.watcher.Flush(), false)
+	for _, exit := range r.logs.Exits() {
+		r.add(&incident{Report: exit}, r.count)
 	}
 	r.write(func() error { return r.format.finish(r.anyRead) })
 
@@ -111,65 +114,22 @@ func (r *reporter) read(ctx context.Context, name string) {
 	}
 	defer input.close()
 
-	scanner := crashlog.NewScanner(input.text)
-	scanner.OnError = trouble
-	r.scan(scanner, name, input.feed)
-	r.anyRead = r.anyRead || whole
-}
-
-// scan reports what one log holds. The feed is nil for a file.
-func (r *reporter) scan(scanner *crashlog.Scanner, name string, feed *feed) {
-	if feed != nil {
-		scanner.IdleTimeout = idleTimeout
+	text := logfile.Log{Name: displayName(name), Source: sourceOf(name), Text: input.text, OnError: trouble}
+	if input.feed != nil {
+		text.IdleTimeout = idleTimeout
 	}
-	var writer *process
-	if r.deaths != nil {
-		writer = r.deaths.begin(name)
-		scanner.OnLine = func(number int, text string) {
-			r.deaths.line(writer, logLine{position{displayName(name), number}, text})
-		}
-		if feed != nil {
-			stop := r.deaths.follow(func(due []exits.Death[*logLine]) { r.addDeaths(due, true) })
-			defer stop()
+	scanner, open := r.logs.Scan(text), &unsettled{settle: r.count}
+	for found := scanner.Next(); found != nil; found = scanner.Next() {
+		if !r.add(&incident{Report: found, live: input.feed.isLive(found)}, open.add) {
+			break
 		}
 	}
-
-	open := &unsettled{settle: r.count}
-	for writable := true; writable && scanner.Scan(); {
-		found := scanner.Report()
-		c := newIncident(found, displayName(name), r.examine(found.Dump))
-		c.live = feed.isLive(found)
-		if r.deaths != nil {
-			r.deaths.dump(writer, c)
-		}
-		writable = r.add(c, open.add)
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	open.close()
-}
-
-// examine goes further than the scanner's report: it lists every group, and reads the source.
-func (r *reporter) examine(d *parser.Dump) *crash.Report {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return crash.Examine(d, crash.Options{Modules: r.opts.Modules, MaxStacks: math.MaxInt, Source: r.code.reading(d)})
-}
-
-func (r *reporter) addDeaths(deaths []exits.Death[*logLine], live bool) {
-	for _, death := range deaths {
-		dump, details := death.Examine(r.opts.Options)
-		at := death.Origin
-		c := newIncident(&crashlog.Report{Dump: dump, Line: at.line, Text: at.text, End: crashlog.Complete}, at.file, details)
-		c.program, c.live = death.Name, live
-		r.add(c, r.count)
-	}
+	r.anyRead = r.anyRead || whole
 }
 
 // add shows a crash, and hands it on to be counted. It reports whether the output can still be written.
 func (r *reporter) add(c *incident, count func(*incident)) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	c.ignored, c.growth = r.opts.ignores(c), r.services.add(c)
 	r.write(func() error { return r.format.show(c) })
 	count(c)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -21,12 +22,14 @@ const (
 	messageBytes = 4 << 10
 	shownCallers = 3
 	shownStates  = 5
+	shownLines   = 3
 )
 
 // textFormat prints each bug when it first appears, and ends with a list of them all.
 type textFormat struct {
 	*page
 	maxStacks int
+	explain   bool
 	services  *services
 	code      *codebase
 	tally     tally
@@ -37,7 +40,7 @@ func (f *textFormat) count(c *incident) { f.tally.add(c) }
 
 func (f *textFormat) show(c *incident) error {
 	// A repeat is news if it kills the process this time, or has other findings.
-	key := fmt.Sprint(c.details.Bug.ID, c.Dump.Kind, c.findings())
+	key := fmt.Sprint(c.Bug.ID, c.Dump.Kind, c.FindingKinds())
 	isNews := !f.printed[key]
 	if !isNews && !c.live && !c.Update {
 		return nil
@@ -59,7 +62,7 @@ func (f *textFormat) show(c *incident) error {
 		f.states(c.Dump)
 	default:
 		f.heading(c, " again")
-		f.field("Bug", plain, c.details.Bug.Title+ignoredMark(c.ignored))
+		f.field("Bug", plain, c.Bug.Title+ignoredMark(c.ignored))
 		if v := variantOf(c).String(); v != "" {
 			f.labelled("", plain, f.folded(v, 2)...)
 		}
@@ -86,50 +89,70 @@ func (f *textFormat) heading(c *incident, remark string) {
 	if c.Dump.Kind.Fatal() {
 		look = red
 	}
-	if cause := c.details.Cause; cause != schema.Other && string(cause) != heading {
+	if cause := c.Cause; cause != schema.Other && string(cause) != heading {
 		heading += " (" + string(cause) + ")"
 	}
 	room := max(f.width-len(heading+remark+" at "), minWidth/2)
-	f.line(f.terminal.paint(look, heading) + remark + " at " + shortenPath(visible(c.seen.position.String()), room))
+	f.line(f.terminal.paint(look, heading) + remark + " at " + shortenPath(visible(c.seen().position.String()), room))
 }
 
 func (f *textFormat) dump(c *incident) {
-	if c.program != "" {
-		f.field("Program", plain, c.program)
+	if c.Origin.Service != "" {
+		f.field("Program", plain, c.Origin.Service)
 	}
 	f.message(c.Dump.Message)
 	f.culprit(c)
-	if c.details.Diagnosis != "" {
-		f.field("Diagnosis", bold, c.details.Diagnosis)
+	if c.Diagnosis != "" {
+		f.field("Diagnosis", bold, c.Diagnosis)
 	}
-	for _, note := range c.details.Notes {
+	for _, note := range c.Notes {
 		f.field("Also", plain, note)
 	}
-	if findings := c.findings(); len(findings) > 0 {
+	if findings := c.FindingKinds(); len(findings) > 0 {
 		f.field("Findings", yellow, join(findings))
 	}
-	f.chains(c.details.Findings)
-	if logged := c.seen.stamp.String(); logged != "" {
+	f.chains(c.Findings)
+	if logged := c.seen().stamp.String(); logged != "" {
 		f.field("Logged", plain, logged)
 	}
-	f.field("Bug", plain, c.details.Bug.ID+ignoredMark(c.ignored))
-	f.field("Fingerprint", plain, c.details.Fingerprint)
+	if c.Origin.Release != "" {
+		f.field("Release", plain, c.Origin.Release)
+	}
+	f.lastLines(c)
+	f.field("Bug", plain, c.Bug.ID+ignoredMark(c.ignored))
+	f.field("Fingerprint", plain, c.Fingerprint)
+	if f.explain {
+		f.field("Why", plain, strings.Join(c.Why, " "))
+	}
 	f.states(c.Dump)
 	f.groups(c)
 }
 
+func (f *textFormat) lastLines(c *incident) {
+	if !c.Dump.Kind.Fatal() {
+		return
+	}
+	var lines []string
+	for _, line := range c.LastLines {
+		if text := logline.Read(line).Text; strings.TrimSpace(text) != "" {
+			lines = append(lines, f.fitted(text))
+		}
+	}
+	f.labelled("Last lines", faint, lines[max(len(lines)-shownLines, 0):]...)
+}
+
 func (f *textFormat) culprit(c *incident) {
 	label := "Culprit"
-	if c.details.Culprit.Function != "" {
-		f.labelled(label, bold, shortenLeft(visible(c.details.Culprit.Function), f.room()))
+	if c.Culprit.Function != "" {
+		f.labelled(label, bold, shortenLeft(visible(c.Culprit.Function), f.room()))
 		label = ""
 	}
-	if c.details.Culprit.File != "" {
-		f.path(label, c.details.Culprit.File+":"+strconv.Itoa(c.details.Culprit.Line))
+	if c.Culprit.File != "" {
+		f.path(label, c.Culprit.File+":"+strconv.Itoa(c.Culprit.Line))
 	}
-	f.culpritLines(c.details.Culprit)
+	f.culpritLines(c.Culprit)
 	label = "Called from"
-	for _, caller := range c.details.Callers(shownCallers) {
+	for _, caller := range c.Callers(shownCallers) {
 		f.labelled(label, plain, f.fitted(symbol.Located(caller)))
 		label = ""
 	}

@@ -14,7 +14,7 @@ type unsettled struct {
 func (u *unsettled) add(c *incident) {
 	if c.Update {
 		// Once a dump is counted, it is too late to change it.
-		if at := slices.IndexFunc(u.crashes, func(earlier *incident) bool { return earlier.Line == c.Line }); at >= 0 {
+		if at := slices.IndexFunc(u.crashes, func(earlier *incident) bool { return earlier.Origin.Number == c.Origin.Number }); at >= 0 {
 			u.crashes[at] = c
 		}
 		return

@@ -7,17 +7,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/crashlog"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
 func assembled(text string) (dumps []*parser.Dump) {
-	reader := engine.NewReader(func(found engine.Found) { dumps = append(dumps, found.Dump) })
-	for line := range strings.Lines(text) {
-		reader.Line(strings.TrimSuffix(line, "\n"))
+	for s := crashlog.NewScanner(strings.NewReader(text)); s.Scan(); {
+		dumps = append(dumps, s.Report().Dump)
 	}
-	reader.Close()
 	return dumps
 }
 

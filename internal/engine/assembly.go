@@ -67,18 +67,14 @@ func (a *assembly) report(end End, sink Sink) {
 	if !a.parses() || !a.owesReport() {
 		return
 	}
-	summary := Summary{Dump: a.parser.SoFar(), End: end, Text: a.text.first, Dropped: a.text.dropped}
-	if summary.Dump.Truncated {
+	dump, text := a.parser.SoFar(), Text{First: a.text.first, Again: a.text.sent.Summarised, Dropped: a.text.dropped}
+	if dump.Truncated {
 		sink.LimitReached(LimitStacks)
-		summary.End = Limited
+		end = Limited
 	}
-	deliver := a.sink.Summary
-	if a.text.sent.Summarised {
-		deliver = a.sink.Update
-	}
-	a.kind, a.text.first, a.text.sent.Summarised, a.text.sent.Reported = summary.Dump.Kind, "", true, a.text.total()
-	summary.Progress = a.text.sent
-	deliver(summary)
+	a.kind, a.text.first, a.text.sent.Summarised, a.text.sent.Reported = dump.Kind, "", true, a.text.total()
+	text.Progress = a.text.sent
+	a.sink.Dump(dump, end, text)
 }
 
 // giveUpParsing reports the dump for the last time. Later text follows in parts of its own.

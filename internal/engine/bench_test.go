@@ -6,6 +6,12 @@ import (
 	"testing"
 )
 
+func readAll(records ...string) {
+	s, o := NewStream(testOptions()), &outcome{}
+	feed(s, o, epoch, 0, records...)
+	s.Flush(Idle, o)
+}
+
 // BenchmarkAwkwardShapes shows that time is linear in the input: each shape should have about the
 // same speed at both sizes.
 func BenchmarkAwkwardShapes(b *testing.B) {
@@ -31,9 +37,7 @@ func BenchmarkAwkwardShapes(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
 				b.SetBytes(int64(len(record)))
 				for b.Loop() {
-					r := NewReader(func(Found) {})
-					r.Line(record)
-					r.Close()
+					readAll(record)
 				}
 			})
 		}
@@ -47,11 +51,7 @@ func BenchmarkSources(b *testing.B) {
 		for name, records := range map[string][]string{"crashes": podsCrash(pods), "false starts": falseStarts} {
 			b.Run(fmt.Sprintf("%s/%d", name, pods), func(b *testing.B) {
 				for b.Loop() {
-					r := NewReader(func(Found) {})
-					for _, record := range records {
-						r.Line(record)
-					}
-					r.Close()
+					readAll(records...)
 				}
 			})
 		}

@@ -21,6 +21,15 @@ type outcome struct {
 	log         []string // all that was fed
 }
 
+// A Summary is a dump as it was delivered.
+type Summary struct {
+	Dump     *parser.Dump
+	End      End
+	Text     string
+	Dropped  int
+	Progress Progress
+}
+
 type collected struct {
 	summary  Summary
 	updates  []Summary
@@ -41,10 +50,17 @@ func (o *outcome) Open(_ Seq, recalled []Record) (DumpSink, Progress) {
 }
 
 func (c *collected) Text(seq Seq, _ string) { c.seqs = append(c.seqs, seq) }
-func (c *collected) Summary(s Summary)      { c.summary = s }
-func (c *collected) Update(s Summary)       { c.updates = append(c.updates, s) }
 func (c *collected) Close(end End)          { c.closed = end }
 func (c *collected) text() string           { return c.summary.Text + strings.Join(c.parts, "") }
+
+func (c *collected) Dump(dump *parser.Dump, end End, text Text) {
+	s := Summary{dump, end, text.First, text.Dropped, text.Progress}
+	if text.Again {
+		c.updates = append(c.updates, s)
+	} else {
+		c.summary = s
+	}
+}
 
 func (c *collected) Part(_ parser.Kind, text string, after Progress) {
 	c.parts, c.marks = append(c.parts, text), append(c.marks, after)

@@ -7,6 +7,9 @@ import (
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
+// LookBack is how many records before a start may tell of its dump.
+const LookBack = 16
+
 // Seq is the caller's number for a record. It is unique within a stream.
 type Seq uint64
 
@@ -18,6 +21,8 @@ type Record struct {
 	Context []logline.Field
 	// Channel names the process's output that the record came from, such as "stderr", or is empty.
 	Channel string
+	// Time is the record's own in nanoseconds since 1970, and never when it was observed. It is 0 if there is none.
+	Time int64
 }
 
 // End says why a dump was reported.
@@ -72,23 +77,25 @@ type Sink interface {
 
 // A DumpSink receives one dump.
 type DumpSink interface {
+	TextSink
+	// Dump delivers the dump as it stands. If it goes on, further parts follow, and then it comes again.
+	Dump(*parser.Dump, End, Text)
+}
+
+// A TextSink receives a dump's text.
+type TextSink interface {
 	// Text says that a record, or this much of it, belongs to the dump.
 	Text(seq Seq, text string)
 	// Part delivers a full part of the text, from the second on.
 	Part(kind parser.Kind, text string, after Progress)
-	// Summary delivers the dump with the first part of its text. If it goes on, further parts follow.
-	Summary(Summary)
-	// Update delivers the dump again, with no text, after it has gone on.
-	Update(Summary)
 	// Close says that nothing follows.
 	Close(End)
 }
 
-// A Summary is a dump as it stood when it was reported.
-type Summary struct {
-	Dump     *parser.Dump
-	End      End
-	Text     string // the first part
+// Text is where a dump's text stands when the dump is delivered.
+type Text struct {
+	First    string // the first part, unless that has left
+	Again    bool   // the dump has been delivered before
 	Dropped  int    // bytes beyond Options.MaxText
 	Progress Progress
 }
@@ -99,5 +106,5 @@ type Progress struct {
 	Offset     int  // where in the text the last part ends
 	Parts      int  // the number of the last part
 	Summarised bool // the first part has left
-	Reported   int  // how many bytes of text the last Summary or Update covered
+	Reported   int  // how many bytes of text the dump had when it was last delivered
 }

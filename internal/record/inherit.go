@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/render/otlp"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/schema/received"
@@ -36,17 +38,13 @@ func Prune(first plog.LogRecord) {
 	})
 }
 
-// Inherit completes a record of a dump from the dump's first record, once pruned. The record's own attributes
+// Inherit completes a record of a dump from the dump's first record, once pruned and stamped. The record's own attributes
 // and severity are set already, and part counts from 1. Attributes that do not fit are left out,
 // the largest first, and counted as dropped.
 func Inherit(to, first plog.LogRecord, part int) {
 	later := pcommon.Timestamp(part - 1)
-	if first.Timestamp() != 0 {
-		to.SetTimestamp(first.Timestamp() + later)
-	}
-	if first.ObservedTimestamp() != 0 {
-		to.SetObservedTimestamp(first.ObservedTimestamp() + later)
-	}
+	to.SetTimestamp(first.Timestamp() + later)
+	to.SetObservedTimestamp(first.ObservedTimestamp() + later)
 	to.SetTraceID(first.TraceID())
 	to.SetSpanID(first.SpanID())
 	to.SetFlags(first.Flags())
@@ -84,12 +82,15 @@ func Inherit(to, first plog.LogRecord, part int) {
 	to.SetDroppedAttributesCount(dropped)
 }
 
-// levelKeys are the attributes that log stores rank above a record's severity.
-var levelKeys = []string{"level", "lvl", "severity", "log.level", "detected_level"}
-
+// contradicts reports whether an attribute is a level that log stores would rank above the record's severity.
 func contradicts(key string, value pcommon.Value, severity string) bool {
-	return slices.ContainsFunc(levelKeys, func(k string) bool { return strings.EqualFold(k, key) }) &&
-		!strings.EqualFold(value.AsString(), severity)
+	return logline.IsLevelKey(key) && !strings.EqualFold(value.AsString(), severity)
+}
+
+// Stamp gives a dump's first record the times that it lacks, because trackers need a Timestamp.
+func Stamp(first plog.LogRecord, now time.Time) {
+	first.SetObservedTimestamp(cmp.Or(first.ObservedTimestamp(), pcommon.NewTimestampFromTime(now)))
+	first.SetTimestamp(cmp.Or(first.Timestamp(), first.ObservedTimestamp()))
 }
 
 // entrySize is an upper bound of what an attribute takes in a JSON object.

@@ -1,83 +1,95 @@
 package record
 
 import (
-	"cmp"
-	"fmt"
-	"path"
-	"strconv"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/exits"
+	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
-// SourceOf says who wrote a record, as far as Kubernetes, journald or syslog tell. The caller adds the
-// process and the host.
-func SourceOf(resource pcommon.Resource, lr plog.LogRecord) exits.Source {
-	get := func(keys ...string) string {
+// SourceOf says who wrote a record, as far as its platform tells.
+func SourceOf(resource pcommon.Resource, lr plog.LogRecord) runs.Source {
+	return runs.SourceOf(func(keys ...string) string {
 		for _, key := range keys {
 			value := text(resource.Attributes(), key)
 			if value == "" && lr.Body().Type() == pcommon.ValueTypeMap {
 				value = text(lr.Body().Map(), key)
 			}
-			if value == "" && !Logged(lr, key) {
+			if value == "" {
 				value = text(lr.Attributes(), key)
+				if value != "" && Logged(lr, key) {
+					continue
+				}
 			}
 			if value != "" {
 				return strings.Clone(value)
 			}
 		}
 		return ""
-	}
-	s := exits.SourceOfFile(get(schema.FilePath))
-	_, file := path.Split(get(schema.FileName, schema.FilePath))
-	s.Service = cmp.Or(get("service.name"), strings.TrimSuffix(file, ".log"))
-	s.Machine, s.Program = get("_HOSTNAME", "hostname", "host.name"), get("SYSLOG_IDENTIFIER", "appname", "_COMM")
-	if get("CONTAINER_NAME") == "" { // else these are Docker's own
-		s.PID, _ = strconv.Atoi(get("_PID", "proc_id"))
-		if unit := get(schema.WriterUserUnit, schema.WriterUnit); strings.HasSuffix(unit, ".service") {
-			s.Unit = unit
-		}
-	}
-
-	container := path.Join(get("k8s.namespace.name"), get("k8s.pod.name"), get("k8s.pod.uid"), get("k8s.container.name"))
-	if restarts, err := strconv.Atoi(get("k8s.container.restart_count")); err == nil && container != "" {
-		s.Pod, s.Container, s.Restarts = get("k8s.pod.uid"), container, restarts
-	}
-	return s
+	})
 }
 
-// AsLine returns the text that exits are to read of a record. A record of fatal severity may have its
-// level and its caller in fields and not in its text, so it is spelled as logfmt.
-func AsLine(lr plog.LogRecord, message string) string {
-	if lr.SeverityNumber() < plog.SeverityNumberFatal || strings.HasPrefix(message, "{") || strings.Contains(message, "level=") {
-		return message
+// text returns a field's value, with a line for each item of a list. A dot in its name may step into a map.
+func text(fields pcommon.Map, name string) string {
+	value, ok := fields.Get(name)
+	if !ok {
+		outer, inner, _ := strings.Cut(name, ".")
+		if value, ok := fields.Get(outer); ok && value.Type() == pcommon.ValueTypeMap {
+			return text(value.Map(), inner)
+		}
+		return ""
 	}
-	// zap's bridge grades a panic as fatal too, and says so only in the text.
-	if level := lr.SeverityText(); level != "" && !strings.EqualFold(level, "fatal") {
-		return message
+	if value.Type() != pcommon.ValueTypeSlice {
+		return value.AsString()
 	}
-	attrs := lr.Attributes()
-	caller := text(attrs, "caller")
-	if file := cmp.Or(text(attrs, schema.CodeFile), text(attrs, "code.filepath")); file != "" {
-		caller = file + ":" + cmp.Or(text(attrs, schema.CodeLine), text(attrs, "code.lineno"))
+	var items []string
+	for _, item := range value.Slice().All() {
+		items = append(items, item.AsString())
 	}
-	if caller == "" {
-		return message
+	return strings.Join(items, "\n")
+}
+
+// Fields returns what a parser or an SDK has split off a record: a map body's keys, the attributes, and the
+// severity as a level. It leaves out those for which skip holds.
+func Fields(lr plog.LogRecord, skip func(inBody bool, key string) bool) (fields logline.Fields) {
+	add := func(m pcommon.Map, inBody bool) {
+		for key, value := range m.All() {
+			if !skip(inBody, key) {
+				fields = appendFlat(fields, key, value)
+			}
+		}
 	}
-	return fmt.Sprintf("level=fatal caller=%q func=%q msg=%q error=%q",
-		caller, text(attrs, schema.CodeFunction), message, cmp.Or(text(attrs, "error"), text(attrs, schema.ExceptionMessage)))
+	if lr.Body().Type() == pcommon.ValueTypeMap {
+		add(lr.Body().Map(), true)
+	}
+	add(lr.Attributes(), false)
+	// zap's bridge grades a panic as FATAL2, so the text is asked first.
+	if level := lr.SeverityText(); level != "" {
+		fields = append(fields, logline.Field{Key: "level", Value: level})
+	} else if lr.SeverityNumber() >= plog.SeverityNumberFatal {
+		fields = append(fields, logline.Field{Key: "level", Value: "fatal"})
+	}
+	return fields
+}
+
+// appendFlat adds a value, or each of a map's under a dotted key.
+func appendFlat(fields logline.Fields, key string, value pcommon.Value) logline.Fields {
+	if value.Type() != pcommon.ValueTypeMap {
+		return append(fields, logline.Field{Key: key, Value: value.AsString()})
+	}
+	for inner, value := range value.Map().All() {
+		fields = appendFlat(fields, key+"."+inner, value)
+	}
+	return fields
 }
 
 // NameVictim makes a notice's record that of the unit or program which died, and no longer systemd's or
 // the kernel's, so that its death is counted under that name.
 func NameVictim(resource pcommon.Resource, notice plog.LogRecord, name string) {
-	if name == "" {
-		return
-	}
 	notice.Attributes().PutStr(schema.SubjectUnit, name)
 	if service := text(resource.Attributes(), "service.name"); service == "kernel" || service == "systemd" || service == "init.scope" {
 		resource.Attributes().PutStr("service.name", name)

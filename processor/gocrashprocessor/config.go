@@ -24,6 +24,8 @@ type Config struct {
 	MaxTextSize int `mapstructure:"max_text_size"`
 	// Modules are the import path prefixes of the user's own code, which is preferred as the culprit.
 	Modules []string `mapstructure:"modules"`
+	// Helpers are packages or functions of the user's own that only fail for their caller, which is then blamed.
+	Helpers []string `mapstructure:"helpers"`
 	// KeepOriginal lets every record pass at once, and only adds the summary records.
 	KeepOriginal bool `mapstructure:"keep_original"`
 
@@ -115,6 +117,7 @@ func (c *Config) Validate() error {
 		between("max_stacks", c.MaxStacks, 0, 1000),
 		atLeast("max_text_size", c.MaxTextSize, 0),
 		names("modules", c.Modules, strings.Clone),
+		names("helpers", c.Helpers, strings.Clone),
 		names("text_fields", c.TextFields, strings.Clone),
 		names("stream_attributes", c.StreamAttributes, strings.Clone),
 		names("metadata_keys", c.MetadataKeys, strings.ToLower),

@@ -3,16 +3,15 @@
 //
 // # A batch's way
 //
-//  1. The prefilter divides a batch into runs, each of one stream, and scans every record once for a
-//     word with which a dump may start (prefilter.go). Nearly every batch has none and belongs to no
-//     open dump. It goes on as it came, and only its last lines are remembered (lastlines.go).
-//  2. Otherwise its streams are locked (table.go), and the engine plans what it would do with their
+//  1. The prefilter divides a batch into spans, each of one stream, and has the driver scan every record
+//     once (prefilter.go). Nearly every batch has no start and belongs to no open dump. It goes on as it
+//     came, and only the history of its runs hears of it.
+//  2. Otherwise its streams are locked (streams.go), and the driver plans what it would do with their
 //     records (plan.go). The ordinary ones are sent on. If they are refused, the plan is dropped, so
 //     that the batch can come again (consume.go).
-//  3. A commit carries the plan out (sink.go). A dump's text goes into the journal (dump.go), and its
+//  3. A commit carries the plan out (sink.go). A dump's text goes into the store (dump.go), and its
 //     records (report.go) into the outbox, which sends them in order and retries (outbox.go).
-//  4. A timer reports the dumps that have gone idle, and closes those whose pause is over (idle.go).
-//     It also collects the deaths that printed no stack (exits.go).
+//  4. A timer reports the dumps that have gone idle, and the deaths that printed no stack (exits.go).
 //
 // At start-up, the journal is fed to the streams again (replay.go).
 //

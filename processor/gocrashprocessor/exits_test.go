@@ -221,3 +221,53 @@ func TestADumpNamesItsReleaseAndTrace(t *testing.T) {
 		})
 	}
 }
+
+func TestALineThatOnlyLooksLikeARecordHoldsUpNoExit(t *testing.T) {
+	inBubble(t, shipped, func(t *testing.T, r *rig) {
+		for restarts := range 2 {
+			r.consume(runOf("odd-0", restarts, `{main} FATAL upstream replied "level":"fatal"`))
+			for pod := range 5 {
+				r.consume(runOf(fmt.Sprint("shop-", pod), restarts, "no db"))
+			}
+		}
+		assert.Len(t, r.deaths(), 6)
+	})
+}
+
+func TestADeathBehindAParserCountsOnceWhateverItsLevelsKey(t *testing.T) {
+	for _, key := range []string{"level", "@level", "L", "Severity"} {
+		inBubble(t, shipped, func(t *testing.T, r *rig) {
+			logged := fmt.Sprintf(`{%q:"panic","hostname":"web-1","msg":"boom"}`, key)
+			logs := logsOf("shop", slices.Concat([]string{"starting", logged}, boom)...)
+			require.NoError(t, recordsOf(logs).At(1).Attributes().FromRaw(fields{"log.file.name": "app.log", key: "panic", "hostname": "web-1", "msg": "boom"}))
+			r.consume(logs)
+			assert.Equal(t, []string{"panic: boom"}, r.deaths(), key)
+		})
+	}
+}
+
+func TestALongRecordGivesItsWordsFromAnEarlierBatch(t *testing.T) {
+	logged := fmt.Sprintf(`{"level":"error","msg":"job failed","job":%q,"error":"assignment to entry in nil map"}`, strings.Repeat("x", 5000))
+	lines := []string{logged, "goroutine 7 [running]:", "panic({0x1, 0x2})", "\t/go/src/runtime/panic.go:792 +0x1", "main.job()", "\t/src/main.go:12 +0x1"}
+	for _, size := range []int{1, len(lines)} {
+		inBubble(t, nil, func(t *testing.T, r *rig) {
+			for batch := range slices.Chunk(lines, size) {
+				r.send("shop", batch...)
+			}
+			assert.Equal(t, "nil_map_write", r.idle()[0].attr(schema.Cause), size)
+		})
+	}
+}
+
+func TestEveryDumpHasATimeAndATypeOrAMessage(t *testing.T) {
+	inBubble(t, shipped, func(t *testing.T, r *rig) {
+		r.send("bare", boom[2:]...)
+		r.consume(runOf("shop-0", 0, "serving"))
+		r.consume(runOf("shop-0", 1, "serving"))
+		require.Equal(t, []string{"stack_dump: ", "exit: "}, r.deaths())
+		for _, dump := range r.idle() {
+			assert.NotZero(t, dump.Timestamp())
+			assert.Equal(t, dump.attr(schema.Type), dump.attr(schema.ExceptionType))
+		}
+	})
+}

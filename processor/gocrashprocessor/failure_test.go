@@ -177,7 +177,7 @@ func TestAPanicOfOurOwnCostsNoRecord(t *testing.T) {
 		r.send("shop", boom...)
 		r.send("shop", boom[0])
 		r.send("other", boom...)
-		r.newID = func() string { panic("bug") }
+		r.out.newID = func() string { panic("bug") }
 		r.send("shop", boom[1:]...)
 		r.send("other", slices.Concat(waiters(2, 1), boom)...)
 
@@ -249,5 +249,44 @@ func TestKeepOriginalPassesLinesWhenTheOutboxIsFull(t *testing.T) {
 		for i := range 2000 {
 			require.NoError(t, r.ConsumeLogs(t.Context(), logsOf("shop", boom...)), "batch %d: every line must pass at once", i)
 		}
+	})
+}
+
+func TestNoLineOvertakesThoseThatWereHeld(t *testing.T) {
+	inBubble(t, func(c *Config) { c.ResumeTimeout = 0 }, func(t *testing.T, r *rig) {
+		r.send("shop", "panic: no stack follows")
+		r.next.refuse(errBusy)
+		r.idle()
+		require.Error(t, r.ConsumeLogs(t.Context(), logsOf("shop", "later")))
+		r.next.refuse(nil)
+		r.send("other", "another stream's")
+		r.send("shop", "later")
+		assert.Equal(t, []string{"another stream's", "panic: no stack follows", "later"}, r.next.ordinary())
+	})
+}
+
+func TestADumpsRecordsLeaveInOneBatch(t *testing.T) {
+	inBubble(t, func(c *Config) { c.ContextLines = 30 }, func(t *testing.T, r *rig) {
+		chatter := slices.Repeat([]string{"level=info msg=" + strings.Repeat("x", 1900)}, 30)
+		r.next.answer(func(logs plog.Logs) error {
+			if recordsOf(logs).At(0).EventName() != "" {
+				return errBusy
+			}
+			return nil
+		})
+		for i := range 150 {
+			r.send(fmt.Sprint("shop-", i), slices.Concat(chatter, boom)...)
+		}
+		r.idle()
+		batches := 0
+		r.next.answer(func(logs plog.Logs) error {
+			batches++
+			assert.Equal(t, schema.EventContext, recordsOf(logs).At(0).EventName())
+			assert.Zero(t, logs.LogRecordCount()%2)
+			return nil
+		})
+		pass(time.Minute)
+		assert.Len(t, r.idle(), 150)
+		assert.Greater(t, batches, 2)
 	})
 }

@@ -1,14 +1,12 @@
 package gocrashprocessor
 
 import (
-	"cmp"
 	"iter"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
-	"github.com/otel-gocrash/gocrash/internal/lastlines"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
@@ -81,35 +79,6 @@ func newFieldReader(config *Config) fieldReader {
 	return fieldReader{roles: newRoleTable(config), textKeys: config.TextFields, metadataKeys: config.MetadataKeys}
 }
 
-// line returns a record as one of its process's lines. The text is the body, or else the first text field.
-func (r *fieldReader) line(lr plog.LogRecord) (line lastlines.Line) {
-	read := func(m pcommon.Map) {
-		for key, value := range m.All() {
-			if role := r.roles.of(key); role != nil {
-				if role.text && line.Text == "" {
-					line.Text, _ = textOf(value)
-				}
-				line.Channel = cmp.Or(line.Channel, role.channelIn(value))
-			}
-		}
-	}
-	if body := lr.Body(); body.Type() == pcommon.ValueTypeMap {
-		read(body.Map())
-	} else {
-		line.Text, _ = textOf(body)
-	}
-	read(lr.Attributes())
-	return line
-}
-
-// text returns the text of a record's line.
-func (r *fieldReader) text(lr plog.LogRecord) string {
-	if text := lr.Body().Str(); text != "" {
-		return text
-	}
-	return r.line(lr).Text
-}
-
 // texts yields the fields of a record that may hold a dump's text, the likeliest first.
 func (r *fieldReader) texts(lr plog.LogRecord) iter.Seq2[field, string] {
 	return func(yield func(field, string) bool) {
@@ -163,41 +132,18 @@ func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text st
 }
 
 // contextOf returns what a record's other fields say about a stack that stands in the field f.
-func contextOf(lr plog.LogRecord, f field, text string) []logline.Field {
+func contextOf(lr plog.LogRecord, f field, text string) logline.Fields {
 	if f == wholeBody || !unwrap.HoldsStack(text) {
 		return nil
 	}
-	var fields []logline.Field
-	add := func(m pcommon.Map, inBody bool) {
-		for key, value := range m.All() {
-			if (field{inBody: inBody, key: key}) != f {
-				fields = appendFlat(fields, key, value)
-			}
-		}
-	}
-	if lr.Body().Type() == pcommon.ValueTypeMap {
-		add(lr.Body().Map(), true)
-	}
-	add(lr.Attributes(), false)
+	fields := record.Fields(lr, func(inBody bool, key string) bool { return field{inBody, key} == f })
 	if body, _ := textOf(lr.Body()); body != "" {
 		fields = append(fields, logline.Field{Key: "message", Value: body})
-	}
-	// zap's bridge grades a panic as FATAL2, so the text is asked first.
-	if level := lr.SeverityText(); level != "" {
-		fields = append(fields, logline.Field{Key: "level", Value: level})
-	} else if lr.SeverityNumber() >= plog.SeverityNumberFatal {
-		fields = append(fields, logline.Field{Key: "level", Value: "fatal"})
 	}
 	return fields
 }
 
-// appendFlat adds a value, or each of a map's under a dotted key.
-func appendFlat(fields []logline.Field, key string, value pcommon.Value) []logline.Field {
-	if value.Type() != pcommon.ValueTypeMap {
-		return append(fields, logline.Field{Key: key, Value: value.AsString()})
-	}
-	for inner, value := range value.Map().All() {
-		fields = appendFlat(fields, key+"."+inner, value)
-	}
-	return fields
+// splitOff returns a record's fields, but for those that hold text.
+func (r *fieldReader) splitOff(lr plog.LogRecord) logline.Fields {
+	return record.Fields(lr, func(_ bool, key string) bool { return r.roles.isText(key) })
 }

@@ -8,13 +8,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/crashlog"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 )
 
 // The processor hands the engine only some lines, and recalls others from earlier batches. That must
-// give what the engine finds when it reads every line itself.
+// give what a scanner finds.
 func TestBatchesChangeNoDump(t *testing.T) {
 	for _, f := range crashtest.Fixtures(t) {
 		if f.Release < "go1.26" {
@@ -22,13 +22,10 @@ func TestBatchesChangeNoDump(t *testing.T) {
 		}
 		lines := strings.Split(strings.TrimSuffix(f.Text, "\n"), "\n")
 		var want []string
-		reader := engine.NewReader(func(f engine.Found) {
-			want = append(want, fmt.Sprintf("%s: %.100s, %d", f.Dump.Kind, f.Dump.Message, f.Dump.Count))
-		})
-		for _, line := range lines {
-			reader.Line(line)
+		for s := crashlog.NewScanner(strings.NewReader(f.Text)); s.Scan(); {
+			d := s.Report().Dump
+			want = append(want, fmt.Sprintf("%s: %.100s, %d", d.Kind, d.Message, d.Count))
 		}
-		reader.Close()
 
 		for _, size := range []int{1, len(lines)} {
 			inBubble(t, nil, func(t *testing.T, r *rig) {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"hash/maphash"
 	"math"
-	"slices"
 
 	"go.opentelemetry.io/collector/client"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/record"
 )
 
@@ -63,7 +63,7 @@ func scopeKey(tenant streamKey, resource plog.ResourceLogs, scope plog.ScopeLogs
 
 // platformSource returns a record's source without the program's own fields, which a parser upstream
 // has made attributes. The same program's plain lines lack them, and are of the same stream.
-func (r *fieldReader) platformSource(lr plog.LogRecord, s *scanned) streamKey {
+func (r *reader) platformSource(lr plog.LogRecord, s *scanned) streamKey {
 	if !s.hasLevel || s.source == 0 {
 		return s.source
 	}
@@ -74,10 +74,9 @@ func (r *fieldReader) platformSource(lr plog.LogRecord, s *scanned) streamKey {
 			return outside.source
 		}
 	} else {
-		parsed = slices.ContainsFunc(levelKeys, func(key string) bool {
-			_, copied := attrs.Get(key)
-			return copied && record.Logged(lr, key)
-		})
+		for key := range attrs.All() {
+			parsed = parsed || logline.IsLevelKey(key) && record.Logged(lr, key)
+		}
 	}
 	if !parsed {
 		return s.source
@@ -107,7 +106,7 @@ func (r *fieldReader) tenantKey(ctx context.Context) (key streamKey) {
 	return key
 }
 
-func (r *fieldReader) tenant(ctx context.Context) tenant {
+func (r *fieldReader) tenantOf(ctx context.Context) tenant {
 	t := tenant{key: r.tenantKey(ctx)}
 	for _, name := range r.metadataKeys {
 		if values := client.FromContext(ctx).Metadata.Get(name); len(values) > 0 {

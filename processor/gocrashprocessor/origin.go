@@ -2,12 +2,12 @@ package gocrashprocessor
 
 import (
 	"strings"
+	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/engine"
-	"github.com/otel-gocrash/gocrash/internal/exits"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/render/otlp"
 )
@@ -22,16 +22,12 @@ type origin struct {
 	field     field  // where the text stood
 	otherBody string // the body, if that was elsewhere
 	asBytes   bool
-	source    exits.Source // only with exits
 }
 
 // newOrigin also returns what the journal needs to feed the record again: all of it but its text.
 func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
 	at, f := k.peek(seq).location, k.peek(seq).field
 	o := &origin{ownRecord: own(at), seq: seq, field: f}
-	if k.p.exits != nil {
-		o.source = sourceOf(k.stream.tenant, k.stream.key, at)
-	}
 	lr := o.record
 	value, _ := f.in(lr)
 	text, _ := textOf(value)
@@ -40,10 +36,11 @@ func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
 	f.set(lr, "")
 	lr.Attributes().RemoveIf(func(key string, value pcommon.Value) bool {
 		// A parser before us may have left the body's text in an attribute too.
-		return f.inBody && k.p.fields.roles.isText(key) && value.Type() == pcommon.ValueTypeStr && isCopy(value.Str(), text)
+		return f.inBody && k.roles.isText(key) && value.Type() == pcommon.ValueTypeStr && isCopy(value.Str(), text)
 	})
 	record.Prune(lr)
-	if k.p.journal != nil {
+	record.Stamp(lr, time.Now())
+	if k.out.store.isOpen() {
 		stored := own(o.location)
 		// An attribute that Prune has copied from a map body would give the record another stream.
 		stored.record.Attributes().RemoveIf(func(key string, _ pcommon.Value) bool {

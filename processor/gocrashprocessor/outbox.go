@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"go.opentelemetry.io/collector/consumer"
-	"go.opentelemetry.io/collector/consumer/consumererror"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/journal"
@@ -26,33 +25,32 @@ const (
 	drainTime = 5 * time.Second
 )
 
-var errOutboxFull = errors.New("go_crash holds all that it may for a consumer that refuses it")
+var (
+	errOutboxFull = errors.New("go_crash holds all that it may for a consumer that refuses it")
+	errOvertakes  = errors.New("the consumer refuses earlier lines of the same stream, which go_crash has held")
+)
 
 // A parcel is one record to send, or only a note for the journal that follows the records before it.
 type parcel struct {
 	ownRecord // zero for a note
 	tenant    tenant
+	passedIn  streamKey // set for an ordinary record that was held
+	withNext  bool      // it leaves in one batch with the next parcel
 
 	entry *journal.Entry
 	mark  *journal.Mark // what of the entry has been delivered with this parcel
 	last  bool          // all of it has
 }
 
-// An outboxOwner learns what became of parcels.
-type outboxOwner interface {
-	// settled is told of parcels that were accepted, or refused for good.
-	settled(context.Context, []parcel)
-	refused(err error, records int)
-	full()
-}
-
 // An outbox sends what gocrash emits, and retries it. Each tenant has a queue of its own, which
 // leaves in order: one caller sends at a time, and the others leave their parcels and go on.
 type outbox struct {
-	limit int
-	next  consumer.Logs
-	owner outboxOwner
-	size  atomic.Int64
+	limit     int
+	next      consumer.Logs
+	store     *store
+	telemetry *telemetry
+	size      atomic.Int64
+	late      atomic.Int64 // ordinary records among the parcels
 
 	background context.Context // of the senders that retry
 	abort      context.CancelFunc
@@ -69,6 +67,7 @@ type queue struct {
 	sender  chan struct{} // held by whoever sends
 	parcels []parcel
 	size    int
+	late    map[streamKey]int // its ordinary records, by their stream
 
 	attended bool          // by a sender in the background
 	backoff  time.Duration // 0 unless the last send failed
@@ -76,8 +75,8 @@ type queue struct {
 	lastErr  error
 }
 
-func newOutbox(limit int, next consumer.Logs, owner outboxOwner) *outbox {
-	o := &outbox{limit: limit, next: next, owner: owner, queues: map[streamKey]*queue{}}
+func newOutbox(limit int, next consumer.Logs, store *store, telemetry *telemetry) *outbox {
+	o := &outbox{limit: limit, next: next, store: store, telemetry: telemetry, queues: map[streamKey]*queue{}}
 	o.background, o.abort = context.WithCancel(context.Background())
 	return o
 }
@@ -91,12 +90,57 @@ func (o *outbox) add(parcels []parcel) {
 	for _, p := range parcels {
 		q := o.queues[p.tenant.key]
 		if q == nil {
-			q = &queue{tenant: p.tenant.key, sender: make(chan struct{}, 1)}
+			q = &queue{tenant: p.tenant.key, sender: make(chan struct{}, 1), late: map[streamKey]int{}}
 			o.queues[q.tenant] = q
 		}
-		q.parcels, q.size = append(q.parcels, p), q.size+p.size
-		o.size.Add(int64(p.size))
+		q.parcels = append(q.parcels, p)
+		o.count(q, &p, 1)
 	}
+}
+
+// count adds a parcel to the sums, or with a sign of -1 takes it off.
+func (o *outbox) count(q *queue, p *parcel, sign int) {
+	q.size += sign * p.size
+	o.size.Add(int64(sign * p.size))
+	if p.passedIn == 0 {
+		return
+	}
+	o.late.Add(int64(sign))
+	q.late[p.passedIn] += sign
+	if q.late[p.passedIn] == 0 {
+		delete(q.late, p.passedIn)
+	}
+}
+
+// makeWay sends the ordinary records of some streams that still wait here, so that later ones do not overtake them.
+func (o *outbox) makeWay(ctx context.Context, tenant streamKey, spans []span) error {
+	for q := o.lateIn(tenant, spans); q != nil; q = o.lateIn(tenant, spans) {
+		select {
+		case q.sender <- struct{}{}:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		o.mu.Lock()
+		q.retryAt = time.Time{} // the sender's own batch would be tried now
+		o.mu.Unlock()
+		if !o.sendDue(ctx, q) && o.lateIn(tenant, spans) != nil {
+			return errOvertakes
+		}
+	}
+	return nil
+}
+
+// lateIn returns a tenant's queue if it has an ordinary record of one of the spans' streams.
+func (o *outbox) lateIn(tenant streamKey, spans []span) *queue {
+	if o.late.Load() == 0 {
+		return nil
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if q := o.queues[tenant]; q != nil && slices.ContainsFunc(spans, func(s span) bool { return q.late[s.key] > 0 }) {
+		return q
+	}
+	return nil
 }
 
 // overShare returns a tenant's queue if the outbox is full and that tenant has its share of it.
@@ -121,7 +165,7 @@ func (o *outbox) admit(ctx context.Context, tenant streamKey) error {
 			return ctx.Err()
 		}
 		if !o.sendDue(ctx, q) && o.overShare(tenant) != nil {
-			o.owner.full()
+			o.telemetry.limitReached(limitOutbox)
 			return errOutboxFull
 		}
 	}
@@ -216,6 +260,11 @@ func (o *outbox) nextBatch(q *queue) []parcel {
 	for ; n < len(q.parcels) && size+q.parcels[n].size <= maxBatchSize; n++ {
 		size += q.parcels[n].size
 	}
+	for whole := n; whole > 0; whole-- {
+		if !q.parcels[whole-1].withNext {
+			return q.parcels[:whole:whole]
+		}
+	}
 	return q.parcels[:n:n]
 }
 
@@ -230,12 +279,13 @@ func (o *outbox) deliver(ctx context.Context, parcels []parcel) error {
 	}
 	if records := out.logs.LogRecordCount(); records > 0 {
 		if err := o.next.ConsumeLogs(parcels[0].tenant.context(ctx), out.logs); err != nil {
-			if o.owner.refused(err, records); !consumererror.IsPermanent(err) {
+			o.telemetry.failedEmission(err, records)
+			if comesAgain(err) {
 				return err
 			}
 		}
 	}
-	o.owner.settled(ctx, parcels)
+	o.store.settled(ctx, parcels)
 	return nil
 }
 
@@ -249,8 +299,7 @@ func (o *outbox) settle(q *queue, parcels []parcel, err error) (delivered bool) 
 		return false
 	}
 	for i := range parcels {
-		q.size -= parcels[i].size
-		o.size.Add(-int64(parcels[i].size))
+		o.count(q, &parcels[i], -1)
 	}
 	clear(q.parcels[:len(parcels)])
 	if q.backoff, q.parcels = 0, q.parcels[len(parcels):]; len(q.parcels) == 0 {

@@ -1,60 +1,97 @@
 package gocrashprocessor
 
-import "github.com/otel-gocrash/gocrash/internal/engine"
+import (
+	"slices"
 
-// plan asks the engine what it would do with the batch's records, and changes no stream.
-// It returns the records from earlier batches that have turned out ordinary.
-func (p *crashProcessor) plan(b *batch) []*heldRecord {
-	b.listRecords(&p.fields)
+	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/runs"
+)
+
+// plan asks the driver what it would do with the batch's records, and changes no stream.
+// It returns the logs that go on at once.
+func (b *batch) plan() plog.Logs {
+	b.records = slices.Grow(b.records, len(b.lines))[:len(b.lines)]
 	for _, bs := range b.locked {
-		bs.plan = bs.engine.Plan()
+		bs.plan = bs.driver.Plan()
 	}
-	for i := range b.records {
-		if r := &b.records[i]; r.stream != nil && (r.mayStart || r.follows || !r.stream.plan.Empty()) {
-			p.planRecord(b, i)
+	for i := range b.spans {
+		s := &b.spans[i]
+		bs := b.streams[s.key]
+		for index := s.start; index < s.end; index++ {
+			b.records[index].location = s.at(index)
+			if bs != nil && (!bs.plan.Wants(&b.lines[index]) || !b.route(bs, index, s.plain)) {
+				bs.plan.Pass(&b.lines[index])
+			}
 		}
 	}
+	taken := 0
 	for _, bs := range b.locked {
-		b.noteReleased(bs)
+		taken += len(bs.routed) - b.noteReleased(bs)
 	}
-	return b.released
+	switch {
+	case taken == 0:
+		return b.logs
+	case b.config.KeepOriginal:
+		b.detachTaken()
+		return b.logs
+	default:
+		return b.copyOrdinary()
+	}
 }
 
-func (p *crashProcessor) planRecord(b *batch, index int) {
-	r := &b.records[index]
-	bs := r.stream
-	start, isFirst := bs.shapes.on(r.line.Channel), bs.plan.Empty()
-	f, text, ok := wholeBody, r.line.Text, true
-	if !r.plain {
-		f, text, ok = p.fields.pick(r.record, start.field)
+// route gives the plan a record, unless that cannot be a line of a dump.
+func (b *batch) route(bs *batchStream, index int, plain bool) bool {
+	r, line := &b.records[index], &b.lines[index]
+	start := bs.shapes.on(line.Channel)
+	f, text, ok := wholeBody, line.Text, true
+	if !plain {
+		f, text, ok = b.pick(r.record, start.field)
 	}
 	switch {
 	case !ok:
-		return
-	case r.mayStart || isFirst:
+		return false
+	case line.Marks&runs.MayStart != 0 || bs.plan.Empty():
 		*start = shapeOf(r.record, f)
 	case !start.admits(r.record, f, text):
-		return
+		return false
 	}
-	if isFirst {
-		b.noteReleased(bs)
-		for _, line := range p.sinceLastDump(b, r, engine.LookBack) {
-			bs.plan.Recall(&engine.Record{Text: line.Text, Channel: line.Channel})
-		}
-	}
-	r.field, r.taken, r.undecided = f, true, true
-	b.taken++
-	bs.plan.Add(&engine.Record{Seq: b.seq(index), Text: text, Context: contextOf(r.record, f, text), Channel: r.line.Channel})
+	r.field, r.channel, r.taken, r.undecided = f, line.Channel, true, true
+	bs.routed = append(bs.routed, index)
+	bs.plan.Route(line, text, contextOf(r.record, f, text))
+	return true
 }
 
-// noteReleased notes the records that a plan has found ordinary so far.
-func (b *batch) noteReleased(bs *batchStream) {
+// noteReleased notes the records that a plan has found ordinary, and returns how many are the batch's own.
+func (b *batch) noteReleased(bs *batchStream) (own int) {
 	for seq := range bs.plan.Released() {
 		if r := b.find(seq); r != nil {
 			r.taken, r.undecided = false, false
-			b.taken--
+			own++
 		} else if held := bs.held[seq]; !held.gone && !bs.linesPass {
 			b.released = append(b.released, held)
+		}
+	}
+	return own
+}
+
+// copyOrdinary returns the logs without the records that dumps and starts take.
+func (b *batch) copyOrdinary() plog.Logs {
+	out := copier{logs: plog.NewLogs()}
+	for i := range b.records {
+		if r := &b.records[i]; !r.taken {
+			out.add(r.location)
+		}
+	}
+	return out.logs
+}
+
+// detachTaken makes the records that dumps and starts take independent of the logs.
+func (b *batch) detachTaken() {
+	copies := copier{logs: plog.NewLogs()}
+	for i := range b.records {
+		if r := &b.records[i]; r.taken {
+			r.location = copies.add(r.location)
 		}
 	}
 }

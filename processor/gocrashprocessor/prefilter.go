@@ -3,90 +3,103 @@ package gocrashprocessor
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
-// prefilter divides the batch into runs, and notes the records in which a dump may start.
+// A reader makes the driver's lines of records. All batches share it.
+type reader struct {
+	fieldReader
+	config  *Config
+	driver  *driver.Driver
+	out     *emitter
+	lastSeq atomic.Uint64
+}
+
+// reserveSeqs returns the first of count numbers that no other record has.
+func (r *reader) reserveSeqs(count int) engine.Seq {
+	return engine.Seq(r.lastSeq.Add(uint64(count)) - uint64(count) + 1)
+}
+
+// prefilter divides the batch into spans, and makes a line of each record.
 // It is all that an ordinary record costs, and allocates nothing.
-func (p *crashProcessor) prefilter(ctx context.Context, b *batch) {
-	b.tenant = p.fields.tenantKey(ctx)
+func (b *batch) prefilter(ctx context.Context) {
+	count := b.logs.LogRecordCount()
+	b.tenant, b.firstSeq, b.lines = b.tenantKey(ctx), b.reserveSeqs(count), slices.Grow(b.lines, count)
 	for _, resource := range b.logs.ResourceLogs().All() {
 		for _, scope := range resource.ScopeLogs().All() {
-			p.prefilterScope(b, resource, scope)
+			b.prefilterScope(ctx, resource, scope)
 		}
-	}
-	if len(b.runs) > 0 {
-		b.firstSeq = p.reserveSeqs(b.runs[len(b.runs)-1].end)
-	}
-	for i := range b.runs {
-		if p.exits != nil {
-			p.noteWitnesses(ctx, b, &b.runs[i])
-		}
-		p.noteTail(b, &b.runs[i])
 	}
 }
 
-func (p *crashProcessor) prefilterScope(b *batch, resource plog.ResourceLogs, scope plog.ScopeLogs) {
-	base, records := scopeKey(b.tenant, resource, scope), scope.LogRecords()
+func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, scope plog.ScopeLogs) {
+	base, records, arrived := scopeKey(b.tenant, resource, scope), scope.LogRecords(), b.now.UnixNano()
 	var (
-		current *run
+		current *span
 		last    scanned // the last record whose fields were not those of the one before
+		before  runs.Marks
 	)
 	for i := range records.Len() {
-		lr := records.At(i)
-		var hint engine.Hint
-		if body := lr.Body().Str(); body != "" && last.repeatedBy(lr.Attributes()) {
-			hint = engine.Prefilter(body)
+		lr, index := records.At(i), len(b.lines)
+		b.lines = b.lines[:index+1]
+		line := &b.lines[index]
+		line.Text, line.Number, line.Time, line.Arrived = lr.Body().Str(), uint64(b.firstSeq)+uint64(index), int64(lr.Timestamp()), arrived
+		if line.Text != "" && last.repeatedBy(lr.Attributes()) {
+			line.Marks = b.driver.Mark(line.Text)
 		} else {
-			source := last.source
-			p.fields.scan(lr, &last)
-			if hint = last.hint; current == nil || last.source != source {
-				current = b.runOf(base+p.fields.platformSource(lr, &last), current, resource, scope, i)
+			source, hadLevel := last.source, last.hasLevel
+			b.scan(lr, &last)
+			line.Text, line.Marks = last.text, last.marks
+			if current == nil || last.source != source || last.hasLevel != hadLevel {
+				if key := base + b.platformSource(lr, &last); current == nil || key != current.key {
+					current, before = b.addSpan(ctx, span{key: key, resource: resource, scope: scope, inScope: i, start: index, end: index, plain: true})
+				}
 			}
-			current.uniform, current.channel = current.end == current.start && last.plain, last.channel
+			current.plain = current.plain && last.plain
 		}
-		switch {
-		case hint == engine.MayStart:
-			b.addStart(current, false)
-		case current.end == current.start && p.mentions.has(current.key) || current.endsInMention:
-			if engine.MayFollowMention(p.fields.text(lr)) {
-				b.addStart(current, true)
-			}
+		line.Channel = last.channel
+		if before|line.Marks != 0 && driver.Wakes(line, before) {
+			current.wakes, b.wakes = true, true
 		}
-		if current.endsInMention = hint == engine.Mention; current.endsInMention {
-			p.mentions.note(current.key, true) // for a later run of this batch
+		if b.config.Exits && (line.Marks&runs.MayTell != 0 || lr.SeverityNumber() >= plog.SeverityNumberFatal) {
+			line.Clue, b.hasClue = b.newClue(b.tenantOf(ctx), location{resource, scope, lr}), true
 		}
+		before, b.hasMention = line.Marks, b.hasMention || line.Marks&runs.Mention != 0
 		current.end++
 	}
 }
 
-// addStart notes that a dump may start in a run's next record.
-func (b *batch) addStart(r *run, follows bool) {
-	r.mayStart = true
-	b.starts = append(b.starts, possibleStart{r.end, follows})
-}
-
-// runOf returns current if it has the key, and else begins a run with the scope's record i.
-func (b *batch) runOf(key streamKey, current *run, resource plog.ResourceLogs, scope plog.ScopeLogs, i int) *run {
-	if current != nil && current.key == key {
-		return current
+// addSpan begins a span, and returns the marks of its stream's line before it.
+func (b *batch) addSpan(ctx context.Context, s span) (*span, runs.Marks) {
+	known, before := b.driver.Runs.Peek(runs.Key(s.key))
+	if !known && b.config.Exits {
+		s.newcomer = b.newNewcomer(b.tenantOf(ctx), s.key, s.at(s.start))
 	}
-	start := 0
-	if len(b.runs) > 0 {
-		start = b.runs[len(b.runs)-1].end
+	if b.hasMention && driver.Wakes(&b.lines[s.start], runs.Mention) {
+		for i := range slices.Backward(b.spans) {
+			if b.spans[i].key == s.key {
+				before = b.lines[b.spans[i].end-1].Marks
+				break
+			}
+		}
 	}
-	b.runs = append(b.runs, run{key: key, resource: resource, scope: scope, inScope: i, start: start, end: start})
-	return &b.runs[len(b.runs)-1]
+	b.spans = append(b.spans, s)
+	return &b.spans[len(b.spans)-1], before
 }
 
 // scanned is what one pass over a record's fields finds.
 type scanned struct {
-	hint     engine.Hint
+	text     string // the body, or else the first text field
+	marks    runs.Marks
 	source   streamKey // a hash of its stream attributes
 	channel  string
 	hasLevel bool
@@ -115,26 +128,26 @@ func (s *scanned) repeatedBy(attributes pcommon.Map) bool {
 	return true
 }
 
-func (r *fieldReader) scan(lr plog.LogRecord, s *scanned) {
-	s.hint, s.source, s.channel, s.hasLevel = engine.Ordinary, 0, "", false
+func (r *reader) scan(lr plog.LogRecord, s *scanned) {
+	s.text, s.marks, s.source, s.channel, s.hasLevel = "", 0, 0, "", false
 	body := lr.Body()
 	if body.Type() == pcommon.ValueTypeMap {
 		r.scanMap(body.Map(), s)
 	} else {
-		text, _ := textOf(body)
-		s.hint = engine.Prefilter(text)
+		s.text, _ = textOf(body)
+		s.marks = r.driver.Mark(s.text)
 	}
 	r.scanMap(lr.Attributes(), s)
 	s.plain = s.plain && body.Type() == pcommon.ValueTypeStr
 }
 
-func (r *fieldReader) scanMap(m pcommon.Map, s *scanned) {
+func (r *reader) scanMap(m pcommon.Map, s *scanned) {
 	s.plain, s.count = m.Len() <= len(s.attributes), 0
 	for key, value := range m.All() {
 		source := ""
 		if role := r.roles.of(key); role != nil {
 			if role.text {
-				s.addText(value)
+				r.scanText(value, s)
 			}
 			if role.source > 0 || role.channel {
 				source = value.Str()
@@ -152,11 +165,11 @@ func (r *fieldReader) scanMap(m pcommon.Map, s *scanned) {
 	}
 }
 
-func (s *scanned) addText(value pcommon.Value) {
+func (r *reader) scanText(value pcommon.Value, s *scanned) {
 	text, _ := textOf(value)
-	s.plain, s.hint = false, max(s.hint, engine.Prefilter(text))
+	s.plain, s.text, s.marks = false, cmp.Or(s.text, text), s.marks|r.driver.Mark(text)
 	// A logger's stack has no word of its own: the record's level says what it is.
 	if strings.Contains(text, "\n\t") {
-		s.hint = engine.MayStart
+		s.marks |= runs.MayStart
 	}
 }

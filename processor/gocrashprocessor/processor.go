@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,32 +13,23 @@ import (
 	"go.opentelemetry.io/collector/processor"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/engine"
-	"github.com/otel-gocrash/gocrash/internal/exits"
-	"github.com/otel-gocrash/gocrash/internal/journal"
-	"github.com/otel-gocrash/gocrash/internal/lastlines"
-	"github.com/otel-gocrash/gocrash/parser"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
-// listedGoroutines is how many goroutines' ids a dump keeps for the diagnosis. All are counted.
-const listedGoroutines = 10_000
+// exitGrace is how long the evidence of a death waits, beyond idle_timeout, for a dump in another file to explain it.
+const exitGrace = 2 * time.Second
 
 type crashProcessor struct {
 	id        component.ID
 	config    *Config
 	next      consumer.Logs
 	telemetry *telemetry
-	newID     func() string
 
-	fields    fieldReader
-	streams   *streamTable
-	repeats   repeatCounter
-	mentions  mentionTable
-	outbox    *outbox
-	journal   *journal.Journal // nil without storage
-	lastLines *lastlines.Memory
-	exits     *exits.Watcher[*witness] // nil unless the setting is on
-	lastSeq   atomic.Uint64
+	reader  *reader
+	streams *streams
+	out     *emitter
 
 	stopped atomic.Bool
 	stop    chan struct{}
@@ -47,49 +37,25 @@ type crashProcessor struct {
 }
 
 func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*crashProcessor, error) {
-	p := &crashProcessor{
-		id: set.ID, config: config, next: next, newID: randomID,
-		fields:  newFieldReader(config),
-		streams: newStreamTable(),
-		stop:    make(chan struct{}),
+	p := &crashProcessor{id: set.ID, config: config, next: next, stop: make(chan struct{})}
+	table := newStreamTable()
+	telemetry, err := newTelemetry(set.TelemetrySettings, table.open.Load, p.heldBytes)
+	if err != nil {
+		return nil, err
 	}
-	p.outbox = newOutbox(config.Limits.Memory/2, next, p)
-	p.lastLines = lastlines.New(lastlines.Limits{Lines: config.keptLines(), Bytes: config.Limits.Memory / 8}, p.forgetProcess)
-	if config.Exits {
-		p.exits = p.newWatcher()
-	}
-	var err error
-	p.telemetry, err = newTelemetry(set.TelemetrySettings, p.streams.open.Load, p.heldBytes)
-	return p, err
+	p.telemetry, p.out = telemetry, newEmitter(config, next, telemetry)
+	p.reader = &reader{fieldReader: newFieldReader(config), config: config, out: p.out}
+	p.reader.driver = driver.New(driver.Options{Options: runs.Options{
+		LastLines: config.ContextLines, ReleaseField: config.ReleaseField, Exits: config.Exits, Memory: config.Limits.Memory / 8,
+		Examine:      crash.Options{Modules: config.Modules, Helpers: config.Helpers, MaxStacks: config.MaxStacks},
+		LimitReached: func(limit runs.Limit) { telemetry.limitReached(engine.Limit(limit)) },
+		Guard:        func(work func()) { telemetry.guard(work) },
+	}})
+	p.streams = &streams{streamTable: table, reader: p.reader}
+	return p, nil
 }
 
-func randomID() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()) }
-
-func (p *crashProcessor) heldBytes() int64 { return p.streams.size.Load() + p.outbox.size.Load() }
-
-// newStream returns an empty stream. One whose lines pass anyway keeps no text.
-func (p *crashProcessor) newStream(tenant tenant, linesPass bool) *stream {
-	options := &engine.Options{
-		IdleTimeout:   p.config.IdleTimeout,
-		ResumeTimeout: p.config.ResumeTimeout,
-		MaxDuration:   p.config.Limits.DumpDuration,
-		MaxText:       p.config.MaxTextSize,
-		Parser:        parser.Limits{Groups: p.config.Limits.DistinctStacks, Goroutines: listedGoroutines},
-	}
-	if !linesPass {
-		options.PartSize = p.config.MaxRecordSize
-	}
-	return &stream{engine: engine.NewStream(options), linesPass: linesPass, tenant: tenant, shapes: plainShapes}
-}
-
-// reserveSeqs returns the first of count numbers that no other record has.
-func (p *crashProcessor) reserveSeqs(count int) engine.Seq {
-	return engine.Seq(p.lastSeq.Add(uint64(count)) - uint64(count))
-}
-
-func (p *crashProcessor) diagnoseOptions() crash.Options {
-	return crash.Options{Modules: p.config.Modules, MaxStacks: p.config.MaxStacks}
-}
+func (p *crashProcessor) heldBytes() int64 { return p.streams.size.Load() + p.out.outbox.size.Load() }
 
 // Capabilities says that a batch is never changed: one that holds a dump is copied without it.
 func (*crashProcessor) Capabilities() consumer.Capabilities { return consumer.Capabilities{} }
@@ -97,12 +63,33 @@ func (*crashProcessor) Capabilities() consumer.Capabilities { return consumer.Ca
 func (p *crashProcessor) Start(ctx context.Context, host component.Host) error {
 	p.telemetry.checkOrderGate()
 	if p.config.Storage != nil {
-		if err := p.openJournal(ctx, host); err != nil {
+		if err := p.out.store.open(ctx, host, p.id, p.config, p.streams.replay); err != nil {
 			return err
 		}
+		p.out.outbox.wake()
 	}
 	p.workers.Go(p.watch)
 	return nil
+}
+
+// watch does what is due because time has passed, until the processor stops.
+func (p *crashProcessor) watch() {
+	ticker := time.NewTicker(min(max(p.config.IdleTimeout/8, time.Millisecond), time.Second))
+	defer ticker.Stop()
+	for {
+		select {
+		case <-p.stop:
+			return
+		case <-ticker.C:
+			p.streams.expire()
+			p.reportExits()
+			p.out.outbox.wake()
+		}
+	}
+}
+
+func (p *crashProcessor) reportExits() {
+	p.reader.driver.Runs.Report(time.Now().Add(-p.config.IdleTimeout - exitGrace))
 }
 
 // Shutdown sends on everything that is held, for as long as ctx allows.
@@ -112,32 +99,15 @@ func (p *crashProcessor) Shutdown(ctx context.Context) error {
 	}
 	defer p.telemetry.builder.Shutdown()
 	close(p.stop)
-	err := p.flushStreams(ctx)
-	p.reportExits(ctx, p.exits.Flush)
-	if unsent, cause := p.outbox.drain(ctx); unsent > 0 && p.journal == nil {
-		err = errors.Join(err, fmt.Errorf("%d records were not delivered, and are lost without storage: %w", unsent, cause))
-	} else if unsent > 0 {
+	err := errors.Join(wait(ctx, &p.workers), p.streams.flush(ctx))
+	p.reader.driver.Runs.ReportAll()
+	unsent, cause := p.out.outbox.drain(ctx)
+	if unsent > 0 && p.out.store.isOpen() {
 		p.telemetry.unsentAtShutdown(unsent, cause)
+	} else if unsent > 0 {
+		err = errors.Join(err, fmt.Errorf("%d records were not delivered, and are lost without storage: %w", unsent, cause))
 	}
-	err = errors.Join(err, wait(ctx, &p.workers), p.outbox.close(ctx))
-	if p.journal != nil {
-		err = errors.Join(err, p.journal.Close(ctx))
-	}
-	return err
-}
-
-func (p *crashProcessor) flushStreams(ctx context.Context) error {
-	var err error
-	for _, key := range p.streams.due(time.Now()) {
-		s, busy := p.streams.acquire(ctx, key, nil)
-		if busy != nil {
-			err = fmt.Errorf("a stream was still busy: %w", busy)
-		} else if s != nil {
-			p.change(ctx, s, func(sink *streamSink) { s.engine.Flush(engine.Shutdown, sink) })
-			p.streams.release(s)
-		}
-	}
-	return err
+	return errors.Join(err, p.out.outbox.close(ctx), p.out.store.close(ctx))
 }
 
 func wait(ctx context.Context, group *sync.WaitGroup) error {

@@ -17,10 +17,10 @@ type rememberedStarts struct {
 // An ordinary line behind a remembered start is not worth a write.
 func (k *streamSink) storeRemembered() {
 	stored := &k.stream.remembered
-	if k.p.journal == nil || stored.entry == nil && k.lastReleased == nil {
+	if !k.out.store.isOpen() || stored.entry == nil && k.lastReleased == nil {
 		return
 	}
-	records := k.stream.engine.Remembered()
+	records := k.stream.driver.Remembered()
 	hasNew := k.lastReleased != nil && len(records) > 0
 	// A start whose stack has begun is not remembered, but its dump has no entry yet.
 	hasEnded := len(records) < stored.records && len(k.stream.held) == 0

@@ -8,8 +8,11 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
 func decodeRecord(encoded []byte) (location, error) {
@@ -29,37 +32,36 @@ func decodeRecord(encoded []byte) (location, error) {
 
 // A replay feeds one stored entry to its stream again, as records like the entry's first.
 type replay struct {
-	p       *crashProcessor
+	*streams
 	stored  *journal.Stored
 	tenant  tenant
 	first   location
 	field   field
 	channel string
-	end     engine.End // "" if the dump may go on
-	stream  *stream    // nil until the first text is known
-	changes changes
+	end     crash.End // "" if the dump may go on
 
-	resuming *journal.Stored
-	resumed  *dumpSink
+	stream  *stream // nil until the first text is known
+	changes changes
+	resumed *dumpSink // of the stored dump, once it has opened again
 }
 
-func (p *crashProcessor) replay(ctx context.Context, loader *journal.Loader, stored *journal.Stored) error {
+func (all *streams) replay(ctx context.Context, loader *journal.Loader, stored *journal.Stored) error {
 	head := &stored.Head
 	first, err := decodeRecord(head.Record)
 	if err != nil {
 		return err
 	}
 	r := replay{
-		p: p, stored: stored, first: first, field: field{inBody: head.InBody, key: head.Field}, end: engine.End(stored.End),
-		tenant: p.fields.tenant(tenant{metadata: head.Metadata}.context(ctx)),
+		streams: all, stored: stored, first: first, field: field{inBody: head.InBody, key: head.Field}, end: crash.End(stored.End),
+		tenant: all.tenantOf(tenant{metadata: head.Metadata}.context(ctx)),
 	}
 	// A dump that was begun under another keep_original has nothing to wait for.
-	if r.end == "" && head.Passed != p.config.KeepOriginal {
-		r.end = engine.Shutdown
+	if r.end == "" && head.Passed != all.config.KeepOriginal {
+		r.end = crash.Shutdown
 	}
+
 	switch {
 	case head.ID != "":
-		r.resuming = stored
 		for texts := range loader.Texts(ctx, stored.Entry) {
 			if r.resumed == nil && len(texts) > 0 && texts[0] == "" {
 				texts = texts[1:] // its start stood in a line that an earlier dump has
@@ -69,7 +71,11 @@ func (p *crashProcessor) replay(ctx context.Context, loader *journal.Loader, sto
 	case len(head.Remembered) > 0:
 		r.remember()
 	case stored.End != "": // a record that only waited to be sent
-		p.outbox.add([]parcel{{ownRecord: own(first), tenant: r.tenant, entry: stored.Entry, last: true}})
+		waiting := parcel{ownRecord: own(first), tenant: r.tenant, entry: stored.Entry, last: true}
+		if !record.IsOurs(first.record) {
+			waiting.passedIn, _ = all.keyOf(r.tenant, first)
+		}
+		all.out.outbox.add([]parcel{waiting})
 		return nil
 	default:
 		value, _ := r.field.in(first.record)
@@ -80,32 +86,35 @@ func (p *crashProcessor) replay(ctx context.Context, loader *journal.Loader, sto
 	return nil
 }
 
-// open finds the stream of the entry's first record, which has its text again.
-func (r *replay) open(first location) {
-	p := r.p
+// keyOf returns the stream of a record, and its channel.
+func (r *reader) keyOf(tenant tenant, at location) (streamKey, string) {
 	var s scanned
-	p.fields.scan(first.record, &s)
-	key := scopeKey(r.tenant.key, first.resource, first.scope) + p.fields.platformSource(first.record, &s)
-	create := func() *stream { return p.newStream(r.tenant, r.stored.Head.Passed) }
+	r.scan(at.record, &s)
+	return scopeKey(tenant.key, at.resource, at.scope) + r.platformSource(at.record, &s), s.channel
+}
+
+// openStream finds the stream of the entry's first record, which has its text again.
+func (r *replay) openStream(first location) {
+	key, channel := r.keyOf(r.tenant, first)
+	create := func() *stream { return r.newStream(key, r.tenant, r.stored.Head.Passed) }
 	if r.end == "" {
-		r.stream, _ = p.streams.acquire(context.Background(), key, create) // fails only with its context
+		r.stream, _ = r.acquire(context.Background(), key, create) // fails only with its context
 	} else { // it stays out of the table, where a later dump of its stream may be open
 		r.stream = create()
-		r.stream.key = key
 	}
-	r.channel = cmp.Or(r.stored.Channel, p.fields.line(first.record).Channel)
+	r.channel = cmp.Or(r.stored.Channel, channel)
 	*r.stream.shapes.on(r.channel) = shapeOf(first.record, r.field)
-	if p.exits != nil {
-		p.began(p.newcomer(r.tenant, key, first))
+	if r.config.Exits {
+		r.begin(r.newNewcomer(r.tenant, key, first), runs.Line{Arrived: time.Now().UnixNano()}, time.Now())
 	}
 }
 
 // remember gives the stream its starts back, and with them the entry.
 func (r *replay) remember() {
-	r.open(r.first)
+	r.openStream(r.first)
 	records := engineRecords(r.stored.Head.Remembered)
-	r.apply(nil, nil, func(sink *streamSink) {
-		r.stream.engine.Remember(time.Now(), records, sink)
+	r.change(nil, nil, func() {
+		r.stream.driver.Remember(time.Now(), records)
 		r.changes.tx.Remove(r.stream.remembered.entry)
 		r.stream.remembered = rememberedStarts{entry: r.stored.Entry, records: len(records), sample: own(r.first), field: r.field}
 	})
@@ -115,47 +124,54 @@ func (r *replay) feed(texts []string) {
 	if len(texts) == 0 {
 		return
 	}
-	b := &batch{firstSeq: r.p.reserveSeqs(len(texts))}
+	b := &batch{firstSeq: r.reserveSeqs(len(texts))}
 	copies := copier{logs: plog.NewLogs()}
 	indexes := make([]int, len(texts))
 	for i, text := range texts {
 		at := copies.add(r.first)
 		r.field.set(at.record, text)
-		b.records, indexes[i] = append(b.records, batchRecord{input: input{at, r.field, r.p.fields.line(at.record)}, undecided: true}), i
+		b.records, indexes[i] = append(b.records, batchRecord{input: input{location: at, field: r.field}, undecided: true}), i
 	}
 	var recalled []engine.Record
 	if r.stream == nil {
-		r.open(b.records[0].location)
+		r.openStream(b.records[0].location)
 		recalled = engineRecords(r.stored.Head.Recalled)
 	}
-	r.apply(b, indexes, func(sink *streamSink) {
+	r.change(b, indexes, func() {
+		now := time.Now()
 		// They are a start that was let pass, or else only words.
-		r.stream.engine.Remember(time.Now(), recalled, sink)
-		plan := r.stream.engine.Plan()
-		if plan.Empty() {
-			for i := range recalled {
-				plan.Recall(&recalled[i])
-			}
-		}
+		r.stream.driver.Remember(now, recalled)
+		plan := r.stream.driver.Plan()
+		plan.Recall(recalled)
 		for i, text := range texts {
-			plan.Add(&engine.Record{Seq: b.seq(i), Text: text, Context: contextOf(b.records[i].record, r.field, text), Channel: r.channel})
+			in := &b.records[i].input
+			in.channel = r.channel
+			line := runs.Line{Text: text, Channel: r.channel, Number: uint64(b.firstSeq) + uint64(i), Time: int64(in.record.Timestamp()), Arrived: now.UnixNano()}
+			plan.Route(&line, text, contextOf(in.record, r.field, text))
 		}
-		plan.Commit(time.Now(), sink)
+		plan.Commit(now)
 	})
 }
 
+// awaitsDump reports whether the next dump that opens is the stored one.
+func (r *replay) awaitsDump() bool { return r.stored.Head.ID != "" && r.resumed == nil }
+
+// takeUp makes a sink that of the stored dump, and returns how much of it has been delivered.
+func (r *replay) takeUp(d *dumpSink) engine.Progress {
+	m := r.stored.Mark
+	r.resumed, d.id, d.entry, d.fatal = d, r.stored.Head.ID, r.stored.Entry, m.Fatal
+	return engine.Progress{First: m.First, Offset: m.Offset, Parts: m.Parts, Summarised: m.Summarised, Reported: m.Reported}
+}
+
 func (r *replay) finish(ctx context.Context) {
-	if r.resumed != nil && r.resumed.fatal { // it gets no second summary, and the watcher is new
-		r.resumed.explainExit("")
-	}
 	if r.stream != nil {
-		r.apply(nil, nil, func(sink *streamSink) {
-			if r.resumed != nil || r.resuming != nil {
-				r.stream.engine.Resumed(time.Now(), sink)
+		r.change(nil, nil, func() {
+			if r.stored.Head.ID != "" {
+				r.stream.driver.Resumed(time.Now())
 			}
 			if r.end != "" {
-				r.stream.engine.Flush(r.end, sink)
-				r.stream.engine.Forget(sink)
+				r.stream.driver.Flush(time.Now(), r.end)
+				r.stream.driver.Forget(time.Now())
 			}
 		})
 	}
@@ -163,16 +179,15 @@ func (r *replay) finish(ctx context.Context) {
 		r.changes.tx.Remove(r.stored.Entry) // whatever it became has an entry of its own
 	}
 	if r.stream != nil && r.end == "" {
-		r.p.keepLimits(&r.changes, r.stream)
-		defer r.p.streams.release(r.stream)
+		r.keepLimits(&r.changes, r.stream)
+		defer r.release(r.stream)
 	}
-	r.p.publish(ctx, &r.changes)
+	r.out.publish(ctx, &r.changes)
 }
 
-func (r *replay) apply(b *batch, indexes []int, change func(*streamSink)) {
-	r.p.apply(&r.changes, r.stream, b, indexes, func(sink *streamSink) {
-		sink.resuming, sink.resumed = r.resuming, r.resumed
-		defer func() { r.resuming, r.resumed = sink.resuming, sink.resumed }()
-		change(sink)
+func (r *replay) change(b *batch, indexes []int, change func()) {
+	r.apply(&r.changes, r.stream, b, indexes, func() {
+		r.stream.sink.replay = r
+		change()
 	})
 }

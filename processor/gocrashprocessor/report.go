@@ -2,11 +2,9 @@ package gocrashprocessor
 
 import (
 	"fmt"
-	"slices"
 	"time"
 	"unicode/utf8"
 
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
@@ -19,20 +17,14 @@ import (
 
 // A reporter makes the records of one dump, or of one death without a stack.
 type reporter struct {
-	p         *crashProcessor
+	out       *emitter
 	id        string
 	tenant    streamKey
 	first     *origin
 	linesPass bool // as with keep_original
 	dropped   int  // bytes beyond max_text_size that have been counted
-
-	// The trace that the summary found. It is not put into first, which the dumps of one record share.
-	trace pcommon.TraceID
-	span  pcommon.SpanID
-
-	// Only the summary needs these.
-	opening string   // the text of its first record
-	before  []string // its process's last lines
+	// trace is the report's. It is not put into first, which the dumps of one record share.
+	trace crash.Trace
 }
 
 // part returns a gocrash.text record.
@@ -44,80 +36,70 @@ func (r *reporter) part(kind parser.Kind, number int, text string) ownRecord {
 	})
 }
 
-// summary returns the gocrash.dump record, and the records that say more about it.
-func (r *reporter) summary(s engine.Summary, report *crash.Report) (dump ownRecord, details []ownRecord) {
-	p, kind := r.p, s.Dump.Kind
-	crash := mix(r.tenant+hashMap(r.first.resource.Resource().Attributes()), hashString(report.Fingerprint))
-	repeat := p.repeats.add(crash, time.Now()) > p.config.Repeats.PerMinute
-	r.dropped = s.Dropped
-	mayDrop := repeat && p.config.Repeats.DropText && !kind.Fatal() && s.Progress.Parts == 1 && s.End != engine.Limited
-	if mayDrop || r.linesPass {
-		s.Text, s.Dropped = headline(s.Dump, p.config.MaxRecordSize), s.Dropped+len(s.Text)
-	}
-	p.telemetry.dump(kind, s.End)
-	p.telemetry.droppedText(s.Dropped)
+// summary returns the records that say more about a dump, and last its gocrash.dump, which completes it.
+func (r *reporter) summary(report *crash.Report, text engine.Text) (parcels []parcel) {
+	config, kind := r.out.config, report.Dump.Kind
+	same := mix(r.tenant+hashMap(r.first.resource.Resource().Attributes()), hashString(report.Fingerprint))
+	repeat := r.out.repeats.add(same, time.Now()) > config.Repeats.PerMinute
 
-	dump = r.newRecord(kind, 1, func(lr plog.LogRecord) {
+	r.dropped, r.trace = text.Dropped, report.Origin.Trace
+	mayDrop := repeat && config.Repeats.DropText && !kind.Fatal() && text.Progress.Parts == 1 && report.End != crash.Limited
+	if mayDrop || r.linesPass {
+		text.First, text.Dropped = headline(report.Dump, config.MaxRecordSize), text.Dropped+len(text.First)
+	}
+	r.out.telemetry.dump(kind, report.End)
+	r.out.telemetry.droppedText(text.Dropped)
+
+	if !repeat {
+		parcels = r.details(report)
+	}
+	return append(parcels, parcel{ownRecord: r.newRecord(kind, 1, func(lr plog.LogRecord) {
 		lr.SetEventName(schema.EventDump)
-		r.setBody(lr, s.Text)
+		r.setBody(lr, text.First)
 		attrs := lr.Attributes()
 		attrs.PutInt(schema.Part, 1)
-		putProgress(lr, s)
+		putProgress(lr, report.End, text)
 		if r.first.otherBody != "" && !r.linesPass {
 			attrs.PutStr(schema.Body, r.first.otherBody)
 		}
-		// Whatever goes wrong here, the text must leave.
-		p.guard(func() {
-			otlp.PutSummary(attrs, report)
-			if !repeat {
-				otlp.PutStacktrace(attrs, report)
-			}
-			lines := slices.Concat(r.before, []string{r.opening})
-			otlp.PutRelease(attrs, record.FindRelease(r.first.resource.Resource(), r.first.record, p.config.ReleaseField, lines))
-		})
-	})
-	p.guard(func() { record.AdoptTrace(dump.record, s.Dump, r.opening) })
-	r.trace, r.span = dump.record.TraceID(), dump.record.SpanID()
-	if !repeat {
-		details = r.details(kind, report)
-	}
-	r.opening, r.before = "", nil
-	return dump, details
+		otlp.PutSummary(attrs, report)
+		if !repeat {
+			otlp.PutStacktrace(attrs, report)
+		}
+	})})
 }
 
 // update returns the gocrash.update record of a dump that has gone on since its summary.
-func (r *reporter) update(s engine.Summary, report *crash.Report) ownRecord {
-	r.p.telemetry.droppedText(s.Dropped - r.dropped)
-	r.dropped = s.Dropped
-	return r.newRecord(s.Dump.Kind, s.Progress.Parts+1, func(lr plog.LogRecord) {
-		r.p.guard(func() { otlp.PutUpdate(lr, report) })
-		putProgress(lr, s)
+func (r *reporter) update(report *crash.Report, text engine.Text) ownRecord {
+	r.out.telemetry.droppedText(text.Dropped - r.dropped)
+	r.dropped = text.Dropped
+	return r.newRecord(report.Dump.Kind, text.Progress.Parts+1, func(lr plog.LogRecord) {
+		putProgress(lr, report.End, text)
+		otlp.PutUpdate(lr, report)
 	})
 }
 
 // details returns the gocrash.stack and gocrash.context records.
-func (r *reporter) details(kind parser.Kind, report *crash.Report) (records []ownRecord) {
-	config := r.p.config
+func (r *reporter) details(report *crash.Report) (parcels []parcel) {
+	kind, maxBody := report.Dump.Kind, r.out.config.MaxRecordSize
+	add := func(fill func(plog.LogRecord)) {
+		parcels = append(parcels, parcel{ownRecord: r.newRecord(kind, 1, fill), withNext: true})
+	}
 	for _, stack := range report.Stacks {
-		records = append(records, r.newRecord(kind, 1, func(lr plog.LogRecord) {
-			lr.SetEventName(schema.EventStack)
-			r.p.guard(func() { otlp.PutStack(lr, stack, config.MaxRecordSize) })
-		}))
+		add(func(lr plog.LogRecord) { otlp.PutStack(lr, stack, maxBody) })
 	}
-	if lines := r.before[max(len(r.before)-config.ContextLines, 0):]; kind.Fatal() && len(lines) > 0 {
-		records = append(records, r.newRecord(kind, 1, func(lr plog.LogRecord) {
-			otlp.PutContext(lr, report.Bug.ID, lines, config.MaxRecordSize)
-		}))
+	if kind.Fatal() && len(report.LastLines) > 0 {
+		add(func(lr plog.LogRecord) { otlp.PutContext(lr, report.Bug.ID, report.LastLines, maxBody) })
 	}
-	return records
+	return parcels
 }
 
-func putProgress(lr plog.LogRecord, s engine.Summary) {
+func putProgress(lr plog.LogRecord, end crash.End, text engine.Text) {
 	attrs := lr.Attributes()
-	attrs.PutInt(schema.PartCount, int64(s.Progress.Parts))
-	attrs.PutStr(schema.End, string(s.End))
-	if s.Dropped > 0 {
-		attrs.PutInt(schema.DroppedText, int64(s.Dropped))
+	attrs.PutInt(schema.PartCount, int64(text.Progress.Parts))
+	attrs.PutStr(schema.End, string(end))
+	if text.Dropped > 0 {
+		attrs.PutInt(schema.DroppedText, int64(text.Dropped))
 	}
 }
 
@@ -141,11 +123,11 @@ func (r *reporter) newRecord(kind parser.Kind, part int, fill func(plog.LogRecor
 	out.record.SetSeverityNumber(number)
 	out.record.SetSeverityText(text)
 	out.record.Attributes().PutStr(schema.ID, r.id)
-	fill(out.record)
+	r.out.telemetry.guard(func() { fill(out.record) }) // whatever goes wrong there, the text must leave
 	record.Inherit(out.record, r.first.record, part)
-	if !r.trace.IsEmpty() {
-		out.record.SetTraceID(r.trace)
-		out.record.SetSpanID(r.span)
+	if out.record.TraceID().IsEmpty() && !r.trace.IsZero() {
+		out.record.SetTraceID(r.trace.ID)
+		out.record.SetSpanID(r.trace.Span)
 	}
 	out.measure()
 	return out

@@ -1,8 +1,11 @@
 package gocrashprocessor
 
 import (
+	"strings"
+
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
@@ -12,12 +15,8 @@ const (
 	stderr = "stderr"
 )
 
-var (
-	// channelKeys are file_log's, Fluent Bit's and that of Docker's fluentd driver.
-	channelKeys = []string{"log.iostream", "stream", "source"}
-	// levelKeys show that a logger wrote a record, and not a shipper that wraps lines.
-	levelKeys = []string{"level", "lvl", "severity", "log.level"}
-)
+// channelKeys are file_log's, Fluent Bit's and that of Docker's fluentd driver.
+var channelKeys = []string{"log.iostream", "stream", "source"}
 
 // A role is what a key means among a record's attributes, or in its map body.
 type role struct {
@@ -63,7 +62,7 @@ func newRoleTable(config *Config) *roleTable {
 	for _, key := range channelKeys {
 		t.add(key).channel = true
 	}
-	for _, key := range levelKeys {
+	for _, key := range logline.LevelKeys { // a level shows that a logger wrote a record, and not a shipper that wraps lines
 		t.add(key).level = true
 	}
 	t.add(schema.ID).ours = true
@@ -82,7 +81,7 @@ func (t *roleTable) add(key string) *role {
 // of returns nil for a key that has no role.
 func (t *roleTable) of(key string) *role {
 	for _, r := range t[len(key)%len(t)] {
-		if r.key == key {
+		if r.key == key || r.level && strings.EqualFold(r.key, key) {
 			return r
 		}
 	}

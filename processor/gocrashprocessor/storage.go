@@ -13,39 +13,48 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/journal"
 )
 
-// openJournal connects to the storage extension, and takes up what the last run left there.
-func (p *crashProcessor) openJournal(ctx context.Context, host component.Host) error {
-	extension, ok := host.GetExtensions()[*p.config.Storage].(storage.Extension)
+// A store keeps what the processor holds across a kill. Until it is open, it keeps nothing.
+type store struct {
+	journal   *journal.Journal
+	telemetry *telemetry
+}
+
+func (s *store) isOpen() bool { return s.journal != nil }
+
+// open connects to the storage extension, and hands what the last run left there to takeUp.
+func (s *store) open(ctx context.Context, host component.Host, id component.ID, config *Config,
+	takeUp func(context.Context, *journal.Loader, *journal.Stored) error,
+) error {
+	extension, ok := host.GetExtensions()[*config.Storage].(storage.Extension)
 	if !ok {
-		return fmt.Errorf("storage must name a storage extension that is listed under service::extensions, and %q is none", p.config.Storage)
+		return fmt.Errorf("storage must name a storage extension that is listed under service::extensions, and %q is none", config.Storage)
 	}
-	p.telemetry.openingJournal()
+	s.telemetry.openingJournal()
 	var client storage.Client
-	name, err := journalName(ctx, extension, p.id, pipelineOf(host))
+	name, err := journalName(ctx, extension, id, pipelineOf(host))
 	if err == nil {
-		client, err = extension.GetClient(ctx, component.KindProcessor, p.id, name)
+		client, err = extension.GetClient(ctx, component.KindProcessor, id, name)
 	}
 	if err != nil {
 		// Logs that stop flowing are worse than a dump that a kill might cut.
-		p.telemetry.storageError("The storage cannot be opened, so dumps are held in memory only. After a timeout, see that no other "+
+		s.telemetry.storageError("The storage cannot be opened, so dumps are held in memory only. After a timeout, see that no other "+
 			"collector has its directory, and give each pipeline a processor of its own, such as go_crash/2.", err)
 		return nil
 	}
 	var loader *journal.Loader
-	p.journal, loader = journal.Open(client, p.config.Limits.Journal, time.Now().UTC().Format(time.RFC3339))
+	s.journal, loader = journal.Open(client, config.Limits.Journal, time.Now().UTC().Format(time.RFC3339))
 	for _, stored := range loader.Entries(ctx) {
-		if err := p.replay(ctx, loader, &stored); err != nil {
+		if err := takeUp(ctx, loader, &stored); err != nil {
 			loader.SetAside(ctx, stored.Entry, err)
 		}
 	}
-	p.telemetry.unreadable(loader.Problems)
-	p.outbox.wake()
+	s.telemetry.unreadable(loader.Problems)
 	return nil
 }
 
 // openEntry begins a journal entry for the one record in logs. Without storage it returns nil.
-func (p *crashProcessor) openEntry(c *changes, tenant tenant, logs plog.Logs, head journal.Head) *journal.Entry {
-	if p.journal == nil {
+func (s *store) openEntry(c *changes, tenant tenant, logs plog.Logs, head journal.Head) *journal.Entry {
+	if s.journal == nil {
 		return nil
 	}
 	head.Record, _ = sizer.MarshalLogs(logs) // cannot fail
@@ -53,21 +62,22 @@ func (p *crashProcessor) openEntry(c *changes, tenant tenant, logs plog.Logs, he
 	return c.tx.Open(head)
 }
 
-// store writes changes to the journal. If that fails, the processor goes on in memory.
-func (p *crashProcessor) store(ctx context.Context, tx *journal.Tx) {
-	if p.journal == nil {
+// commit writes changes to the journal. If that fails, the processor goes on in memory.
+func (s *store) commit(ctx context.Context, tx *journal.Tx) {
+	if s.journal == nil {
 		return
 	}
 	// The lines have been accepted, so a caller who gives up must not stop the write.
-	switch err := p.journal.Commit(context.WithoutCancel(ctx), tx); {
+	switch err := s.journal.Commit(context.WithoutCancel(ctx), tx); {
 	case errors.Is(err, journal.ErrFull):
-		p.telemetry.limitReached(limitJournal)
+		s.telemetry.limitReached(limitJournal)
 	case err != nil:
-		p.telemetry.storageError("The journal cannot be written, so some dumps are held in memory only.", err)
+		s.telemetry.storageError("The journal cannot be written, so some dumps are held in memory only.", err)
 	}
 }
 
-func (p *crashProcessor) settled(ctx context.Context, parcels []parcel) {
+// settled notes the parcels that were accepted, or refused for good.
+func (s *store) settled(ctx context.Context, parcels []parcel) {
 	var tx journal.Tx
 	for i := range parcels {
 		if parcel := &parcels[i]; parcel.last {
@@ -76,8 +86,12 @@ func (p *crashProcessor) settled(ctx context.Context, parcels []parcel) {
 			tx.Mark(parcel.entry, *parcel.mark)
 		}
 	}
-	p.store(ctx, &tx)
+	s.commit(ctx, &tx)
 }
 
-func (p *crashProcessor) refused(err error, records int) { p.telemetry.failedEmission(err, records) }
-func (p *crashProcessor) full()                          { p.telemetry.limitReached(limitOutbox) }
+func (s *store) close(ctx context.Context) error {
+	if !s.isOpen() {
+		return nil
+	}
+	return s.journal.Close(ctx)
+}

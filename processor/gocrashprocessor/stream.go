@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/engine"
 )
 
@@ -18,7 +19,7 @@ type stream struct {
 	place    *list.Element
 	pausedAt time.Time // zero unless it holds only what is paused or remembered
 
-	engine     *engine.Stream
+	driver     *driver.Stream
 	sink       streamSink // of the change that is under way
 	linesPass  bool       // as with keep_original
 	tenant     tenant
@@ -43,12 +44,18 @@ func (s *stream) tryLock() bool {
 
 func (s *stream) unlock() { <-s.lock }
 
+func (s *stream) expire() {
+	if now := time.Now(); now.UnixNano() >= s.idleDeferredUntil.Load() {
+		s.driver.Expire(now)
+	}
+}
+
 // estimateSize returns the bytes that a locked stream holds.
 func (s *stream) estimateSize() int {
 	const overhead = 1536 // of the stream and its engine
 	size := 0
-	if !s.engine.Empty() {
-		size = overhead + s.engine.Size() + s.dumpsSize + s.remembered.sample.size
+	if !s.driver.Empty() {
+		size = overhead + s.driver.Size() + s.dumpsSize + s.remembered.sample.size
 	}
 	for _, held := range s.held {
 		size += held.copy.size

@@ -62,9 +62,9 @@ func TestWhichRecordsShareAStream(t *testing.T) {
 	} {
 		p := discarding(t, 0)
 		for _, order := range [][]sample{{c.first, c.second}, {c.second, c.first}} {
-			b := &batch{logs: logsOfSamples(t, order...)}
-			p.prefilter(t.Context(), b)
-			assert.Equal(t, c.same, len(b.runs) == 1, name)
+			b := newBatch(p.reader, logsOfSamples(t, order...))
+			b.prefilter(t.Context())
+			assert.Equal(t, c.same, len(b.spans) == 1, name)
 		}
 	}
 }

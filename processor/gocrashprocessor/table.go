@@ -35,13 +35,13 @@ func (t *streamTable) mayHave(key streamKey) bool {
 	return first.Load() > 0 && second.Load() > 0
 }
 
-// hasAny reports whether a run is of a stream in the table. For nearly all others it takes no lock.
-func (t *streamTable) hasAny(runs []run) bool {
+// hasAny reports whether a span is of a stream in the table. For nearly all others it takes no lock.
+func (t *streamTable) hasAny(spans []span) bool {
 	if t.count.Load() == 0 {
 		return false
 	}
-	for i := range runs {
-		if key := runs[i].key; t.mayHave(key) && t.has(key) {
+	for i := range spans {
+		if key := spans[i].key; t.mayHave(key) && t.has(key) {
 			return true
 		}
 	}
@@ -52,13 +52,6 @@ func (t *streamTable) has(key streamKey) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.byKey[key] != nil
-}
-
-func (t *streamTable) isOpen(key streamKey) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	s := t.byKey[key]
-	return s != nil && s.pausedAt.IsZero()
 }
 
 func (t *streamTable) note(key streamKey, change int32) {
@@ -132,7 +125,6 @@ func (t *streamTable) use(key streamKey, create func() *stream) *stream {
 			return nil
 		}
 		s = create()
-		s.key, s.lock = key, make(chan struct{}, 1)
 		t.byKey[key] = s
 		t.note(key, 1)
 		t.list(s, false)
@@ -153,11 +145,11 @@ func (t *streamTable) leave(s *stream) {
 	if s.users--; s.users > 0 {
 		return
 	}
-	if s.engine.Empty() {
+	if s.driver.Empty() {
 		t.unlist(s)
 		delete(t.byKey, s.key)
 		t.note(s.key, -1)
-	} else if paused := s.engine.Paused(); paused == s.pausedAt.IsZero() {
+	} else if paused := s.driver.Paused(); paused == s.pausedAt.IsZero() {
 		t.unlist(s)
 		t.list(s, paused)
 	}

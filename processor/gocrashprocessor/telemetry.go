@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -14,19 +15,19 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/ordergate"
 	"github.com/otel-gocrash/gocrash/parser"
 	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor/internal/metadata"
 )
 
-// The limits that the processor keeps, beside the engine's.
+// The limits that the processor keeps, beside the driver's.
 const (
 	limitOpenStreams engine.Limit = "open_streams"
 	limitPaused      engine.Limit = "paused_dumps"
 	limitMemory      engine.Limit = "memory"
 	limitOutbox      engine.Limit = "outbox"
-	limitExits       engine.Limit = "exits"
 	limitJournal     engine.Limit = "journal"
 )
 
@@ -64,7 +65,7 @@ func newTelemetry(set component.TelemetrySettings, openStreams, heldBytes func()
 	)
 }
 
-func (t *telemetry) dump(kind parser.Kind, end engine.End) {
+func (t *telemetry) dump(kind parser.Kind, end crash.End) {
 	t.builder.ProcessorGocrashDumps.Add(context.Background(), 1,
 		metric.WithAttributes(attribute.String("type", string(kind)), attribute.String("end", string(end))))
 }
@@ -133,8 +134,15 @@ func (t *telemetry) unreadable(problems []error) {
 	}
 }
 
-func (t *telemetry) internalError(value any, stack []byte) {
-	t.builder.ProcessorGocrashInternalErrors.Add(context.Background(), 1)
-	t.logger.Error("go_crash has a bug: please report this. No record is lost.",
-		zap.String("value", fmt.Sprint(value)), zap.ByteString("where", stack))
+// guard runs gocrash's own code, and reports whether it came through without a panic.
+func (t *telemetry) guard(work func()) (ok bool) {
+	defer func() {
+		if value := recover(); value != nil {
+			t.builder.ProcessorGocrashInternalErrors.Add(context.Background(), 1)
+			t.logger.Error("go_crash has a bug: please report this. No record is lost.",
+				zap.String("value", fmt.Sprint(value)), zap.ByteString("where", debug.Stack()))
+		}
+	}()
+	work()
+	return true
 }

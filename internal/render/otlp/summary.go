@@ -51,7 +51,11 @@ func PutSummary(attrs pcommon.Map, r *crash.Report) {
 	attrs.PutStr(schema.Type, string(d.Kind))
 	attrs.PutStr(schema.Cause, string(r.Cause))
 	attrs.PutBool(schema.Fatal, d.Kind.Fatal())
-	putBounded(attrs, schema.ExceptionType, r.ErrorType, maxNameSize)
+	errorType := r.ErrorType
+	if errorType == "" && d.Message == "" { // the conventions ask for one of the two
+		errorType = string(d.Kind)
+	}
+	putBounded(attrs, schema.ExceptionType, errorType, maxNameSize)
 	putBounded(attrs, schema.ExceptionMessage, d.Message, maxMessageSize)
 
 	putBounded(attrs, schema.CodeFunction, r.Culprit.Function, maxNameSize)
@@ -63,12 +67,8 @@ func PutSummary(attrs pcommon.Map, r *crash.Report) {
 	attrs.PutStr(schema.Fingerprint, r.Fingerprint)
 	putBounded(attrs, schema.BugID, r.Bug.ID, maxNameSize)
 	putBounded(attrs, schema.BugTitle, r.Bug.Title, maxNameSize)
+	putBounded(attrs, schema.Release, r.Origin.Release, maxReleaseSize)
 	putTotals(attrs, r)
-}
-
-// PutRelease writes the version that printed a dump, unless it is unknown.
-func PutRelease(attrs pcommon.Map, release string) {
-	putBounded(attrs, schema.Release, release, maxReleaseSize)
 }
 
 // PutUpdate makes lr the record of a dump that went on after its own record had left. It has no

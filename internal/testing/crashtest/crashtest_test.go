@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/crashlog"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -20,11 +20,9 @@ func parse(t *testing.T, text string) []*parser.Dump {
 
 func assemble(text string) []*parser.Dump {
 	var dumps []*parser.Dump
-	reader := engine.NewReader(func(found engine.Found) { dumps = append(dumps, found.Dump) })
-	for line := range strings.Lines(text) {
-		reader.Line(strings.TrimSuffix(line, "\n"))
+	for s := crashlog.NewScanner(strings.NewReader(text)); s.Scan(); {
+		dumps = append(dumps, s.Report().Dump)
 	}
-	reader.Close()
 	return dumps
 }
 

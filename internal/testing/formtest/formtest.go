@@ -85,23 +85,22 @@ type dump struct {
 }
 
 func (*dump) Part(parser.Kind, string, engine.Progress) {}
-func (*dump) Update(engine.Summary)                     {}
 func (*dump) Close(engine.End)                          {}
 
 func (d *dump) Text(seq engine.Seq, _ string) {
 	d.last, d.taken, d.lastTaken = seq, d.taken+1, max(d.lastTaken, int(seq))
 }
 
-func (d *dump) Summary(s engine.Summary) {
-	fmt.Fprintf(&d.text, "%s %q takes %d of lines %d-%d, %s", s.Dump.Kind, s.Dump.Message, d.taken, d.first, d.last, s.End)
-	if s.Dump.Count > 0 {
-		fmt.Fprintf(&d.text, ", goroutines: %d", s.Dump.Count)
+func (d *dump) Dump(found *parser.Dump, end engine.End, _ engine.Text) {
+	fmt.Fprintf(&d.text, "%s %q takes %d of lines %d-%d, %s", found.Kind, found.Message, d.taken, d.first, d.last, end)
+	if found.Count > 0 {
+		fmt.Fprintf(&d.text, ", goroutines: %d", found.Count)
 	}
-	if n := len(s.Dump.Registers); n > 0 {
+	if n := len(found.Registers); n > 0 {
 		fmt.Fprintf(&d.text, ", registers: %d", n)
 	}
-	stacks := []parser.Stack{s.Dump.First.Stack}
-	for _, access := range s.Dump.Accesses {
+	stacks := []parser.Stack{found.First.Stack}
+	for _, access := range found.Accesses {
 		stacks = append(stacks, access.Stack)
 	}
 	for _, stack := range stacks {

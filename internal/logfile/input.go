@@ -1,0 +1,163 @@
+package logfile
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"slices"
+	"time"
+	"unsafe"
+)
+
+const (
+	// blockSize fits a CPU's second-level cache, where the several passes over a block are cheap.
+	blockSize = 256 << 10
+	// maxLine is where a longer line is split, so that a log without line ends cannot fill the memory.
+	maxLine = 64 << 20
+)
+
+// Text that was copied from a web page or a chat has these for its spaces.
+const noBreakSpace = "\u00a0"
+
+// An input cuts a log into blocks of whole lines, each of which ends in a line feed.
+type input struct {
+	log  io.Reader
+	text io.Reader // of the log; nil until the first read
+	// complain tells of a problem, this many lines after the last block.
+	complain func(linesAhead int, problem string)
+
+	buf     []byte
+	used    int             // of buf, by the last block; the start of a line follows
+	pending chan readResult // of a read that is under way
+	arrived *readResult
+	err     error // the log has ended
+
+	hasLineFeed, endsInReturn bool
+	saidBinary, saidLong      bool
+}
+
+type readResult struct {
+	n   int
+	err error
+}
+
+func newInput(r io.Reader, complain func(linesAhead int, problem string)) *input {
+	return &input{log: &endOnce{source: r}, complain: complain}
+}
+
+// reading reports whether await has begun a read that next has not taken.
+func (in *input) reading() bool { return in.pending != nil }
+
+// await waits for a read, for at most limit. If it is ready, next will not block.
+func (in *input) await(limit time.Duration) (waited time.Duration, ready bool) {
+	if in.pending == nil {
+		in.pending = make(chan readResult, 1)
+		go func(room []byte, result chan<- readResult) { result <- in.readSome(room) }(in.room(), in.pending)
+	}
+	start := time.Now()
+	select {
+	case result := <-in.pending:
+		in.pending, in.arrived = nil, &result
+		return min(time.Since(start), limit), true
+	case <-time.After(limit):
+		return limit, false
+	}
+}
+
+func (in *input) readSome(room []byte) readResult {
+	if in.text == nil {
+		in.text = openExport(withoutByteOrderMark(in.log))
+	}
+	const maxEmptyReads = 100
+	for range maxEmptyReads {
+		if n, err := in.text.Read(room); n > 0 || err != nil {
+			return readResult{n, err}
+		}
+	}
+	return readResult{err: io.ErrNoProgress}
+}
+
+// room drops the last block, and returns the space for a read.
+func (in *input) room() []byte {
+	// A log that was truncated under its writer starts with a hole of any length.
+	if rest := bytes.TrimLeft(in.buf[in.used:], "\x00"); len(rest) < len(in.buf) {
+		in.buf, in.used = in.buf[:copy(in.buf, rest)], 0
+	}
+	in.buf = slices.Grow(in.buf, blockSize)
+	return in.buf[len(in.buf):][:blockSize]
+}
+
+// next reads once, and returns the lines that are whole by then. They are valid until the next read.
+func (in *input) next() string {
+	var result readResult
+	if in.arrived != nil {
+		result, in.arrived = *in.arrived, nil
+	} else {
+		result = in.readSome(in.room())
+	}
+	old := len(in.buf)
+	in.buf, in.err = in.buf[:old+result.n], result.err
+	in.checkText(in.buf[old:])
+	in.endLines(old)
+
+	block := in.buf[:in.used]
+	// Its last byte is the rare one: the first also starts the µ of a duration.
+	if bytes.IndexByte(block, noBreakSpace[1]) >= 0 && bytes.Contains(block, []byte(noBreakSpace)) {
+		block = bytes.ReplaceAll(block, []byte(noBreakSpace), []byte(" "))
+	}
+	return unsafe.String(unsafe.SliceData(block), len(block))
+}
+
+// endLines finds the last line end at or after from. A lone carriage return ends a line only in a
+// log that has no line feed: elsewhere it redraws a progress bar.
+func (in *input) endLines(from int) {
+	full := in.err != nil || len(in.buf) >= maxLine
+	in.hasLineFeed = in.hasLineFeed || bytes.IndexByte(in.buf[from:], '\n') >= 0
+	if full && !in.hasLineFeed && !in.endsInReturn {
+		in.endsInReturn, from = bytes.IndexByte(in.buf, '\r') >= 0, 0
+	}
+	if in.endsInReturn {
+		copy(in.buf[from:], bytes.ReplaceAll(in.buf[from:], []byte("\r"), []byte("\n")))
+	}
+	if at := bytes.LastIndexByte(in.buf[from:], '\n'); at >= 0 {
+		in.used = from + at + 1
+	}
+
+	tooLong := len(in.buf)-in.used >= maxLine
+	if tooLong && !in.saidLong {
+		in.saidLong = true
+		in.complain(0, "it is longer than 64 MiB")
+	}
+	if tooLong || in.err != nil && in.used < len(in.buf) {
+		in.buf = append(in.buf, '\n')
+		in.used = len(in.buf)
+	}
+}
+
+func (in *input) checkText(data []byte) {
+	if at := indexBinary(data); at >= 0 && !in.saidBinary {
+		in.saidBinary = true
+		in.complain(bytes.Count(data[:at], []byte("\n")), "it is not text (unpack or convert it first)")
+	}
+}
+
+func withoutByteOrderMark(r io.Reader) io.Reader {
+	buffered := bufio.NewReader(r)
+	if first, _, err := buffered.ReadRune(); err == nil && first != '\ufeff' {
+		_ = buffered.UnreadRune() // cannot fail after ReadRune
+	}
+	return buffered
+}
+
+// endOnce repeats its source's first error, which a look ahead would otherwise use up.
+type endOnce struct {
+	source io.Reader
+	err    error
+}
+
+func (r *endOnce) Read(p []byte) (n int, err error) {
+	if r.err == nil {
+		n, r.err = r.source.Read(p)
+	}
+	return n, r.err
+}

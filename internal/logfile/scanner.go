@@ -1,0 +1,229 @@
+package logfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/driver"
+	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/runs"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// A Log is one input of a set.
+type Log struct {
+	Name   string
+	Source runs.Source
+	Text   io.Reader
+	// IdleTimeout is for a log that is still being written: a dump that gets no line for this long is reported.
+	IdleTimeout time.Duration
+	// OnLine, if set, is called with every line and its number.
+	OnLine func(number int, text string)
+	// OnError is told of each reason why a dump may have been missed.
+	OnError func(error)
+}
+
+// A Scanner reads the reports of one log, in the order in which they end.
+type Scanner struct {
+	Log
+	set    *Set
+	input  *input
+	stream *driver.Stream
+	plan   *driver.Plan // nil between blocks
+	order  orderCheck
+
+	block  string // whole lines that are still to do; it points into the input's buffer
+	base   uint64 // what is added to a line's number for the driver
+	line   int    // the last one done
+	wanted int    // lines that must not be skipped
+	done   bool
+
+	limited map[string]bool
+}
+
+// Scan begins the set's next log.
+func (set *Set) Scan(log Log) *Scanner {
+	s := &Scanner{Log: log, set: set, base: uint64(len(set.files)) << lineBits, limited: map[string]bool{}}
+	s.input = newInput(log.Text, func(linesAhead int, problem string) { s.failAt(s.line+linesAhead+1, problem) })
+	key := set.keyOf(log.Source)
+	set.files, set.reached, set.engine.IdleTimeout = append(set.files, log.Name), s.limitReached, log.IdleTimeout
+	set.driver.Runs.Begin(key, log.Source, runs.Line{Number: s.base + 1}, set, set.now)
+	s.stream = set.driver.NewStream(key, &set.engine, sink{s})
+	return s
+}
+
+// Next returns the next report, or nil when the log has ended or cannot be read any further.
+func (s *Scanner) Next() *crash.Report {
+	set := s.set
+	for !s.done && (len(set.found) == 0 || s.order.suspects()) {
+		switch {
+		case s.block == "" && s.plan != nil:
+			s.commit()
+		case s.block == "":
+			s.read()
+		case s.plan == nil:
+			s.plan = s.stream.Plan()
+		case s.wanted == 0 && s.OnLine == nil && s.plan.Empty() && !s.order.wantsLine():
+			s.skipOrdinary()
+		default:
+			s.takeLine()
+		}
+	}
+	if len(set.found) == 0 {
+		return nil
+	}
+	r := set.found[0]
+	set.found[0], set.found = nil, set.found[1:]
+	return r
+}
+
+func (s *Scanner) commit() {
+	if s.plan != nil {
+		s.plan.Commit(s.set.now)
+		s.plan = nil
+	}
+	if table := s.set.driver.Runs; s.set.exits && table.Crowded() {
+		table.Report(time.Time{})
+	}
+}
+
+// read gets the next block, or waits a while for it.
+func (s *Scanner) read() {
+	if s.input.err != nil {
+		s.finish(s.input.err)
+		return
+	}
+	if set := s.set; s.IdleTimeout > 0 && (s.input.reading() || !s.stream.Empty() || set.exits) {
+		const checksInTimeout = 4
+		waited, ready := s.input.await(max(s.IdleTimeout/checksInTimeout, time.Millisecond))
+		set.now = set.now.Add(waited)
+		s.stream.Expire(set.now)
+		// A death waits for a dump that explains it.
+		set.driver.Runs.Report(set.now.Add(-2 * s.IdleTimeout))
+		if !ready {
+			return
+		}
+	}
+	s.block = s.input.next()
+}
+
+// skipOrdinary jumps to the lines that the engine may look back at from the next that has a mark, or from
+// the next block. It is all that nearly every byte of a log costs.
+func (s *Scanner) skipOrdinary() {
+	marked := s.set.driver.Index(s.block)
+	if marked < 0 {
+		marked = len(s.block)
+	}
+	back := func(from, lines int) (_, n int) {
+		for ; n < lines && from > 0; n++ {
+			from = strings.LastIndexByte(s.block[:from-1], '\n') + 1
+		}
+		return from, n
+	}
+	recalled, n := back(strings.LastIndexByte(s.block[:marked], '\n')+1, engine.LookBack)
+	kept, _ := back(recalled, s.set.driver.Runs.Kept()-n)
+	s.line += strings.Count(s.block[:kept], "\n")
+	// Only the history gets these, which makes copies of its own.
+	for text := range strings.Lines(s.block[kept:recalled]) {
+		s.line++
+		s.plan.Pass(&runs.Line{Text: trimmed(text[:len(text)-1]), Number: s.base + uint64(s.line)})
+	}
+	s.block, s.wanted = s.block[recalled:], n+1
+}
+
+func (s *Scanner) takeLine() {
+	var text string
+	text, s.block, _ = strings.Cut(s.block, "\n")
+	text = strings.Clone(trimmed(text))
+	s.line, s.wanted = s.line+1, max(s.wanted-1, 0)
+	if s.OnLine != nil {
+		s.OnLine(s.line, text)
+	}
+
+	line := runs.Line{Text: text, Number: s.base + uint64(s.line), Marks: s.set.driver.Mark(text)}
+	if line.Marks&runs.MayTell != 0 {
+		line.Clue = &runs.Clue{Source: s.Source, Recipient: s.set}
+	}
+	if line.Marks&runs.Mention != 0 {
+		s.wanted = max(s.wanted, 1)
+	}
+	s.order.add(text, s.plan)
+	routed := s.plan.Wants(&line)
+	if routed {
+		s.plan.Route(&line, text, nil)
+	} else {
+		s.plan.Pass(&line)
+	}
+
+	const maxPlanned = 256
+	switch {
+	case s.order.verdict == newestFirst:
+		s.finish(io.EOF)
+	case routed && s.plan.Empty(), s.plan.Len() >= maxPlanned:
+		s.commit()
+	}
+}
+
+// trimmed drops a carriage return, and the hole that a log has after it was truncated under its writer.
+func trimmed(line string) string { return strings.TrimLeft(strings.TrimSuffix(line, "\r"), "\x00") }
+
+func (s *Scanner) finish(err error) {
+	s.done = true
+	s.commit() // what came before an error still counts
+	s.stream.Flush(s.set.now, crash.Idle)
+	s.stream.Forget(s.set.now)
+	if !errors.Is(err, io.EOF) {
+		s.OnError(err)
+	}
+	s.order.decide()
+	if s.order.verdict == newestFirst {
+		s.set.found = nil // they would blame the wrong frames
+	}
+	if s.order.mayHaveMissed() {
+		advice := "turn it round with tac"
+		if _, ok := s.input.text.(*exportReader); ok {
+			advice = "export it oldest first, or turn its array round with jq reverse"
+		}
+		s.OnError(errors.New("the log is newest first: " + advice))
+	}
+}
+
+func (s *Scanner) limitReached(limit string) {
+	if !s.limited[limit] {
+		s.limited[limit] = true
+		s.failAt(s.line, fmt.Sprintf("the limit on %s was reached", strings.ReplaceAll(limit, "_", " ")))
+	}
+}
+
+func (s *Scanner) failAt(line int, problem string) {
+	s.OnError(fmt.Errorf("line %d: %s, so a dump may be missed", line, problem))
+}
+
+// A sink needs only the reports: the log keeps its lines.
+type sink struct{ scanner *Scanner }
+
+func (sink) Release(engine.Seq)                        {}
+func (sink) FalseStart()                               {}
+func (sink) Text(engine.Seq, string)                   {}
+func (sink) Part(parser.Kind, string, engine.Progress) {}
+func (sink) Close(engine.End)                          {}
+
+func (k sink) Open(engine.Seq, []engine.Record) (driver.DumpSink, driver.Opening) {
+	return k, driver.Opening{Source: k.scanner.Source}
+}
+
+func (k sink) Report(r *crash.Report, _ engine.Text) {
+	k.scanner.order.addDump(r.Origin.Text)
+	k.scanner.set.Receive(r)
+}
+
+func (k sink) LimitReached(limit engine.Limit) {
+	// A start that has held too many lines is remembered. A dump that is cut short says so in its report.
+	if limit != engine.LimitTentative && limit != engine.LimitStacks && limit != engine.LimitDuration {
+		k.scanner.limitReached(string(limit))
+	}
+}

@@ -1,0 +1,89 @@
+// Package logfile reads logs from start to end through a driver, as the command and package crashlog do.
+// It cuts bytes into lines, opens an export, and says why a dump may have been missed.
+package logfile
+
+import (
+	"math"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/driver"
+	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/runs"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+)
+
+// Defaults that agree with the configurations in deploy/.
+const (
+	LastLines    = 20
+	ReleaseField = "service.version"
+)
+
+// lineBits is how much of a line's number counts the lines of its file. The rest counts the files.
+const lineBits = 40
+
+// A Set is logs that are read one after another, and whose lines may tell of each other's deaths.
+// Its clock moves only while it waits for a live log, so a slow disk changes no result.
+type Set struct {
+	driver  *driver.Driver
+	exits   bool
+	engine  engine.Options
+	now     time.Time
+	files   []string
+	keys    map[runs.Source]runs.Key // of the containers' runs, each of which may have several files
+	found   []*crash.Report
+	reached func(limit string)
+}
+
+// NewSet returns a set that has read nothing.
+func NewSet(options driver.Options) *Set {
+	s := &Set{
+		exits: options.Exits, now: time.Unix(0, 0), keys: map[runs.Source]runs.Key{},
+		engine: engine.Options{MaxDuration: math.MaxInt64, ResumeTimeout: 2 * time.Minute},
+	}
+	options.LastLines = LastLines
+	options.LimitReached = func(limit runs.Limit) {
+		if limit == runs.LimitRuns && s.exits {
+			s.reached(string(limit))
+		}
+	}
+	s.driver = driver.New(options)
+	return s
+}
+
+// SourceOf returns what a file's path says of its writer.
+func SourceOf(path string) runs.Source {
+	return runs.SourceOf(func(keys ...string) string {
+		if keys[0] == schema.FilePath {
+			return path
+		}
+		return ""
+	})
+}
+
+// keyOf returns the key of the next file's log.
+func (s *Set) keyOf(source runs.Source) runs.Key {
+	key := runs.Key(len(s.files))
+	if source.Container == "" {
+		return key
+	}
+	run := runs.Source{Container: source.Container, Restarts: source.Restarts}
+	if _, known := s.keys[run]; !known {
+		s.keys[run] = key
+	}
+	return s.keys[run]
+}
+
+// Receive takes a report from the driver.
+func (s *Set) Receive(r *crash.Report) {
+	r.Origin.File, r.Origin.Line = s.files[r.Origin.Number>>lineBits], int(r.Origin.Number&(1<<lineBits-1))
+	s.found = append(s.found, r)
+}
+
+// Exits returns the deaths without a stack that have not been reported yet. It is for the end of the last log.
+func (s *Set) Exits() []*crash.Report {
+	s.driver.Runs.ReportAll()
+	found := s.found
+	s.found = nil
+	return found
+}

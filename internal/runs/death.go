@@ -1,0 +1,336 @@
+package runs
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+)
+
+// A death is the evidence that a run has ended.
+type death struct {
+	printing  *printing
+	notice    *notice
+	restarted bool
+
+	at        time.Time // of its first evidence
+	run       *run      // nil if the notice's victim is unknown
+	recipient Recipient // of the line that told of it, or else of the run's log
+	lines     []Line    // the run's last
+	upTo      uint64    // the number of the last that it can have
+	lastSeen  uint64    // the last line of the run's log, when that was last looked at
+	release   string
+	state     deathState
+}
+
+type deathState uint8
+
+const (
+	doubtful deathState = iota // further evidence may show that it is one
+	waiting
+	settled // it has a report, or another death stands for it
+)
+
+// A printing is a death in the program's own words: a dump, or a logger's record at level fatal.
+type printing struct {
+	line    Line
+	message string
+	isDump  bool
+	caller  logline.Caller
+	fields  logline.Fields
+}
+
+// maxLookBack bounds the search for other evidence of one death, which lies close by.
+const maxLookBack = 256
+
+// readClue takes a line that may tell of a death, once it is its log's last.
+func (t *Table) readClue(l *log, clued *Line, now time.Time) {
+	line, clue := *clued, clued.Clue
+	line.Text, line.Clue = strings.Clone(line.Text), nil
+	read := logline.FromFields(line.Text, clue.Fields)
+	by := clue.Source.with(read.Source)
+	n, isNotice := readNotice(read.Text, by.Name)
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case isNotice && by.Container == "":
+		n.line, n.by, n.in = line, by, l
+		t.noticed(n, l.runOf(read.Source), clue.Recipient, now)
+	case read.Level == logline.LevelFatal && read.ByGo: // another language's logger may go on after it
+		t.printed(&printing{line: line, message: read.Message, caller: read.Caller, fields: read.Fields}, l.runOf(read.Source), clue.Recipient, now)
+	}
+}
+
+// suspect begins a death.
+func (t *Table) suspect(d *death) *death {
+	t.recent = appendLast(t.recent, d, maxLookBack)
+	if d.run != nil && d.run.isOneRun() {
+		d.run.death = d
+	}
+	return d
+}
+
+func (r *run) isOneRun() bool {
+	source := r.source()
+	return source.isOneRun()
+}
+
+// await lists a death for its report.
+func (t *Table) await(d *death) {
+	if d.state == doubtful {
+		d.state, t.waiting = waiting, append(t.waiting, d)
+	}
+}
+
+// capture keeps the last lines and the release of a death's run, as they are now.
+func (t *Table) capture(d *death, upTo uint64) {
+	lines := t.linesOf(d.run.log)
+	if len(lines) > 0 {
+		d.lastSeen = lines[len(lines)-1].Number
+	}
+	d.lines, d.upTo, d.release = d.run.sinceStart(lines, upTo), upTo, d.run.release()
+}
+
+// addLate gives lines that were held to the deaths that they came before.
+func (t *Table) addLate(l *log, lines []Line) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, d := range t.recent {
+		if d.state == waiting && d.run != nil && d.run.log == l {
+			d.lines = d.run.sinceStart(append(d.lines, lines...), d.upTo)
+			slices.SortStableFunc(d.lines, byNumber)
+		}
+	}
+}
+
+// printed takes a dump or a fatal record.
+func (t *Table) printed(p *printing, r *run, recipient Recipient, now time.Time) {
+	if !t.options.Exits {
+		r.endAt(p.line.Number)
+		return
+	}
+	d := t.deathOf(r)
+	if d == nil && p.isDump {
+		d = t.loggedBefore(p, r)
+	}
+	switch {
+	case d == nil:
+		d = t.suspect(&death{run: r, at: now})
+	case d.printing != nil && !p.isDump:
+		return
+	case d.printing != nil && !d.printing.isDump:
+		r.unendAt(d.printing.line.Number)
+	}
+	d.printing, d.recipient = p, recipient
+	if p.isDump {
+		d.state = settled
+	} else {
+		t.capture(d, p.line.Number)
+		t.await(d)
+	}
+	r.endAt(p.line.Number)
+
+	// A dump is reported late, so its notice may have come already.
+	for _, other := range t.recent {
+		if d.notice == nil && other.state == waiting && other.printing == nil && other.notice != nil && other.notice.follows(d, other) {
+			d.notice, other.printing, other.state = other.notice, p, settled
+		}
+	}
+}
+
+func (r *run) unendAt(line uint64) {
+	r.ends = slices.DeleteFunc(r.ends, func(end uint64) bool { return end == line })
+}
+
+// loggedBefore returns the fatal record that a dump prints again, in a log of many runs.
+func (t *Table) loggedBefore(dump *printing, r *run) *death {
+	for _, d := range slices.Backward(t.recent) {
+		p := d.printing
+		if d.run != r || d.state != waiting || p == nil || p.line.Number > dump.line.Number {
+			continue
+		}
+		if p.line.Number == dump.line.Number || p.message != "" && strings.Contains(dump.message, p.message) {
+			return d
+		}
+	}
+	return nil
+}
+
+// deathOf returns the death of a run that has a name of its own, unless it has gone on since. Then it was a child's.
+func (t *Table) deathOf(r *run) *death {
+	d := r.death
+	if d == nil || d.printing == nil || !t.goesOn(r, d.printing) {
+		return d
+	}
+	r.unendAt(d.printing.line.Number)
+	d.printing, d.recipient = nil, nil
+	if !d.restarted && d.notice == nil {
+		d.state, r.death = settled, nil
+	} else {
+		t.capture(d, math.MaxUint64)
+	}
+	return r.death
+}
+
+const (
+	// While a process ends, its other goroutines may log for a moment. Printing a dump or a core takes longer.
+	lastMoment, lastMomentOfDump = 500 * time.Millisecond, time.Minute
+	linesOfLastMoment            = 10
+)
+
+// goesOn reports whether a run has logged for too long after a line to have ended there.
+func (t *Table) goesOn(r *run, p *printing) bool {
+	later := slices.DeleteFunc(t.linesOf(r.log), func(l Line) bool { return l.Number <= p.line.Number })
+	later = writtenBy(r.writer, later, linesOfLastMoment)
+	if len(later) == 0 {
+		return false
+	}
+	after, _ := gap(&p.line, &later[len(later)-1])
+	if p.isDump {
+		return after > lastMomentOfDump
+	}
+	return after > lastMoment || len(later) == linesOfLastMoment
+}
+
+// noticed takes a line of systemd's or the kernel's. writer is the run that its prefix names.
+func (t *Table) noticed(n *notice, writer *run, recipient Recipient, now time.Time) {
+	d := t.noticeBefore(n)
+	if d != nil {
+		d.notice.join(n)
+	} else {
+		d = t.suspect(&death{notice: n, recipient: recipient, at: now})
+	}
+	if d.state == settled || d.printing != nil {
+		t.endRunOf(d, n, writer)
+		return
+	}
+	if n.pod != "" && t.killedInPod(d) {
+		d.state = settled
+		return
+	}
+	if n.has(runEnded) { // it stands right behind the run's lines
+		d.run, d.recipient = writer, recipient
+		t.capture(d, n.line.Number)
+	} else if d.run == nil {
+		t.findVictim(d, writer)
+	}
+	t.endRunOf(d, n, writer)
+	if !d.notice.tellsOfDeath() {
+		return
+	}
+	for _, other := range slices.Backward(t.recent) {
+		if other.printing != nil && other.notice == nil && now.Sub(other.at) < maxNoticeDelay && d.notice.follows(other, d) {
+			other.notice, d.printing, d.state = d.notice, other.printing, settled
+			return
+		}
+	}
+	if d.state == doubtful {
+		d.at = now
+	}
+	t.await(d)
+}
+
+// noticeBefore returns the death that a notice says more about. The drop-in's lines and the journal's are paired in order.
+func (t *Table) noticeBefore(n *notice) (found *death) {
+	for _, d := range slices.Backward(t.recent) {
+		if d.notice == nil || !d.notice.joins(n) {
+			continue
+		}
+		if !n.has(runEnded) && !d.notice.has(runEnded) {
+			return d
+		}
+		if d.notice.clean == n.clean && d.notice.has(mainExited|runEnded) && n.has(mainExited|runEnded) || found == nil {
+			found = d
+		}
+	}
+	return found
+}
+
+// endRunOf marks the end of a notice's victim, if the notice stands among its lines.
+func (t *Table) endRunOf(d *death, n *notice, writer *run) {
+	switch {
+	case n.has(runEnded):
+		writer.endAt(n.line.Number)
+	case d.run != nil && d.run.log == writer.log && n.has(mainExited):
+		d.run.endAt(n.line.Number)
+	}
+}
+
+// findVictim looks for the run that a notice names: one with a log of its own, or else one in the log of
+// the notice's writer, if that is given.
+func (t *Table) findVictim(d *death, writer *run) {
+	upTo := d.notice.line.Number
+	l := t.logNamedBy(d.notice)
+	switch {
+	case l != nil:
+		d.run, d.recipient, upTo = l.runOf(logline.Source{}), l.recipient, math.MaxUint64
+	case writer != nil:
+		d.run = t.writerNamedBy(d.notice, writer)
+	}
+	switch {
+	case d.run == nil:
+	case !d.run.isOneRun():
+		t.capture(d, upTo)
+	case d.run.death != nil && d.run.death.notice != nil && d.run.death.notice.tellsOfDeath():
+		// The run that died printed nothing, and this is the one before it.
+	default:
+		t.capture(d, upTo)
+		if t.deathOf(d.run) == nil || d.run.death.printing == nil {
+			d.run.death = d
+		}
+	}
+}
+
+// logNamedBy returns the latest log that a notice names, of those that had begun by then.
+func (t *Table) logNamedBy(n *notice) *log {
+	for _, name := range namesIn(n.by.Tenant, pidName(n.pid), n.program()) {
+		for _, l := range slices.Backward(t.byName[name]) {
+			isNext := l.source.PID != 0 && l.first.Number > n.line.Number
+			if l != n.in && !isNext && n.names(&l.source) {
+				return l
+			}
+		}
+	}
+	return nil
+}
+
+// writerNamedBy looks among the writers of a notice's own log. Where no line names its writer, there is one.
+func (t *Table) writerNamedBy(n *notice, by *run) *run {
+	if n.by.Name == "" && n.unit != "" {
+		return by
+	}
+	for _, line := range slices.Backward(t.linesOf(by.log)) {
+		writer := logline.Unwrap(line.Text).Source
+		source := by.log.source.with(writer)
+		if writer != (logline.Source{}) && n.names(&source) {
+			return by.log.runOf(writer)
+		}
+	}
+	return nil
+}
+
+// follows reports whether the notice of one death is about another that the program has printed.
+func (n *notice) follows(printed, own *death) bool {
+	p, source := printed.printing, printed.run.source()
+	// Lines of one log keep their order. So do those of one journal, but for a run's very last.
+	sameLog := printed.run.log == n.in
+	inOrder := sameLog || printed.run.log.source.PID != 0 && printed.run != own.run
+	switch {
+	case !n.by.beside(&source), source.Container != "":
+		return false
+	case inOrder && p.line.Number > n.line.Number:
+		return false
+	case printed.run == own.run, n.names(&source):
+		return true
+	case source.Unit != "" || own.run != nil && len(own.lines) > 0:
+		return false
+	}
+	// A program need not be named after its unit. Then its status must be Go's, or a logger's, and come at once.
+	number, _, _ := strings.Cut(n.status, "/")
+	fits := !n.signal && (number == "2") == p.isDump && (number == "1" || number == "2" || number == "255") || n.status == "6/ABRT" && p.isDump
+	delay, known := gap(&p.line, &n.line)
+	return fits && (known || sameLog) && delay.Abs() <= 2*time.Second
+}

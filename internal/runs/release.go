@@ -1,0 +1,90 @@
+package runs
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+)
+
+// movingTag is the same for every release.
+const movingTag = "latest"
+
+var (
+	// A deployment names its pods NAME-HASH-RANDOM. The hash is spelled without vowels, or in hex.
+	deploymentPod = regexp.MustCompile(`.-([0-9a-f]{6,10}|[0-9bcdfghj-np-tv-xz]{8,10})-[0-9a-z]{5}$`)
+	// A cron job's pods have the minute since 1970 in that place, and a word can be spelled in hex.
+	noHash = regexp.MustCompile(`^(?:[0-3]\d+|\D+)$`)
+)
+
+// releasesOf returns the version that the platform names, and what stands in for one.
+func releasesOf(get func(keys ...string) string, pod string) (release, likely string) {
+	image, _, _ := strings.Cut(get("container.image.name"), "@")
+	_, inName, _ := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], ":")
+	var tag string
+	for candidate := range strings.Lines(cmp.Or(get("container.image.tags", "container.image.tag"), inName)) {
+		if tag == "" || tag == movingTag {
+			tag = strings.TrimSpace(candidate)
+		}
+	}
+	if tag == movingTag {
+		tag, likely = "", movingTag
+	}
+	if m := deploymentPod.FindStringSubmatch(pod); m != nil && !noHash.MatchString(m[1]) {
+		likely = m[1]
+	}
+	return cmp.Or(get("service.version"), tag), cmp.Or(get("k8s.pod.label.pod-template-hash"), likely)
+}
+
+// release returns the version of the program. One run has one, and a file of many runs has the latest's.
+func (r *run) release() string {
+	source, logged := r.source(), r.lastRelease
+	if source.isOneRun() {
+		logged = r.firstRelease
+	}
+	return cmp.Or(source.Release, logged, source.LikelyRelease)
+}
+
+// noteReleases reads the lines that may name another version than the known one.
+func (t *Table) noteReleases(l *log, lines []Line, known string) {
+	for i := range lines {
+		if line := &lines[i]; line.Marks&MayNameRelease != 0 && !hasWord(line.Text, known) {
+			for text := range strings.Lines(line.Text) {
+				read := logline.Read(text)
+				known = t.noteRelease(l, read.Source, read.Fields, known)
+			}
+		}
+	}
+}
+
+// noteRelease takes a record's fields, and returns the version that is known for the whole log.
+func (t *Table) noteRelease(l *log, writer logline.Source, fields logline.Fields, known string) string {
+	release := fields.Get(t.options.ReleaseField)
+	const shortestCommit = 7
+	isCounter := len(release) < shortestCommit && strings.Trim(release, "0123456789") == "" // as a row's version is
+	if isCounter || !schema.LooksLikeRelease(release) {
+		return known
+	}
+	release = strings.Clone(release)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	r := l.runOf(writer)
+	r.firstRelease, r.lastRelease = cmp.Or(r.firstRelease, release), release
+	if writer != (logline.Source{}) {
+		release = ""
+	}
+	s := t.shardOf(l.key)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l.release = release
+	return release
+}
+
+// hasWord reports whether text has a version, and no longer one that begins with it.
+func hasWord(text, version string) bool {
+	before, after, found := strings.Cut(text, version)
+	isValue := strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "=")
+	return version != "" && found && isValue && (after == "" || strings.IndexByte("\"\\ \t\n", after[0]) >= 0)
+}

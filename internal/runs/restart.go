@@ -1,0 +1,110 @@
+package runs
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+)
+
+const (
+	// maxDisorder is how much later than a run's first line that of an earlier run can arrive.
+	maxDisorder = time.Minute
+	// maxBackOff allows for the kubelet's longest wait before a restart, which is 5 minutes.
+	maxBackOff = 6 * time.Minute
+)
+
+// compareRuns suspects a death of each run of a container that has a later one. Files are read in
+// any order, so that may be the new log's own.
+func (t *Table) compareRuns(l *log, now time.Time) {
+	others, restarts := slices.Clone(t.byName[name{l.source.Tenant, l.source.Container}]), l.source.Restarts
+	hasFallen := func(other *log) bool {
+		return other.source.Restarts > restarts && time.Duration(l.first.Arrived-other.first.Arrived) > maxDisorder
+	}
+	if slices.ContainsFunc(others, hasFallen) { // this is another container under the old name
+		for _, other := range others {
+			t.unlist(other)
+		}
+		return
+	}
+	for _, other := range others {
+		if other.source.Restarts == restarts { // the same run, under another key
+			r := other.runOf(logline.Source{})
+			r.log, l.runs = l, []*run{r}
+		}
+	}
+	for _, other := range others {
+		if other.source.Restarts < restarts {
+			t.restarted(other.runOf(logline.Source{}), now)
+		} else if other.source.Restarts > restarts {
+			t.restarted(l.runOf(logline.Source{}), now)
+		}
+	}
+}
+
+func (t *Table) restarted(r *run, now time.Time) {
+	if r.restarted {
+		return
+	}
+	d := t.deathOf(r)
+	if d == nil {
+		d = t.suspect(&death{run: r, at: now})
+		t.capture(d, math.MaxUint64)
+	}
+	r.restarted, d.restarted = true, true
+	t.await(d)
+}
+
+// killedInPod leaves a kill to the restart that follows it, because the kernel does not say which of a
+// pod's containers it was, or whether it was only a child. It reports whether the pod is known.
+func (t *Table) killedInPod(kill *death) bool {
+	logs := t.byName[name{kill.notice.by.Tenant, kill.notice.pod}]
+	var alive []*run
+	for _, l := range slices.Backward(logs) {
+		r := l.runOf(logline.Source{})
+		switch {
+		case t.outlives(r, kill):
+		case !r.restarted:
+			alive = append(alive, r)
+		case r.death != nil && r.death.state == waiting && r.death.printing == nil && r.kill == nil && !t.beganBefore(logs, l, kill):
+			r.kill = kill // the kernel's log came late
+			return true
+		}
+	}
+	for _, r := range alive {
+		r.kill = kill
+	}
+	return len(logs) > 0
+}
+
+// beganBefore reports whether the next run of a log's container had begun at the time of a kill.
+func (t *Table) beganBefore(logs []*log, l *log, kill *death) bool {
+	return slices.ContainsFunc(logs, func(next *log) bool {
+		if next.source.Container != l.source.Container || next.source.Restarts <= l.source.Restarts || next.first.Time == 0 {
+			return false
+		}
+		after, ok := kill.notice.line.time().Sub(next.first.time())
+		return ok && after > time.Second
+	})
+}
+
+// outlives reports whether a run has logged after a kill, which so was another's.
+func (t *Table) outlives(r *run, kill *death) bool {
+	lines := writtenBy(r.writer, t.linesOf(r.log), 1)
+	if len(lines) == 0 {
+		return false
+	}
+	after, _ := gap(&kill.notice.line, &lines[0])
+	return after > 2*lastMoment
+}
+
+// killOf returns the kernel's word on a restart, which then explains no other.
+func (t *Table) killOf(d *death) *notice {
+	kill := d.run.kill
+	if kill == nil || kill.restarted || d.at.Sub(kill.at) > maxBackOff || t.outlives(d.run, kill) {
+		return nil
+	}
+	kill.restarted = true
+	return kill.notice
+}

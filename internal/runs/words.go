@@ -1,0 +1,128 @@
+package runs
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
+)
+
+// A said is one line of text that a run wrote, and the record that it stood in.
+type said struct {
+	logline.Line
+	in *Line
+}
+
+const (
+	// A complaint may be followed by a few lines, for a moment: other goroutines log, and a server shuts down.
+	linesAfterLastWords = 8
+	timeAfterLastWords  = 5 * time.Second
+)
+
+var (
+	// noMessage matches what follows a message and is none: the stacks of Java and Node, and the last line of go run.
+	noMessage = regexp.MustCompile(`^(?:at \S.*:\d+\)?|\.\.\. \d+ more|exit status \d+)$`)
+	// complaint matches the words with which programs say that something is wrong.
+	complaint = regexp.MustCompile(`(?i)\b(?:err|\w*error|\w*exception|fail(?:s|ed|ure)?|fatal|panic(?:ked)?|abort(?:ed|ing)?|giving up|` +
+		`cannot|can't|couldn't|unable|not?|nil|empty|missing|required|must|needs?|too (?:many|few|long|large)|out of|already|` +
+		`invalid|illegal|bad|wrong|broken|corrupt(?:ed)?|malformed|un(?:known|expected|supported|defined|reachable|available|authorized|set)|` +
+		`refused|denied|rejected|forbidden|lost|expired|exceeded|exhausted|mismatch|conflict|timeout|timed out|reset by|EOF)\b(?:$|[^=])`)
+)
+
+// lastWords returns the complaint with which a run ended, or "".
+func lastWords(lines []Line) string {
+	all := withoutUsage(readAll(lines))
+	later := 0
+	for i := range slices.Backward(all) {
+		s := &all[i]
+		if s.Level == logline.LevelDebug || isFrame(s) {
+			continue
+		}
+		age, _ := gap(s.in, all[len(all)-1].in)
+		if later > linesAfterLastWords || age > timeAfterLastWords {
+			break
+		}
+		if complains(all, i, later == 0) {
+			return withCauses(all, i)
+		}
+		later++
+	}
+	return ""
+}
+
+func readAll(lines []Line) (all []said) {
+	for i := range lines {
+		record := logline.Read(lines[i].Text)
+		if !strings.Contains(record.Text, "\n") {
+			all = append(all, said{record, &lines[i]})
+			continue
+		}
+		for text := range strings.Lines(record.Text) {
+			all = append(all, said{logline.Read(text), &lines[i]})
+		}
+	}
+	return slices.DeleteFunc(all, func(s said) bool { return !strings.ContainsFunc(s.Text, unicode.IsLetter) })
+}
+
+func isFrame(s *said) bool {
+	text := strings.TrimSpace(s.Text)
+	return noMessage.MatchString(text) || s.Level == logline.LevelNone && traceback.IsStackLine(text)
+}
+
+// complains goes by a line's level, and else by its words or by the stack below it.
+func complains(all []said, i int, isLast bool) bool {
+	s := &all[i]
+	switch {
+	case s.Level >= logline.LevelError, s.in.Marks&opensDump != 0:
+		return true
+	case s.Level != logline.LevelNone:
+		return isLast && complaint.MatchString(s.Message) // under slog, log.Fatal has the level info
+	case complaint.MatchString(s.Message), hasFramesBelow(all, i):
+		return true
+	default:
+		// log.Fatal stands out in a log whose other lines all have a level, or go to standard output.
+		isUsual := func(other said) bool { return other.Level == logline.LevelNone && channelOf(&other) != "stdout" }
+		return i > 1 && channelOf(s) != "stdout" && !slices.ContainsFunc(all[:i], isUsual) && !slices.ContainsFunc(all[i+1:], isUsual)
+	}
+}
+
+func channelOf(s *said) string {
+	if s.in.Channel != "" {
+		return s.in.Channel
+	}
+	return s.Channel
+}
+
+func hasFramesBelow(all []said, i int) bool { return i+1 < len(all) && isFrame(&all[i+1]) }
+
+// withCauses returns a line's message. An error that was printed with its stacks has its outermost
+// message last, each above its frames.
+func withCauses(all []said, i int) string {
+	message := all[i].Message
+	if all[i].Logged || !hasFramesBelow(all, i) || i == 0 || !isFrame(&all[i-1]) {
+		return message
+	}
+	for i--; i >= 0; i-- {
+		if !isFrame(&all[i]) {
+			return message + ": " + withCauses(all, i)
+		}
+	}
+	return message
+}
+
+// withoutUsage drops the help that flag and cobra print after an error, unless a message follows it.
+func withoutUsage(all []said) []said {
+	for i, s := range slices.Backward(all) {
+		switch {
+		case s.Logged || strings.HasPrefix(s.Text, "Error: "):
+			return all
+		case i > 0 && (s.Text == "Usage:" || strings.HasPrefix(s.Text, "Usage of ")):
+			return all[:i]
+		}
+	}
+	return all
+}

@@ -1,0 +1,43 @@
+package gocrashprocessor
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"go.opentelemetry.io/collector/consumer"
+
+	"github.com/otel-gocrash/gocrash/internal/journal"
+)
+
+// An emitter sees that what the processor makes, or has held, is stored and then sent.
+type emitter struct {
+	config    *Config
+	telemetry *telemetry
+	store     *store
+	outbox    *outbox
+	repeats   repeatCounter
+	newID     func() string
+}
+
+func newEmitter(config *Config, next consumer.Logs, telemetry *telemetry) *emitter {
+	store := &store{telemetry: telemetry}
+	return &emitter{
+		config: config, telemetry: telemetry, store: store, newID: randomID,
+		outbox: newOutbox(config.Limits.Memory/2, next, store, telemetry),
+	}
+}
+
+func randomID() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()) }
+
+// changes is what changes in streams have produced. It is stored before it is sent, so that a
+// dump which is sent again after a kill has the same id.
+type changes struct {
+	tx      journal.Tx
+	parcels []parcel
+}
+
+func (e *emitter) publish(ctx context.Context, c *changes) {
+	e.store.commit(ctx, &c.tx)
+	e.outbox.add(c.parcels)
+}
