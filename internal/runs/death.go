@@ -288,7 +288,7 @@ func (t *Table) findVictim(d *death, writer *run) {
 func (t *Table) logNamedBy(n *notice) *log {
 	for _, name := range namesIn(n.by.Tenant, pidName(n.pid), n.program()) {
 		for _, l := range slices.Backward(t.byName[name]) {
-			isNext := l.source.PID != 0 && l.first.Number > n.line.Number
+			isNext := l.source.isInJournal() && l.first.Number > n.line.Number
 			if l != n.in && !isNext && n.names(&l.source) {
 				return l
 			}
@@ -317,7 +317,7 @@ func (n *notice) follows(printed, own *death) bool {
 	p, source := printed.printing, printed.run.source()
 	// Lines of one log keep their order. So do those of one journal, but for a run's very last.
 	sameLog := printed.run.log == n.in
-	inOrder := sameLog || printed.run.log.source.PID != 0 && printed.run != own.run
+	inOrder := sameLog || printed.run.log.source.isInJournal() && printed.run != own.run
 	switch {
 	case !n.by.beside(&source), source.Container != "":
 		return false

@@ -29,6 +29,9 @@ type Source struct {
 // podLog matches the kubelet's NAMESPACE_POD_UID/CONTAINER/RESTARTS.log, also once it is rotated.
 var podLog = regexp.MustCompile(`([^/\\_]+_([^/\\_]+)_([^/\\_]+)[/\\][^/\\]+)[/\\](\d+)\.log[^/\\]*$`)
 
+// containerEngines write their containers' lines to the journal. Any other unit that does is the container's own.
+var containerEngines = []string{"docker.service", "snap.docker.dockerd.service", "podman.service", "containerd.service", "crio.service"}
+
 // SourceOf reads the names that Kubernetes, journald, syslog and the file_log receiver give to a record.
 // get returns the value of the first key that the record has.
 func SourceOf(get func(keys ...string) string) Source {
@@ -47,12 +50,14 @@ func SourceOf(get func(keys ...string) string) Source {
 	s.Service = cmp.Or(get("service.name"), strings.TrimSuffix(file, ".log"))
 	s.Host = get("_HOSTNAME", "hostname", "host.name")
 	s.Name = get("SYSLOG_IDENTIFIER", "syslog.identifier", "appname", "_COMM")
-	if get("CONTAINER_NAME", "journald.CONTAINER_NAME") == "" { // else these are the container runtime's own
+	unit := get("_SYSTEMD_USER_UNIT", "_SYSTEMD_UNIT", "journald._SYSTEMD_USER_UNIT", "journald._SYSTEMD_UNIT")
+	if get("CONTAINER_NAME", "journald.CONTAINER_NAME") == "" {
 		s.PID, _ = strconv.Atoi(get("_PID", "proc_id", "process.pid"))
-		unit := get("_SYSTEMD_USER_UNIT", "_SYSTEMD_UNIT", "journald._SYSTEMD_USER_UNIT", "journald._SYSTEMD_UNIT")
-		if strings.HasSuffix(unit, ".service") {
-			s.Unit = unit
-		}
+	} else if slices.Contains(containerEngines, unit) {
+		unit = ""
+	}
+	if strings.HasSuffix(unit, ".service") {
+		s.Unit = unit
 	}
 	s.Release, s.LikelyRelease = releasesOf(get, pod)
 	return s
@@ -66,6 +71,9 @@ func (s Source) with(writer logline.Source) Source {
 	}
 	return s
 }
+
+// isInJournal reports whether the source's lines share one order with systemd's.
+func (s *Source) isInJournal() bool { return s.PID != 0 || s.Unit != "" }
 
 // isOneRun reports whether the source names one life of a process. In a container, every run's pid is 1.
 func (s *Source) isOneRun() bool { return s.Container != "" || s.PID > 1 }

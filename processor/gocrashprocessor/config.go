@@ -89,6 +89,7 @@ func createDefaultConfig() component.Config {
 			"log.file.path", "log.file.name", "log.iostream", // file_log
 			"hostname", "appname", "proc_id", // syslog
 			"_HOSTNAME", "_PID", "_SYSTEMD_UNIT", "SYSLOG_IDENTIFIER", "CONTAINER_ID", // journald
+			"journald._SYSTEMD_UNIT", "journald.CONTAINER_ID", "syslog.identifier", // with convert_to_semantic_conventions
 			"fluent.tag", "container_id", "stream", // Fluent Forward
 			"k8s.container.restart_count", // where an agent has moved it out of the resource
 		},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 	"math"
+	"strings"
 
 	"go.opentelemetry.io/collector/client"
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -55,7 +56,13 @@ func hashMap(m pcommon.Map) (sum streamKey) {
 }
 
 func scopeKey(tenant streamKey, resource plog.ResourceLogs, scope plog.ScopeLogs) streamKey {
-	key := mix(tenant, hashMap(resource.Resource().Attributes()))
+	key := tenant
+	for name, value := range resource.Resource().Attributes().All() {
+		// journald cannot name the executable of a line that it reads after the process has died.
+		if !strings.HasPrefix(name, "process.") || name == "process.pid" {
+			key += mix(hashString(name), hashValue(value))
+		}
+	}
 	key = mix(key, hashString(scope.Scope().Name()))
 	key = mix(key, hashString(scope.Scope().Version()))
 	return mix(key, hashMap(scope.Scope().Attributes()))

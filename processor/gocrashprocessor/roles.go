@@ -45,7 +45,19 @@ func (r *role) hash(value pcommon.Value) streamKey {
 	if !r.namesSource(value) {
 		return 0
 	}
+	if r.key == schema.FilePath || r.key == schema.FileName {
+		return mix(streamKey(r.source), hashString(beforeRotation(value.Str())))
+	}
 	return mix(streamKey(r.source), hashValue(value))
+}
+
+// beforeRotation returns 0.log for the kubelet's 0.log.20260102-150405, which is the same run's log.
+func beforeRotation(file string) string {
+	at := len(file) - len(".20260102-150405")
+	if at > 0 && strings.HasSuffix(file[:at+1], ".log.") && strings.Trim(file[at+1:], "0123456789") == "-" {
+		return file[:at]
+	}
+	return file
 }
 
 // A roleTable is indexed by a key's length, which for the usual keys is quicker than a hash.
