@@ -24,7 +24,10 @@ type Reading struct {
 	Fatal    bool
 	Findings []string // each once
 
+	// These are as the record has them.
 	BugID, BugTitle, Release string
+	File, SourceURL          string
+	Line                     int64
 
 	Goroutines     int64
 	States         map[string]int64 // empty, or it adds up to Goroutines
@@ -49,6 +52,9 @@ func Read(r plog.LogRecord, now time.Time) Reading {
 		BugID:          get(schema.BugID).Str(),
 		BugTitle:       get(schema.BugTitle).Str(),
 		Release:        get(schema.Release).AsString(),
+		File:           get(schema.CodeFile).Str(),
+		SourceURL:      get(schema.SourceURL).Str(),
+		Line:           amount(get(schema.CodeLine)),
 		Goroutines:     amount(get(schema.GoroutineCount)),
 		MaxWaitSeconds: amount(get(schema.GoroutineMaxWait)),
 	}

@@ -1,6 +1,7 @@
 package received
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,13 +11,34 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
-// senderFields name the program behind a record from journald, syslog or Fluent, best first.
+// The fields that name the program behind a record from journald, syslog or Fluent, best first.
 // None of them changes when the program restarts.
-var senderFields = []string{
-	"CONTAINER_NAME", schema.SubjectUserUnit, schema.SubjectUnit, schema.WriterUserUnit, schema.WriterUnit, "SYSLOG_IDENTIFIER", // journald
-	"appname",                                    // syslog
-	"container_name", "kubernetes", "fluent.tag", // Fluent
+var (
+	unitFields      = fromJournald(schema.SubjectUserUnit, schema.SubjectUnit, schema.WriterUserUnit, schema.WriterUnit)
+	containerFields = fromJournald("CONTAINER_NAME")
+	programFields   = []string{
+		"SYSLOG_IDENTIFIER", "syslog.identifier", // journald
+		"appname",                                    // syslog
+		"container_name", "kubernetes", "fluent.tag", // Fluent
+	}
+	senderFields = slices.Concat(unitFields, containerFields, programFields)
+)
+
+// fromJournald adds the names that convert_to_semantic_conventions gives these fields.
+func fromJournald(fields ...string) (names []string) {
+	for _, field := range fields {
+		names = append(names, field, "journald."+field)
+	}
+	return names
 }
+
+var (
+	// These units are no programs, or have a new name each time.
+	passingUnit = regexp.MustCompile(`\.(?:scope|slice|mount|automount|swap|device|socket|timer|path|target)$|^run-[a-z][0-9a-f]+[.-]|^[0-9a-f]{64}`)
+	// These units write the lines of many containers.
+	engineUnit   = regexp.MustCompile(`^(?:docker|podman|containerd|crio|snap\.docker\.dockerd)\.service$`)
+	unitInstance = regexp.MustCompile(`@.*\.service$`)
+)
 
 // NamesSender reports whether an attribute is one of those that [SenderOf] reads.
 func NamesSender(key string) bool { return slices.Contains(senderFields, key) }
@@ -27,9 +49,24 @@ func SenderOf(lr plog.LogRecord) string {
 	return name
 }
 
-// SenderIn returns the field that names the sender, and the name.
+// SenderIn returns the field that names the sender, and the name. That field alone gives the same name.
 func SenderIn(fields pcommon.Map) (key, name string) {
-	for _, key := range senderFields {
+	unitKey, unit := firstOf(fields, unitFields)
+	containerKey, container := firstOf(fields, containerFields)
+	lasting := unit != "" && !passingUnit.MatchString(unit)
+	shared := container != "" && engineUnit.MatchString(unit)
+	switch {
+	case lasting && !shared:
+		return unitKey, unitInstance.ReplaceAllString(unit, "@.service")
+	case container != "":
+		return containerKey, container
+	default:
+		return firstOf(fields, programFields)
+	}
+}
+
+func firstOf(fields pcommon.Map, keys []string) (key, name string) {
+	for _, key := range keys {
 		value, ok := fields.Get(key)
 		if ok && value.Type() == pcommon.ValueTypeMap { // Fluent Bit's kubernetes filter
 			value, ok = value.Map().Get("container_name")
@@ -37,8 +74,8 @@ func SenderIn(fields pcommon.Map) (key, name string) {
 		if !ok {
 			continue
 		}
-		// Docker puts a slash before a name, and systemd numbers a scope anew for each session.
-		if name := strings.TrimPrefix(value.Str(), "/"); name != "" && !strings.HasSuffix(name, ".scope") {
+		name := strings.TrimPrefix(value.Str(), "/") // Docker puts a slash before a name
+		if name != "" {
 			return key, name
 		}
 	}
