@@ -14,8 +14,16 @@ import (
 
 func perBug(c *Config) { c.PerBug = true }
 
+// bugIn returns a dump of the bug "b1-ID", which has a function of its own. id is in hex digits.
 func bugIn(service, id, release string) plog.Logs {
-	return crash(service, raw{schema.BugID: id, schema.BugTitle: "title of " + id, schema.Release: release})
+	return crash(service, raw{schema.BugID: "b1-" + id, schema.BugTitle: "nil dereference in main.f" + id, schema.Release: release})
+}
+
+// variant returns a dump of one of many bugs that differ only in their message.
+func variant(service, function string, n int) plog.Logs {
+	return crash(service, raw{
+		schema.Cause: "other", schema.BugID: fmt.Sprintf("b1-%x%x", function, n), schema.BugTitle: fmt.Sprint("panic in main.", function, ": no user ", n),
+	})
 }
 
 func TestBugsAreCountedOnlyIfAsked(t *testing.T) {
@@ -33,7 +41,7 @@ func TestABugHasACountAndALastSightingForEachRelease(t *testing.T) {
 		r.send(aged(5*time.Second, bugIn("shop", "a", "v1")))
 		want := raw{
 			attrWorkload: "shop", schema.Type: "panic", schema.Cause: "nil_dereference",
-			schema.BugID: "a", schema.BugTitle: "title of a", schema.Release: "v1",
+			schema.BugID: "b1-a", schema.BugTitle: "nil dereference in main.fa", schema.Release: "v1",
 		}
 		assert.Equal(t, want, r.samples(bugs)[0].attributes)
 		assert.Equal(t, want, r.samples(lastSeen)[0].attributes)
@@ -56,22 +64,22 @@ func TestTooManyBugsOverflowUntilOneIsQuiet(t *testing.T) {
 		for i := range maxBugs + 7 {
 			r.send(bugIn("shop", fmt.Sprint(i), "v1"))
 		}
-		r.send(bugIn("till", "own", "v1"))
+		r.send(bugIn("till", "abc", "v1"))
 		time.Sleep(2 * interval)
 		counts := r.samples(bugs).latest(schema.BugID)
 		assert.Len(t, counts, maxBugs+2)
-		assert.EqualValues(t, 7, counts[overflowBug])
+		assert.EqualValues(t, 7, counts[overflowBug.id])
 		assert.Equal(t, raw{
 			attrWorkload: "shop", attrOverflow: true, schema.Type: "panic", schema.Cause: "nil_dereference",
 			schema.BugID: "overflow", schema.BugTitle: "other bugs",
-		}, r.samples(lastSeen).where(schema.BugID, overflowBug)[0].attributes)
+		}, r.samples(lastSeen).where(schema.BugID, overflowBug.id)[0].attributes)
 		assert.Equal(t, 1, r.logs.FilterMessageSnippet("too many bugs").Len())
 
 		size := r.Logs.(*crashConnector).table.size()
 		time.Sleep(bugPatience)
-		r.send(bugIn("shop", "new", "v2"))
+		r.send(bugIn("shop", "fed", "v2"))
 		time.Sleep(2 * interval)
-		assert.EqualValues(t, 1, r.samples(bugs).latest(schema.BugID)["new"])
+		assert.EqualValues(t, 1, r.samples(bugs).latest(schema.BugID)["b1-fed"])
 		assert.Equal(t, size, r.Logs.(*crashConnector).table.size())
 	})
 }
@@ -87,6 +95,55 @@ func TestBugsLeaveRoomForWorkloads(t *testing.T) {
 		time.Sleep(2 * interval)
 		assert.EqualValues(t, 1, r.samples(dumps).latest(attrWorkload)["service-2"])
 		assert.EqualValues(t, 20+3, r.Logs.(*crashConnector).table.size(), "the overflow workload names no bug")
+	})
+}
+
+func TestNoCrowdKeepsANewBugOut(t *testing.T) {
+	const dumpsOfACrowd = 3 * maxBugs
+	for name, crowd := range map[string]func(n int) plog.Logs{
+		"one function's variants":   func(n int) plog.Logs { return variant("shop", "find", n) },
+		"nine functions' variants":  func(n int) plog.Logs { return variant("shop", fmt.Sprint("f", n%9), n) },
+		"one bug's releases":        func(n int) plog.Logs { return bugIn("shop", "a", fmt.Sprint("v", n)) },
+		"other workloads' variants": func(n int) plog.Logs { return variant(fmt.Sprint("other-", n%3), "find", n) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			withRig(t, func(c *Config) { c.PerBug, c.MaxSeries = true, 5*maxBugs }, func(t *testing.T, r *rig) {
+				for n := range dumpsOfACrowd {
+					r.send(crowd(n))
+				}
+				r.send(bugIn("shop", "fed", "v1"))
+				for n := range dumpsOfACrowd {
+					r.send(crowd(dumpsOfACrowd + n))
+				}
+				time.Sleep(2 * interval)
+
+				assert.EqualValues(t, 1, r.samples(bugs).latest(schema.BugID)["b1-fed"])
+				var counted, places int64
+				r.Logs.(*crashConnector).table.visit(func(s *series) {
+					if s.key.metric == metricBugs {
+						counted, places = counted+s.value, places+1
+					}
+				})
+				assert.EqualValues(t, 2*dumpsOfACrowd+1, counted, "no dump is lost with a place")
+				assert.Less(t, places, int64(3*maxBugs/2))
+			})
+		})
+	}
+}
+
+// A silence goes by the id, so a bug that has a place must keep its id.
+func TestFurtherReleasesCountUnderTheirBug(t *testing.T) {
+	withRig(t, perBug, func(t *testing.T, r *rig) {
+		for n := range maxBugs {
+			r.send(bugIn("shop", "a", fmt.Sprint("v", n)))
+		}
+		time.Sleep(2 * interval)
+		for n := range 7 {
+			r.send(bugIn("shop", "a", fmt.Sprint("v1.", n)))
+		}
+		time.Sleep(2 * interval)
+		assert.EqualValues(t, 7, r.samples(bugs).latest(schema.Release)[nil])
+		assert.Empty(t, r.samples(bugs).where(schema.BugID, overflowBug.id))
 	})
 }
 

@@ -31,8 +31,10 @@ type Config struct {
 	Dimensions []string `mapstructure:"dimensions"`
 	// MaxRecordAge ignores older dumps, so that a backfill pages nobody. Zero counts them all.
 	MaxRecordAge time.Duration `mapstructure:"max_record_age"`
-	// PerBug adds metrics that name each bug and its release. A bug's title can hold words from the log.
+	// PerBug adds metrics that name each bug, its release and its place.
 	PerBug bool `mapstructure:"per_bug"`
+	// MessageInTitle lets the label with a bug's title hold words of the log's message.
+	MessageInTitle bool `mapstructure:"message_in_title"`
 	// Storage names an extension that keeps pending counts and recent dumps' ids across a restart.
 	Storage *component.ID `mapstructure:"storage"`
 

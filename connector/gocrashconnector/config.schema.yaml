@@ -23,6 +23,9 @@ properties:
   max_series:
     description: MaxSeries caps each tenant's series. Further ones fold into overflow series.
     type: integer
+  message_in_title:
+    description: MessageInTitle lets the label with a bug's title hold words of the log's message.
+    type: boolean
   metadata_cardinality_limit:
     description: MetadataCardinalityLimit caps the tenants. Further ones share overflow series with no metadata.
     type: integer
@@ -32,7 +35,7 @@ properties:
     items:
       type: string
   per_bug:
-    description: PerBug adds metrics that name each bug and its release. A bug's title can hold words from the log.
+    description: PerBug adds metrics that name each bug, its release and its place.
     type: boolean
   series_expiration:
     description: SeriesExpiration is how long a series is still sent after its last dump.

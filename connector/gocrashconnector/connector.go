@@ -130,7 +130,12 @@ func (c *crashConnector) count(ctx context.Context, resource pcommon.Resource, r
 		return
 	}
 	o.metadata, o.tenantKey = tenantOf(client.FromContext(ctx).Metadata, c.cfg.MetadataKeys)
-	o.labels = origin{o.metadata, resource.Attributes(), r}.labels(c.cfg.Dimensions)
+	from := origin{o.metadata, resource.Attributes(), r}
+	o.labels, o.replica = from.labels(c.cfg.Dimensions), from.replica()
+	if c.cfg.PerBug {
+		o.bug = newBug(o.BugID, o.BugTitle, o.Type, o.Cause, c.cfg.MessageInTitle)
+		o.build = newBuild(o.Reading, from.resource)
+	}
 
 	effect := c.table.observe(o, now)
 	if effect.duplicate {
@@ -141,7 +146,7 @@ func (c *crashConnector) count(ctx context.Context, resource pcommon.Resource, r
 			zap.Int("max_series", c.cfg.MaxSeries), zap.Int("metadata_cardinality_limit", c.cfg.MetadataCardinalityLimit))
 	}
 	if effect.bugsFull {
-		c.logger.Warn("A workload has too many bugs or releases, or bugs take half of max_series. Counting further ones as the bug overflow",
+		c.logger.Warn("A workload has too many bugs, or bugs take half of max_series. Counting further ones as the bug overflow",
 			zap.String("workload", o.labels[0].value), zap.Int("bugs_per_workload", maxBugs), zap.Int("max_series", c.cfg.MaxSeries))
 	}
 	if effect.urgent {

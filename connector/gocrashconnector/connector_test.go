@@ -41,10 +41,11 @@ func TestNamesUnitsAndAttributes(t *testing.T) {
 			got[m.Name()] = fmt.Sprintf("%s %s %v %d", kind, m.Unit(), point.Attributes().AsRaw(), point.IntValue())
 		}
 		assert.Equal(t, map[string]string{
-			dumps:      "Cumulative monotonic=true {dump} map[gocrash.cause:sigquit gocrash.fatal:true gocrash.type:signal gocrash.workload:shop] 0",
-			findings:   "Cumulative monotonic=true {finding} map[gocrash.finding:pileup gocrash.workload:shop] 0",
-			goroutines: "Gauge {goroutine} map[gocrash.goroutine.state:select gocrash.workload:shop] 9",
-			maxWait:    "Gauge s map[gocrash.workload:shop] 600",
+			dumps:         "Cumulative monotonic=true {dump} map[gocrash.cause:sigquit gocrash.fatal:true gocrash.type:signal gocrash.workload:shop] 0",
+			findings:      "Cumulative monotonic=true {finding} map[gocrash.finding:pileup gocrash.workload:shop] 0",
+			goroutines:    "Gauge {goroutine} map[gocrash.goroutine.state:select gocrash.workload:shop] 9",
+			maxWait:       "Gauge s map[gocrash.workload:shop] 600",
+			replicaDeaths: "Gauge {dump} map[gocrash.cause:sigquit gocrash.type:signal gocrash.workload:shop] 1",
 		}, got)
 		time.Sleep(interval)
 		assert.Equal(t, []int64{0, 1}, r.samples(findings).values())

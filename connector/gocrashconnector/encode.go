@@ -12,6 +12,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadata"
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 var metricInfo = [...]struct {
@@ -24,23 +25,24 @@ var metricInfo = [...]struct {
 	metricMaxWait:    {"gocrash.goroutine.max_wait", "s", "Longest wait in the latest dump that lists several goroutines.", ""},
 	metricBugs:       {"gocrash.bugs", "{dump}", "Dumps of one bug in one release.", schema.Type},
 	metricLastSeen:   {"gocrash.bug.last_seen", "s", "Time of the latest dump of one bug in one release, since 1970.", schema.Type},
+
+	metricReplicaDeaths: {"gocrash.replica.deaths", "{dump}", "The most exits or SIGQUITs of one replica, in the 20 minutes up to the latest.", schema.Type},
 }
 
 // An encoder turns batches into metrics. Their resource names the writer and not the workload, so
 // that collectors, connectors and tenants that see the same workload never write the same series.
 type encoder struct {
-	service, version string
-	instance         string // the collector's
-	suffix           string // tells a named connector from others in that collector
-	temporality      pmetric.AggregationTemporality
+	service     string
+	instance    string // the collector's
+	suffix      string // tells a named connector from others in that collector
+	temporality pmetric.AggregationTemporality
 }
 
 func newEncoder(set connector.Settings, temporality Temporality) encoder {
 	collector := set.Resource.Attributes()
 	e := encoder{
-		service:     cmp.Or(text(collector, attrServiceName), set.BuildInfo.Command),
-		instance:    cmp.Or(text(collector, attrInstance), rand.Text()),
-		version:     set.BuildInfo.Version,
+		service:     cmp.Or(received.Text(collector, attrServiceName), set.BuildInfo.Command),
+		instance:    cmp.Or(received.Text(collector, attrInstance), rand.Text()),
 		temporality: pmetric.AggregationTemporalityCumulative,
 	}
 	if name := set.ID.Name(); name != "" {
@@ -68,8 +70,7 @@ func (e encoder) encode(b batch) pmetric.Metrics {
 	resource.Resource().Attributes().PutStr(attrServiceName, e.service)
 	resource.Resource().Attributes().PutStr(attrInstance, e.writer(b.tenant))
 	scope := resource.ScopeMetrics().AppendEmpty()
-	scope.Scope().SetName(metadata.ScopeName)
-	scope.Scope().SetVersion(e.version)
+	scope.Scope().SetName(metadata.ScopeName) // a version would be a label, and an upgrade would start each series anew
 
 	points := map[metricKind]pmetric.NumberDataPointSlice{}
 	for _, p := range b.points {
@@ -106,22 +107,26 @@ func putAttributes(out pcommon.Map, s *series) {
 	for _, l := range s.workload.labels {
 		out.PutStr(l.name, l.value)
 	}
-	if s.workload.overflow || s.key.bug == overflowBug {
+	if s.workload.overflow || s.key.bug == overflowBug.id {
 		out.PutBool(attrOverflow, true)
 	}
 	if attribute := metricInfo[s.key.metric].attribute; attribute != "" {
 		out.PutStr(attribute, s.key.name)
 	}
 	if s.key.metric == metricDumps {
-		out.PutStr(schema.Cause, s.key.cause)
 		out.PutBool(schema.Fatal, s.key.fatal)
 	}
-	if s.key.metric.isPerBug() {
-		out.PutStr(schema.Cause, s.key.cause)
-		out.PutStr(schema.BugID, s.key.bug)
-		out.PutStr(schema.BugTitle, s.title)
-		if s.key.release != "" {
-			out.PutStr(schema.Release, s.key.release)
+	for _, l := range []label{
+		{schema.Cause, s.key.cause},
+		{schema.BugID, s.key.bug},
+		{schema.BugTitle, s.bug.title},
+		{attrFinding, s.bug.finding},
+		{schema.Release, s.key.build.release},
+		{attrPlace, s.key.build.place},
+		{schema.SourceURL, s.key.build.url},
+	} {
+		if l.value != "" {
+			out.PutStr(l.name, l.value)
 		}
 	}
 }

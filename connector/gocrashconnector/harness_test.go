@@ -25,6 +25,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadata"
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
 const (
@@ -34,6 +35,8 @@ const (
 	maxWait    = "gocrash.goroutine.max_wait"
 	bugs       = "gocrash.bugs"
 	lastSeen   = "gocrash.bug.last_seen"
+
+	replicaDeaths = "gocrash.replica.deaths"
 
 	interval = 30 * time.Second
 )
@@ -160,7 +163,7 @@ func (r *rig) consume(ctx context.Context, metrics pmetric.Metrics) error {
 		for _, p := range pointsOf(m).All() {
 			r.accepted = append(r.accepted, sample{
 				metric: m.Name(), attributes: p.Attributes().AsRaw(), value: p.IntValue(),
-				writer: text(resource.Resource().Attributes(), attrInstance), metadata: client.FromContext(ctx).Metadata,
+				writer: received.Text(resource.Resource().Attributes(), attrInstance), metadata: client.FromContext(ctx).Metadata,
 				start: p.StartTimestamp(), stamp: p.Timestamp(), at: time.Since(r.began),
 			})
 		}

@@ -18,6 +18,7 @@ const (
 	attrWorkload = "gocrash.workload"
 	attrFinding  = "gocrash.finding"
 	attrState    = "gocrash.goroutine.state"
+	attrPlace    = "gocrash.bug.place"
 	attrOverflow = "otel.metric.overflow"
 
 	attrK8sNamespace     = "k8s.namespace.name"
@@ -38,18 +39,9 @@ var builtinAttributes = []string{
 	attrK8sNamespace, attrK8sContainer, attrServiceNamespace, attrContainer, "job", "instance",
 }
 
-// workloadAttributes name a workload, best first. None of them changes when a pod is replaced.
-var workloadAttributes = []string{
-	attrServiceName, "k8s.deployment.name", "k8s.statefulset.name", "k8s.daemonset.name",
-	attrK8sContainer, attrContainer,
-}
-
 const (
-	unknownWorkload  = "unknown"
 	overflowWorkload = "overflow"
-	// unnamedService starts the service.name that an SDK makes up where none is set.
-	unnamedService = "unknown_service"
-	maxLabelBytes  = 256
+	maxLabelBytes    = 256
 )
 
 type label struct{ name, value string }
@@ -92,13 +84,13 @@ type origin struct {
 // labels reads the built-in labels from the resource alone: a parser upstream may have filled the
 // record's attributes with text from the log.
 func (o origin) labels(dimensions []string) labels {
-	ls := labels{}.with(attrWorkload, o.workload())
+	ls := labels{}.with(attrWorkload, received.Workload(o.resource, o.record))
 	for _, name := range []string{attrK8sNamespace, attrServiceNamespace, attrK8sContainer} {
-		ls = ls.with(name, text(o.resource, name))
+		ls = ls.with(name, received.Text(o.resource, name))
 	}
 	// Under Kubernetes, the runtime's name for a container holds the pod and its restart count.
-	if text(o.resource, attrK8sContainer) == "" {
-		ls = ls.with(attrContainer, text(o.resource, attrContainer))
+	if received.Text(o.resource, attrK8sContainer) == "" {
+		ls = ls.with(attrContainer, received.Text(o.resource, attrContainer))
 	}
 	for _, name := range dimensions {
 		ls = ls.with(name, cmp.Or(strings.Join(o.tenant.Get(name), ","), o.lookUp(name)))
@@ -106,26 +98,17 @@ func (o origin) labels(dimensions []string) labels {
 	return ls
 }
 
-func (o origin) workload() string {
-	for _, attribute := range workloadAttributes {
-		if name := text(o.resource, attribute); name != "" && !strings.HasPrefix(name, unnamedService) {
-			return name
-		}
+// replica tells a workload's pods and hosts apart. It stays the same when a container restarts.
+func (o origin) replica() uint64 {
+	var ls labels
+	for _, name := range []string{"k8s.pod.uid", "k8s.pod.name", "host.name"} {
+		ls = ls.with(name, received.Text(o.resource, name))
 	}
-	path := o.lookUp("log.file.path")
-	base := path[strings.LastIndexAny(path, `/\`)+1:]
-	return cmp.Or(o.lookUp("log.file.name"), base, received.SenderOf(o.record), text(o.resource, attrServiceName), unknownWorkload)
+	return stableHash([]byte(ls.key()))
 }
 
 func (o origin) lookUp(name string) string {
-	return cmp.Or(text(o.record.Attributes(), name), text(o.resource, name))
-}
-
-func text(attributes pcommon.Map, name string) string {
-	if value, ok := attributes.Get(name); ok {
-		return value.AsString()
-	}
-	return ""
+	return cmp.Or(received.Text(o.record.Attributes(), name), received.Text(o.resource, name))
 }
 
 // tenantOf picks the given keys from a request's metadata. The string is equal for equal picks

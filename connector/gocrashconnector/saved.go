@@ -9,6 +9,8 @@ import (
 
 	"go.opentelemetry.io/collector/client"
 	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
 // This file is the storage's format. Later releases must read it: testdata/storage-v1.json is an example.
@@ -16,8 +18,10 @@ import (
 //	head         JSON: a savedHead
 //	recent/N     page N of the ring of recent dumps: big-endian hashes
 //	pending/N    JSON: the savedWorkloads of bucket N that have a pending series
+//
+// Version 1 has the same layout. Its series were sent with the label otel_scope_version, and with any text as their release.
 const (
-	formatVersion = 1
+	formatVersion = 2
 	headKey       = "head"
 
 	// Pages and buckets keep each write small.
@@ -55,6 +59,7 @@ type savedWorkload struct {
 	Labels   [][2]string         `json:"labels"`
 	Overflow bool                `json:"overflow,omitempty"`
 	Gauged   gaugedDump          `json:"gauged,omitzero"`
+	Deaths   []death             `json:"deaths,omitempty"`
 	Series   []savedSeries       `json:"series"`
 }
 
@@ -66,6 +71,8 @@ type savedSeries struct {
 	Bug     string `json:"bug,omitempty"`
 	Title   string `json:"title,omitempty"`
 	Release string `json:"release,omitempty"`
+	Place   string `json:"place,omitempty"`
+	URL     string `json:"url,omitempty"`
 
 	Value   int64     `json:"value"`
 	Offered int64     `json:"offered,omitempty"` // the part of a cumulative sum that a scraper may have seen
@@ -118,7 +125,7 @@ func (w *workload) pending(now time.Time) bool {
 }
 
 func (w *workload) saved(t *tenant) savedWorkload {
-	saved := savedWorkload{Tenant: map[string][]string{}, Overflow: w.overflow, Gauged: w.gauged}
+	saved := savedWorkload{Tenant: map[string][]string{}, Overflow: w.overflow, Gauged: w.gauged, Deaths: slices.Clone(w.deaths)}
 	for key := range t.metadata.Keys() {
 		saved.Tenant[key] = t.metadata.Get(key)
 	}
@@ -128,7 +135,7 @@ func (w *workload) saved(t *tenant) savedWorkload {
 	for key, s := range w.series {
 		saved.Series = append(saved.Series, savedSeries{
 			Metric: metricInfo[key.metric].name, Name: key.name, Cause: key.cause, Fatal: key.fatal,
-			Bug: key.bug, Title: s.title, Release: key.release,
+			Bug: key.bug, Title: s.bug.title, Release: key.build.release, Place: key.build.place, URL: key.build.url,
 			Value: s.value, Offered: s.offered, Start: s.start.AsTime(), Updated: s.updated.UTC(),
 		})
 	}
@@ -151,7 +158,7 @@ func (t *table) restoreRecent(added int, pages []byte) error {
 }
 
 // restoreBucket takes up the series of a stored bucket.
-func (t *table) restoreBucket(data []byte, now time.Time) error {
+func (t *table) restoreBucket(data []byte, version int, now time.Time) error {
 	var workloads []savedWorkload
 	if err := json.Unmarshal(data, &workloads); err != nil {
 		return err
@@ -169,34 +176,62 @@ func (t *table) restoreBucket(data []byte, now time.Time) error {
 			key = overflowKey
 		}
 		w := tenant.workload(key, ls)
-		w.gauged = saved.Gauged
+		w.gauged, w.deaths = saved.Gauged, saved.Deaths
 		for _, s := range saved.Series {
-			if restored, ok := s.restore(w, now, t.cfg); ok && w.series[restored.key] == nil {
-				w.series[restored.key] = restored
-				if !w.overflow {
-					tenant.size++
-				}
+			restored, ok := s.restore(w, version, now, t.cfg)
+			if ok {
+				tenant.adopt(restored)
 			}
 		}
 	}
 	return nil
 }
 
+// adopt adds a restored series. Two that differed only in a label which is no longer sent become one.
+func (t *tenant) adopt(s *series) {
+	w := s.workload
+	twin := w.series[s.key]
+	switch {
+	case twin == nil && w.overflow:
+		w.series[s.key] = s
+	case twin == nil:
+		w.series[s.key] = s
+		t.size++
+	case s.key.metric.isSum():
+		twin.value += s.value
+	default:
+		twin.value = max(twin.value, s.value)
+	}
+}
+
 // restore fails for a metric that this run does not send.
-func (saved savedSeries) restore(w *workload, now time.Time, cfg *Config) (*series, bool) {
+func (saved savedSeries) restore(w *workload, version int, now time.Time, cfg *Config) (*series, bool) {
 	kind, ok := metricNamed(saved.Metric)
 	if !ok || kind.isPerBug() && !cfg.PerBug {
 		return nil, false
 	}
 	s := &series{
-		key:      seriesKey{metric: kind, name: saved.Name, cause: saved.Cause, fatal: saved.Fatal, bug: saved.Bug, release: saved.Release},
-		workload: w, title: saved.Title,
+		key: seriesKey{
+			metric: kind, name: saved.Name, cause: saved.Cause, fatal: saved.Fatal,
+			bug: saved.Bug, build: build{saved.Release, saved.Place, saved.URL},
+		},
+		workload: w, bug: newBug(saved.Bug, saved.Title, saved.Name, saved.Cause, cfg.MessageInTitle),
 		value: saved.Value, offered: saved.Offered, start: pcommon.NewTimestampFromTime(saved.Start),
 		updated: saved.Updated, due: now, unsent: true,
 	}
-	if !s.accumulates(cfg) { // the temporality may have changed
+	if saved.Bug != s.bug.id {
+		s.key, s.bug = s.key.inOverflow(), overflowBug
+	}
+	if version == 1 && !schema.LooksLikeRelease(saved.Release) {
+		s.key.build.release = ""
+	}
+
+	// A series with other labels, or another temporality, is a new one. It counts only what the old one did not show.
+	relabelled := version == 1 || s.bug.title != saved.Title
+	if relabelled || !s.accumulates(cfg) {
 		s.value, s.offered = s.value-s.offered, 0
-	} else if s.value > s.offered {
+	}
+	if relabelled || s.value > s.offered {
 		s.hold(now, cfg)
 	}
 	return s, true

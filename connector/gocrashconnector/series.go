@@ -23,20 +23,22 @@ const (
 	metricMaxWait
 	metricBugs
 	metricLastSeen
+	metricReplicaDeaths
 )
 
 func (k metricKind) isSum() bool { return k == metricDumps || k == metricFindings || k == metricBugs }
 
 func (k metricKind) isPerBug() bool { return k == metricBugs || k == metricLastSeen }
 
-// A seriesKey tells the series of one workload apart. Only a bug's id and release come from no closed set.
+// A seriesKey tells the series of one workload apart. Only a bug's id and build come from no closed set.
 type seriesKey struct {
 	metric metricKind
 	name   string // the dump's type, the finding or the state
 	cause  string
 	fatal  bool
 
-	bug, release string
+	bug   string
+	build build
 }
 
 // A series is one time series and its schedule.
@@ -44,7 +46,7 @@ type series struct {
 	// Fixed at creation, and so read without the lock.
 	key      seriesKey
 	workload *workload
-	title    string // of the bug
+	bug      bug
 
 	value   int64             // a gauge's value, or what a sum has counted since start
 	start   pcommon.Timestamp // of the period that a sum covers

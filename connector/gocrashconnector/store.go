@@ -87,9 +87,11 @@ func (s *store) load(ctx context.Context) (damage, err error) {
 	if head != nil {
 		damage = json.Unmarshal(head, &s.head)
 	}
-	if s.head.Version != formatVersion {
-		return nil, fmt.Errorf("its format has version %d, and this release reads version %d", s.head.Version, formatVersion)
+	version := s.head.Version
+	if version < 1 || version > formatVersion {
+		return nil, fmt.Errorf("its format has version %d, and this release reads versions 1 to %d", version, formatVersion)
 	}
+	s.head.Version = formatVersion // the next save writes every bucket again
 
 	var hashes []byte
 	for _, page := range pages {
@@ -101,7 +103,7 @@ func (s *store) load(ctx context.Context) (damage, err error) {
 	for b, read := range buckets {
 		if read.Value != nil {
 			s.filled.add(bucket(b))
-			damage = errors.Join(damage, s.table.restoreBucket(read.Value, time.Now()))
+			damage = errors.Join(damage, s.table.restoreBucket(read.Value, version, time.Now()))
 		}
 	}
 	s.owed = s.filled

@@ -211,8 +211,8 @@ func TestVersion1Opens(t *testing.T) {
 
 		assert.Zero(t, r.logs.Len())
 		got := r.samples(bugs)
-		assert.Equal(t, []int64{1, 2}, slices.Compact(got.values()))
-		assert.Equal(t, []int64{1, 2}, slices.Compact(r.samples(dumps).values()))
+		assert.Equal(t, []int64{0, 1}, slices.Compact(got.values()), "a new series counts only what the old one did not show")
+		assert.Equal(t, []int64{0, 1}, slices.Compact(r.samples(dumps).values()))
 		assert.Equal(t, "nil dereference in main.total", got[0].attributes[schema.BugTitle])
 		assert.Equal(t, []string{"red"}, got[0].metadata.Get("x-tenant"))
 		assert.Regexp(t, "^node-1/", got[0].writer)
@@ -241,12 +241,12 @@ func TestDamageIsNamedAndMended(t *testing.T) {
 
 func TestALaterFormatIsLeftAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		stored := map[string][]byte{headKey: []byte(`{"version":2}`)}
+		stored := map[string][]byte{headKey: []byte(`{"version":3}`)}
 		r := startOn(t, stored, nil)
 		r.send(crash("shop", nil))
 		require.NoError(t, r.Shutdown(t.Context()))
 		assert.Equal(t, []int64{0, 1}, r.samples(dumps).values())
-		assert.Contains(t, r.logs.All()[0].ContextMap()["error"], "version 2")
+		assert.Contains(t, r.logs.All()[0].ContextMap()["error"], "version 3")
 		assert.Equal(t, stored, r.store.Values())
 	})
 }

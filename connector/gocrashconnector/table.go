@@ -42,6 +42,7 @@ type workload struct {
 	bucket   bucket
 	series   map[seriesKey]*series
 	gauged   gaugedDump
+	deaths   []death // oldest first
 }
 
 // A gaugedDump is the dump that a workload's gauges show.
@@ -61,6 +62,9 @@ type observation struct {
 	tenantKey string
 	metadata  client.Metadata
 	labels    labels
+	replica   uint64
+	bug       bug // zero without per_bug
+	build     build
 }
 
 // An effect is what an observation did to the table.
@@ -103,7 +107,7 @@ func (t *table) observe(o observation, now time.Time) effect {
 		u.workload = u.tenant.workload(key, o.labels)
 	}
 	if !o.isUpdate {
-		u.countDump(o.Reading)
+		u.countDump(o)
 	}
 	for _, finding := range o.Findings {
 		if isNew(finding) {

@@ -18,10 +18,13 @@ type update struct {
 	effect
 }
 
-func (u *update) countDump(dump received.Reading) {
-	u.touch(seriesKey{metric: metricDumps, name: dump.Type, cause: dump.Cause, fatal: dump.Fatal}).value++
-	if u.cfg.PerBug && dump.BugID != "" {
-		u.countBug(dump)
+func (u *update) countDump(o observation) {
+	u.touch(seriesKey{metric: metricDumps, name: o.Type, cause: o.Cause, fatal: o.Fatal}).value++
+	if mayBeRoutine(o) {
+		u.countDeath(o)
+	}
+	if o.bug.id != "" {
+		u.countBug(o)
 	}
 }
 
@@ -53,11 +56,10 @@ func (u *update) set(s *series, value int64) {
 }
 
 // touch returns the series that a new value goes to: the workload's own if there is room, else the overflow's.
-func (u *update) touch(key seriesKey) *series { return u.touchTitled(key, "") }
+func (u *update) touch(key seriesKey) *series { return u.touchIn(u.workload, key, bug{}) }
 
-// touchTitled is touch for a series that, if it is new and of a bug, gets this title.
-func (u *update) touchTitled(key seriesKey, title string) *series {
-	w := u.workload
+// touchIn is touch for any of the tenant's workloads. A new series gets the labels of b.
+func (u *update) touchIn(w *workload, key seriesKey, b bug) *series {
 	if w.series[key] == nil && !w.overflow {
 		if u.tenant.size < u.cfg.MaxSeries {
 			u.tenant.size++
@@ -68,7 +70,7 @@ func (u *update) touchTitled(key seriesKey, title string) *series {
 	s := w.series[key]
 	if s == nil {
 		u.tenant.stamp = max(u.tenant.stamp, pcommon.NewTimestampFromTime(u.now))
-		s = &series{key: key, workload: w, title: title, start: u.tenant.stamp, due: u.now}
+		s = &series{key: key, workload: w, bug: b, start: u.tenant.stamp, due: u.now}
 		s.hold(u.now, u.cfg)
 		w.series[key], u.urgent = s, true
 	}
