@@ -3,6 +3,7 @@ receivers:
   file_log:
     include: ["${env:GOCRASH_LOGS:-/var/log/apps/*.log}"]
     start_at: end # on the first start only, so that old crashes page nobody
+    include_file_record_offset: true # tells a line that is read again after a restart
     include_file_path: true
     preserve_leading_whitespaces: true # keep the stacks' tabs
     storage: file_storage
@@ -19,7 +20,7 @@ processors:
     storage: file_storage
     exits: true
     context_lines: 20
-    release_field: version
+    release_field: service.version
 
 connectors:
   go_crash:

@@ -1,7 +1,7 @@
 # A whole configuration for Alertmanager. With one of your own, take the route.
 route:
   receiver: ticket
-  # A loop with two causes is two alerts, and should be one page.
+  # Each bug is an alert of its own, so that a silence can mute it. A loop should still be one page.
   group_by: [alertname, k8s_namespace_name, gocrash_workload]
   group_wait: 10s
   group_interval: 1m # how long a workload's second bug waits

@@ -14,11 +14,12 @@ tests:
       - eval_time: 5m
         alertname: GoCrash
         exp_alerts:
-          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: nil_dereference}
+          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: nil_dereference, gocrash_bug_id: b1-nil, gocrash_bug_title: 'nil dereference in orders.(*Order).Total', gocrash_release: v2, gocrash_first_release: v2}
             exp_annotations:
               summary: 'shop/cart crashed: nil dereference in orders.(*Order).Total (release v2)'
               description: 'gocrash first saw "nil dereference in orders.(*Order).Total" 5s ago, in release v2.'
               runbook: &GoCrash Open the link for the message, the stack and the last lines, and file the bug under its id. For sigquit, find out who sent the signal.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-nil
       - {eval_time: 21m, alertname: GoCrash, exp_alerts: []}
 
@@ -33,11 +34,12 @@ tests:
       - eval_time: 10m
         alertname: GoCrash
         exp_alerts:
-          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: nil_dereference}
+          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: nil_dereference, gocrash_bug_id: b1-nil, gocrash_bug_title: 'nil dereference in orders.(*Order).Total'}
             exp_annotations:
               summary: 'shop/cart crashed: nil dereference in orders.(*Order).Total'
               description: 'gocrash first saw "nil dereference in orders.(*Order).Total" 5m 40s ago.'
               runbook: *GoCrash
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-nil
 
   - name: an old bug of another cause does not fire with a first crash
@@ -55,11 +57,12 @@ tests:
       - eval_time: 30m
         alertname: GoCrash
         exp_alerts:
-          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: nil_dereference}
+          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: nil_dereference, gocrash_bug_id: b1-nil, gocrash_bug_title: 'nil dereference in orders.(*Order).Total', gocrash_release: v2, gocrash_first_release: v2}
             exp_annotations:
               summary: 'shop/cart crashed: nil dereference in orders.(*Order).Total (release v2)'
               description: 'gocrash first saw "nil dereference in orders.(*Order).Total" 10s ago, in release v2.'
               runbook: *GoCrash
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-nil
 
   - name: each cause of a loop names its own bug, and not a recovered one
@@ -79,17 +82,19 @@ tests:
       - eval_time: 5m
         alertname: GoCrashLoop
         exp_alerts:
-          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference}
+          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference, gocrash_bug_id: b1-nil, gocrash_bug_title: 'nil dereference in orders.(*Order).Total', gocrash_release: v2, gocrash_first_release: v2}
             exp_annotations:
               summary: 'shop/cart keeps crashing: nil dereference in orders.(*Order).Total (release v2)'
               description: 'gocrash first saw "nil dereference in orders.(*Order).Total" 5m 0s ago, in release v2.'
               runbook: &GoCrashLoop If the bug came with this release, roll back. If not, open the link and read the message for the input or the dependency that sets it off.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-nil
-          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: index_out_of_range}
+          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: index_out_of_range, gocrash_bug_id: b1-index, gocrash_bug_title: 'index out of range in cart.Pick', gocrash_release: v1, gocrash_first_release: v1}
             exp_annotations:
               summary: 'shop/cart keeps crashing: index out of range in cart.Pick (release v1)'
               description: 'gocrash first saw "index out of range in cart.Pick" 5m 0s ago, in release v1.'
               runbook: *GoCrashLoop
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-index
 
   - name: a page names the latest release, and the one in which the bug began
@@ -105,11 +110,12 @@ tests:
       - eval_time: 65m
         alertname: GoCrashLoop
         exp_alerts:
-          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference}
+          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference, gocrash_bug_id: b1-nil, gocrash_bug_title: 'nil dereference in orders.(*Order).Total', gocrash_release: v2, gocrash_first_release: v1}
             exp_annotations:
               summary: 'shop/cart keeps crashing: nil dereference in orders.(*Order).Total (release v2)'
               description: 'gocrash first saw "nil dereference in orders.(*Order).Total" 1h 5m 0s ago, in release v1.'
               runbook: *GoCrashLoop
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-nil
 
   - name: a title is only text
@@ -123,11 +129,12 @@ tests:
       - eval_time: 1m
         alertname: GoCrash
         exp_alerts:
-          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: other}
+          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: panic, gocrash_cause: other, gocrash_bug_id: b1-own, gocrash_bug_title: 'panic in main.f: {{ $labels }} %s "x"', gocrash_release: v2, gocrash_first_release: v2}
             exp_annotations:
               summary: 'shop/cart crashed: panic in main.f: {{ $labels }} %s "x" (release v2)'
               description: 'gocrash first saw "panic in main.f: {{ $labels }} %s "x"" 1m 0s ago, in release v2.'
               runbook: *GoCrash
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-own
 
   - name: a burst names the recovered bug
@@ -143,10 +150,11 @@ tests:
       - eval_time: 5m
         alertname: GoRecoveredPanicBurst
         exp_alerts:
-          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference}
+          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: nil_dereference, gocrash_bug_id: b1-caught, gocrash_bug_title: 'nil dereference in web.Serve', gocrash_release: v2, gocrash_first_release: v2}
             exp_annotations:
               summary: 'shop/cart is recovering from a burst of panics: nil dereference in web.Serve (release v2)'
               runbook: &GoRecoveredPanicBurst The process lives, but each panic is a failed request or job. Open the link for the message and the stack.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-caught
 
   - name: exits have alerts of their own, and fire no other
@@ -160,7 +168,7 @@ tests:
       - eval_time: 1m
         alertname: GoExit
         exp_alerts:
-          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: exit, gocrash_cause: other}
+          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: exit, gocrash_cause: other, gocrash_bug_id: b1-db, gocrash_bug_title: 'exit: cannot connect to db', gocrash_release: v2, gocrash_first_release: v2}
             exp_annotations:
               summary: 'shop/cart exited: cannot connect to db (release v2)'
               description: 'gocrash first saw "exit: cannot connect to db" 1m 0s ago, in release v2.'
@@ -170,7 +178,7 @@ tests:
       - eval_time: 5m
         alertname: GoExitLoop
         exp_alerts:
-          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: exit, gocrash_cause: other}
+          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_type: exit, gocrash_cause: other, gocrash_bug_id: b1-db, gocrash_bug_title: 'exit: cannot connect to db', gocrash_release: v2, gocrash_first_release: v2}
             exp_annotations:
               summary: 'shop/cart keeps exiting: cannot connect to db (release v2)'
               description: 'gocrash first saw "exit: cannot connect to db" 5m 0s ago, in release v2.'
@@ -200,18 +208,19 @@ tests:
     input_series:
       - series: gocrash_dumps_total{instance="a", k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="signal", gocrash_cause="sigquit", gocrash_fatal="true"}
         values: 0 1x4 2x4 3x4
-      - series: 'gocrash_bug_last_seen_seconds{instance="a", k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="signal", gocrash_cause="sigquit", gocrash_bug_id="b1-cycle", gocrash_bug_title="lock cycle in a.F and b.G", gocrash_release="v2"}'
+      - series: 'gocrash_bug_last_seen_seconds{instance="a", k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="signal", gocrash_cause="sigquit", gocrash_bug_id="b1-cycle", gocrash_finding="lock_cycle", gocrash_bug_title="lock cycle in a.F and b.G", gocrash_release="v2"}'
         values: 0x5 300x4 600x4
     alert_rule_test:
       - {eval_time: 10m, alertname: GoSigquitLoop, exp_alerts: []}
       - eval_time: 13m
         alertname: GoSigquitLoop
         exp_alerts:
-          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: sigquit}
+          - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: sigquit, gocrash_bug_id: b1-cycle, gocrash_bug_title: 'lock cycle in a.F and b.G', gocrash_release: v2, gocrash_first_release: v2, gocrash_finding: lock_cycle}
             exp_annotations:
               summary: 'shop/cart keeps being ended by SIGQUIT, probably by a watchdog: lock cycle in a.F and b.G (release v2)'
               description: 'gocrash first saw "lock cycle in a.F and b.G" 13m 0s ago, in release v2.'
               runbook: &GoSigquitLoop The program probably hangs. Open the link and read the diagnosis. If the hang came with this release, roll back.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-cycle
 
   - name: one SIGQUIT or one exit on each of three nodes pages nobody
@@ -237,7 +246,7 @@ tests:
     input_series:
       - series: gocrash_findings_total{k8s_namespace_name="shop", gocrash_workload="cart", gocrash_finding="lock_cycle"}
         values: 0 0 1x20
-      - series: 'gocrash_bug_last_seen_seconds{instance="a", k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="stack_dump", gocrash_cause="other", gocrash_bug_id="b1-cycle", gocrash_bug_title="lock cycle in a.F and b.G", gocrash_release="v2"}'
+      - series: 'gocrash_bug_last_seen_seconds{instance="a", k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="stack_dump", gocrash_cause="other", gocrash_bug_id="b1-cycle", gocrash_finding="lock_cycle", gocrash_bug_title="lock cycle in a.F and b.G", gocrash_release="v2"}'
         values: 0x22
       - series: 'gocrash_bug_last_seen_seconds{instance="a", k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="panic", gocrash_cause="nil_dereference", gocrash_bug_id="b1-nil", gocrash_bug_title="nil dereference in orders.(*Order).Total", gocrash_release="v2"}'
         values: 30x22
@@ -251,15 +260,17 @@ tests:
       - eval_time: 3m
         alertname: GoDeadlock
         exp_alerts:
-          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_finding: lock_cycle}
+          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_finding: lock_cycle, gocrash_bug_id: b1-cycle, gocrash_bug_title: 'lock cycle in a.F and b.G', gocrash_release: v2}
             exp_annotations:
               summary: 'shop/cart probably hangs: lock cycle in a.F and b.G (release v2)'
               runbook: &GoDeadlock The diagnosis says who waits for what. If the process still runs, restart it. `gocrash --source` on the dump shows where each lock was taken.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-cycle
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: web, gocrash_finding: all_blocked}
             exp_annotations:
               summary: 'shop/web probably hangs: all_blocked'
               runbook: *GoDeadlock
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=web&var-namespace=shop
       - eval_time: 3m
         alertname: GoLockHolderBlocked
@@ -267,7 +278,8 @@ tests:
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: db, gocrash_finding: blocked_holder}
             exp_annotations:
               summary: 'shop/db probably hangs: blocked_holder'
-              runbook: &GoLockHolderBlocked The diagnosis names the goroutine that probably holds the lock, and what it waits for. Look at that channel or peer first.
+              runbook: &GoLockHolderBlocked The diagnosis names the goroutine that probably holds the others up, and what it waits for. Look at that channel, pool or peer first.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=db&var-namespace=shop
       - {eval_time: 18m, alertname: GoDeadlock, exp_alerts: []}
 
@@ -278,14 +290,15 @@ tests:
         values: 0 1x5
       - series: gocrash_goroutines{k8s_namespace_name="shop", gocrash_workload="cart", gocrash_goroutine_state="select"}
         values: 900x6
-      - series: 'gocrash_bug_last_seen_seconds{k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="stack_dump", gocrash_cause="other", gocrash_bug_id="b1-pile", gocrash_bug_title="goroutine pile-up in feed.watch", gocrash_release="v2"}'
+      - series: 'gocrash_bug_last_seen_seconds{k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="stack_dump", gocrash_cause="other", gocrash_bug_id="b1-pile", gocrash_finding="pileup", gocrash_bug_title="goroutine pile-up in feed.watch", gocrash_release="v2"}'
         values: 0x6
     alert_rule_test:
       - eval_time: 2m
         alertname: GoGoroutinePileup
         exp_alerts:
-          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_goroutine_state: select}
+          - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_goroutine_state: select, gocrash_bug_id: b1-pile, gocrash_bug_title: 'goroutine pile-up in feed.watch', gocrash_release: v2}
             exp_annotations:
               summary: 'shop/cart has a pile-up: 900 goroutines in select, in feed.watch (release v2)'
               runbook: The diagnosis names the function and its creator. Decide whether that count follows the load, or is a leak.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-pile

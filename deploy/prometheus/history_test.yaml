@@ -22,6 +22,7 @@ tests:
             exp_annotations:
               summary: 'shop/cart has a new bug in release v2: nil dereference in orders.(*Order).Total'
               runbook: &GoNewBugInRelease No collector has seen this bug in this workload before. Open the link for its stack, and look for the function among the release's changes.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-nil
       - {eval_time: 31h, alertname: GoNewBugInRelease, exp_alerts: []}
     promql_expr_test:
@@ -43,6 +44,7 @@ tests:
             exp_annotations:
               summary: 'shop/cart has a new bug in release v2: nil dereference in orders.(*Order).Total'
               runbook: *GoNewBugInRelease
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-nil
 
   - name: nothing is new on the day that gocrash is installed
@@ -102,6 +104,7 @@ tests:
               summary: 'shop/cart has a bug back in release v2: nil dereference in orders.(*Order).Total'
               description: 'It had not been seen for 8d 0h 0m 0s.'
               runbook: &GoBugIsBack If the bug was fixed, look for a rollback or a lost fix. If not, its input has come again.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-nil
       - {eval_time: 193h, alertname: GoBugIsBack, exp_alerts: []}
     promql_expr_test:

@@ -36,3 +36,21 @@ tests:
               summary: "A process on a was killed: out of memory"
               runbook: There is no dump. `journalctl -k -g oom-kill` names the process.
               dashboard_url: https://grafana.example.com/d/gocrash
+
+  - name: a Job that fails fires for a while, and one that is kept or succeeds does not
+    interval: 1m
+    input_series:
+      - {series: 'kube_job_failed{namespace="shop", job_name="export-2", condition="true"}', values: _x30 1x30}
+      - {series: 'kube_job_failed{namespace="shop", job_name="export-2", condition="false"}', values: _x30 0x30}
+      - {series: 'kube_job_failed{namespace="shop", job_name="export-1", condition="true"}', values: 1x60}
+      - {series: 'kube_job_failed{namespace="shop", job_name="import", condition="true"}', values: _x30 0x30}
+    alert_rule_test:
+      - eval_time: 31m
+        alertname: JobFailed
+        exp_alerts:
+          - exp_labels: {severity: ticket, namespace: shop, job_name: export-2}
+            exp_annotations:
+              summary: The Job shop/export-2 failed
+              runbook: If gocrash has no dump of it, it ended with no stack, as log.Fatal does. Read the last lines of its pods.
+              dashboard_url: https://grafana.example.com/d/gocrash?var-namespace=shop
+      - {eval_time: 46m, alertname: JobFailed, exp_alerts: []}

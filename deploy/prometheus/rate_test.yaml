@@ -21,6 +21,7 @@ tests:
               summary: "shop/cart crashes over three times as often as in the day before: nil_dereference"
               description: &unnamed No bug is named. That needs per_bug in the connector.
               runbook: &GoCrashRateRising Compare "Bugs" for the last hour and for the last day. A new bug points to a change, an old one to traffic.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
 
   - name: a rise from no history at all fires
@@ -37,4 +38,5 @@ tests:
               summary: "shop/cart crashes over three times as often as in the day before: nil_dereference"
               description: *unnamed
               runbook: *GoCrashRateRising
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop

@@ -4,50 +4,90 @@
 # is no increase, and a new counter is scraped at 0 first, so that the first crash is one.
 # increase() extrapolates, so "at least 3" is written "> 2.5", after a minute to settle.
 #
-# A bug is no label of these alerts, so that a second bug does not open a second page. Their
-# annotations look the latest one up, and name the cause where the connector has no per_bug.
+# A threshold counts a workload's dumps. The alert then fires once for each bug among them, so
+# that a silence can mute one. Alertmanager groups these alerts into one notification.
 groups:
   - name: gocrash-workloads
     rules:
-      # The second half is the faster: last_seen moves at once, and a counter at the next flush.
+      # The time since each bug's first dump, and that dump's release.
+      - record: gocrash:bug_age:seconds
+        expr: |
+          floor(time() - bottomk by (k8s_namespace_name, gocrash_workload, gocrash_bug_id) (1,
+            min by (k8s_namespace_name, gocrash_workload, gocrash_bug_id, gocrash_first_release) (label_replace(
+              min_over_time(gocrash_bug_last_seen_seconds[1h]) or gocrash:bug_first_seen:30d,
+              "gocrash_first_release", "$1", "gocrash_release", "(.*)"
+            ))
+          ))
+
+      # The bugs of each window, with their ages. last_seen moves at once, and a counter at the next
+      # flush. Where the connector has no per_bug, a series with no bug stands for the cause.
+      - record: gocrash:bugs:5m
+        expr: |
+          group by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause, gocrash_finding,
+                    gocrash_bug_id, gocrash_bug_title, gocrash_bug_place, gocrash_release, gocrash_source_url) (
+            increase(gocrash_bugs_total[5m]) > 0 or last_over_time(gocrash_bug_last_seen_seconds[5m]) > time() - 300
+          ) * on (k8s_namespace_name, gocrash_workload, gocrash_bug_id) group_left (gocrash_first_release) gocrash:bug_age:seconds
+          or on (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause)
+          group by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause) (increase(gocrash_dumps_total[5m]) > 0)
+      - record: gocrash:bugs:15m
+        expr: |
+          group by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause, gocrash_finding,
+                    gocrash_bug_id, gocrash_bug_title, gocrash_bug_place, gocrash_release, gocrash_source_url) (
+            increase(gocrash_bugs_total[15m]) > 0 or last_over_time(gocrash_bug_last_seen_seconds[15m]) > time() - 900
+          ) * on (k8s_namespace_name, gocrash_workload, gocrash_bug_id) group_left (gocrash_first_release) gocrash:bug_age:seconds
+          or on (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause)
+          group by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause) (increase(gocrash_dumps_total[15m]) > 0)
+      - record: gocrash:bugs:20m
+        expr: |
+          group by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause, gocrash_finding,
+                    gocrash_bug_id, gocrash_bug_title, gocrash_bug_place, gocrash_release, gocrash_source_url) (
+            increase(gocrash_bugs_total[20m]) > 0 or last_over_time(gocrash_bug_last_seen_seconds[20m]) > time() - 1200
+          ) * on (k8s_namespace_name, gocrash_workload, gocrash_bug_id) group_left (gocrash_first_release) gocrash:bug_age:seconds
+          or on (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause)
+          group by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause) (increase(gocrash_dumps_total[20m]) > 0)
+      - record: gocrash:bugs:1h
+        expr: |
+          group by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause, gocrash_finding,
+                    gocrash_bug_id, gocrash_bug_title, gocrash_bug_place, gocrash_release, gocrash_source_url) (
+            increase(gocrash_bugs_total[1h]) > 0 or last_over_time(gocrash_bug_last_seen_seconds[1h]) > time() - 3600
+          ) * on (k8s_namespace_name, gocrash_workload, gocrash_bug_id) group_left (gocrash_first_release) gocrash:bug_age:seconds
+          or on (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause)
+          group by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause) (increase(gocrash_dumps_total[1h]) > 0)
+
+      # The findings of 15 minutes, each with the hangs that are named after it.
+      - record: gocrash:findings:15m
+        expr: |
+          group without (gocrash_type, gocrash_cause, gocrash_first_release) (gocrash:bugs:15m{gocrash_finding!=""})
+          or on (k8s_namespace_name, gocrash_workload, gocrash_finding)
+          group by (k8s_namespace_name, gocrash_workload, gocrash_finding) (increase(gocrash_findings_total[15m]) > 0)
+
+      # Someone asked for a dump by SIGQUIT, so it is a ticket only if it has a finding.
       - alert: GoCrash
         expr: |
-          sum by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause) (
-            increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_type!="exit"}[15m])
-          ) > 0
-          or
-          count by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause) (
-            gocrash_bug_last_seen_seconds{gocrash_type=~"panic|fatal_error|signal|test_timeout|log_fatal"} > time() - 900
-          )
+          gocrash:bugs:15m{gocrash_type=~"panic|fatal_error|signal|test_timeout|log_fatal", gocrash_cause!="sigquit"}
+          or gocrash:bugs:15m{gocrash_type="signal", gocrash_cause="sigquit", gocrash_finding!=""}
+          or gocrash:bugs:15m{gocrash_type="signal", gocrash_cause="sigquit", gocrash_bug_id=~"|overflow"}
+            and on (k8s_namespace_name, gocrash_workload) gocrash:findings:15m
         labels: {severity: ticket}
         annotations:
           summary: >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} crashed:
-            {{ range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause=%q, gocrash_type=%q}[1h]))"
-            $labels.k8s_namespace_name $labels.gocrash_workload $labels.gocrash_cause $labels.gocrash_type | query -}}
-            {{ .Labels.gocrash_bug_title }}{{ with .Labels.gocrash_release }} (release {{ . }}){{ end }}
-            {{- else }}{{ $labels.gocrash_cause }} ({{ $labels.gocrash_type }}){{ end }}
+            {{ or $labels.gocrash_bug_title (printf "%s (%s)" $labels.gocrash_cause $labels.gocrash_type) }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
           description: &history >-
-            {{ $bugs := printf "gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause=%q, gocrash_type=~%q}"
-            $labels.k8s_namespace_name $labels.gocrash_workload $labels.gocrash_cause (or $labels.gocrash_type "panic|fatal_error|signal|test_timeout|log_fatal") -}}
-            {{ range $i, $_ := printf "bottomk(5, floor(time() - bottomk by (gocrash_bug_id) (1, min_over_time(%s[30d])))
-            and on (gocrash_bug_id) last_over_time(%[1]s[20m]) > time() - 1200)" $bugs | query -}}
-            {{ if $i }} {{ end }}gocrash first saw "{{ .Labels.gocrash_bug_title }}" {{ humanizeDuration .Value }} ago
-            {{- with .Labels.gocrash_release }}, in release {{ . }}{{ end }}.
+            {{ if $labels.gocrash_bug_id }}gocrash first saw "{{ $labels.gocrash_bug_title }}" {{ humanizeDuration $value }} ago
+            {{- with $labels.gocrash_first_release }}, in release {{ . }}{{ end }}.
             {{- else }}No bug is named. That needs per_bug in the connector.{{ end }}
           runbook: Open the link for the message, the stack and the last lines, and file the bug under its id. For sigquit, find out who sent the signal.
-          dashboard_url: &latest-bug >-
-            https://grafana.example.com/d/gocrash?var-service={{ $labels.gocrash_workload | urlquery }}{{ with $labels.k8s_namespace_name }}&var-namespace={{ . | urlquery }}{{ end }}
-            {{- range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause=%q, gocrash_type=~%q}[1h]))"
-            $labels.k8s_namespace_name $labels.gocrash_workload $labels.gocrash_cause (or $labels.gocrash_type "panic|fatal_error|signal|test_timeout|log_fatal") | query -}}
-            &var-bug={{ .Labels.gocrash_bug_id | urlquery }}{{ end }}
+          source_url: &source '{{ $labels.gocrash_source_url }}'
+          dashboard_url: &bug >-
+            https://grafana.example.com/d/gocrash?var-service={{ $labels.gocrash_workload | urlquery }}
+            {{- with $labels.k8s_namespace_name }}&var-namespace={{ . | urlquery }}{{ end }}
+            {{- with $labels.gocrash_bug_id }}&var-bug={{ . | urlquery }}{{ end }}
 
-      # The threshold is on all causes together; the first half only names them.
       - alert: GoCrashLoop
         expr: |
-          sum by (k8s_namespace_name, gocrash_workload, gocrash_cause) (
-            increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_type!="exit", gocrash_cause!="sigquit"}[20m])
-          ) > 0
+          max without (gocrash_type) (gocrash:bugs:20m{gocrash_type=~"panic|fatal_error|signal|test_timeout|log_fatal", gocrash_cause!="sigquit"})
           and on (k8s_namespace_name, gocrash_workload)
           sum by (k8s_namespace_name, gocrash_workload) (
             increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_type!="exit", gocrash_cause!="sigquit"}[20m])
@@ -57,222 +97,229 @@ groups:
         annotations:
           summary: >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} keeps crashing:
-            {{ range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause=%q, gocrash_type=~'panic|fatal_error|signal|test_timeout|log_fatal'}[1h]))"
-            $labels.k8s_namespace_name $labels.gocrash_workload $labels.gocrash_cause | query -}}
-            {{ .Labels.gocrash_bug_title }}{{ with .Labels.gocrash_release }} (release {{ . }}){{ end }}
-            {{- else }}{{ $labels.gocrash_cause }}{{ end }}
+            {{ or $labels.gocrash_bug_title $labels.gocrash_cause }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
           description: *history
           runbook: If the bug came with this release, roll back. If not, open the link and read the message for the input or the dependency that sets it off.
-          dashboard_url: *latest-bug
-
-      - alert: GoCrashRateRising
-        expr: |
-          sum by (k8s_namespace_name, gocrash_workload, gocrash_cause) (
-            increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_type!="exit", gocrash_cause!="sigquit"}[1h])
-          ) > 4.5
-          unless
-          sum by (k8s_namespace_name, gocrash_workload, gocrash_cause) (
-            increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_type!="exit", gocrash_cause!="sigquit"}[1h])
-          ) <= 3 / 24 * sum by (k8s_namespace_name, gocrash_workload, gocrash_cause) (
-            increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_type!="exit", gocrash_cause!="sigquit"}[24h] offset 1h)
-          )
-        for: 5m
-        labels: {severity: ticket}
-        annotations:
-          summary: >-
-            {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} crashes over three times as often as in the day before:
-            {{ range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause=%q, gocrash_type=~'panic|fatal_error|signal|test_timeout|log_fatal'}[1h]))"
-            $labels.k8s_namespace_name $labels.gocrash_workload $labels.gocrash_cause | query -}}
-            {{ .Labels.gocrash_bug_title }}{{ with .Labels.gocrash_release }} (release {{ . }}){{ end }}
-            {{- else }}{{ $labels.gocrash_cause }}{{ end }}
-          description: *history
-          runbook: Compare "Bugs" for the last hour and for the last day. A new bug points to a change, an old one to traffic.
-          dashboard_url: *latest-bug
+          source_url: *source
+          dashboard_url: *bug
 
       - alert: GoRecoveredPanicBurst
         expr: |
-          sum by (k8s_namespace_name, gocrash_workload, gocrash_cause) (
-            increase(gocrash_dumps_total{gocrash_type="recovered_panic"}[5m])
-          ) > 20
+          max without (gocrash_type) (gocrash:bugs:5m{gocrash_type="recovered_panic"})
+          and on (k8s_namespace_name, gocrash_workload, gocrash_cause)
+          sum by (k8s_namespace_name, gocrash_workload, gocrash_cause) (increase(gocrash_dumps_total{gocrash_type="recovered_panic"}[5m])) > 20
         for: 1m
         labels: {severity: ticket}
         annotations:
           summary: >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} is recovering from a burst of panics:
-            {{ range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause=%q, gocrash_type='recovered_panic'}[1h]))"
-            $labels.k8s_namespace_name $labels.gocrash_workload $labels.gocrash_cause | query -}}
-            {{ .Labels.gocrash_bug_title }}{{ with .Labels.gocrash_release }} (release {{ . }}){{ end }}
-            {{- else }}{{ $labels.gocrash_cause }}{{ end }}
+            {{ or $labels.gocrash_bug_title $labels.gocrash_cause }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
           runbook: The process lives, but each panic is a failed request or job. Open the link for the message and the stack.
-          dashboard_url: >-
-            https://grafana.example.com/d/gocrash?var-service={{ $labels.gocrash_workload | urlquery }}{{ with $labels.k8s_namespace_name }}&var-namespace={{ . | urlquery }}{{ end }}
-            {{- range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause=%q, gocrash_type='recovered_panic'}[1h]))"
-            $labels.k8s_namespace_name $labels.gocrash_workload $labels.gocrash_cause | query -}}
-            &var-bug={{ .Labels.gocrash_bug_id | urlquery }}{{ end }}
+          source_url: *source
+          dashboard_url: *bug
 
-      # The next two loops take the highest count of one collector, not the sum: a person who
-      # signals each replica once, or a reboot of each node, is no loop.
+      # In the next two loops, one replica must have died three times. A person who signals each
+      # replica once, or a reboot of each node, is no loop.
       - alert: GoSigquitLoop
         expr: |
-          max by (k8s_namespace_name, gocrash_workload, gocrash_cause) (
-            increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_cause="sigquit"}[20m])
-          ) > 2.5
+          max without (gocrash_type) (gocrash:bugs:20m{gocrash_type="signal", gocrash_cause="sigquit"})
+          and on (k8s_namespace_name, gocrash_workload)
+          increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_cause="sigquit"}[20m]) > 2.5
+          unless on (k8s_namespace_name, gocrash_workload)
+          max by (k8s_namespace_name, gocrash_workload) (max_over_time(gocrash_replica_deaths{gocrash_cause="sigquit"}[20m])) < 3
         for: 1m
         labels: {severity: page}
         annotations:
           summary: >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} keeps being ended by SIGQUIT, probably by a watchdog
-            {{- range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause='sigquit', gocrash_type='signal'}[1h]))"
-            $labels.k8s_namespace_name $labels.gocrash_workload | query }}:
-            {{ .Labels.gocrash_bug_title }}{{ with .Labels.gocrash_release }} (release {{ . }}){{ end }}{{ end }}
+            {{- with $labels.gocrash_bug_title }}: {{ . }}{{ end }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
           description: *history
           runbook: The program probably hangs. Open the link and read the diagnosis. If the hang came with this release, roll back.
-          dashboard_url: *latest-bug
+          source_url: *source
+          dashboard_url: *bug
 
       - alert: GoExitLoop
         expr: |
-          max by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause) (
-            increase(gocrash_dumps_total{gocrash_type="exit"}[20m])
-          ) > 2.5
+          gocrash:bugs:20m{gocrash_type="exit"}
+          and on (k8s_namespace_name, gocrash_workload, gocrash_cause)
+          increase(gocrash_dumps_total{gocrash_type="exit"}[20m]) > 2.5
+          unless on (k8s_namespace_name, gocrash_workload, gocrash_cause)
+          max by (k8s_namespace_name, gocrash_workload, gocrash_cause) (max_over_time(gocrash_replica_deaths{gocrash_type="exit"}[20m])) < 3
         for: 1m
         labels: {severity: page}
         annotations:
           summary: >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} keeps exiting:
-            {{ range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause=%q, gocrash_type='exit'}[1h]))"
-            $labels.k8s_namespace_name $labels.gocrash_workload $labels.gocrash_cause | query -}}
-            {{ .Labels.gocrash_bug_title | reReplaceAll "^exit: " "" }}{{ with .Labels.gocrash_release }} (release {{ . }}){{ end }}
-            {{- else }}{{ if eq $labels.gocrash_cause "oom_kill" }}killed for memory{{ else }}it prints no stack{{ end }}{{ end }}
+            {{ if $labels.gocrash_bug_title | match "^exit: " }}{{ $labels.gocrash_bug_title | reReplaceAll "^exit: " "" }}
+            {{- else if eq $labels.gocrash_cause "oom_kill" }}killed for memory{{ else }}it prints no stack{{ end }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
           description: *history
           runbook: &exit The process ended with no stack, so this may be no crash and no Go program. Its last message may not be the reason. Open the link for the lines before it.
-          dashboard_url: *latest-bug
+          dashboard_url: *bug
 
       - alert: GoExit
-        expr: |
-          sum by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause) (
-            increase(gocrash_dumps_total{gocrash_type="exit"}[15m])
-          ) > 0
-          or
-          count by (k8s_namespace_name, gocrash_workload, gocrash_type, gocrash_cause) (
-            gocrash_bug_last_seen_seconds{gocrash_type="exit"} > time() - 900
-          )
+        expr: gocrash:bugs:15m{gocrash_type="exit"}
         labels: {severity: ticket}
         annotations:
           summary: >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} exited:
-            {{ range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_cause=%q, gocrash_type='exit'}[1h]))"
-            $labels.k8s_namespace_name $labels.gocrash_workload $labels.gocrash_cause | query -}}
-            {{ .Labels.gocrash_bug_title | reReplaceAll "^exit: " "" }}{{ with .Labels.gocrash_release }} (release {{ . }}){{ end }}
-            {{- else }}{{ if eq $labels.gocrash_cause "oom_kill" }}killed for memory{{ else }}it printed no stack{{ end }}{{ end }}
+            {{ if $labels.gocrash_bug_title | match "^exit: " }}{{ $labels.gocrash_bug_title | reReplaceAll "^exit: " "" }}
+            {{- else if eq $labels.gocrash_cause "oom_kill" }}killed for memory{{ else }}it printed no stack{{ end }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
           description: *history
           runbook: *exit
-          dashboard_url: *latest-bug
+          dashboard_url: *bug
 
-      # A hang's title begins with its finding.
       - alert: GoDeadlock
-        expr: |
-          sum by (k8s_namespace_name, gocrash_workload, gocrash_finding) (
-            increase(gocrash_findings_total{gocrash_finding=~"lock_cycle|all_blocked"}[15m])
-          ) > 0
+        expr: gocrash:findings:15m{gocrash_finding=~"lock_cycle|wait_cycle|abandoned_lock|all_blocked"}
         labels: {severity: ticket}
         annotations:
           summary: &hang >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} probably hangs:
-            {{ range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_bug_title=~'%s.*'}[1h]) > time() - 3600)"
-            $labels.k8s_namespace_name $labels.gocrash_workload (reReplaceAll "_" " " $labels.gocrash_finding) | query -}}
-            {{ .Labels.gocrash_bug_title }}{{ with .Labels.gocrash_release }} (release {{ . }}){{ end }}
-            {{- else }}{{ $labels.gocrash_finding }}{{ end }}
+            {{ or $labels.gocrash_bug_title $labels.gocrash_finding }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
           runbook: The diagnosis says who waits for what. If the process still runs, restart it. `gocrash --source` on the dump shows where each lock was taken.
-          dashboard_url: &latest-hang >-
-            https://grafana.example.com/d/gocrash?var-service={{ $labels.gocrash_workload | urlquery }}{{ with $labels.k8s_namespace_name }}&var-namespace={{ . | urlquery }}{{ end }}
-            {{- range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_bug_title=~'%s.*'}[1h]) > time() - 3600)"
-            $labels.k8s_namespace_name $labels.gocrash_workload (reReplaceAll "_" " " $labels.gocrash_finding) | query -}}
-            &var-bug={{ .Labels.gocrash_bug_id | urlquery }}{{ end }}
+          source_url: *source
+          dashboard_url: *bug
 
       - alert: GoLockHolderBlocked
-        expr: |
-          sum by (k8s_namespace_name, gocrash_workload, gocrash_finding) (
-            increase(gocrash_findings_total{gocrash_finding="blocked_holder"}[15m])
-          ) > 0
+        expr: gocrash:findings:15m{gocrash_finding=~"blocked_holder|blocked_worker|exhausted|no_answer"}
         labels: {severity: ticket}
         annotations:
           summary: *hang
-          runbook: The diagnosis names the goroutine that probably holds the lock, and what it waits for. Look at that channel or peer first.
-          dashboard_url: *latest-hang
+          runbook: The diagnosis names the goroutine that probably holds the others up, and what it waits for. Look at that channel, pool or peer first.
+          source_url: *source
+          dashboard_url: *bug
 
       # The finding decides; the gauge names the state that most goroutines are in.
       - alert: GoGoroutinePileup
         expr: |
           topk by (k8s_namespace_name, gocrash_workload) (1,
             max by (k8s_namespace_name, gocrash_workload, gocrash_goroutine_state) (gocrash_goroutines)
-          )
-          and on (k8s_namespace_name, gocrash_workload)
-          increase(gocrash_findings_total{gocrash_finding="pileup"}[15m]) > 0
+          ) * on (k8s_namespace_name, gocrash_workload) group_right (gocrash_goroutine_state)
+          group without (gocrash_finding) (gocrash:findings:15m{gocrash_finding=~"pileup|unclosed_body"})
         labels: {severity: ticket}
         annotations:
           summary: >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} has a pile-up:
             {{ $value | printf "%.0f" }} goroutines in {{ $labels.gocrash_goroutine_state }}
-            {{- range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_bug_title=~'goroutine pile-up.*'}[1h]) > time() - 3600)"
-            $labels.k8s_namespace_name $labels.gocrash_workload | query }},
-            {{ .Labels.gocrash_bug_title | reReplaceAll "^goroutine pile-up " "" }}{{ with .Labels.gocrash_release }} (release {{ . }}){{ end }}{{ end }}
+            {{- with $labels.gocrash_bug_title }}, {{ . | reReplaceAll "^goroutine pile-up " "" }}{{ end }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
           runbook: The diagnosis names the function and its creator. Decide whether that count follows the load, or is a leak.
-          dashboard_url: >-
-            https://grafana.example.com/d/gocrash?var-service={{ $labels.gocrash_workload | urlquery }}{{ with $labels.k8s_namespace_name }}&var-namespace={{ . | urlquery }}{{ end }}
-            {{- range printf "topk(1, last_over_time(gocrash_bug_last_seen_seconds{k8s_namespace_name=%q, gocrash_workload=%q, gocrash_bug_title=~'goroutine pile-up.*'}[1h]) > time() - 3600)"
-            $labels.k8s_namespace_name $labels.gocrash_workload | query -}}
-            &var-bug={{ .Labels.gocrash_bug_id | urlquery }}{{ end }}
+          source_url: *source
+          dashboard_url: *bug
 
-  # These need per_bug. They read 30 days of every collector's series, so they run less often.
-  # Exits and dumps that someone asked for are not bugs in this sense.
+      - alert: GoGoroutineLeak
+        expr: gocrash:findings:15m{gocrash_finding=~"growing|leaked"}
+        labels: {severity: ticket}
+        annotations:
+          summary: >-
+            {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} probably leaks goroutines:
+            {{ or $labels.gocrash_bug_title $labels.gocrash_finding }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
+          runbook: The diagnosis names the function and its creator. Find what those goroutines wait for, and why it never comes.
+          source_url: *source
+          dashboard_url: *bug
+
+  # One sample an hour keeps 30 days cheap to read. Each window overlaps the one before.
+  - name: gocrash-hourly
+    interval: 1h
+    rules:
+      - record: gocrash:running:hourly
+        expr: group(otelcol_processor_gocrash_open_streams or gocrash_bug_last_seen_seconds)
+      # A series with no bug stands for a workload whose dumps have no bug ids.
+      - record: gocrash:bug_first_seen:hourly
+        expr: |
+          min by (k8s_namespace_name, gocrash_workload, gocrash_bug_id, gocrash_release) (min_over_time(gocrash_bug_last_seen_seconds[70m]))
+          or on (k8s_namespace_name, gocrash_workload) time() * group by (k8s_namespace_name, gocrash_workload) (gocrash_dumps_total)
+      - record: gocrash:bug_last_seen:hourly
+        expr: max by (k8s_namespace_name, gocrash_workload, gocrash_bug_id) (max_over_time(gocrash_bug_last_seen_seconds[70m]))
+
+  # These look back a day or more, so they run less often.
   - name: gocrash-history
     interval: 1m
     rules:
+      - record: gocrash:bug_first_seen:30d
+        expr: min_over_time(gocrash:bug_first_seen:hourly[30d])
+      - record: gocrash:deaths:1h
+        expr: |
+          sum by (k8s_namespace_name, gocrash_workload, gocrash_cause) (
+            increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_type!="exit", gocrash_cause!="sigquit"}[1h])
+          )
+
+      - alert: GoCrashRateRising
+        expr: |
+          max without (gocrash_type) (gocrash:bugs:1h{gocrash_type=~"panic|fatal_error|signal|test_timeout|log_fatal"})
+          and on (k8s_namespace_name, gocrash_workload, gocrash_cause) (
+            gocrash:deaths:1h > 4.5
+            unless gocrash:deaths:1h <= 3 / 24 * sum by (k8s_namespace_name, gocrash_workload, gocrash_cause) (
+              increase(gocrash_dumps_total{gocrash_fatal="true", gocrash_type!="exit", gocrash_cause!="sigquit"}[24h] offset 1h)
+            )
+          )
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: >-
+            {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} crashes over three times as often as in the day before:
+            {{ or $labels.gocrash_bug_title $labels.gocrash_cause }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
+          description: *history
+          runbook: Compare "Bugs" for the last hour and for the last day. A new bug points to a change, an old one to traffic.
+          source_url: *source
+          dashboard_url: *bug
+
+      # The next two need per_bug. Exits and dumps that someone asked for are not bugs in their sense.
+      #
       # The first sighting, with its release, lies in the last hour. That means something only if
-      # gocrash ran a day ago, and if the workload's crashes of that time have bug ids.
+      # these rules ran a day ago, and if the workload's crashes of that time have bug ids.
       - alert: GoNewBugInRelease
         expr: |
           bottomk by (k8s_namespace_name, gocrash_workload, gocrash_bug_id) (1,
-            min by (k8s_namespace_name, gocrash_workload, gocrash_bug_id, gocrash_bug_title, gocrash_release) (
-              min_over_time(gocrash_bug_last_seen_seconds{gocrash_type!~"exit|stack_dump", gocrash_cause!="sigquit", gocrash_bug_id!="overflow"}[30d])
+            min by (k8s_namespace_name, gocrash_workload, gocrash_bug_id, gocrash_bug_title, gocrash_bug_place, gocrash_release, gocrash_source_url) (
+              min_over_time(gocrash_bug_last_seen_seconds{gocrash_type!~"exit|stack_dump", gocrash_cause!="sigquit", gocrash_bug_id!="overflow"}[1h])
             )
           ) > time() - 3600
-          and on () (
-            last_over_time(otelcol_processor_gocrash_open_streams[1h] offset 25h)
-            or last_over_time(gocrash_bug_last_seen_seconds[29d] offset 25h)
-          )
+          and on () last_over_time(gocrash:running:hourly[29d] offset 25h)
+          unless on (k8s_namespace_name, gocrash_workload, gocrash_bug_id) gocrash:bug_first_seen:30d <= time() - 3600
           unless on (k8s_namespace_name, gocrash_workload) (
-            last_over_time(gocrash_dumps_total[29d] offset 25h)
-            unless on (k8s_namespace_name, gocrash_workload) last_over_time(gocrash_bug_last_seen_seconds[29d] offset 25h)
+            gocrash:bug_first_seen:30d{gocrash_bug_id=""} <= time() - 25 * 3600
+            unless on (k8s_namespace_name, gocrash_workload) gocrash:bug_first_seen:30d{gocrash_bug_id!=""} <= time() - 25 * 3600
           )
         labels: {severity: ticket}
         annotations:
           summary: >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} has a new bug
             {{- with $labels.gocrash_release }} in release {{ . }}{{ end }}: {{ $labels.gocrash_bug_title }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}
           runbook: No collector has seen this bug in this workload before. Open the link for its stack, and look for the function among the release's changes.
-          dashboard_url: &this-bug 'https://grafana.example.com/d/gocrash?var-service={{ $labels.gocrash_workload | urlquery }}{{ with $labels.k8s_namespace_name }}&var-namespace={{ . | urlquery }}{{ end }}&var-bug={{ $labels.gocrash_bug_id | urlquery }}'
+          source_url: *source
+          dashboard_url: *bug
 
       # The value is the time between the last hour's sighting and the one before it.
       - alert: GoBugIsBack
         expr: |
           (
-            max by (k8s_namespace_name, gocrash_workload, gocrash_bug_id, gocrash_bug_title, gocrash_release) (
+            max by (k8s_namespace_name, gocrash_workload, gocrash_bug_id, gocrash_bug_title, gocrash_bug_place, gocrash_release, gocrash_source_url) (
               last_over_time(gocrash_bug_last_seen_seconds{gocrash_type!~"exit|stack_dump", gocrash_cause!="sigquit", gocrash_bug_id!="overflow"}[1h])
             ) > time() - 3600
           )
           - on (k8s_namespace_name, gocrash_workload, gocrash_bug_id) group_left ()
           max by (k8s_namespace_name, gocrash_workload, gocrash_bug_id) (
-            max_over_time(gocrash_bug_last_seen_seconds[30d] offset 1h)
+            max_over_time(gocrash:bug_last_seen:hourly[30d] offset 1h) or gocrash_bug_last_seen_seconds offset 1h
           ) > 7 * 86400
         labels: {severity: ticket}
         annotations:
           summary: >-
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} has a bug back
             {{- with $labels.gocrash_release }} in release {{ . }}{{ end }}: {{ $labels.gocrash_bug_title }}
+            {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}
           description: It had not been seen for {{ humanizeDuration $value }}.
           runbook: If the bug was fixed, look for a rollback or a lost fix. If not, its input has come again.
-          dashboard_url: *this-bug
+          source_url: *source
+          dashboard_url: *bug
 
   # The collector's own counters end in _total only where its telemetry is set to add suffixes.
   - name: gocrash-collectors

@@ -17,6 +17,7 @@ tests:
               summary: "shop/cart crashed: nil_dereference (panic)"
               description: &unnamed No bug is named. That needs per_bug in the connector.
               runbook: &GoCrash Open the link for the message, the stack and the last lines, and file the bug under its id. For sigquit, find out who sent the signal.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
       - {eval_time: 21m, alertname: GoCrash, exp_alerts: []}
     promql_expr_test:
@@ -36,6 +37,7 @@ tests:
               summary: "a&b.log crashed: nil_dereference (panic)"
               description: *unnamed
               runbook: *GoCrash
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=a%26b.log
 
   - name: a collector's restart fires nothing, whether a series ends, resets or moves
@@ -76,6 +78,7 @@ tests:
               summary: "shop/cart crashed: nil_dereference (panic)"
               description: *unnamed
               runbook: *GoCrash
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
 
   - name: a loop at Kubernetes' slowest back-off pages, and keeps paging
@@ -93,6 +96,7 @@ tests:
               summary: "shop/cart keeps crashing: nil_dereference"
               description: *unnamed
               runbook: &GoCrashLoop If the bug came with this release, roll back. If not, open the link and read the message for the input or the dependency that sets it off.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
       - {eval_time: 55m, alertname: GoCrashLoop, exp_alerts: []}
     promql_expr_test:
@@ -121,12 +125,14 @@ tests:
               summary: "shop/cart keeps crashing: nil_dereference"
               description: *unnamed
               runbook: *GoCrashLoop
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
           - exp_labels: {severity: page, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_cause: deadlock}
             exp_annotations:
               summary: "shop/cart keeps crashing: deadlock"
               description: *unnamed
               runbook: *GoCrashLoop
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
 
   - name: two crashes in each of two namespaces are no loop
@@ -139,12 +145,15 @@ tests:
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{severity="page", alertstate="firing"}[20m])', eval_time: 20m, exp_samples: []}
 
-  - name: SIGQUIT is a ticket, and pages only as a loop of its own
+  - name: SIGQUIT is a ticket only with a finding, and pages only as a loop of its own
     interval: 15s
     input_series:
       - series: gocrash_dumps_total{instance="a", k8s_namespace_name="shop", gocrash_workload="cart", gocrash_type="signal", gocrash_cause="sigquit", gocrash_fatal="true"}
         values: 0 0+1x80
+      - series: gocrash_findings_total{instance="a", k8s_namespace_name="shop", gocrash_workload="cart", gocrash_finding="stuck"}
+        values: _x20 0 1x60
     alert_rule_test:
+      - {eval_time: 4m, alertname: GoCrash, exp_alerts: []}
       - eval_time: 10m
         alertname: GoCrash
         exp_alerts:
@@ -153,6 +162,7 @@ tests:
               summary: "shop/cart crashed: sigquit (signal)"
               description: *unnamed
               runbook: *GoCrash
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertname!~"GoCrash|GoSigquitLoop", alertstate="firing"}[20m])', eval_time: 20m, exp_samples: []}
@@ -172,6 +182,7 @@ tests:
             exp_annotations:
               summary: "shop/cart is recovering from a burst of panics: nil_dereference"
               runbook: &GoRecoveredPanicBurst The process lives, but each panic is a failed request or job. Open the link for the message and the stack.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertname!="GoRecoveredPanicBurst", alertstate="firing"}[10m])', eval_time: 10m, exp_samples: []}
@@ -195,6 +206,7 @@ tests:
             exp_annotations:
               summary: "shop/cart has a pile-up: 815 goroutines in chan send"
               runbook: &GoGoroutinePileup The diagnosis names the function and its creator. Decide whether that count follows the load, or is a leak.
+              source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
       - {eval_time: 17m, alertname: GoGoroutinePileup, exp_alerts: []}
 
