@@ -3,6 +3,7 @@ package gocrashconverter
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,9 +38,16 @@ func TestOnlyTruncatedStorageFilesAreSetAside(t *testing.T) {
 	require.NoError(t, err)
 	for name, length := range map[string]int64{
 		"processor_whole": size, "processor_empty": 0, "notes_of_the_admin": 100,
-		"processor_one_byte_short": size - 1, "receiver_header_only": 8192, "exporter_half_a_header": 100,
+		"processor_one_byte_short": size - 1, "receiver_header_only": 8192, "exporter_half_a_header": 100, "connector_a_few_bytes": 10,
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(directory, name), whole[:length], 0o600))
+	}
+
+	for name, content := range map[string]string{
+		"receiver_notes.txt": "ask before you delete these\n", "processor_long.txt": strings.Repeat("text ", 10_000),
+		"connector_zeros": strings.Repeat("\x00", 32<<10),
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(directory, name), []byte(content), 0o600))
 	}
 
 	core, logs := observer.New(zap.WarnLevel)
@@ -59,5 +67,7 @@ func TestOnlyTruncatedStorageFilesAreSetAside(t *testing.T) {
 		assert.FileExists(t, aside)
 		setAside = append(setAside, filepath.Base(file))
 	}
-	assert.ElementsMatch(t, []string{"processor_one_byte_short", "receiver_header_only", "exporter_half_a_header"}, setAside)
+	assert.ElementsMatch(t, []string{
+		"processor_one_byte_short", "receiver_header_only", "exporter_half_a_header", "connector_a_few_bytes", "connector_zeros",
+	}, setAside)
 }

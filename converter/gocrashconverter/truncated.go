@@ -1,7 +1,10 @@
 package gocrashconverter
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -17,6 +20,13 @@ import (
 // componentKinds are the first words of the names that file_storage gives its files.
 var componentKinds = []string{"receiver", "processor", "connector", "exporter", "extension"}
 
+// databaseStart is how each of file_storage's files begins: bbolt's page 0, marked as a meta page, and its magic number.
+var databaseStart, _ = binary.Append(nil, binary.NativeEndian, struct {
+	Page            uint64
+	Flags, Count    uint16
+	Overflow, Magic uint32
+}{Flags: 0x04, Magic: 0xED0CDAED})
+
 // defaultDirectory is file_storage's own default.
 func defaultDirectory() string {
 	if runtime.GOOS == "windows" {
@@ -30,9 +40,8 @@ func defaultDirectory() string {
 func setAsideTruncated(directory string, logger *zap.Logger) {
 	files, _ := os.ReadDir(directory) // file_storage creates a missing directory, or reports it
 	for _, file := range files {
-		kind, _, found := strings.Cut(file.Name(), "_")
 		path := filepath.Join(directory, file.Name())
-		if !found || !slices.Contains(componentKinds, kind) || !isTruncated(path) {
+		if !file.Type().IsRegular() || !isStorageFile(path) || !isTruncated(path) {
 			continue
 		}
 		aside := filepath.Join(directory, "truncated_"+time.Now().UTC().Format("20060102T150405Z_")+file.Name())
@@ -46,11 +55,27 @@ func setAsideTruncated(directory string, logger *zap.Logger) {
 	}
 }
 
+// isStorageFile reports whether a file has the name and the first bytes of one that file_storage wrote.
+// A power cut may have left zeros in their place.
+func isStorageFile(path string) bool {
+	kind, _, found := strings.Cut(filepath.Base(path), "_")
+	if !found || !slices.Contains(componentKinds, kind) {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(databaseStart))))
+	return err == nil && (bytes.HasPrefix(databaseStart, start) || bytes.Equal(start, make([]byte, len(start))))
+}
+
 // isTruncated reports whether a database is shorter than its own header says. Opened for reading
 // only, bbolt looks at nothing but the two pages of that header.
 func isTruncated(path string) bool {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 { // bbolt takes an empty file for a new one
+	if err != nil || info.Size() == 0 { // bbolt takes an empty file for a new one
 		return false
 	}
 	const smallestPage = 4096
