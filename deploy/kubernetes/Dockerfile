@@ -1,5 +1,5 @@
-# From the repository's root:  docker build -f deploy/kubernetes/Dockerfile -t otelcol-gocrash:0.1.0 .
-# For deploy/scale, add:  --build-arg BINARY=otelcol-gocrash-scale
+# For a collector of your own choosing; `make dist` gives the default one's image without Docker. From the root:
+#   docker build -f deploy/kubernetes/Dockerfile --build-arg BINARY=otelcol-gocrash-scale -t NAME .
 FROM golang:1.26 AS build
 ARG BINARY=otelcol-gocrash
 WORKDIR /src

@@ -13,4 +13,4 @@ configMapGenerator:
       - GOCRASH_OTLP_ENDPOINT=http://loki-gateway.loki.svc/otlp
 images:
   - name: otelcol-gocrash
-    newTag: 0.1.0
+    newTag: 0.2.0
