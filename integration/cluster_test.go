@@ -77,9 +77,39 @@ func (k cluster) create(t *testing.T, c config) {
 	k.kubectl(t, "create", "--validate=false", "-f", file)
 }
 
-func (k cluster) pods(t *testing.T, namespace string) []object {
+// workload returns a controller of the given kind, or a bare pod. Its pods have its name as the label "workload".
+func workload(kind, name string, settings, pod config) config {
+	labels := config{"workload": name}
+	pod["tolerations"] = []config{{"operator": "Exists"}}
+	template := config{"metadata": config{"labels": labels}, "spec": pod}
+	version, spec := "apps/v1", config{"template": template, "selector": config{"matchLabels": labels}}
+	switch kind {
+	case "Pod":
+		version, spec = "v1", pod
+	case "Job":
+		pod["restartPolicy"] = "Never"
+		version, spec = "batch/v1", config{"template": template}
+	case "CronJob":
+		pod["restartPolicy"] = "Never"
+		version, spec = "batch/v1", config{"schedule": "* * * * *", "jobTemplate": config{"spec": config{"template": template}}}
+	}
+	return config{"apiVersion": version, "kind": kind, "metadata": config{"name": name, "labels": labels}, "spec": spec.merge(settings)}
+}
+
+type pod struct {
+	Metadata struct {
+		Name   string
+		Labels map[string]string
+	}
+	Status struct {
+		Phase             string
+		ContainerStatuses []struct{ RestartCount int }
+	}
+}
+
+func (k cluster) pods(t *testing.T, namespace string) []pod {
 	t.Helper()
-	var list struct{ Items []object }
+	var list struct{ Items []pod }
 	require.NoError(t, json.Unmarshal([]byte(k.kubectl(t, "-n", namespace, "get", "pods", "-o", "json")), &list))
 	return list.Items
 }

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -41,6 +42,24 @@ func TestHelmValuesScrapeBothPorts(t *testing.T) {
 	assert.Equal(t, []string{"crash-metrics", "metrics"}, scraped)
 	_, port := splitAddress(t, values.get("config::exporters::prometheus/go_crash::endpoint").(string))
 	assert.InDelta(t, port, values.get("ports::crash-metrics::containerPort"), 0)
+}
+
+func TestHelmValuesFitBesideAnAgent(t *testing.T) {
+	t.Parallel()
+	values := shipped(t, "helm/values.yaml")
+	for _, port := range []string{"otlp", "otlp-http"} {
+		assert.Equal(t, config{"hostPort": nil}, values.section("ports::"+port), "only null takes the chart's host port away")
+	}
+	assert.Contains(t, read(t, root, "docs/deployment.md"), "--version '>=0.170.1'")
+
+	var limit, goLimit float64
+	_, err := fmt.Sscanf(values.get("resources::limits::memory").(string), "%fMi", &limit)
+	require.NoError(t, err)
+	_, err = fmt.Sscanf(values["extraEnvs"].([]any)[0].(map[string]any)["value"].(string), "%fMiB", &goLimit)
+	require.NoError(t, err)
+	limiter := helmConfig(t).section("processors::memory_limiter")
+	assert.Less(t, goLimit, limit*(limiter["limit_percentage"].(float64)-limiter["spike_limit_percentage"].(float64))/100)
+	assert.Equal(t, false, values["useGOMEMLIMIT"])
 }
 
 // containerd cuts the line in pieces, some of them after a space, and the chart would join only 100 KiB.

@@ -3,10 +3,12 @@ package integration
 import (
 	"debug/elf"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,16 +25,39 @@ func version(t *testing.T) string {
 	return "v" + parseConfig(t, read(t, root, "builder-config.yaml")).get("dist::version").(string)
 }
 
+// releaseDir holds what `make dist` gives for this machine.
+const releaseDir = root + "/.build/test-release"
+
+var makeDist = sync.OnceValues(func() ([]byte, error) {
+	if err := os.RemoveAll(releaseDir); err != nil {
+		return nil, err
+	}
+	return exec.Command("make", "-C", root, "dist", "PLATFORMS=linux/"+runtime.GOARCH, "DIST=.build/test-release").CombinedOutput()
+})
+
+func buildRelease(t *testing.T) {
+	t.Helper()
+	output, err := makeDist()
+	require.NoError(t, err, "%s", output)
+}
+
+func releaseFile(t *testing.T, suffix string) string {
+	t.Helper()
+	path, err := filepath.Abs(releaseDir + "/gocrash_" + strings.TrimPrefix(version(t), "v") + "_linux_" + runtime.GOARCH + suffix)
+	require.NoError(t, err)
+	return path
+}
+
 func TestArchive(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("runs the Linux archive")
 	}
+	buildRelease(t)
+	assert.Len(t, lines(run(t, releaseDir, nil, "sha256sum", "--check", "checksums.txt")), 4)
 	dist := t.TempDir()
-	run(t, root, nil, "make", "dist", "PLATFORMS=linux/"+runtime.GOARCH, "DIST="+dist)
-	archive, _, _ := strings.Cut(run(t, dist, nil, "sha256sum", "--check", "checksums.txt"), ":")
-	run(t, dist, nil, "tar", "-xzf", archive)
-	unpacked := filepath.Join(dist, strings.TrimSuffix(archive, ".tar.gz"))
+	run(t, dist, nil, "tar", "-xzf", releaseFile(t, ".tar.gz"))
+	unpacked := filepath.Join(dist, filepath.Base(releaseFile(t, "")))
 
 	collector := filepath.Join(unpacked, "otelcol-gocrash")
 	doesTheMainJob(t, collector, parseConfig(t, read(t, unpacked, "deploy/host/collector.yaml")))
@@ -40,11 +65,26 @@ func TestArchive(t *testing.T) {
 	assert.Contains(t, run(t, dist, nil, filepath.Join(unpacked, "gocrash"), "--version"), version(t))
 
 	for _, binary := range []string{collector, defaultBuild, scaleBuild} {
+		assert.Contains(t, run(t, ".", nil, binary, "--version"), strings.TrimPrefix(version(t), "v"))
 		file, err := elf.Open(binary)
 		require.NoError(t, err)
 		assert.Nil(t, file.Section(".interp"), "%s must be static: the image holds no libc", binary)
 		require.NoError(t, file.Close())
 	}
+}
+
+// TestOnAHostWithLogFiles installs the .deb.
+func TestRPM(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" || os.Getuid() != 0 {
+		cannotRun(t, "only root on Linux can install a package into a root of its own")
+	}
+	buildRelease(t)
+	top := t.TempDir()
+	run(t, ".", nil, "rpm", "--root="+top, "--dbpath=/rpm", "--upgrade", "--nodeps", "--noscripts", releaseFile(t, ".rpm"))
+	doesTheMainJob(t, top+"/usr/bin/otelcol-gocrash", parseConfig(t, read(t, top, "etc/otelcol-gocrash/collector.yaml")))
+	readsACrash(t, top+"/usr/bin/gocrash")
+	assert.Equal(t, read(t, root, "deploy/host/otelcol-gocrash.service"), read(t, top, "usr/lib/systemd/system/otelcol-gocrash.service"))
 }
 
 // The builder's lines for gocrash are those of docs/installation.md.
@@ -61,11 +101,11 @@ func TestInstallFromGit(t *testing.T) {
 	})
 	require.GreaterOrEqual(t, at, 0)
 	documented := parseConfig(t, blocks[at].text)
-	for _, section := range []string{"processors", "connectors", "converters"} {
+	for section, entries := range documented {
 		others := slices.DeleteFunc(builder[section].([]any), func(entry any) bool {
 			return strings.HasPrefix(entry.(map[string]any)["gomod"].(string), module)
 		})
-		builder[section] = append(others, documented[section].([]any)...)
+		builder[section] = append(others, entries.([]any)...)
 	}
 	appendTo(t, filepath.Join(dir, "builder.yaml"), builder.yaml(t))
 	ocb, err := filepath.Abs(filepath.Join(root, ".build/tools/builder"))

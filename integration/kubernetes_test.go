@@ -2,9 +2,10 @@ package integration
 
 import (
 	"net"
-	"net/http"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -27,58 +28,56 @@ func startNode(t *testing.T, c config) watchedNode {
 	return n
 }
 
-func TestPodLogs(t *testing.T) {
+// nodeAgents are the configurations that read a node's pod logs.
+func nodeAgents(t *testing.T) map[string]config {
+	t.Helper()
+	agents := map[string]config{"helm/values.yaml": helmConfig(t)}
+	for _, path := range []string{"kubernetes/collector.yaml", "scale/agent-kafka.yaml", "scale/agent-load-balancing.yaml"} {
+		agents[path] = shipped(t, path)
+	}
+	return agents
+}
+
+// Each agent's receiver stands in front of the DaemonSet's pipeline, which does what its gateway would.
+// The log rotates twice inside a dump, the second time inside a line.
+func TestALogRotatesWhileTheCollectorIsDown(t *testing.T) {
 	t.Parallel()
-	m := buildManifests(t)
-	c, store := quickly(m.collectorConfig(t)), newSink(t, "")
-	c.set("processors::go_crash::idle_timeout", "1h") // the test pauses inside a dump
-	node := newNode(t, c)
-	opts := withEnv("GOCRASH_OTLP_ENDPOINT="+store.url, "POD_NAMESPACE="+m.daemonSet.Metadata.Namespace)
-	collector := deploy(t, c, opts)
-	status, body := get("http://" + collector.health + m.container().LivenessProbe.HTTPGet.Path)
-	require.Equal(t, http.StatusOK, status, body)
+	for name, agent := range nodeAgents(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c, store := quickly(shipped(t, "kubernetes/collector.yaml")), newSink(t, "")
+			c["receivers"] = map[string]any{"file_log": agent.get("receivers::file_log")}
+			c.set("processors::go_crash::idle_timeout", patientIdleTimeout)
+			log, opts := newNode(t, c).log("shop", "cart-5d8f7c6b94-x2k4p", "app", 0), withEnv("GOCRASH_OTLP_ENDPOINT="+store.url)
+			collector := deploy(t, c, opts)
+			ordinary := []string{"before the stop", "a line that containerd cuts" + strings.Repeat(" ", 40_000) + "twice", "in the new file"}
+			log.write(t, "stdout", ordinary[0])
+			await(t, "the first line", func() bool { return store.hasLine(ordinary[0]) })
+			require.NoError(t, collector.Stop())
 
-	long, short := lines(pileup(t)), lines(nilDereference(t))
-	say := func(log containerLog, line string) {
-		log.write(t, "stdout", line)
-		await(t, "an ordinary line", func() bool { return store.hasLine(line) })
+			dump := lines(pileup(t))
+			log.write(t, "stdout", ordinary[1])
+			third := len(dump) / 3
+			log.write(t, "stderr", dump[:third]...)
+			run(t, ".", nil, "gzip", log.rotate(t, "20260101-101010"))
+			at := 2*third + slices.IndexFunc(dump[2*third:], func(line string) bool { return line != "" })
+			log.write(t, "stderr", dump[third:at]...)
+			appendTo(t, string(log), time.Now().UTC().Format(time.RFC3339Nano)+" stderr P "+dump[at][:1]+"\n")
+			log.rotate(t, "20260101-101020")
+			log.write(t, "stderr", append([]string{dump[at][1:]}, dump[at+1:]...)...)
+			log.write(t, "stdout", ordinary[2])
+			appendTo(t, string(log)+".20260101-101020.tmp", "what the kubelet is still packing\n")
+
+			collector = deploy(t, c, opts)
+			assert.Equal(t, map[string]int{"cart": 1}, collector.workloads(t, 1))
+			await(t, "the records", func() bool { return len(store.dumps()) > 0 && store.hasLine(ordinary[2]) })
+			require.Len(t, store.dumps(), 1)
+			text, passed := store.records().Text(store.dumps()[0].Str(schema.ID)), bodies(store.records().Named(""))
+			// A stop may make file_log read its last batch again.
+			assert.True(t, slices.Equal(ordinary, slices.Compact(passed)), "%d lines passed", len(passed))
+			assert.Zero(t, strings.Compare(strings.Join(dump, "\n"), text), "the dump has %d of %d lines", len(lines(text)), len(dump))
+		})
 	}
-	node.log(m.daemonSet.Metadata.Namespace, m.daemonSet.Metadata.Name+"-x7k2p", m.container().Name, 0).write(t, "stderr", short...)
-
-	// The kubelet rotates the file inside a dump, before the collector has read it to its end.
-	firstRun, third := node.log("shop", "cart-5d8f7c6b94-x2k4p", "app", 0), len(long)/3
-	firstRun.write(t, "stderr", long[:third]...)
-	say(firstRun, "a line that containerd cuts"+strings.Repeat(" ", 40_000)+"twice")
-	firstRun.write(t, "stderr", long[third:2*third]...)
-	firstRun.rotate(t)
-	firstRun.write(t, "stderr", long[2*third:]...)
-	say(firstRun, "the first run is over")
-
-	// The container starts again and crashes again.
-	secondRun := node.log("shop", "cart-5d8f7c6b94-x2k4p", "app", 1)
-	secondRun.write(t, "stderr", short...)
-	say(secondRun, "the second run is over")
-
-	// So does the collector, which sends what it holds and reads nothing twice.
-	require.NoError(t, collector.Stop())
-	c.set("processors::go_crash::idle_timeout", patientIdleTimeout)
-	collector = deploy(t, c, opts)
-	thirdRun := node.log("shop", "cart-5d8f7c6b94-x2k4p", "app", 2)
-	thirdRun.write(t, "stderr", short...)
-	await(t, "the third run's crash", func() bool { return len(store.dumps()) >= 3 })
-	say(thirdRun, "the third run is over")
-
-	texts := map[string]string{}
-	for _, dump := range store.dumps() {
-		assert.Equal(t, "cart", dump.Str("service.name"))
-		texts[dump.Str("k8s.container.restart_count")] = store.records().Text(dump.Str(schema.ID))
-	}
-	require.Equal(t, map[string]int{"panic": 3}, store.count(schema.Type))
-	assert.Equal(t, map[string]string{
-		"0": strings.Join(long, "\n"), "1": strings.Join(short, "\n"), "2": strings.Join(short, "\n"),
-	}, texts)
-	assert.Len(t, store.records().Named(""), 4, "the lines on stdout")
-	assert.Equal(t, map[string]int{"cart": 3}, collector.workloads(t, 3), "the count goes on after the restart")
 }
 
 // The file runs as it is, with only its variables set.
@@ -117,9 +116,9 @@ func skipWithoutIPv6(t *testing.T) {
 // TestOnAnAPIServer tries this operator on real pods' names.
 func TestEveryNodeAgentNamesWorkloadsAlike(t *testing.T) {
 	t.Parallel()
-	naming := func(c config) []any { return c.get("receivers::file_log::operators").([]any)[1:3] }
+	naming := func(c config) []any { return c.get("receivers::file_log::operators").([]any)[2:4] }
 	want := naming(shipped(t, "kubernetes/collector.yaml"))
-	for _, c := range []config{helmConfig(t), shipped(t, "scale/agent-kafka.yaml"), shipped(t, "scale/agent-load-balancing.yaml")} {
-		assert.Equal(t, want, naming(c))
+	for name, c := range nodeAgents(t) {
+		assert.Equal(t, want, naming(c), name)
 	}
 }

@@ -55,7 +55,7 @@ func asRead(text string) string {
 func appendTo(tb testing.TB, path, text string) {
 	tb.Helper()
 	require.NoError(tb, os.MkdirAll(filepath.Dir(path), 0o750))
-	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o640)
 	require.NoError(tb, err)
 	_, err = file.WriteString(text)
 	require.NoError(tb, err)
@@ -101,8 +101,10 @@ func (l containerLog) write(tb testing.TB, stream string, lines ...string) {
 	appendTo(tb, string(l), text.String())
 }
 
-// rotate moves the file away as the kubelet does.
-func (l containerLog) rotate(tb testing.TB) {
+// rotate moves the file away as the kubelet does, and returns its new path.
+func (l containerLog) rotate(tb testing.TB, when string) string {
 	tb.Helper()
-	require.NoError(tb, os.Rename(string(l), string(l)+time.Now().Format(".20060102-150405")))
+	path := string(l) + "." + when
+	require.NoError(tb, os.Rename(string(l), path))
+	return path
 }

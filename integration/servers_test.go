@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -36,6 +37,15 @@ func await(tb testing.TB, what string, done func() bool) {
 	}
 }
 
+// cannotRun skips a test that this machine cannot run, or fails it where every test must run.
+func cannotRun(t *testing.T, why ...any) {
+	t.Helper()
+	if os.Getenv("GOCRASH_SKIP_NOTHING") != "" {
+		t.Fatal(why...)
+	}
+	t.Skip(why...)
+}
+
 // run runs a command in dir, and returns its output.
 func run(tb testing.TB, dir string, env []string, name string, args ...string) string {
 	tb.Helper()
@@ -51,7 +61,7 @@ func serve(t *testing.T, ready func() bool, name string, args ...string) {
 	t.Helper()
 	var log bytes.Buffer
 	cmd := exec.Command(name, args...)
-	cmd.Stdout, cmd.Stderr = &log, &log
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &log, &log, time.Second // a child may keep the pipe open
 	require.NoError(t, cmd.Start(), "run `make integration-deps` first")
 	exited := make(chan struct{})
 	go func() {
@@ -62,7 +72,7 @@ func serve(t *testing.T, ready func() bool, name string, args ...string) {
 		_ = cmd.Process.Kill() // fails only if it has ended
 		<-exited
 		if t.Failed() {
-			t.Logf("the log of %s:\n%s", name, &log)
+			t.Logf("the end of the log of %s:\n%s", name, log.Bytes()[max(0, log.Len()-16<<10):])
 		}
 	})
 	await(t, name, func() bool {
@@ -85,12 +95,15 @@ func answers(url string) func() bool {
 
 // daemon finds a program that is not on an ordinary user's PATH.
 func daemon(name string) string {
-	for _, dir := range []string{"/usr/sbin", "/lib/systemd"} {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-			return path
-		}
+	if path, err := exec.LookPath(filepath.Join("/usr/sbin", name)); err == nil {
+		return path
 	}
 	return name
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // freePort returns a port of the loopback address.
@@ -128,6 +141,32 @@ type sink struct {
 func newSink(t *testing.T, prefix string) *sink {
 	t.Helper()
 	s := &sink{status: http.StatusOK}
+	server := httptest.NewServer(s.handler(t, prefix))
+	t.Cleanup(server.Close)
+	s.url = server.URL
+	return s
+}
+
+// newLoki is a sink at a given address that, like a Loki with its default settings, wants a tenant.
+func newLoki(t *testing.T, address string) *sink {
+	t.Helper()
+	s := &sink{status: http.StatusOK, url: "http://" + address + "/otlp"}
+	handler := s.handler(t, "/otlp")
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Scope-OrgID") == "" {
+			http.Error(w, "no org id", http.StatusUnauthorized)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	})}
+	listener, err := net.Listen("tcp", address)
+	require.NoError(t, err)
+	go func() { _ = server.Serve(listener) }() // reports the close
+	t.Cleanup(func() { assert.NoError(t, server.Close()) })
+	return s
+}
+
+func (s *sink) handler(t *testing.T, prefix string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+prefix+"/v1/logs", func(w http.ResponseWriter, r *http.Request) {
 		body, err := gunzip(r.Body)
@@ -146,10 +185,7 @@ func newSink(t *testing.T, prefix string) *sink {
 		}
 		w.WriteHeader(s.status)
 	})
-	server := httptest.NewServer(mux)
-	t.Cleanup(server.Close)
-	s.url = server.URL
-	return s
+	return mux
 }
 
 func gunzip(r io.Reader) ([]byte, error) {

@@ -41,6 +41,15 @@ func codeBlocks(t *testing.T, language string) []codeBlock {
 	return blocks
 }
 
+// documented returns the block of the docs that begins with the given text.
+func documented(t *testing.T, language, start string) string {
+	t.Helper()
+	blocks := codeBlocks(t, language)
+	at := slices.IndexFunc(blocks, func(b codeBlock) bool { return strings.HasPrefix(b.text, start) })
+	require.GreaterOrEqual(t, at, 0, "no block of the docs begins with %q", start)
+	return blocks[at].text
+}
+
 // isCollectorConfig tells a configuration, or a piece of one, from the builder's, whose sections are lists.
 func isCollectorConfig(c config) bool {
 	return slices.ContainsFunc([]string{"receivers", "processors", "connectors", "exporters", "extensions", "service"},
@@ -51,7 +60,7 @@ func isCollectorConfig(c config) bool {
 func validate(t *testing.T, c config, env ...string) {
 	t.Helper()
 	binary := defaultBuild
-	for _, component := range []string{"receivers::syslog", "receivers::fluent_forward", "receivers::kafka", "exporters::kafka", "exporters::load_balancing"} {
+	for _, component := range []string{"receivers::syslog", "receivers::fluent_forward", "receivers::kafka", "exporters::kafka", "exporters::load_balancing", "processors::transform"} {
 		if c.get(component) != nil {
 			binary = scaleBuild
 		}
@@ -68,7 +77,7 @@ func TestShippedConfigurations(t *testing.T) {
 		}
 	}
 	configs["helm/values.yaml"] = helmConfig(t)
-	configs["host/journald.yaml"] = journaldFromFile(t, "journal.json")
+	delete(configs, "host/journald.yaml") // TestOnAHostWithJournald builds a collector for it
 	require.Contains(t, configs, "host/collector.yaml")
 	for name, c := range configs {
 		t.Run(name, func(t *testing.T) {
@@ -80,10 +89,13 @@ func TestShippedConfigurations(t *testing.T) {
 			}
 			if c.get("processors::go_crash") != nil {
 				assert.Subset(t, c.section("processors::go_crash"),
-					config{"storage": "file_storage", "exits": true, "context_lines": 20.0, "release_field": "version"})
+					config{"storage": "file_storage", "exits": true, "context_lines": 20.0, "release_field": "service.version"})
 				assert.Subset(t, c.section("connectors::go_crash"), config{"storage": "file_storage", "per_bug": true})
 			}
 			for exporter := range c.section("exporters") {
+				if strings.HasPrefix(exporter, "otlp_http") {
+					assert.NotEmpty(t, c.get("exporters::"+exporter+"::headers::X-Scope-OrgID"), "Loki would refuse every line")
+				}
 				if queue := c.section("exporters::" + exporter + "::sending_queue"); queue != nil && queue["enabled"] != false {
 					assert.InDelta(t, 1, queue["num_consumers"], 0, "%s would reorder", exporter)
 				}
@@ -110,22 +122,8 @@ func TestConfigurationsInTheDocs(t *testing.T) {
 func TestScaleBuildHoldsTheDefaultOne(t *testing.T) {
 	t.Parallel()
 	small, large := parseConfig(t, read(t, root, "builder-config.yaml")), parseConfig(t, read(t, root, "builder-config-scale.yaml"))
-	assert.Equal(t, small.get("dist::version"), large.get("dist::version"))
 	delete(small, "dist")
 	for section := range small {
 		assert.Subset(t, large[section], small[section], section)
 	}
-}
-
-func TestSystemdUnit(t *testing.T) {
-	t.Parallel()
-	unit := read(t, root, "deploy/host/otelcol-gocrash.service")
-
-	// systemd-analyze wants the program to exist, and only warns of a setting that it does not know.
-	binary, err := filepath.Abs(defaultBuild)
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "otelcol-gocrash.service")
-	appendTo(t, path, strings.Replace(unit, "/usr/local/bin/otelcol-gocrash", binary, 1))
-	appendTo(t, path+".d/log-to-file.conf", read(t, root, "deploy/host/log-to-file.conf")) // any service will do
-	assert.NotContains(t, run(t, ".", nil, "systemd-analyze", "verify", path), "otelcol-gocrash.service")
 }

@@ -4,6 +4,7 @@ receivers:
     include: ["${env:GOCRASH_LOGS:-/var/log/apps/*.log}"]
     start_at: end # on the first start only, so that old crashes page nobody
     include_file_path: true
+    include_file_record_offset: true # tells a line that is read again after a restart
     preserve_leading_whitespaces: true # keep the stacks' tabs
     storage: file_storage
     retry_on_failure: {enabled: true, initial_interval: 100ms, max_elapsed_time: 0s}
@@ -19,7 +20,7 @@ processors:
     storage: file_storage
     exits: true
     context_lines: 20
-    release_field: version
+    release_field: service.version
 
 connectors:
   go_crash:
@@ -29,6 +30,8 @@ connectors:
 exporters:
   otlp_http:
     endpoint: ${env:GOCRASH_OTLP_ENDPOINT:-http://localhost:4318}
+    headers:
+      X-Scope-OrgID: ${env:LOKI_TENANT:-fake} # Loki refuses every line without it; other stores ignore it
     retry_on_failure: {max_elapsed_time: 0s} # never give up
     # While the store is away, records wait on disk and crashes are still counted.
     sending_queue:

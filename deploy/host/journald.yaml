@@ -9,14 +9,27 @@ receivers:
     storage: file_storage
     retry_on_failure: {enabled: true, initial_interval: 100ms, max_elapsed_time: 0s}
     operators:
-      # The collector's own log: an error about a record would become the next record.
-      - type: filter
-        expr: body._SYSTEMD_UNIT == "otelcol-gocrash.service"
-      # One name for a workload, in the metrics and in the log store alike.
-      # USER_UNIT and UNIT name the unit that a message from systemd is about.
+      # One name for a workload, in the metrics and in the log store alike. It is the service that wrote
+      # a line, or that systemd speaks of, without its instance: shop@1.service is shop@.service. Scopes,
+      # mounts and transient services have a new name each time, so their lines go by the program's.
+      # A container goes by its own name, unless it has a service to itself.
       - type: add
         field: resource["service.name"]
-        value: EXPR(body.CONTAINER_NAME ?? body.USER_UNIT ?? body.UNIT ?? body._SYSTEMD_USER_UNIT ?? body._SYSTEMD_UNIT ?? body.SYSLOG_IDENTIFIER ?? "unknown")
+        value: >-
+          EXPR(
+          let converted = type(body) != "map";
+          let fields = converted ? attributes : body;
+          let prefix = converted ? "journald." : "";
+          let container = fields[prefix + "CONTAINER_NAME"];
+          let unit = fields[prefix + "USER_UNIT"] ?? fields[prefix + "UNIT"] ??
+          fields[prefix + "_SYSTEMD_USER_UNIT"] ?? fields[prefix + "_SYSTEMD_UNIT"] ?? "";
+          let lasting = unit endsWith ".service" && not (unit matches "^run-[a-z][0-9a-f]+[.-]|^[0-9a-f]{64}");
+          let shared = container != nil && unit matches "^(docker|podman|containerd|crio|snap[.]docker[.]dockerd)[.]service";
+          lasting && !shared ? (unit contains "@" ? split(unit, "@")[0] + "@.service" : unit) :
+          (container ?? fields[converted ? "syslog.identifier" : "SYSLOG_IDENTIFIER"] ?? "unknown"))
+      # The collector's own log: an error about a record would become the next record.
+      - type: filter
+        expr: '(type(body) == "map" ? body._SYSTEMD_UNIT : attributes["journald._SYSTEMD_UNIT"]) == "otelcol-gocrash.service"'
 
 processors:
   memory_limiter: {check_interval: 1s, limit_mib: 400}
@@ -24,7 +37,7 @@ processors:
     storage: file_storage
     exits: true
     context_lines: 20
-    release_field: version
+    release_field: service.version
 
 connectors:
   go_crash:
@@ -34,6 +47,8 @@ connectors:
 exporters:
   otlp_http:
     endpoint: ${env:GOCRASH_OTLP_ENDPOINT:-http://localhost:4318}
+    headers:
+      X-Scope-OrgID: ${env:LOKI_TENANT:-fake} # Loki refuses every line without it; other stores ignore it
     retry_on_failure: {max_elapsed_time: 0s} # never give up
     # While the store is away, records wait on disk and crashes are still counted.
     sending_queue:

@@ -1,17 +1,30 @@
 # A node's pod logs: records to any OTLP/HTTP store, metrics for Prometheus on port 8889.
 receivers:
   file_log:
-    include: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/*/*/*.log"]
+    include: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/*/*/*.log*"]
     # The collector's own log: an error about a record would become the next record.
-    exclude: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/${env:POD_NAMESPACE:-gocrash}_*/otelcol-gocrash/*.log"]
+    exclude: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/${env:POD_NAMESPACE:-gocrash}_*/otelcol-gocrash/*"]
+    # A file may rotate while the collector is down. Its rest must be read before the new file,
+    # so files are read one at a time, the oldest first.
+    max_concurrent_files: 2
+    compression: auto
+    ordering_criteria:
+      regex: '\.(?P<age>\d{8}-\d{6}(?:\.gz)?|log)$'
+      sort_by: [{sort_type: alphabetical, regex_key: age, ascending: true}]
+      top_n: 0 # all
+    poll_interval: 200ms # a longer one misses the last lines of a pod that is deleted
     start_at: end # on a node's first start only, so that old crashes page nobody
     include_file_path: true
     include_file_name: false
-    poll_interval: 500ms # each poll costs CPU; keep it well under idle_timeout
     preserve_trailing_whitespaces: true # a long line may be cut after a space
     storage: file_storage
     retry_on_failure: {enabled: true, initial_interval: 100ms, max_elapsed_time: 0s}
     operators:
+      # A rotated file's lines keep its first name, so that a line which the rotation cut is joined.
+      - type: add
+        if: not (attributes["log.file.path"] endsWith ".log")
+        field: attributes["log.file.path"]
+        value: EXPR(let path = attributes["log.file.path"]; path[:lastIndexOf(path, ".log")] + ".log")
       - type: container
       # The workload is the pod's name without what its controller added: a deployment's template
       # hash, a job's time or index, the five random characters, or a stateful set's ordinal.
@@ -28,7 +41,7 @@ processors:
     storage: file_storage
     exits: true
     context_lines: 20
-    release_field: version
+    release_field: service.version
 
 connectors:
   go_crash:
@@ -38,6 +51,8 @@ connectors:
 exporters:
   otlp_http:
     endpoint: ${env:GOCRASH_OTLP_ENDPOINT:-http://localhost:4318}
+    headers:
+      X-Scope-OrgID: ${env:LOKI_TENANT:-fake} # Loki refuses every line without it; other stores ignore it
     retry_on_failure: {max_elapsed_time: 0s} # never give up
     # While the store is away, records wait on disk and crashes are still counted.
     sending_queue:

@@ -3,17 +3,30 @@
 # Run any other build with --feature-gates=stanza.synchronousLogEmitter, or file_log reorders lines.
 receivers:
   file_log:
-    include: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/*/*/*.log"]
+    include: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/*/*/*.log*"]
     # The collector's own log: an error about a record would become the next record.
-    exclude: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/${env:POD_NAMESPACE:-gocrash}_*/otelcol-gocrash/*.log"]
+    exclude: ["${env:GOCRASH_POD_LOGS:-/var/log/pods}/${env:POD_NAMESPACE:-gocrash}_*/otelcol-gocrash/*"]
+    # A file may rotate while the collector is down. Its rest must be read before the new file,
+    # so files are read one at a time, the oldest first.
+    max_concurrent_files: 2
+    compression: auto
+    ordering_criteria:
+      regex: '\.(?P<age>\d{8}-\d{6}(?:\.gz)?|log)$'
+      sort_by: [{sort_type: alphabetical, regex_key: age, ascending: true}]
+      top_n: 0 # all
+    poll_interval: 200ms # a longer one misses the last lines of a pod that is deleted
     start_at: end # on a node's first start only, so that old crashes page nobody
     include_file_path: true
     include_file_name: false
     preserve_trailing_whitespaces: true # a long line may be cut after a space
-    poll_interval: 1s # a request for each file and poll: fewer and larger ones cost the gateway less
     storage: file_storage
     retry_on_failure: {enabled: true, initial_interval: 100ms, max_elapsed_time: 0s}
     operators:
+      # A rotated file's lines keep its first name, so that a line which the rotation cut is joined.
+      - type: add
+        if: not (attributes["log.file.path"] endsWith ".log")
+        field: attributes["log.file.path"]
+        value: EXPR(let path = attributes["log.file.path"]; path[:lastIndexOf(path, ".log")] + ".log")
       - type: container
       # The workload is the pod's name without what its controller added: a deployment's template
       # hash, a job's time or index, the five random characters, or a stateful set's ordinal.

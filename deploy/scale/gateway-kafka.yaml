@@ -17,7 +17,7 @@ processors:
     storage: file_storage
     exits: true
     context_lines: 20
-    release_field: version
+    release_field: service.version
     idle_timeout: 10s # the network may pause in the middle of a dump
 
 connectors:
@@ -28,6 +28,8 @@ connectors:
 exporters:
   otlp_http:
     endpoint: ${env:GOCRASH_OTLP_ENDPOINT:-http://localhost:4318}
+    headers:
+      X-Scope-OrgID: ${env:LOKI_TENANT:-fake} # Loki refuses every line without it; other stores ignore it
     retry_on_failure: {max_elapsed_time: 0s} # never give up
     # While the store is away, records wait on disk and crashes are still counted.
     sending_queue:

@@ -83,7 +83,7 @@ func watchdog() {
 }
 
 func main() {
-	logger := slog.New(slog.NewJSONHandler(os.Stdout, nil)).With("version", os.Args[1])
+	logger := slog.New(slog.NewJSONHandler(os.Stdout, nil)).With("service.version", os.Args[1])
 	logger.Info("starting", "pid", os.Getpid())
 	switch os.Args[2] {
 	case "empty-cart":

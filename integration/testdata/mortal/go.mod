@@ -1,0 +1,3 @@
+module example.com/mortal
+
+go 1.26
