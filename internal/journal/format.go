@@ -10,7 +10,7 @@ import (
 	"strconv"
 )
 
-// The stored format, version 1. Every value is the version as one byte, a payload, and the
+// The stored format, version 2. Every value is the version as one byte, a payload, and the
 // CRC-32 (IEEE, big-endian) of both. The keys and their payloads:
 //
 //	slots     JSON: how many slots have ever been used
@@ -24,7 +24,9 @@ import (
 // A storage client of its own, beside the journals, has one key:
 //
 //	first     JSON: the pipeline whose journal is the client with no name
-const version = 1
+//
+// Version 1 had no entries for runs, and is read as it is.
+const version = 2
 
 const (
 	slotsKey         = "slots"
@@ -38,7 +40,7 @@ func channelKey(slot int) string      { return strconv.Itoa(slot) + "/channel" }
 func chunkKey(slot, chunk int) string { return strconv.Itoa(slot) + "/" + strconv.Itoa(chunk) }
 
 // A Head is what is known when an entry begins. An entry is a dump, one record that is held,
-// or the starts that a stream remembers.
+// the starts that a stream remembers, or its run.
 type Head struct {
 	// Order is set by the journal, and rises from entry to entry.
 	Order uint64 `json:"order"`
@@ -57,17 +59,40 @@ type Head struct {
 	Recalled []Line `json:"recalled,omitempty"`
 	// Remembered are starts that have passed, and still wait for their stack. Record then only names their stream.
 	Remembered []Line `json:"remembered,omitempty"`
+	// Run is what is known of a stream's process. Record then only names the stream.
+	Run *Run `json:"run,omitempty"`
+}
+
+// A Run is what is known of the process that writes a stream.
+type Run struct {
+	Release  string   `json:"release,omitempty"`
+	Died     bool     `json:"died,omitempty"` // its death has a record
+	Lines    []Line   `json:"lines,omitempty"`
+	Bookmark Bookmark `json:"bookmark,omitzero"`
+}
+
+// A Bookmark says how far a stream has been read.
+type Bookmark struct {
+	Last   []Line `json:"last,omitempty"`   // the start of the last line on each channel
+	Offset int64  `json:"offset,omitempty"` // of the very last, in its file
+	First  uint32 `json:"first,omitempty"`  // a checksum of that file's first line
 }
 
 // A Line is a record's text, and the output of its process that it came from.
 type Line struct {
 	Text    string `json:"text"`
 	Channel string `json:"channel,omitempty"`
+	Time    int64  `json:"time,omitempty"`  // the record's, in nanoseconds since 1970
+	Tells   bool   `json:"tells,omitempty"` // of a death that has no record yet
 }
 
 func (h *Head) size() int {
 	size := len(h.Record)
-	for _, line := range slices.Concat(h.Recalled, h.Remembered) {
+	lines := slices.Concat(h.Recalled, h.Remembered)
+	if h.Run != nil {
+		lines = append(lines, h.Run.Lines...)
+	}
+	for _, line := range lines {
 		size += len(line.Text)
 	}
 	return size
@@ -101,8 +126,8 @@ func unseal(value []byte) ([]byte, error) {
 	switch {
 	case end < 1 || crc32.ChecksumIEEE(value[:end]) != binary.BigEndian.Uint32(value[end:]):
 		return nil, errDamaged
-	case value[0] != version:
-		return nil, fmt.Errorf("the value has format version %d, and this release reads %d", value[0], version)
+	case value[0] < 1 || value[0] > version:
+		return nil, fmt.Errorf("the value has format version %d, and this release reads up to %d", value[0], version)
 	default:
 		return value[1:end], nil
 	}

@@ -108,6 +108,9 @@ func (tx *Tx) Remove(e *Entry) {
 	}
 }
 
+// Len counts the changes.
+func (tx *Tx) Len() int { return len(tx.changed) + len(tx.marks) + len(tx.removed) }
+
 func (tx *Tx) touch(e *Entry) {
 	if !e.changed {
 		e.changed = true
@@ -118,7 +121,7 @@ func (tx *Tx) touch(e *Entry) {
 // Commit writes the changes in one batch, and empties tx. After an error the entries concerned
 // keep what they had and take no more text; they can still be marked and removed.
 func (j *Journal) Commit(ctx context.Context, tx *Tx) error {
-	if len(tx.changed)+len(tx.marks)+len(tx.removed) == 0 {
+	if tx.Len() == 0 {
 		return nil
 	}
 	j.mu.Lock()

@@ -3,6 +3,7 @@ package journal
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -37,9 +38,14 @@ func load(t testing.TB, store *memstore.Store) (*Journal, []*Entry, []loaded, []
 var (
 	dumpHead = Head{Order: 1, ID: "abc", Record: []byte{1, 2}, InBody: true, Metadata: map[string][]string{"tenant": {"a"}}}
 	heldHead = Head{Order: 2, Record: []byte{3}, Field: "log", Passed: true}
-	sample   = []loaded{
+	runHead  = Head{Order: 3, Record: []byte{4}, Run: &Run{
+		Release: "v2", Died: true, Lines: []Line{{Text: "no db", Channel: "stderr", Time: 7, Tells: true}},
+		Bookmark: Bookmark{Last: []Line{{Text: "no db"}}, Offset: 80, First: 9},
+	}}
+	sample = []loaded{
 		{Head: dumpHead, Mark: Mark{First: 3, Offset: 9, Parts: 2}, End: "idle", Texts: []string{"panic: x", "", "\xff"}},
 		{Head: heldHead},
+		{Head: runHead},
 	}
 )
 
@@ -51,6 +57,7 @@ func writeSample(t testing.TB) *memstore.Store {
 	tx.Append(dump, "panic: x")
 	tx.Append(dump, "")
 	tx.Open(heldHead)
+	tx.Open(runHead)
 	require.NoError(t, j.Commit(t.Context(), &tx))
 	tx.Append(dump, "\xff")
 	tx.End(dump, "idle")
@@ -59,16 +66,21 @@ func writeSample(t testing.TB) *memstore.Store {
 	return store
 }
 
-// The fixture is never made again: every later release must read it.
-func TestVersion1(t *testing.T) {
-	data, err := os.ReadFile("testdata/v1.json")
+func stored(t *testing.T, version string) (values map[string][]byte) {
+	data, err := os.ReadFile("testdata/" + version + ".json")
 	require.NoError(t, err)
-	var values map[string][]byte
 	require.NoError(t, json.Unmarshal(data, &values))
-	_, _, got, problems := load(t, memstore.New(values))
-	assert.Equal(t, sample, got)
-	assert.Empty(t, problems)
-	assert.Equal(t, values, writeSample(t).Values(), "a change in what is written needs a new version")
+	return values
+}
+
+// The fixtures are never made again: every later release must read them.
+func TestEveryVersionOpens(t *testing.T) {
+	for version, want := range map[string][]loaded{"v1": sample[:2], "v2": sample} {
+		_, _, got, problems := load(t, memstore.New(stored(t, version)))
+		assert.Equal(t, want, got)
+		assert.Empty(t, problems)
+	}
+	assert.Equal(t, stored(t, "v2"), writeSample(t).Values(), "a change in what is written needs a new version")
 }
 
 func TestRemovalLeavesNothingAndSlotsAreUsedAgain(t *testing.T) {
@@ -82,8 +94,8 @@ func TestRemovalLeavesNothingAndSlotsAreUsedAgain(t *testing.T) {
 		tx.Append(entries[0], strings.Repeat("x", 100_000))
 		require.NoError(t, j.Commit(t.Context(), &tx))
 	}
-	assert.Len(t, store.Values(), 4, "the count of slots, two heads and a chunk")
-	assert.LessOrEqual(t, j.slots, 4)
+	assert.Len(t, slices.Collect(maps.Keys(store.Values())), 5, "the count of slots, three heads and a chunk")
+	assert.LessOrEqual(t, j.slots, 5)
 }
 
 func TestADumpTakesAtMostHalf(t *testing.T) {
@@ -122,7 +134,7 @@ func TestAFailedRemovalIsTriedAgain(t *testing.T) {
 func TestUnreadableValuesAreSetAside(t *testing.T) {
 	for key, value := range writeSample(t).Values() {
 		values := writeSample(t).Values()
-		values[key] = append([]byte{2}, value[1:]...)
+		values[key] = append([]byte{version + 1}, value[1:]...)
 		store := memstore.New(values)
 		_, _, got, problems := load(t, store)
 		assert.Len(t, problems, 1, key)

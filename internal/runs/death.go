@@ -16,6 +16,7 @@ type death struct {
 	restarted bool
 
 	at        time.Time // of its first evidence
+	toldIn    *log      // of the line that made it wait; nil for a restart
 	run       *run      // nil if the notice's victim is unknown
 	recipient Recipient // of the line that told of it, or else of the run's log
 	lines     []Line    // the run's last
@@ -79,10 +80,22 @@ func (r *run) isOneRun() bool {
 }
 
 // await lists a death for its report.
-func (t *Table) await(d *death) {
+func (t *Table) await(d *death, toldIn *log) {
 	if d.state == doubtful {
 		d.state, t.waiting = waiting, append(t.waiting, d)
 	}
+	if d.state == waiting && d.toldIn == nil && toldIn != nil {
+		d.toldIn = toldIn
+		toldIn.waiting++
+	}
+}
+
+// told returns the line that tells of the death.
+func (d *death) told() Line {
+	if d.printing != nil {
+		return d.printing.line
+	}
+	return d.notice.line
 }
 
 // capture keeps the last lines and the release of a death's run, as they are now.
@@ -129,7 +142,7 @@ func (t *Table) printed(p *printing, r *run, recipient Recipient, now time.Time)
 		d.state = settled
 	} else {
 		t.capture(d, p.line.Number)
-		t.await(d)
+		t.await(d, r.log)
 	}
 	r.endAt(p.line.Number)
 
@@ -230,7 +243,7 @@ func (t *Table) noticed(n *notice, writer *run, recipient Recipient, now time.Ti
 	if d.state == doubtful {
 		d.at = now
 	}
-	t.await(d)
+	t.await(d, n.in)
 }
 
 // noticeBefore returns the death that a notice says more about. The drop-in's lines and the journal's are paired in order.

@@ -69,12 +69,12 @@ func (d *Dump) Size() int {
 // does, which may be in a line that has passed. A death is noted, so that nothing else counts it.
 func (d *Dump) Place(r *crash.Report, message *Line, now time.Time) {
 	if !d.placed {
-		own := d.first.time()
+		own := d.first.Stamp()
 		d.settle(r.Dump.Kind.Fatal(), r.Dump.Message, now)
 		d.origin.Time = timeOr(own, d.before)
 		d.origin.Trace = traceOf(d.read.Fields, r.Dump)
 		if message != nil {
-			d.origin.Number, d.origin.Text, d.origin.Time = message.Number, message.Text, cmp.Or(message.time(), d.origin.Time)
+			d.origin.Number, d.origin.Text, d.origin.Time = message.Number, message.Text, cmp.Or(message.Stamp(), d.origin.Time)
 		}
 		r.LastLines = d.table.context(d.before)
 	}
@@ -107,7 +107,7 @@ func (t *Table) Taken(key Key, line uint64) {
 // timeOr returns a line's own time, or else that of the last line before it which has one.
 func timeOr(at logline.Time, before []Line) logline.Time {
 	for i := len(before) - 1; i >= 0 && at.IsZero(); i-- {
-		at = before[i].time()
+		at = before[i].Stamp()
 	}
 	return at
 }

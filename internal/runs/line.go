@@ -100,8 +100,8 @@ func (l *Line) short() Line {
 	return short
 }
 
-// time returns the record's time, or else the one in its text.
-func (l *Line) time() logline.Time {
+// Stamp returns the record's time, or else the one in its text.
+func (l *Line) Stamp() logline.Time {
 	if l.Time != 0 {
 		return logline.TimeOf(time.Unix(0, l.Time).UTC())
 	}
@@ -110,7 +110,7 @@ func (l *Line) time() logline.Time {
 
 // gap returns how much later than one line another was written at least, if their times or their arrivals tell.
 func gap(from, to *Line) (time.Duration, bool) {
-	start, end := from.time(), to.time()
+	start, end := from.Stamp(), to.Stamp()
 	d, ok := end.Sub(start)
 	switch {
 	case ok && d > 0 && (!start.Precise() || !end.Precise()):

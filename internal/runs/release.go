@@ -38,13 +38,17 @@ func releasesOf(get func(keys ...string) string, pod string) (release, likely st
 	return cmp.Or(get("service.version"), tag), cmp.Or(get("k8s.pod.label.pod-template-hash"), likely)
 }
 
-// release returns the version of the program. One run has one, and a file of many runs has the latest's.
+// release returns the version of the program.
 func (r *run) release() string {
-	source, logged := r.source(), r.lastRelease
-	if source.isOneRun() {
-		logged = r.firstRelease
+	return cmp.Or(r.log.source.Release, r.logged(), r.log.source.LikelyRelease)
+}
+
+// logged returns the version that the program named. One run has one, and a file of many runs has the latest's.
+func (r *run) logged() string {
+	if r.isOneRun() {
+		return r.firstRelease
 	}
-	return cmp.Or(source.Release, logged, source.LikelyRelease)
+	return r.lastRelease
 }
 
 // noteReleases reads the lines that may name another version than the known one.

@@ -86,6 +86,10 @@ func (t *Table) isBeingRead(d *death) bool {
 func (t *Table) conclude(d *death) (exit, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if d.toldIn != nil {
+		d.toldIn.waiting--
+		d.toldIn = nil
+	}
 	if d.state == waiting && d.run == nil { // its log may have been read since
 		t.findVictim(d, nil)
 	}
@@ -171,7 +175,7 @@ func (t *Table) examine(e *exit) *crash.Report {
 	if e.printing == nil && e.notice != nil && e.notice.forMemory {
 		facts.ForMemory, dump.Message = true, memoryMessage(e.notice.memory, dump.Message)
 	}
-	origin.Time, origin.Number, origin.Text = timeOr(told.time(), lines), told.Number, told.Text
+	origin.Time, origin.Number, origin.Text = timeOr(told.Stamp(), lines), told.Number, told.Text
 
 	r := crash.ExamineExit(dump, facts, t.options.Examine)
 	r.Origin, r.End, r.LastLines = origin, crash.Complete, t.context(lines)

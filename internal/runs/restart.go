@@ -53,7 +53,7 @@ func (t *Table) restarted(r *run, now time.Time) {
 		t.capture(d, math.MaxUint64)
 	}
 	r.restarted, d.restarted = true, true
-	t.await(d)
+	t.await(d, nil)
 }
 
 // killedInPod leaves a kill to the restart that follows it, because the kernel does not say which of a
@@ -84,7 +84,7 @@ func (t *Table) beganBefore(logs []*log, l *log, kill *death) bool {
 		if next.source.Container != l.source.Container || next.source.Restarts <= l.source.Restarts || next.first.Time == 0 {
 			return false
 		}
-		after, ok := kill.notice.line.time().Sub(next.first.time())
+		after, ok := kill.notice.line.Stamp().Sub(next.first.Stamp())
 		return ok && after > time.Second
 	})
 }

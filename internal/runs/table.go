@@ -84,12 +84,16 @@ type log struct {
 	reading int    // dumps that have not been reported yet
 	release string // the last that it named, unless several programs share it
 	heard   bool   // since its last turn to be forgotten
+	// complains says whether its lines ended in a complaint, when judged was the newest.
+	complains bool
+	judged    uint64
 
 	// The table's lock guards these.
 	source    Source
 	recipient Recipient // nil until Begin
 	first     Line      // without its text
 	runs      []*run    // the latest of each writer
+	waiting   int       // deaths in the table's list that its lines told of
 }
 
 // NewTable returns a table that keeps at least lookBack lines of each log.
@@ -125,6 +129,12 @@ func (t *Table) Peek(key Key) (known bool, last Marks) {
 		return l != nil, 0
 	}
 	return true, l.history.last().marks
+}
+
+// Knows reports whether a log has not been forgotten.
+func (t *Table) Knows(key Key) bool {
+	known, _ := t.Peek(key)
+	return known
 }
 
 // Add takes lines that no dump has taken, oldest first. It copies what it keeps of them.

@@ -42,9 +42,14 @@ type span struct {
 	scope      plog.ScopeLogs
 	inScope    int       // where it starts among the scope's records
 	start, end int       // its first record's index, and the one after its last
+	fresh      int       // its first record that was not read before a restart
 	wakes      bool      // a dump may start in one of its records
 	plain      bool      // its records' only text is their body
 	newcomer   *newcomer // set if its stream may be new
+
+	// With storage.
+	hasClue, beginsFile bool
+	place               place
 }
 
 func (s *span) at(index int) location {
@@ -60,9 +65,10 @@ type batchRecord struct {
 // A batchStream is a stream that a batch has locked, with what the batch would change in it.
 type batchStream struct {
 	*stream
-	plan   *driver.Plan
-	shapes shapes
-	routed []int // the indexes of the records that the plan has been given
+	plan      *driver.Plan
+	shapes    shapes
+	hasStored bool  // its commit has changed the journal
+	routed    []int // the indexes of the records that the plan has been given
 }
 
 var batches = sync.Pool{New: func() any { return &batch{streams: map[streamKey]*batchStream{}} }}
@@ -103,10 +109,21 @@ func (b *batch) remember(planned bool) {
 				b.begin(s.newcomer, b.lines[s.start], b.now)
 			}
 			if !planned || b.streams[s.key] == nil {
-				b.driver.Runs.Add(runs.Key(s.key), b.lines[s.start:s.end], b.now)
+				b.driver.Runs.Add(runs.Key(s.key), b.lines[s.fresh:s.end], b.now)
 			}
 		}
 	})
+}
+
+// places returns the bookmarks to store. That of a stream which has only let lines pass is not worth a write.
+func (b *batch) places() (places []place) {
+	for i := range b.spans {
+		s := &b.spans[i]
+		if s.place.bookmark != nil && (s.hasClue || s.beginsFile || b.streams[s.key].hasStored) {
+			places = append(places, s.place)
+		}
+	}
+	return places
 }
 
 // deferIdle keeps the batch's streams from going idle for a while. It is for the stalls that the

@@ -46,9 +46,14 @@ func (p *crashProcessor) forward(ctx context.Context, b *batch) error {
 	if err := p.out.outbox.makeWay(ctx, b.tenant, b.spans); err != nil {
 		return consumererror.NewLogs(err, b.logs)
 	}
+	b.notePlaces(ctx)
 	err := p.next.ConsumeLogs(ctx, b.logs)
-	if !comesAgain(err) {
-		b.remember(false)
+	if comesAgain(err) {
+		return err
+	}
+	b.remember(false)
+	if places := b.places(); len(places) > 0 {
+		p.out.publish(ctx, &changes{places: places})
 	}
 	return err
 }
@@ -76,6 +81,8 @@ func (p *crashProcessor) assemble(ctx context.Context, b *batch) error {
 	if !p.telemetry.guard(func() { ordinary = b.plan() }) {
 		return p.forward(ctx, b)
 	}
+
+	b.notePlaces(ctx)
 
 	// An error about other logs may name only some of those to send again, so ours names the whole batch.
 	if err := p.sendReleased(ctx, b); err != nil {

@@ -1,7 +1,6 @@
 package gocrashprocessor
 
 import (
-
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
@@ -59,6 +58,9 @@ func (d *dumpSink) Report(report *crash.Report, text engine.Text) {
 		return
 	}
 	d.fatal = report.Dump.Kind.Fatal()
+	if k := d.sink; d.fatal && k.config.Exits {
+		k.changes.places = append(k.changes.places, place{key: k.stream.key})
+	}
 	parcels := d.summary(report, text)
 	for _, detail := range parcels[:len(parcels)-1] {
 		d.sink.send(detail)

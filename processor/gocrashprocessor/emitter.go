@@ -15,6 +15,7 @@ type emitter struct {
 	config    *Config
 	telemetry *telemetry
 	store     *store
+	keeper    *keeper
 	outbox    *outbox
 	repeats   repeatCounter
 	newID     func() string
@@ -24,6 +25,7 @@ func newEmitter(config *Config, next consumer.Logs, telemetry *telemetry) *emitt
 	store := &store{telemetry: telemetry}
 	return &emitter{
 		config: config, telemetry: telemetry, store: store, newID: randomID,
+		keeper: &keeper{store: store, kept: map[streamKey]*kept{}},
 		outbox: newOutbox(config.Limits.Memory/2, next, store, telemetry),
 	}
 }
@@ -35,9 +37,10 @@ func randomID() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Ui
 type changes struct {
 	tx      journal.Tx
 	parcels []parcel
+	places  []place
 }
 
 func (e *emitter) publish(ctx context.Context, c *changes) {
-	e.store.commit(ctx, &c.tx)
+	e.keeper.commit(ctx, c)
 	e.outbox.add(c.parcels)
 }

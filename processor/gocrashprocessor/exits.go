@@ -21,18 +21,18 @@ import (
 type exitOrigin struct {
 	ownRecord
 	tenant tenant
+	key    streamKey
 	out    *emitter
 }
 
 // A newcomer stands for a stream. It keeps of the first record only what names the process.
 type newcomer struct {
 	exitOrigin
-	key    streamKey
 	source runs.Source
 }
 
-func (r *reader) newExitOrigin(tenant tenant, at location) exitOrigin {
-	o := exitOrigin{own(at), tenant, r.out}
+func (r *reader) newExitOrigin(tenant tenant, key streamKey, at location) exitOrigin {
+	o := exitOrigin{own(at), tenant, key, r.out}
 	record.Disown(o.record)
 	record.Prune(o.record)
 	o.record.Attributes().RemoveIf(func(key string, _ pcommon.Value) bool { return r.roles.isText(key) })
@@ -41,27 +41,29 @@ func (r *reader) newExitOrigin(tenant tenant, at location) exitOrigin {
 }
 
 func (r *reader) newNewcomer(tenant tenant, key streamKey, at location) *newcomer {
-	n := &newcomer{r.newExitOrigin(tenant, at), key, sourceOf(tenant, at)}
+	n := &newcomer{r.newExitOrigin(tenant, key, at), sourceOf(tenant, at)}
 	names := plog.NewLogRecord()
 	for key, value := range n.record.Attributes().All() {
-		if role := r.roles.of(key); received.NamesSender(key) || role != nil && role.namesSource(value) {
+		if received.NamesSender(key) && r.roles.of(key) == nil {
 			value.CopyTo(names.Attributes().PutEmpty(key))
 		}
 	}
+	r.platformNames(at.record, func(role *role, value pcommon.Value) { value.CopyTo(names.Attributes().PutEmpty(role.key)) })
 	names.MoveTo(n.record)
 	return n
 }
 
 func (r *reader) begin(n *newcomer, first runs.Line, now time.Time) {
 	r.driver.Runs.Begin(runs.Key(n.key), n.source, first, n, now)
+	r.out.keeper.add(n)
 }
 
 // newClue copies what is needed of a record that may tell of a death, while the logs are still ours.
-func (r *reader) newClue(tenant tenant, at location) *runs.Clue {
+func (r *reader) newClue(tenant tenant, key streamKey, at location) *runs.Clue {
 	if record.IsOurs(at.record) {
 		return nil
 	}
-	return &runs.Clue{Fields: r.splitOff(at.record), Source: sourceOf(tenant, at), Recipient: new(r.newExitOrigin(tenant, at))}
+	return &runs.Clue{Fields: r.splitOff(at.record), Source: sourceOf(tenant, at), Recipient: new(r.newExitOrigin(tenant, key, at))}
 }
 
 func sourceOf(tenant tenant, at location) runs.Source {
@@ -91,7 +93,7 @@ func (o *exitOrigin) emit(first ownRecord, report *crash.Report) {
 	record.Stamp(first.record, time.Now())
 	r := reporter{out: o.out, id: o.out.newID(), tenant: o.tenant.key, first: &origin{ownRecord: first}}
 
-	var c changes
+	c := changes{places: []place{{key: o.key}}}
 	for _, p := range r.summary(report, engine.Text{First: text, Progress: engine.Progress{Parts: 1}}) {
 		p.tenant, p.last = o.tenant, true
 		p.entry = o.out.store.openEntry(&c, o.tenant, p.logs, journal.Head{InBody: true})

@@ -271,3 +271,55 @@ func TestEveryDumpHasATimeAndATypeOrAMessage(t *testing.T) {
 		}
 	})
 }
+
+func TestADeathInBackOffOutlivesOurRestart(t *testing.T) {
+	for name, interrupt := range interruptions {
+		synctest.Test(t, func(t *testing.T) {
+			next, store := &downstream{}, memstore.New(nil)
+			r := start(t, next, store, shipped)
+			r.consume(runOf("shop-0", 0, "level=info version=v1.2.3", "no db"))
+			r.consume(runOf("shop-1", 0, "serving"))
+			pass(2 * quietRun)
+			r = start(t, next, interrupt(r, store), shipped)
+			r.consume(runOf("shop-0", 1, "starting"))
+			r.consume(runOf("shop-1", 1, "starting"))
+			assert.Equal(t, []string{"exit: no db", "exit: "}, r.deaths(), name)
+			assert.Equal(t, "v1.2.3", r.idle()[0].attr(schema.Release), name)
+		})
+	}
+}
+
+func TestANewFileOfAnOldNameIsNotTakenForLinesThatAreReadAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		file := func(first string) plog.Logs {
+			logs := logsOf("shop", slices.Concat([]string{first}, boom)...)
+			for i, lr := range recordsOf(logs).All() {
+				lr.Attributes().PutInt(offsetKey, int64(100*i))
+			}
+			return logs
+		}
+		next, store := &downstream{}, memstore.New(nil)
+		r := start(t, next, store, shipped)
+		for _, first := range []string{"Monday", "Monday", "Tuesday"} {
+			r.consume(file(first))
+			store = r.kill(store)
+			r = start(t, next, store, shipped)
+		}
+		assert.Len(t, r.deaths(), 2)
+	})
+}
+
+func TestOrdinaryLinesLeaveTheJournalAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := memstore.New(nil)
+		r := start(t, &downstream{}, store, shipped)
+		r.consume(runOf("shop-0", 0, "serving"))
+		pass(time.Minute)
+		stored := store.Values()
+		for range 5 {
+			r.consume(runOf("shop-0", 0, "serving"))
+			pass(time.Minute)
+		}
+		assert.Equal(t, stored, store.Values())
+	})
+}

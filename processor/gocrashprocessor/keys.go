@@ -68,33 +68,43 @@ func scopeKey(tenant streamKey, resource plog.ResourceLogs, scope plog.ScopeLogs
 	return mix(key, hashMap(scope.Scope().Attributes()))
 }
 
-// platformSource returns a record's source without the program's own fields, which a parser upstream
-// has made attributes. The same program's plain lines lack them, and are of the same stream.
-func (r *reader) platformSource(lr plog.LogRecord, s *scanned) streamKey {
+// platformSource returns the source of a scanned record.
+func (r *fieldReader) platformSource(lr plog.LogRecord, s *scanned) (source streamKey) {
 	if !s.hasLevel || s.source == 0 {
 		return s.source
 	}
-	attrs, parsed := lr.Attributes(), false
-	if lr.Body().Type() == pcommon.ValueTypeMap {
-		var outside scanned
-		if r.scanMap(attrs, &outside); outside.source != 0 && !outside.hasLevel {
-			return outside.source
-		}
-	} else {
-		for key := range attrs.All() {
-			parsed = parsed || logline.IsLevelKey(key) && record.Logged(lr, key)
-		}
-	}
-	if !parsed {
-		return s.source
-	}
-	source := s.source
-	for key, value := range attrs.All() {
-		if role := r.roles.of(key); role != nil && role.source > 0 && record.Logged(lr, key) {
-			source -= role.hash(value)
-		}
-	}
+	r.platformNames(lr, func(role *role, value pcommon.Value) { source += role.hash(value) })
 	return source
+}
+
+// platformNames visits the fields that name a record's stream. It leaves out a logger's own, which a parser
+// upstream has split off: the same program's plain lines lack them, and are of the same stream.
+func (r *fieldReader) platformNames(lr plog.LogRecord, visit func(*role, pcommon.Value)) {
+	hasLevel, parsed, named := false, false, false
+	for key := range lr.Attributes().All() {
+		if logline.IsLevelKey(key) {
+			hasLevel, parsed = true, parsed || record.Logged(lr, key)
+		}
+	}
+	for key, value := range lr.Attributes().All() {
+		if role := r.roles.of(key); role != nil && role.namesSource(value) && (!parsed || !record.Logged(lr, key)) {
+			visit(role, value)
+			named = true
+		}
+	}
+	if lr.Body().Type() != pcommon.ValueTypeMap {
+		return
+	}
+	for key := range lr.Body().Map().All() {
+		if named && !hasLevel && logline.IsLevelKey(key) {
+			return
+		}
+	}
+	for key, value := range lr.Body().Map().All() {
+		if role := r.roles.of(key); role != nil && role.namesSource(value) {
+			visit(role, value)
+		}
+	}
 }
 
 // A tenant is the client metadata that metadata_keys names.

@@ -20,7 +20,7 @@ func (b *batch) plan() plog.Logs {
 		bs := b.streams[s.key]
 		for index := s.start; index < s.end; index++ {
 			b.records[index].location = s.at(index)
-			if bs != nil && (!bs.plan.Wants(&b.lines[index]) || !b.route(bs, index, s.plain)) {
+			if bs != nil && index >= s.fresh && (!bs.plan.Wants(&b.lines[index]) || !b.route(bs, index, s.plain)) {
 				bs.plan.Pass(&b.lines[index])
 			}
 		}

@@ -39,6 +39,7 @@ func (b *batch) prefilter(ctx context.Context) {
 			b.prefilterScope(ctx, resource, scope)
 		}
 	}
+	b.out.keeper.skipReread(b)
 }
 
 func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, scope plog.ScopeLogs) {
@@ -61,7 +62,7 @@ func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, 
 			line.Text, line.Marks = last.text, last.marks
 			if current == nil || last.source != source || last.hasLevel != hadLevel {
 				if key := base + b.platformSource(lr, &last); current == nil || key != current.key {
-					current, before = b.addSpan(ctx, span{key: key, resource: resource, scope: scope, inScope: i, start: index, end: index, plain: true})
+					current, before = b.addSpan(ctx, span{key: key, resource: resource, scope: scope, inScope: i, start: index, fresh: index, end: index, plain: true})
 				}
 			}
 			current.plain = current.plain && last.plain
@@ -71,7 +72,7 @@ func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, 
 			current.wakes, b.wakes = true, true
 		}
 		if b.config.Exits && (line.Marks&runs.MayTell != 0 || lr.SeverityNumber() >= plog.SeverityNumberFatal) {
-			line.Clue, b.hasClue = b.newClue(b.tenantOf(ctx), location{resource, scope, lr}), true
+			line.Clue, current.hasClue, b.hasClue = b.newClue(b.tenantOf(ctx), current.key, location{resource, scope, lr}), true, true
 		}
 		before, b.hasMention = line.Marks, b.hasMention || line.Marks&runs.Mention != 0
 		current.end++

@@ -51,6 +51,7 @@ func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*
 		LimitReached: func(limit runs.Limit) { telemetry.limitReached(engine.Limit(limit)) },
 		Guard:        func(work func()) { telemetry.guard(work) },
 	}})
+	p.out.keeper.table = p.reader.driver.Runs
 	p.streams = &streams{streamTable: table, reader: p.reader}
 	return p, nil
 }
@@ -83,6 +84,7 @@ func (p *crashProcessor) watch() {
 		case <-ticker.C:
 			p.streams.expire()
 			p.reportExits()
+			p.out.keeper.sweep(context.Background(), time.Now().Add(-quietRun))
 			p.out.outbox.wake()
 		}
 	}
@@ -101,6 +103,7 @@ func (p *crashProcessor) Shutdown(ctx context.Context) error {
 	close(p.stop)
 	err := errors.Join(wait(ctx, &p.workers), p.streams.flush(ctx))
 	p.reader.driver.Runs.ReportAll()
+	p.out.keeper.sweep(ctx, time.Time{})
 	unsent, cause := p.out.outbox.drain(ctx)
 	if unsent > 0 && p.out.store.isOpen() {
 		p.telemetry.unsentAtShutdown(unsent, cause)

@@ -61,6 +61,9 @@ func (all *streams) replay(ctx context.Context, loader *journal.Loader, stored *
 	}
 
 	switch {
+	case head.Run != nil:
+		all.restore(r.tenant, first, stored)
+		return nil
 	case head.ID != "":
 		for texts := range loader.Texts(ctx, stored.Entry) {
 			if r.resumed == nil && len(texts) > 0 && texts[0] == "" {
@@ -147,6 +150,10 @@ func (r *replay) feed(texts []string) {
 			in := &b.records[i].input
 			in.channel = r.channel
 			line := runs.Line{Text: text, Channel: r.channel, Number: uint64(b.firstSeq) + uint64(i), Time: int64(in.record.Timestamp()), Arrived: now.UnixNano()}
+			line.Marks = r.driver.Mark(text)
+			if line.Marks&runs.MayTell != 0 {
+				line.Clue = r.newClue(r.tenant, r.stream.key, in.location)
+			}
 			plan.Route(&line, text, contextOf(in.record, r.field, text))
 		}
 		plan.Commit(now)

@@ -1,7 +1,6 @@
 package gocrashprocessor
 
 import (
-
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/driver"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/collector/component"
@@ -43,7 +44,12 @@ func (s *store) open(ctx context.Context, host component.Host, id component.ID, 
 	}
 	var loader *journal.Loader
 	s.journal, loader = journal.Open(client, config.Limits.Journal, time.Now().UTC().Format(time.RFC3339))
-	for _, stored := range loader.Entries(ctx) {
+	// A dump's run must be known before the dump goes on.
+	entries := loader.Entries(ctx)
+	isRun := func(stored journal.Stored) bool { return stored.Head.Run != nil }
+	others := slices.DeleteFunc(slices.Clone(entries), isRun)
+	entries = slices.DeleteFunc(entries, func(stored journal.Stored) bool { return !isRun(stored) })
+	for _, stored := range append(entries, others...) {
 		if err := takeUp(ctx, loader, &stored); err != nil {
 			loader.SetAside(ctx, stored.Entry, err)
 		}

@@ -76,12 +76,15 @@ func (all *streams) commit(ctx context.Context, b *batch) {
 		plan := bs.plan
 		bs.plan, bs.stream.shapes = nil, bs.shapes
 		bs.idleDeferredUntil.Store(min(bs.idleDeferredUntil.Load(), now.Add(all.config.IdleTimeout).UnixNano()))
+		stored := c.tx.Len()
 		all.apply(&c, bs.stream, b, bs.routed, func() { plan.Commit(now) })
+		bs.hasStored = c.tx.Len() > stored
 		if !bs.driver.Empty() {
 			all.apply(&c, bs.stream, nil, nil, bs.expire)
 			all.keepLimits(&c, bs.stream)
 		}
 	}
+	c.places = append(c.places, b.places()...)
 	all.out.publish(ctx, &c)
 }
 
