@@ -2,11 +2,12 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
-	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/english"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -14,9 +15,10 @@ import (
 const (
 	shownChains = 3
 	shownExits  = 3
+	shownNodes  = 4
 )
 
-// The rail to the left of a chain is an arrow from the last party's wait up to the first party.
+// The rail to the left of a chain is an arrow from the last wait up to the first goroutine.
 const (
 	railHead = "┌> "
 	railLine = "│  "
@@ -24,29 +26,40 @@ const (
 	railNone = "   "
 )
 
-// chains draws who holds which lock, and who waits for it.
-func (f *textFormat) chains(patterns []hang.Finding) {
-	drawn := 0
-	for _, p := range patterns {
-		if len(p.Chain) == 0 || drawn == shownChains {
+// chains draws who waits for whom, from the root outwards.
+func (f *textFormat) chains(findings []hang.Finding) {
+	var drawn []*hang.Node
+	for _, shape := range findings {
+		// The findings of one shape share its nodes.
+		if len(shape.Edges)+len(shape.Exits) == 0 || slices.Contains(drawn, shape.Roots[0]) || len(drawn) == shownChains {
 			continue
 		}
-		drawn++
-		if p.Kind == schema.AbandonedLock {
-			f.labelled("Chain", plain, f.abandoned(p)...)
-		} else {
-			f.labelled("Chain", plain, f.ring(p)...)
-		}
+		drawn = append(drawn, shape.Roots[0])
+		f.labelled("Chain", plain, slices.Concat(f.exits(shape.Exits), f.chain(shape))...)
 	}
 }
 
-func (f *textFormat) ring(p hang.Finding) []string {
+// chain draws a cycle's members, or else a root and a line of its waiters, each waiting for the one above it.
+func (f *textFormat) chain(shape hang.Finding) []string {
+	nodes := slices.Clone(shape.Roots)
+	isCycle := slices.ContainsFunc(shape.Edges, func(e hang.Edge) bool { return e.From == nodes[0] })
+	for _, e := range shape.Edges {
+		if !isCycle && e.To == nodes[len(nodes)-1] && len(nodes) < shownNodes && !slices.Contains(nodes, e.From) {
+			nodes = append(nodes, e.From)
+		}
+	}
 	var lines []string
 	tail := 0
-	for _, party := range p.Chain {
-		lines = append(append(lines, f.who(party)), f.holds(party, p.Inferred)...)
+	for _, n := range nodes {
+		lines = append(lines, f.who(n))
+		if i := slices.IndexFunc(shape.Edges, func(e hang.Edge) bool { return e.To == n }); i >= 0 {
+			lines = append(lines, f.holds(shape.Edges[i])...)
+		}
 		tail = len(lines)
-		lines = append(lines, f.step("waits "+party.Waits, party.WaitsAt)...)
+		lines = append(lines, f.step(n.Doing, n.At)...)
+	}
+	if !isCycle && len(nodes) != 2 {
+		return lines
 	}
 	for i, line := range lines {
 		rail := railLine
@@ -63,9 +76,9 @@ func (f *textFormat) ring(p hang.Finding) []string {
 	return lines
 }
 
-func (f *textFormat) abandoned(p hang.Finding) []string {
+func (f *textFormat) exits(exits []hang.Exit) []string {
 	var lines []string
-	for _, exit := range p.Exits[:min(len(p.Exits), shownExits)] {
+	for _, exit := range exits[:min(len(exits), shownExits)] {
 		lines = append(lines, f.terminal.paint(bold, "a path that leaves it locked"))
 		lines = append(lines, f.step("locks it", exit.TakenAt)...)
 		if exit.LeftAt.File != "" {
@@ -74,31 +87,34 @@ func (f *textFormat) abandoned(p hang.Finding) []string {
 			lines = append(lines, "  a panic would skip the unlock")
 		}
 	}
-	for _, party := range p.Chain {
-		lines = append(append(lines, f.who(party)), f.step("waits "+party.Waits, party.WaitsAt)...)
-	}
 	return lines
 }
 
-func (f *textFormat) who(p hang.Party) string {
-	if p.Goroutine == 0 {
-		return f.terminal.paint(bold, "a goroutine")
+func (f *textFormat) who(n *hang.Node) string {
+	who := english.Count(n.Count, "goroutine", "goroutines")
+	switch {
+	case n.Goroutine == 0:
+	case n.Count == 1:
+		who = fmt.Sprint("goroutine ", n.Goroutine)
+	default:
+		who = fmt.Sprintf("goroutine %d, and %d more", n.Goroutine, n.Count-1)
 	}
-	return f.terminal.paint(bold, fmt.Sprint("goroutine ", p.Goroutine))
+	return f.terminal.paint(bold, who)
 }
 
-func (f *textFormat) holds(p hang.Party, inferred bool) []string {
-	what := "holds " + p.Holds
-	if inferred {
-		what = "probably " + what
+// holds says why others wait for an edge's end.
+func (f *textFormat) holds(e hang.Edge) []string {
+	probably := ""
+	if e.Inferred {
+		probably = "probably "
 	}
 	switch {
-	case p.Holds == "":
-		return nil
-	case p.TakenAt.File == "":
-		return f.step(what, p.HoldsIn)
+	case e.HoldsIn == parser.Frame{}:
+		return f.step("is "+probably+"needed for "+e.For+": "+e.Evidence, parser.Frame{})
+	case e.TakenAt.File == "":
+		return f.step(probably+"holds "+e.For, e.HoldsIn)
 	default:
-		return f.step(what+", taken", p.TakenAt)
+		return f.step(probably+"holds "+e.For+", taken", e.TakenAt)
 	}
 }
 

@@ -50,9 +50,7 @@ func Examine(d *parser.Dump, opts Options) *Report {
 	r.Diagnosis, r.Notes = waits.Explain(cmp.Or(e.explainCause(r.Culprit), e.explainPlainly(rule, r.Culprit)))
 
 	facts := identity.Facts{Dump: d, Cause: r.Cause, ErrorType: r.ErrorType, Failed: failed, Modules: modules, Helpers: opts.Helpers, Unit: opts.Unit, Tests: waits.Tests}
-	if len(r.Findings) > 0 {
-		facts.Finding, facts.Blamed = r.Findings[0].Kind, r.Findings[0].Blamed
-	}
+	facts.Finding, facts.Blamed = waits.Bug().Kind, waits.Bug().Blamed
 	r.Fingerprint, r.Bug = facts.Fingerprint(), facts.Bug()
 	return r
 }

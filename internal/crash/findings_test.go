@@ -72,8 +72,10 @@ func TestEveryFindingGetsASentence(t *testing.T) {
 	g.Creator.Function = "a.io/b/pool.Start"
 	r := examine(dump(parser.StackDump, "", g))
 	assert.Equal(t, []schema.FindingKind{schema.LockContention, schema.Pileup, schema.Stuck}, r.FindingKinds())
-	assert.Equal(t, "200 goroutines wait for a mutex in b/v2.Get (get.go:10), started by pool.Start, the longest for 5 minutes.", r.Diagnosis)
+	assert.Equal(t, "200 goroutines have waited up to 5 minutes for a mutex in b/v2.Get (get.go:10). "+
+		"No goroutine is seen to hold that lock, so it may have been left locked.", r.Diagnosis)
 	assert.Equal(t, []string{
+		"200 goroutines wait for a mutex in b/v2.Get (get.go:10), started by pool.Start, the longest for 5 minutes.",
 		"200 of 200 goroutines are in b/v2.Get, started by pool.Start, all in state sync.Mutex.Lock.",
 		"200 goroutines have waited for a mutex in b/v2.Get (get.go:10), the longest for 5 minutes.",
 	}, r.Notes)

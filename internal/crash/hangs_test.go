@@ -72,23 +72,24 @@ func TestWhoHoldsALock(t *testing.T) {
 		stacks []string
 		holder string // "" for no finding
 	}{
-		"a method of the object":   {[]string{readers(2, long), posting("chan send, 9 minutes", book)}, "Post"},
-		"of another object":        {stacks: []string{readers(2, long), posting("chan send, 9 minutes", otherBook)}},
-		"a stale receiver":         {[]string{readers(2, long), posting("chan send, 9 minutes", otherBook+"?")}, "Post"},
-		"two equal candidates":     {stacks: []string{readers(2, long), posting("chan send, 9 minutes", book), closing("chan send, 9 minutes")}},
-		"the one as old":           {[]string{readers(2, long), posting("chan send, 300 minutes", book), closing("chan send, 9 minutes")}, "Close"},
-		"two at one line":          {stacks: []string{readers(2, long), goroutines(7, 2, 1, "chan send, 9 minutes", "main.(*Book).Post("+book+")")}},
-		"a loop that idles":        {stacks: []string{readers(2, long), goroutine(7, "select, 9 minutes", "main.(*Book).syncLoop("+book+")")}},
-		"a name that ends as one":  {[]string{readers(2, long), goroutine(7, "chan send", "main.post()", "main.(*Book).reserve("+book+")")}, "reserve"},
-		"a long system call":       {[]string{readers(2, long), posting("syscall, 9 minutes", book)}, "Post"},
-		"a short system call":      {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("syscall", book)}},
-		"a holder that runs":       {stacks: []string{readers(2, long), posting("runnable", book)}},
-		"the collector's wait":     {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("semacquire", book)}},
-		"short sleeps for minutes": {[]string{readers(2, long), goroutine(7, "sleep", "time.Sleep(0xf4240)", "main.(*Book).Post("+book+")")}, "Post"},
-		"a long wait amid work":    {[]string{readers(2, long), posting("chan send, 9 minutes", book), working}, "Post"},
-		"a new wait amid work":     {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("chan send", book), working}},
-		"a new wait, an old dump":  {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("IO wait", book), goroutine(9, "select, 50 minutes", "main.idle()")}},
-		"a waiter has been woken":  {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("chan send", book), goroutine(9, "runnable", locking(bookLock, "a.io/b.f()")...)}},
+		"a method of the object":     {[]string{readers(2, long), posting("chan send, 9 minutes", book)}, "Post"},
+		"of another object":          {stacks: []string{readers(2, long), posting("chan send, 9 minutes", otherBook)}},
+		"a stale receiver":           {[]string{readers(2, long), posting("chan send, 9 minutes", otherBook+"?")}, "Post"},
+		"two equal candidates":       {stacks: []string{readers(2, long), posting("chan send, 9 minutes", book), closing("chan send, 9 minutes")}},
+		"the one as old":             {[]string{readers(2, long), posting("chan send, 300 minutes", book), closing("chan send, 9 minutes")}, "Close"},
+		"two at one line":            {stacks: []string{readers(2, long), goroutines(7, 2, 1, "chan send, 9 minutes", "main.(*Book).Post("+book+")")}},
+		"a loop that idles":          {stacks: []string{readers(2, long), goroutine(7, "select, 9 minutes", "main.(*Book).syncLoop("+book+")")}},
+		"a name that ends as one":    {[]string{readers(2, long), goroutine(7, "chan send", "main.post()", "main.(*Book).reserve("+book+")")}, "reserve"},
+		"a long system call":         {[]string{readers(2, long), posting("syscall, 9 minutes", book)}, "Post"},
+		"a short system call":        {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("syscall", book)}},
+		"a holder that runs":         {[]string{readers(2, long), posting("runnable", book)}, "Post"},
+		"one that runs for a moment": {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("runnable", book)}},
+		"the collector's wait":       {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("semacquire", book)}},
+		"short sleeps for minutes":   {[]string{readers(2, long), goroutine(7, "sleep", "time.Sleep(0xf4240)", "main.(*Book).Post("+book+")")}, "Post"},
+		"a long wait amid work":      {[]string{readers(2, long), posting("chan send, 9 minutes", book), working}, "Post"},
+		"a new wait amid work":       {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("chan send", book), working}},
+		"a new wait, an old dump":    {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("IO wait", book), goroutine(9, "select, 50 minutes", "main.idle()")}},
+		"a waiter has been woken":    {stacks: []string{readers(2, "sync.Mutex.Lock"), posting("chan send", book), goroutine(9, "runnable", locking(bookLock, "a.io/b.f()")...)}},
 		"Go 1.12, with no address": {[]string{
 			goroutine(100, "semacquire", "sync.runtime_SemacquireMutex(0x0, 0x0)", "sync.(*RWMutex).RLock(0x0)", "main.(*Book).Total("+book+")"),
 			posting("chan send", book),
@@ -98,7 +99,7 @@ func TestWhoHoldsALock(t *testing.T) {
 		if tc.holder == "" {
 			assert.NotContains(t, r.FindingKinds(), schema.BlockedHolder, "%s: %s", name, r.Diagnosis)
 		} else if assert.Contains(t, r.FindingKinds(), schema.BlockedHolder, name) {
-			assert.Equal(t, "main.(*Book)."+tc.holder, r.Findings[0].Chain[0].HoldsIn.Function, name)
+			assert.Equal(t, "main.(*Book)."+tc.holder, r.Findings[0].Edges[0].HoldsIn.Function, name)
 		}
 	}
 }
@@ -121,7 +122,7 @@ func TestWaitersAreCountedByTheirLock(t *testing.T) {
 func TestAHolderIsFoundBehindThousands(t *testing.T) {
 	r := sigquit(t, serving, readers(5000, "sync.Mutex.Lock"), goroutine(9000, "chan send", "main.(*Book).Post("+book+")"))
 	require.Equal(t, []schema.FindingKind{schema.BlockedHolder, schema.LockContention, schema.Pileup}, r.FindingKinds())
-	assert.Equal(t, 5000, r.Findings[0].Victims)
+	assert.Equal(t, 5000, r.Findings[0].Edges[0].From.Count)
 	assert.NotContains(t, r.Diagnosis, "of 5002", "the victims are told of once")
 }
 
@@ -144,15 +145,16 @@ func TestAllBlocked(t *testing.T) {
 		stacks []string
 		want   bool
 	}{
-		"one sender":            {[]string{idleMain, signals, sender}, true},
-		"only receivers":        {stacks: []string{idleMain, goroutine(7, "chan receive", "main.work()")}},
-		"a select may tick":     {stacks: []string{idleMain, sender, goroutine(8, "select", "main.tick()")}},
-		"but has not for long":  {[]string{idleMain, sender, goroutine(8, "select, 30 minutes", "main.tick()")}, true},
-		"a sleeper":             {stacks: []string{idleMain, sender, goroutine(8, "sleep", "main.nap()")}},
-		"a listener":            {stacks: []string{serving, sender}},
-		"a part without main":   {stacks: []string{sender, goroutine(8, "chan send", "main.other()")}},
-		"main waits for a job":  {[]string{goroutine(1, "sync.WaitGroup.Wait", "main.main()"), goroutines(7, 4, 1, "chan receive", "main.work()")}, true},
-		"main waits for a pool": {stacks: []string{goroutine(1, "sync.WaitGroup.Wait", "main.main()"), started(7, 64, 1, "chan receive")}},
+		"one sender":             {[]string{idleMain, signals, sender}, true},
+		"only receivers":         {stacks: []string{idleMain, goroutine(7, "chan receive", "main.work()")}},
+		"a select may tick":      {stacks: []string{idleMain, sender, goroutine(8, "select", "main.tick()")}},
+		"but has not for long":   {[]string{idleMain, sender, goroutine(8, "select, 30 minutes", "main.tick()")}, true},
+		"a sleeper":              {stacks: []string{idleMain, sender, goroutine(8, "sleep", "main.nap()")}},
+		"a listener":             {stacks: []string{serving, sender}},
+		"a part without main":    {stacks: []string{sender, goroutine(8, "chan send", "main.other()")}},
+		"main waits for a job":   {[]string{goroutine(1, "sync.WaitGroup.Wait", "main.main()"), goroutines(7, 4, 1, "chan receive", "runtime.chanrecv(0xc000040000, 0x0, 0x1)", "main.work()")}, true},
+		"main waits for tickers": {stacks: []string{goroutine(1, "sync.WaitGroup.Wait", "main.main()"), goroutines(7, 4, 1, "chan receive", "main.poll()")}},
+		"main waits for a pool":  {stacks: []string{goroutine(1, "sync.WaitGroup.Wait", "main.main()"), started(7, 64, 1, "chan receive")}},
 	} {
 		r := sigquit(t, tc.stacks...)
 		assert.Equal(t, tc.want, len(r.FindingKinds()) > 0 && r.FindingKinds()[0] == schema.AllBlocked, "%s: %s", name, r.Diagnosis)
@@ -246,7 +248,12 @@ func FuzzHangs(f *testing.F) {
 			for _, p := range r.Findings {
 				assert.NotEmpty(t, p.Groups)
 				assert.NotEmpty(t, p.Sentence)
-				assert.Equal(t, len(p.Chain) > 0, p.Inferred, "without the source every holder is a guess")
+				reached := slices.Clone(p.Roots)
+				for _, e := range p.Edges {
+					assert.True(t, e.Inferred, "without the source every holder is a guess")
+					assert.Contains(t, reached, e.To)
+					reached = append(reached, e.From)
+				}
 			}
 		}
 	})

@@ -54,13 +54,20 @@ const (
 	AbandonedLock  FindingKind = "abandoned_lock"
 	AllBlocked     FindingKind = "all_blocked"
 	Leaked         FindingKind = "leaked"
+	WaitCycle      FindingKind = "wait_cycle"
+	Exhausted      FindingKind = "exhausted"
+	BlockedWorker  FindingKind = "blocked_worker"
+	NoAnswer       FindingKind = "no_answer"
+	UnclosedBody   FindingKind = "unclosed_body"
+	Growing        FindingKind = "growing"
 	LockContention FindingKind = "lock_contention"
 	Pileup         FindingKind = "pileup"
 	Stuck          FindingKind = "stuck"
 )
 
 // FindingKinds lists every finding, the most telling first.
-var FindingKinds = []FindingKind{LockCycle, BlockedHolder, AbandonedLock, AllBlocked, Leaked, LockContention, Pileup, Stuck}
+var FindingKinds = []FindingKind{LockCycle, BlockedHolder, AbandonedLock, AllBlocked, Leaked,
+	WaitCycle, Exhausted, BlockedWorker, NoAnswer, UnclosedBody, Growing, LockContention, Pileup, Stuck}
 
 // FatalTypes are the values of [Type] that mean a death, and Types are all of them.
 var (

@@ -16,6 +16,9 @@ var faultTitles = map[string]string{
 	"log_fatal":           "fatal",
 	string(Leaked):        "goroutine leak",
 	string(Pileup):        "goroutine pile-up",
+	string(Exhausted):     "no free place",
+	string(UnclosedBody):  "unclosed response body",
+	string(Growing):       "goroutine growth",
 	string(Stuck):         "goroutine stuck",
 }
 

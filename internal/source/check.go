@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -16,7 +18,8 @@ import (
 type site struct {
 	parser.Frame
 	deed   deed
-	callee string // for callsLock, the method's name
+	callee string           // for callsLock, the method's name
+	fault  schema.CauseKind // that the runtime found at this line, or ""
 }
 
 type deed uint8
@@ -42,6 +45,12 @@ func sitesOf(d *parser.Dump) []site {
 	for _, a := range d.Accesses {
 		for _, f := range a.Frames {
 			add(site{Frame: f})
+		}
+	}
+	// The runtime checks most operations in line, so the function that failed stands right below its panic.
+	if r := crash.Examine(d, crash.Options{}); r.ErrorType != "" && len(r.Frames) > 0 {
+		if i := slices.IndexFunc(r.Frames, func(f crash.Frame) bool { return isOutsideRuntime(f.Frame) }); i >= 0 {
+			add(site{Frame: r.Frames[i].Frame, fault: r.Cause})
 		}
 	}
 	for _, g := range groups {
@@ -89,6 +98,8 @@ type lineFacts struct {
 	channel   bool
 	loop      bool
 	goOrDefer bool
+	canFail   []schema.CauseKind
+	defers    bool // its function has a defer, which may be of a nil function
 }
 
 // check returns an error, which completes "FILE:LINE ...", unless the site's line does what the dump says.
@@ -127,9 +138,41 @@ func (line lineFacts) check(s site) error {
 		return errors.New("does not use a channel")
 	case s.deed == starts && !line.goOrDefer:
 		return errors.New("does not start a goroutine")
+	case slices.Contains(checkedFaults, s.fault) && !slices.Contains(line.canFail, s.fault) && (!line.leaves || !line.defers):
+		return fmt.Errorf("has nothing that can cause the crash (%s)", schema.FaultTitle(string(s.fault)))
 	default:
 		return nil
 	}
+}
+
+var checkedFaults = []schema.CauseKind{
+	schema.NilDereference, schema.IndexOutOfRange, schema.SliceBounds, schema.NilMapWrite, schema.TypeAssertion, schema.DivideByZero,
+}
+
+// faultsOf returns those of checkedFaults that a node can have, going by its syntax alone.
+func faultsOf(node ast.Node) []schema.CauseKind {
+	switch n := node.(type) {
+	case *ast.SelectorExpr, *ast.StarExpr, *ast.RangeStmt:
+		return []schema.CauseKind{schema.NilDereference}
+	case *ast.IndexExpr:
+		return []schema.CauseKind{schema.NilDereference, schema.IndexOutOfRange, schema.NilMapWrite}
+	case *ast.SliceExpr:
+		return []schema.CauseKind{schema.NilDereference, schema.SliceBounds}
+	case *ast.TypeAssertExpr:
+		return []schema.CauseKind{schema.TypeAssertion}
+	case *ast.CallExpr: // the compiler puts some functions in line without a frame, and panic takes any value
+		return checkedFaults
+	case *ast.BinaryExpr:
+		return divisions[n.Op]
+	case *ast.AssignStmt:
+		return divisions[n.Tok]
+	default:
+		return nil
+	}
+}
+
+var divisions = map[token.Token][]schema.CauseKind{
+	token.QUO: {schema.DivideByZero}, token.REM: {schema.DivideByZero}, token.QUO_ASSIGN: {schema.DivideByZero}, token.REM_ASSIGN: {schema.DivideByZero},
 }
 
 func (f *file) factsAt(n int) lineFacts {
@@ -154,9 +197,17 @@ func (f *file) factsAt(n int) lineFacts {
 
 // note adds what a node that spans the line has on it. covers says whether a stretch does.
 func (line *lineFacts) note(node ast.Node, covers func(from, to token.Pos) bool) {
+	// A range statement spans its body, and only its first line reads a pointer.
+	if loop, isLoop := node.(*ast.RangeStmt); !isLoop || covers(loop.For, loop.Body.Lbrace) {
+		line.canFail = append(line.canFail, faultsOf(node)...)
+	}
 	switch n := node.(type) {
 	case *ast.FuncDecl:
 		line.function, line.leaves = n.Name.Name, covers(n.End(), n.End())
+		for inner := range ast.Preorder(n) {
+			_, isDefer := inner.(*ast.DeferStmt)
+			line.defers = line.defers || isDefer
+		}
 	case *ast.FuncLit:
 		line.inClosure, line.leaves = true, line.leaves || covers(n.End(), n.End())
 	case *ast.RangeStmt:

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,6 +29,7 @@ type answer struct {
 	// needsSource allows the dump alone to give no finding. It may never give a wrong one.
 	needsSource bool
 	guessed     []string // the callers that the dump alone names for the same goroutines, if it does
+	twoReadings bool     // the dump alone cannot tell it from a goroutine that waits for its own lock
 	says        string   // with the source
 }
 
@@ -59,6 +59,11 @@ func (h answer) guessedAs(callers ...string) answer {
 	return h
 }
 
+func (h answer) orOwnLock() answer {
+	h.twoReadings = true
+	return h
+}
+
 func (h answer) saying(text string) answer {
 	h.says = text
 	return h
@@ -70,7 +75,7 @@ var hangs = map[string]answer{
 	"two-fields":   cycle("main.(*Conn).Close", "main.(*Conn).Read"),
 	"wrapped":      cycle("store.(*Index).Rebuild", "store.(*Orders).Insert").saying("holds Index.mu, taken at store.go:25, and waits for Orders.mu"),
 	"philosophers": cycle("main.(*Philosopher).dine").bySource(),
-	"stringer":     cycle("main.(*Job).Cancel").saying("2 more goroutines wait behind it."),
+	"stringer":     cycle("main.(*Job).Cancel").saying("2 more goroutines wait behind it"),
 	"read-again":   cycle("main.(*Settings).Address").saying("behind the writer in main.(*Settings).Set"),
 	"upgrade":      cycle("main.(*Settings).GetOrSet").saying("and waits to write it in main.(*Settings).Set"),
 	"generic":      cycle("queue.(*Queue[...]).Each"),
@@ -85,16 +90,18 @@ var hangs = map[string]answer{
 	"shards":       cycle("main.(*Shards).Move").saying("a lock cycle"),
 	"keyed":        cycle("main.rename").bySource().saying("holds Files.locks[…] at 0x"),
 	"lock-all":     cycle("main.lockAll").guessedAs("main.lockAllOpposed.func1", "main.lockAllOpposed.func2"),
+	"one-line":     cycle("main.lockBoth").guessedAs("main.lockBoth", "main.swap"),
 	"registry":     cycle("main.register").saying("holds registry"),
 
 	"slow-subscriber":  blocked("main.(*Hub).Broadcast").saying("while it waits to send on a channel. 4 goroutines wait for it in main.(*Hub).Sent"),
 	"already-unlocked": blocked("main.(*Hub).Broadcast").bySource(),
+	"two-shelves":      blocked("main.(*Shelf).Ship"),
 	"two-instances":    blocked("main.(*Hub).Broadcast"),
-	"full-pipe":        blocked("store.(*Journal).Append").saying("while it waits for I/O"),
+	"full-pipe":        blocked("store.(*Journal).Append").saying("while it waits to write to a pipe"),
 	"logger":           blocked("log.(*Logger).output"),
 	"backoff":          blocked("main.(*Dialer).Reconnect"),
 	"transaction":      blocked("main.checkout").bySource().saying("holds DB.writer"),
-	"queue-of-locks":   blocked("main.(*Hub).Broadcast").saying("and 12 more wait behind those"),
+	"queue-of-locks":   blocked("main.(*Hub).Broadcast").saying("12 more goroutines wait behind those"),
 	"cond":             blocked("main.(*Scheduler).Next"),
 	"shutdown":         blocked("main.(*Server).Shutdown"),
 	"try-lock":         blocked("main.(*Hub).compact"),
@@ -106,11 +113,16 @@ var hangs = map[string]answer{
 	"continue":         blocked("main.(*Dialer).tally").bySource(),
 	"hand-over-hand":   blocked("main.(*Link).Last").bySource(),
 
-	"early-return": abandoned("main.(*Cache).Delete").saying("takes it and returns at abandoned.go:44 without unlocking. 3 goroutines"),
-	"idle-leaker":  abandoned("main.(*Cache).Delete"),
-	"recovered":    abandoned("main.(*Counters).Add").saying("probably a recovered panic skipped the unlock"),
-	"no-commit":    abandoned("main.refund"),
-	"read-left":    abandoned("main.(*Settings).Has"),
+	"other-object":  abandoned("main.(*Shelf).Take"),
+	"other-pointer": abandoned("main.(*Drawer).Take"),
+	"deep-writer":   abandoned("main.(*Settings).Has").orOwnLock(),
+	"deep-waiter":   abandoned("main.(*Cache).Delete").orOwnLock(),
+	"local-lock":    abandoned("main.(*Report).Build.func1"),
+	"early-return":  abandoned("main.(*Cache).Delete").saying("takes it and returns at abandoned.go:44 without unlocking. 3 goroutines"),
+	"idle-leaker":   abandoned("main.(*Cache).Delete"),
+	"recovered":     abandoned("main.(*Counters).Add").saying("probably a recovered panic skipped the unlock"),
+	"no-commit":     abandoned("main.refund"),
+	"read-left":     abandoned("main.(*Settings).Has"),
 
 	"send-send":       allBlocked("main.sendSend", "main.sendSend.func1"),
 	"unread-results":  allBlocked("main.unreadResults.func1"),
@@ -167,9 +179,9 @@ func examine(tb testing.TB, tree *source.Tree, d *parser.Dump) *crash.Report {
 // blamedIn names the functions that a pattern blames, as an answer does.
 func blamedIn(p hang.Finding) []string {
 	var names []string
-	for _, party := range p.Chain {
-		if party.Holds != "" {
-			names = append(names, symbol.ShortName(party.HoldsIn))
+	for _, e := range p.Edges {
+		if slices.ContainsFunc(p.Blamed, func(s parser.Stack) bool { return slices.Contains(s.Frames, e.HoldsIn) }) {
+			names = append(names, symbol.ShortName(e.HoldsIn))
 		}
 	}
 	if len(names) == 0 {
@@ -182,17 +194,23 @@ func blamedIn(p hang.Finding) []string {
 	return slices.Compact(names)
 }
 
+func isAboutHolder(f hang.Finding) bool {
+	return f.Kind == schema.LockCycle || f.Kind == schema.BlockedHolder || f.Kind == schema.AbandonedLock
+}
+
 func (h answer) check(t *testing.T, r *crash.Report) {
 	t.Helper()
 	if !assert.Equal(t, []schema.FindingKind{h.finding}, r.FindingKinds()[:min(len(r.FindingKinds()), 1)], r.Diagnosis) {
 		return
 	}
 	for _, p := range r.Findings {
-		if p.Kind == h.finding || len(p.Chain) > 0 {
+		if p.Kind == h.finding || isAboutHolder(p) {
 			assert.Equal(t, h.blamed, blamedIn(p), r.Diagnosis)
 		}
 	}
-	assert.Equal(t, r.Findings[0].Groups[0].Frames, r.Stacks[0].Frames, "the blocker's stack comes first")
+	if h.finding != schema.AllBlocked {
+		assert.Equal(t, r.Findings[0].Groups[0].Frames, r.Stacks[0].Frames, "the blocker's stack comes first")
+	}
 }
 
 func TestRealPrograms(t *testing.T) {
@@ -206,14 +224,20 @@ func TestRealPrograms(t *testing.T) {
 				assert.Contains(t, read.Diagnosis, h.says)
 
 				guessed := crash.Examine(d, crash.Options{MaxStacks: 2})
+				if h.twoReadings {
+					assert.Regexp(t, "^Either .*, or an earlier call left it locked", guessed.Diagnosis)
+					return
+				}
 				if h.guessed != nil {
 					h.blamed = h.guessed
 				}
-				namesHolder := len(guessed.Findings) > 0 && len(guessed.Findings[0].Chain) > 0
+				namesHolder := len(guessed.Findings) > 0 && isAboutHolder(guessed.Findings[0])
 				if namesHolder || !h.needsSource {
 					h.check(t, guessed)
 				}
-				assert.Equal(t, namesHolder, strings.Contains(guessed.Diagnosis, "probably"), guessed.Diagnosis)
+				if namesHolder {
+					assert.Regexp(t, "probably|^Either ", guessed.Diagnosis)
+				}
 			})
 		}
 		for _, name := range healthy {

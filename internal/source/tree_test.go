@@ -98,7 +98,7 @@ func TestTheSourceIsFoundWhereverItWasBuilt(t *testing.T) {
 		for _, d := range dumps {
 			r := examine(t, tree, d)
 			require.Contains(t, r.Diagnosis, reading, name)
-			line, _ := tree.Line(r.Findings[0].Chain[0].TakenAt)
+			line, _ := tree.Line(r.Findings[0].Edges[0].TakenAt)
 			assert.Equal(t, "\td.mu.Lock()", line, name)
 		}
 	}
@@ -187,4 +187,27 @@ func TestTheCollectorLinksNoneOfThis(t *testing.T) {
 	assert.Contains(t, string(out), "internal/crash")
 	assert.NotContains(t, string(out), "internal/source")
 	assert.NotContains(t, string(out), "golang.org/x/tools")
+}
+
+func TestACrashMustBePossibleOnItsLine(t *testing.T) {
+	const nilPointer, index = "invalid memory address or nil pointer dereference", "index out of range [3] with length 1"
+	for _, tc := range []struct {
+		fault, line string
+		fits        bool
+	}{
+		{nilPointer, "return o.total", true},
+		{nilPointer, "if o == nil { return 0 }", false},
+		{index, "return o.items[3]", true},
+		{index, "return o.total", false},
+	} {
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte("package main\n\nfunc total(o *Order) int {\n"+tc.line+"\n}\n"), 0o600))
+		dumps, err := parser.Parse(strings.NewReader("panic: runtime error: " + tc.fault + "\n\ngoroutine 1 [running]:\nmain.total(0x0)\n\t/app/main.go:4 +0x1d\n"))
+		require.NoError(t, err)
+		tree := openTree(t, dir)
+		_, err = tree.For(dumps[0])
+		_, shown := tree.Line(dumps[0].First.Frames[0])
+		assert.Equal(t, tc.fits, err == nil, "%s: %v", tc.line, err)
+		assert.Equal(t, tc.fits, shown, tc.line)
+	}
 }

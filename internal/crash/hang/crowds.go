@@ -24,7 +24,7 @@ const (
 type crowd struct {
 	count   int
 	maxWait time.Duration
-	groups  []*parser.Group // the largest first
+	groups  []*post // the largest first
 }
 
 // A place is what the members of a crowd have in common.
@@ -32,11 +32,10 @@ type place struct{ function, creator string }
 
 // crowds gathers the groups by the place that locate gives them, with as many members as it
 // returns. The largest crowd comes first.
-func (e *examination) crowds(locate func(*parser.Group) (place, int)) []*crowd {
+func (gr *graph) crowds(locate func(*post) (place, int)) []*crowd {
 	var all []*crowd
 	byPlace := map[place]*crowd{}
-	for i := range e.dump.Groups {
-		g := &e.dump.Groups[i]
+	for _, g := range gr.posts {
 		key, n := locate(g)
 		if n == 0 {
 			continue
@@ -51,7 +50,7 @@ func (e *examination) crowds(locate func(*parser.Group) (place, int)) []*crowd {
 	return all
 }
 
-func (c *crowd) add(g *parser.Group, n int) {
+func (c *crowd) add(g *post, n int) {
 	c.count += n
 	c.maxWait = max(c.maxWait, g.MaxWait)
 	if last := len(c.groups) - 1; last < 0 || c.groups[last] != g {
@@ -59,50 +58,91 @@ func (c *crowd) add(g *parser.Group, n int) {
 	}
 }
 
-func (c *crowd) pattern(finding schema.FindingKind, sentence string) Finding {
-	return Finding{Kind: finding, Sentence: sentence, Groups: c.groups, Blamed: []parser.Stack{c.groups[0].Stack}}
+func (c *crowd) finding(finding schema.FindingKind, sentence string) Finding {
+	return Finding{Kind: finding, Sentence: sentence, Groups: groupsOf(c.groups), Blamed: []parser.Stack{c.groups[0].Stack}}
 }
 
-func (e *examination) placeOf(g *parser.Group) place {
-	return place{function: e.where(g).Function, creator: g.Creator.Function}
-}
-
-func (e *examination) pileups() []Finding {
-	if e.dump.Count < pileupMin {
-		return nil
+func groupsOf(posts []*post) []*parser.Group {
+	groups := make([]*parser.Group, len(posts))
+	for i, p := range posts {
+		groups[i] = p.Group
 	}
-	crowds := e.crowds(func(g *parser.Group) (place, int) {
+	return groups
+}
+
+func (gr *graph) placeOf(p *post) place {
+	return place{function: gr.where(p.Group).Function, creator: p.Creator.Function}
+}
+
+func (gr *graph) pileups(stories []*story) (findings []Finding) {
+	piled, _, _ := gr.largeCrowds(stories)
+	for _, c := range piled {
+		findings = append(findings, c.finding(schema.Pileup, gr.pileupSentence(c)))
+	}
+	return findings
+}
+
+// largeCrowds tells the crowds that have piled up from those that are the program's design.
+func (gr *graph) largeCrowds(stories []*story) (piled, pools, serving []*crowd) {
+	if gr.dump.Count < pileupMin {
+		return nil, nil, nil
+	}
+	victims := map[*parser.Group]bool{}
+	for _, s := range stories {
+		for _, g := range s.groups() {
+			victims[g] = victims[g] || s.kind() != ""
+		}
+	}
+	crowds := gr.crowds(func(p *post) (place, int) {
 		// Idle connections and the runtime's own workers are no pile-up, however many.
-		if w := waitOf(g); (w == onIO || w == onRuntime) && !inApplication(g) {
+		if !p.isBlocked() && p.wait != notWaiting && p.inner < 0 || p.wait == onIO && p.inner < 0 {
 			return place{}, 0
 		}
-		return e.placeOf(g), g.Count
+		return gr.placeOf(p), p.Count
 	})
-	// A pool is part of the program's design, so it does not make a leak beside it look small.
-	others := e.dump.Count
+	// A pool does not make a leak beside it look small.
+	others, connections := gr.dump.Count, gr.connections()
+	var rest []*crowd
 	for _, c := range crowds {
-		if c.count >= pileupMin && e.isPool(c) {
-			e.pools = append(e.pools, fmt.Sprintf("%d in %s", c.count, symbol.ShortName(e.where(c.groups[0]))))
-			others, c.count = others-c.count, 0
+		switch {
+		case c.count < pileupMin:
+		case !victims[c.groups[0].Group] && c.serves(connections):
+			serving = append(serving, c)
+		case gr.isPool(c, victims):
+			pools, others = append(pools, c), others-c.count
+		default:
+			rest = append(rest, c)
 		}
 	}
-	var patterns []Finding
-	for _, c := range crowds {
-		if c.count >= pileupAlways || c.count >= pileupMin && c.count*pileupShare >= others && inApplication(c.groups[0]) {
-			patterns = append(patterns, c.pattern(schema.Pileup, e.pileupSentence(c)))
-		}
-	}
-	return patterns
+	return slices.DeleteFunc(rest, func(c *crowd) bool {
+		return c.count < pileupAlways && (c.count*pileupShare < others || !slices.ContainsFunc(c.groups[0].Frames, symbol.IsApplication))
+	}), pools, serving
 }
 
-func (e *examination) pileupSentence(c *crowd) string {
+// nameOf names a crowd's function, and the user's own if that is a library's.
+func (gr *graph) nameOf(p *post) string {
+	if top := gr.where(p.Group); top.Function != p.place.Function {
+		return symbol.ShortName(top) + ", under " + symbol.ShortName(p.place)
+	}
+	return symbol.ShortName(p.place)
+}
+
+func (gr *graph) sizes(crowds []*crowd) string {
+	sizes := make([]string, len(crowds))
+	for i, c := range crowds {
+		sizes[i] = fmt.Sprintf("%d in %s", c.count, symbol.ShortName(c.groups[0].place))
+	}
+	return english.List(sizes, ", ")
+}
+
+func (gr *graph) pileupSentence(c *crowd) string {
 	largest, alike := c.groups[0], 0
 	for _, g := range c.groups {
 		if g.State == largest.State {
 			alike += g.Count
 		}
 	}
-	sentence := fmt.Sprintf("%d of %d goroutines are in %s%s", c.count, e.dump.Count, symbol.ShortName(e.where(largest)), startedBy(largest))
+	sentence := fmt.Sprintf("%d of %d goroutines are in %s%s", c.count, gr.dump.Count, gr.nameOf(largest), startedBy(largest))
 	switch {
 	case largest.State == "":
 		return sentence + "."
@@ -113,9 +153,9 @@ func (e *examination) pileupSentence(c *crowd) string {
 	}
 }
 
-func (e *examination) lockContention() []Finding {
-	var largest *lock
-	for _, l := range e.locks.locks {
+func (gr *graph) lockContention() []Finding {
+	var largest *target
+	for _, l := range gr.locks {
 		if l.count >= contendedMin && (largest == nil || l.count > largest.count) {
 			largest = l
 		}
@@ -129,19 +169,19 @@ func (e *examination) lockContention() []Finding {
 		share = ", " + strconv.Itoa(inGroup) + " of them"
 	}
 	sentence := fmt.Sprintf("%d goroutines wait for a mutex%s in %s%s%s.",
-		largest.count, share, symbol.Located(g.place), startedBy(g.Group), forUpTo(largest.maxWait))
-	return []Finding{{Kind: schema.LockContention, Sentence: sentence, Groups: groupsOf(append([]*actor{g}, largest.waiters...)), Blamed: []parser.Stack{g.Stack}}}
+		largest.count, share, symbol.Located(g.place), startedBy(g.post), forUpTo(largest.maxWait))
+	return []Finding{{Kind: schema.LockContention, Sentence: sentence, Groups: groupsOf(postsOf(append([]*actor{g}, largest.waiters...))), Blamed: []parser.Stack{g.Stack}}}
 }
 
-func (e *examination) stuck() []Finding {
-	if e.dump.MaxWait < stuckAfter {
+func (gr *graph) stuck() []Finding {
+	if gr.dump.MaxWait < stuckAfter {
 		return nil
 	}
-	crowds := e.crowds(func(g *parser.Group) (place, int) {
-		if w := waitOf(g); g.MaxWait < stuckAfter || w != onMutex && w != onSend && w != onNilChannel {
+	crowds := gr.crowds(func(g *post) (place, int) {
+		if w := g.wait; g.MaxWait < stuckAfter || w != onMutex && w != onSend && w != onNilChannel {
 			return place{}, 0
 		}
-		return place{function: e.where(g).Function + " " + g.State}, longWaiters(g)
+		return place{function: gr.where(g.Group).Function + " " + g.State}, longWaiters(g)
 	})
 	if len(crowds) == 0 {
 		return nil
@@ -151,12 +191,12 @@ func (e *examination) stuck() []Finding {
 	if c.count == 1 {
 		long = " for " + minutes(c.maxWait)
 	}
-	return []Finding{c.pattern(schema.Stuck, fmt.Sprintf("%s waited %s in %s%s.",
-		english.Count(c.count, "goroutine has", "goroutines have"), waitOf(g), symbol.Located(e.where(g)), long))}
+	return []Finding{c.finding(schema.Stuck, fmt.Sprintf("%s waited %s in %s%s.",
+		english.Count(c.count, "goroutine has", "goroutines have"), g.wait, symbol.Located(g.place), long))}
 }
 
 // longWaiters is a lower bound where a group does not list all its members.
-func longWaiters(g *parser.Group) int {
+func longWaiters(g *post) int {
 	if g.MinWait >= stuckAfter {
 		return g.Count
 	}
@@ -169,14 +209,14 @@ func longWaiters(g *parser.Group) int {
 	return max(n, 1)
 }
 
-func (e *examination) leaked() []Finding {
+func (gr *graph) leaked() []Finding {
 	total := 0
-	crowds := e.crowds(func(g *parser.Group) (place, int) {
+	crowds := gr.crowds(func(g *post) (place, int) {
 		if !g.Leaked {
 			return place{}, 0
 		}
 		total += g.Count
-		return e.placeOf(g), g.Count
+		return gr.placeOf(g), g.Count
 	})
 	if total == 0 {
 		return nil
@@ -186,24 +226,13 @@ func (e *examination) leaked() []Finding {
 	if c.count < total {
 		share = fmt.Sprintf(" %d of them", c.count)
 	}
-	return []Finding{c.pattern(schema.Leaked, fmt.Sprintf("The runtime marks %s as leaked,%s in %s%s.",
-		english.Count(total, "goroutine", "goroutines"), share, symbol.Located(e.where(g)), startedBy(g)))}
+	return []Finding{c.finding(schema.Leaked, fmt.Sprintf("The runtime marks %s as leaked,%s in %s%s.",
+		english.Count(total, "goroutine", "goroutines"), share, symbol.Located(g.place), startedBy(g)))}
 }
 
-func startedBy(g *parser.Group) string {
+func startedBy(g *post) string {
 	if g.Creator.Function == "" {
 		return ""
 	}
 	return ", started by " + symbol.ShortName(g.Creator)
-}
-
-func forUpTo(d time.Duration) string {
-	if d == 0 {
-		return ""
-	}
-	return ", the longest for " + minutes(d)
-}
-
-func minutes(d time.Duration) string {
-	return english.Count(int(d/time.Minute), "minute", "minutes")
 }

@@ -1,8 +1,10 @@
 package hang
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/english"
@@ -10,104 +12,171 @@ import (
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
-// explainNothing is the diagnosis of a dump with neither a culprit nor a pattern. One blocked
+// maxPileups is how many pile-ups the diagnosis names.
+const maxPileups = 2
+
+// Explain returns the diagnosis: the crash, the most telling story or finding, and the pile-ups that this
+// does not explain. crash is the sentence about the goroutine that failed, or "". The notes are the other findings.
+func (a *Analysis) Explain(crash string) (diagnosis string, notes []string) {
+	gr, lead := a.graph, a.lead()
+	var named []*parser.Group
+	var leading string
+	switch {
+	case lead != nil:
+		leading, named = lead.text, lead.groups()
+		if len(a.Findings) == 0 {
+			leading += gr.doubt(lead)
+		}
+	case len(a.Findings) > 0:
+		leading, named = a.Findings[0].Sentence, a.Findings[0].Groups
+	}
+
+	told := []string{crash, leading}
+	switch {
+	case gr.Cause == schema.Deadlock && lead != nil:
+		told = []string{"No goroutine can go on.", leading, gr.others(named)}
+	case gr.Cause == schema.Deadlock && gr.others(nil) != "":
+		told[0] = "No goroutine can go on: " + whoWaits(gr.blockedBut(nil)) + "."
+	case gr.Cause == schema.TestTimeout:
+		told[0] = gr.explainTimeout(named)
+	case gr.Cause == schema.ConcurrentMapAccess:
+		told = []string{crash, gr.otherWriter(), leading}
+	case crash == "" && leading == "":
+		return gr.explainNothing(), nil
+	}
+
+	pileups := 0
+	for _, f := range a.Findings {
+		isNew := !slices.Contains(named, f.Groups[0])
+		if f.Kind == schema.Pileup && (isNew || f.Sentence == leading) {
+			pileups++
+		}
+		switch {
+		case f.Sentence == leading:
+		case f.Kind == schema.Pileup && isNew && pileups <= maxPileups:
+			told = append(told, f.Sentence)
+		case f.Kind == schema.AllBlocked && lead != nil && !lead.isAboutLocks():
+			told = append(told, noneCanRun+".", gr.others(named))
+		default:
+			notes = append(notes, f.Sentence)
+		}
+	}
+	return strings.Join(slices.DeleteFunc(told, func(s string) bool { return s == "" }), " "), distinct(notes)
+}
+
+// doubt says why a story is no finding.
+func (gr *graph) doubt(s *story) string {
+	switch {
+	case !s.lasts:
+		return " The dump does not show that this has lasted."
+	case gr.Cause == schema.TestTimeout, gr.Cause == schema.Deadlock, s.end != nil && s.end.kind == itsWorkers, s.root().hasClient && s.root().wait == onReceive, s.start().waiters[0].stops():
+		return ""
+	default:
+		return " A healthy program can wait like this too."
+	}
+}
+
+func (s *story) isAboutLocks() bool {
+	return s.kind() != "" && rank(s.kind()) < rank(schema.AllBlocked)
+}
+
+// lead returns the story that the diagnosis starts with, or nil if a finding that only counts goroutines says more.
+func (a *Analysis) lead() *story {
+	for _, s := range a.stories {
+		switch {
+		case s.kind() != "":
+			return s
+		case len(s.links) == 0 && (a.graph.Cause == schema.Deadlock || s.root().timedOut && s.root().ease == idle):
+		case len(a.Findings) == 0, s.start().waiters[0].timedOut:
+			return s
+		case a.Findings[0].Kind == schema.AllBlocked && len(s.links) > 0:
+			return s
+		case a.Findings[0].Kind != schema.Leaked && a.Findings[0].Kind != schema.AllBlocked && slices.Contains(s.groups(), a.Findings[0].Groups[0]):
+			return s
+		}
+	}
+	return nil
+}
+
+func (gr *graph) blockedBut(named []*parser.Group) []*post {
+	return slices.DeleteFunc(slices.Clone(gr.posts), func(p *post) bool { return !p.isBlocked() || p.inner < 0 || slices.Contains(named, p.Group) })
+}
+
+// others tells of the blocked goroutines that a story has left out.
+func (gr *graph) others(named []*parser.Group) string {
+	if rest := gr.blockedBut(named); len(rest) > 0 {
+		return "Besides, " + whoWaits(rest) + "."
+	}
+	return ""
+}
+
+// explainNothing is the diagnosis of a dump with neither a culprit nor a story. One blocked
 // goroutine can still be the bug, so it lists those that do not look idle.
-func (e *examination) explainNothing() string {
-	d := e.dump
+func (gr *graph) explainNothing() string {
+	d := gr.dump
 	if d.Count < 2 || d.Kind != parser.StackDump && d.Kind != parser.FatalSignal {
 		return ""
 	}
 	sentence := fmt.Sprintf("No pattern stands out among the %d goroutines.", d.Count)
-	if len(e.pools) > 0 {
-		return sentence + " Those that were started together look like a pool: " + english.List(e.pools, ", ") + "."
-	}
-	if groups := e.standstill(); len(groups) > 0 {
-		return sentence + " All are waiting, perhaps for a timer or a signal: " + e.whoWaits(groups) + "."
-	}
-	var blocked []*parser.Group
-	for i := range d.Groups {
-		if suspicion(&d.Groups[i]) >= suspicious {
-			blocked = append(blocked, &d.Groups[i])
-		}
-	}
-	if len(blocked) > 0 {
-		sentence += " At this moment " + e.whoWaits(blocked) + "."
-	}
-	return sentence
-}
-
-func (e *examination) explainDeadlock() string {
-	var groups []*parser.Group
-	for i := range e.dump.Groups {
-		if g := &e.dump.Groups[i]; isBlocked(g) && inApplication(g) {
-			groups = append(groups, g)
-		}
-	}
-	if len(groups) == 0 {
-		return ""
-	}
-	return "No goroutine can go on: " + e.whoWaits(groups) + "."
-}
-
-// testWaits are where a test waits for other tests, and so is not the one that hangs.
-var testWaits = symbol.SetOf([]string{"testing.(*T).Run", "testing.(*T).Parallel"})
-
-// blockedTests returns the goroutines that were in a test's own code at a time-out.
-func (e *examination) blockedTests() []*parser.Group {
-	if e.cause != schema.TestTimeout {
-		return nil
-	}
-	var tests []*parser.Group
-	for i := range e.dump.Groups {
-		g := &e.dump.Groups[i]
-		isTest := g.Creator.Function == "testing.(*T).Run" ||
-			slices.ContainsFunc(g.Frames, func(f parser.Frame) bool { return f.Function == "testing.tRunner" })
-		if isTest && !symbol.Calls(g.Frames, testWaits) && inApplication(g) {
-			tests = append(tests, g)
-		}
-	}
-	return tests
-}
-
-func (e *examination) explainTimeout() string {
-	var names, places []string
-	for _, name := range e.dump.Tests {
-		names = append(names, english.Clip(name))
-	}
-	for _, g := range e.blockedTests() {
-		test := symbol.ShortName(testFunction(g))
-		if len(e.dump.Tests) == 0 { // listed since Go 1.20
-			names = append(names, test)
-		}
-		doing := "is busy"
-		if w := waitOf(g); w != notWaiting {
-			doing = "waits " + string(w)
-		}
-		at := e.where(g)
-		if symbol.ShortName(at) == test {
-			places = append(places, symbol.Located(at)+" "+doing)
-		} else {
-			places = append(places, test+" "+doing+" in "+symbol.Located(at))
-		}
-	}
+	_, pools, serving := gr.largeCrowds(nil)
+	blocked := slices.DeleteFunc(gr.blockedBut(nil), func(p *post) bool { return p.ease != never })
 	switch {
-	case len(names) == 0:
-		return ""
-	case len(places) == 0:
-		return "Time ran out in " + english.List(names, ", ") + "."
-	case len(e.dump.Tests) == 0:
-		return "Time ran out: " + english.List(places, "; ") + "."
+	case len(pools) > 0:
+		return sentence + " Those that were started together look like a pool: " + gr.sizes(pools) + "."
+	case len(serving) > 0:
+		return sentence + " Many seem to serve a connection each: " + gr.sizes(serving) + "."
+	case len(gr.standstill()) > 0:
+		return sentence + " All are waiting, perhaps for a timer or a signal: " + whoWaits(gr.standstill()) + "."
+	case len(blocked) > 0:
+		return sentence + " At this moment " + whoWaits(blocked) + "."
 	default:
-		return "Time ran out in " + english.List(names, ", ") + ": " + english.List(places, "; ") + "."
+		return sentence
 	}
 }
 
-// testFunction returns the outermost application frame of a test's goroutine.
-func testFunction(g *parser.Group) parser.Frame {
-	for _, f := range slices.Backward(g.Frames) {
-		if symbol.IsApplication(f) {
-			return f
+// worstFirst orders the waits that no program idles in before the others, and those for a lock, which have a cause elsewhere, after them.
+func worstFirst(posts []*post) []*post {
+	return slices.SortedStableFunc(slices.Values(posts), func(a, b *post) int {
+		return cmp.Or(first(a.inner >= 0, b.inner >= 0), first(a.ease == never, b.ease == never), first(a.kind != aLock, b.kind != aLock))
+	})
+}
+
+func whoWaits(posts []*post) string {
+	var places []string
+	counts := map[string]int{}
+	for _, p := range worstFirst(posts) {
+		at := p.waits + " in " + symbol.Located(p.place)
+		if counts[at] == 0 {
+			places = append(places, at)
+		}
+		counts[at] += p.Count
+	}
+	for i, at := range places {
+		places[i] = english.Count(counts[at], "waits", "wait") + " " + at
+	}
+	return english.List(places, "; ")
+}
+
+// otherWriter names a second goroutine at work in the object whose map the first one used.
+func (gr *graph) otherWriter() string {
+	isFirst := func(a *actor) bool {
+		return slices.ContainsFunc(gr.dump.First.Goroutines, func(g parser.Goroutine) bool { return g.ID == a.ID })
+	}
+	at := slices.IndexFunc(gr.actors, isFirst)
+	if at < 0 || gr.actors[at].inner < 0 {
+		return ""
+	}
+	f := family{actor: gr.actors[at]}
+	var others []*actor
+	for _, a := range gr.actors {
+		if a != f.actor && a.inner >= 0 && !a.isBlocked() && a.State != "syscall" && (f.inObject(f.inner, a) >= 0 || a.place.Function == f.place.Function && f.traits[f.inner].owner == "") {
+			others = append(others, a)
 		}
 	}
-	return parser.Frame{}
+	if len(others) == 0 {
+		return ""
+	}
+	inMap := func(a *actor) bool { return a.isIn([]string{"runtime.map", "internal/runtime/maps."}) }
+	other := slices.MinFunc(others, func(a, b *actor) int { return first(inMap(a), inMap(b)) })
+	return fmt.Sprintf("The other one is probably goroutine %d, which is at work in %s.", other.ID, symbol.Located(other.place))
 }

@@ -1,8 +1,13 @@
-// Package hang finds out what a dump's goroutines wait for, and who is to blame.
+// Package hang finds out what a dump's goroutines wait for, and follows each wait to its root.
+//
+// Everything reads one wait graph. An actor is a goroutine, or several that look alike. Each waits
+// for one target: a lock, its workers, a channel's reader, a place in a pool, or something outside.
+// A claim is the evidence that an actor keeps a target from moving. A story follows the claims until
+// they form a cycle or end, and its shape decides its findings.
 package hang
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/schema"
@@ -20,63 +25,98 @@ type Options struct {
 // An Analysis is what a dump's goroutines show.
 type Analysis struct {
 	Findings []Finding       // the most telling first
-	Tests    []*parser.Group // those that were in their own code at a time-out
+	Tests    []*parser.Group // those that had spent a while in their own code at a time-out
 
-	e *examination
+	graph   *graph
+	stories []*story // the most telling first, also those that are no finding
 }
 
-// An examination holds what the rules share about one dump.
-type examination struct {
-	dump    *parser.Dump
-	cause   schema.CauseKind
-	failed  bool
-	modules symbol.Modules
+// A Finding is a shape among a dump's goroutines. One part of the wait graph can show several,
+// which then share their sentence and their graph.
+type Finding struct {
+	Kind     schema.FindingKind
+	Sentence string
+	// Groups are the goroutines that it is about: those that block others, then their victims.
+	Groups []*parser.Group
+	// Blamed says where the bug is. It leaves out the victims, which differ from dump to dump.
+	Blamed []parser.Stack
 
-	source   Source
-	readings map[*parser.Group]Reading
-	locks    *lockGraph
-	pools    []string // the crowds that are no pile-up: "128 in main.work"
+	// Roots are what all the others wait for in the end. In a cycle each waits for the next, and the
+	// last for the first. A finding that only counts goroutines, such as a pile-up, has none.
+	Roots []*Node
+	// Edges lead to the roots. Each one's To is a root, or the From of an earlier one.
+	Edges []Edge
+	// Exits are the ways in which an abandoned lock can have been left locked. Its root is its waiters.
+	Exits []Exit
 }
 
-func newExamination(d *parser.Dump, opts Options) *examination {
-	return &examination{dump: d, cause: opts.Cause, failed: opts.Failed, modules: opts.Modules, source: opts.Source, readings: map[*parser.Group]Reading{}}
+// A Node is some goroutines that wait for the same thing.
+type Node struct {
+	Group     *parser.Group // of most of them
+	Goroutine uint64        // one of them; 0 in a profile at debug=1
+	Count     int
+	At        parser.Frame // in the user's code, if the stack has any
+	Doing     string       // said of one: "waits for Stock.mu", "is running"
+}
+
+// An Edge says that From waits for To, and how that is known.
+type Edge struct {
+	From, To *Node
+	For      string // what To has that From needs: "Stock.mu", "a database connection"
+	Evidence string // "it is in a method of the lock's object"
+	Inferred bool   // the evidence allows another explanation
+
+	HoldsIn parser.Frame // the frame of To that holds a lock; zero for any other edge
+	TakenAt parser.Frame // the call that took that lock; zero without the source
+
+	isHeld bool // For is a lock or a place
+}
+
+// An Exit is a way out of a function that leaves a lock locked.
+type Exit struct {
+	TakenAt parser.Frame
+	LeftAt  parser.Frame // zero where only a panic can skip the unlock
 }
 
 // Analyze reads the goroutines of d, which it does not change.
 func Analyze(d *parser.Dump, opts Options) *Analysis {
-	e := newExamination(d, opts)
-	return &Analysis{Findings: e.findPatterns(), Tests: e.blockedTests(), e: e}
+	gr := newGraph(d, opts)
+	a := &Analysis{graph: gr, stories: gr.stories()}
+	for _, p := range gr.posts {
+		if p.timedOut {
+			a.Tests = append(a.Tests, p.Group)
+		}
+	}
+	for _, s := range a.stories {
+		a.Findings = append(a.Findings, s.findings()...)
+	}
+	a.Findings = slices.Concat(a.Findings, gr.allBlocked(), gr.leaked(), gr.lockContention(), gr.pileups(a.stories), gr.stuck())
+	slices.SortStableFunc(a.Findings, func(x, y Finding) int { return rank(x.Kind) - rank(y.Kind) })
+	return a
+}
+
+func rank(kind schema.FindingKind) int { return slices.Index(schema.FindingKinds, kind) }
+
+// Bug returns the finding that names the dump's bug, or the zero Finding. A deadlock and a time-out are
+// named by their own goroutines, so for them only a finding about locks or numbers counts.
+func (a *Analysis) Bug() Finding {
+	namesItself := a.graph.Cause == schema.Deadlock || a.graph.Cause == schema.TestTimeout
+	for _, f := range a.Findings {
+		if !namesItself || rank(f.Kind) < rank(schema.WaitCycle) || rank(f.Kind) > rank(schema.UnclosedBody) {
+			return f
+		}
+	}
+	return Finding{}
 }
 
 // UsesSource reports whether a [Source] can add anything to the analysis of d.
 func UsesSource(d *parser.Dump, opts Options) bool {
-	return hasLockWaiter(d) || len(newExamination(d, opts).standstill()) > 0
+	gr := newGraph(d, opts)
+	return len(gr.locks) > 0 || len(gr.standstill()) > 0
 }
 
-// Explain tells of the crash first, and then of the findings. crash is the sentence about the
-// goroutine that failed, or "". The notes are the findings that the diagnosis does not cover.
-func (a *Analysis) Explain(crash string) (diagnosis string, notes []string) {
-	switch a.e.cause {
-	case schema.Deadlock:
-		crash = a.e.explainDeadlock()
-	case schema.TestTimeout:
-		crash = a.e.explainTimeout()
-	default:
-	}
-	found, notes := tell(a.Findings)
-	if crash == "" && (found == "" || a.Findings[0].Kind == schema.LockContention) {
-		crash = a.e.locks.passing
-	}
-	if crash == "" && found == "" {
-		return a.e.explainNothing(), nil
-	}
-	return strings.TrimSpace(crash + " " + found), notes
-}
-
-// A Stack is a group of goroutines and the place where they are.
-type Stack struct {
-	parser.Group
-	Top parser.Frame // the innermost application frame; zero if there is none
-	// Place is Top, or else the function in which the goroutines started.
-	Place parser.Frame
+// WaitsForLockOrPool reports whether a group's frames show a wait for a mutex or for a place in a pool.
+func WaitsForLockOrPool(g *parser.Group) bool {
+	p := newGraph(&parser.Dump{}, Options{}).postOf(g)
+	return p.kind == aLock || p.kind == aPlace
 }

@@ -21,12 +21,20 @@ const (
 	proven            // the source and the addresses leave no doubt
 )
 
-// A claim is the evidence that one goroutine holds a lock.
+// A claim is the evidence that an actor keeps a target from moving.
 type claim struct {
 	*actor
 	strength strength
-	frame    int  // the one that holds it
-	exact    bool // it is about this lock, and not just one of its kind
+
+	// Only a claim on something other than a lock has these.
+	evidence  string
+	alike     int  // how many goroutines it is true of
+	amongIdle bool // others that it is true of wait as a healthy loop does
+	asWorker  bool // a channel's waiter waits for it to finish
+
+	// Only a claim on a lock has these.
+	frame int  // the one that holds it
+	exact bool // it is about this lock, and not just one of its kind
 
 	hold     *Hold        // what the source says; nil for a guess
 	inUser   bool         // others wait for the lock in the frame's function
@@ -36,52 +44,49 @@ type claim struct {
 
 // mayMove reports whether the claim is of a goroutine that will soon let the lock go, if it has it.
 func (c claim) mayMove() bool {
-	return (c.strength > nearby || c.inUser) && c.wants == nil && !c.isStalled()
+	return (c.strength > nearby || c.inUser) && c.lock() == nil && !c.isStalled()
 }
 
 func (c claim) holdsIn() parser.Frame { return c.Frames[c.frame] }
 
-// A verdict says who holds a lock. Its claim is zero where that cannot be told.
-type verdict struct {
-	claim
-	unclaimed bool // by the source, nobody in the dump does
+func (c claim) takenAt() parser.Frame {
+	if c.hold == nil {
+		return parser.Frame{}
+	}
+	return c.hold.TakenAt
 }
 
-// holderOf weighs the claims on a lock, from the source where that covers it.
-func (lg *lockGraph) holderOf(l *lock) verdict {
-	v, ok := lg.holders[l]
-	if ok || l.moving && !l.waitedLong() {
-		return v
+// A verdict says who holds a target. Its claim is zero where that cannot be told.
+type verdict struct {
+	claim
+	unclaimed bool     // by the source, nobody in the dump does
+	rivals    []*actor // several could, and none is likelier
+	contested bool     // it may have a holder that is not named
+}
+
+// lockHolder weighs the claims on a lock, from the source where that covers it.
+func (gr *graph) lockHolder(l *target) verdict {
+	if l.moving && !l.waitedLong() {
+		return verdict{contested: true}
 	}
 	if wanted := l.name(); wanted != nil {
-		v = lg.readHolder(l, *wanted)
-	} else {
-		v.claim = lg.choose(l, lg.guessClaims(l))
+		return gr.readHolder(l, *wanted)
 	}
-	lg.holders[l] = v
+	claims := gr.guessClaims(l)
+	contested := slices.ContainsFunc(claims, func(c claim) bool { return c.lock() != l })
+	claims = bestFrames(gr.withoutCrowds(l, claims))
+	v := verdict{claim: gr.choose(l, slices.Clone(claims)), contested: contested}
+	for _, c := range claims {
+		if v.actor == nil {
+			v.rivals = append(v.rivals, c.actor)
+		}
+	}
 	return v
 }
 
-func (l *lock) waitedLong() bool {
-	return l.maxWait >= stuckAfter || l.waiters[0].Leaked
-}
-
-// pendingWriter returns a writer that waits for the lock's readers. Without an address that is any of its kind.
-func (lg *lockGraph) pendingWriter(l *lock) *actor {
-	if l.writer != nil || l.waiters[0].request < toRead {
-		return l.writer
-	}
-	for _, other := range lg.ofKind[l.kind] {
-		if other.writer != nil && (l.address == 0 || other.address == 0) && (l.object == 0 || other.object == 0) {
-			return other.writer
-		}
-	}
-	return nil
-}
-
 // choose returns the best claim, or none if another is as good.
-func (lg *lockGraph) choose(l *lock, claims []claim) claim {
-	several := len(lg.ofKind[l.kind]) > 1
+func (gr *graph) choose(l *target, claims []claim) claim {
+	several := len(gr.ofKind[l.class]) > 1
 	claims = prefer(claims, func(c claim) bool { return several && c.exact && c.strength >= likely })
 	if len(claims) == 0 {
 		return claim{}
@@ -92,15 +97,15 @@ func (lg *lockGraph) choose(l *lock, claims []claim) claim {
 	}
 	claims = prefer(claims, func(c claim) bool { return c.strength == best.strength })
 	// Two or three objects of a kind that hang more likely wait for each other than each for itself.
-	claims = prefer(claims, func(c claim) bool { return several && len(lg.ofKind[l.kind]) <= 3 && (c.exact || c.wants != l) })
+	claims = prefer(claims, func(c claim) bool { return several && len(gr.ofKind[l.class]) <= 3 && (c.exact || c.lock() != l) })
 	claims = prefer(claims, func(c claim) bool { return several && c.isKin(l.waiters[0]) })
 	claims = prefer(claims, func(c claim) bool { return c.hold != nil && c.hold.Certain })
 	// The holder has been where it is for as long as the others have waited, give or take a collection.
 	claims = prefer(claims, func(c claim) bool { return (c.Wait - l.maxWait).Abs() <= 2*time.Minute })
 	if best.hold != nil && best.hold.Shared && best.strength >= likely {
 		// Every reader holds it, so any that is stuck explains the wait.
-		claims = prefer(claims, func(c claim) bool { return c.wants == l })
-		return prefer(claims, func(c claim) bool { return c.wants != nil || c.isStalled() })[0]
+		claims = prefer(claims, func(c claim) bool { return c.lock() == l })
+		return prefer(claims, func(c claim) bool { return c.lock() != nil || c.isStalled() })[0]
 	}
 	if slices.ContainsFunc(claims, func(c claim) bool { return c.holdsIn() != claims[0].holdsIn() }) {
 		return claim{}
@@ -126,20 +131,20 @@ func (a *actor) isStalled() bool {
 	switch {
 	case a.State == "syscall":
 		return a.Wait >= stuckAfter
-	case waitOf(a.Group) == onTimer:
+	case a.wait == onTimer:
 		return !sleepsBriefly(a.Frames, a.args)
 	default:
-		return isBlocked(a.Group)
+		return a.isBlocked()
 	}
 }
 
 // withoutCrowds drops the claims of goroutines that stand at one line together: a lock has only one
 // holder, so they have not taken it yet, or have let it go.
-func (lg *lockGraph) withoutCrowds(l *lock, claims []claim) []claim {
-	if lg.pendingWriter(l) != nil {
+func (gr *graph) withoutCrowds(l *target, claims []claim) []claim {
+	if l.writer != nil {
 		return claims
 	}
-	alone := len(lg.ofKind[l.kind]) == 1
+	alone := len(gr.ofKind[l.class]) == 1
 	type crowd struct {
 		exact, others int
 		last          *actor // recursion puts one goroutine at a line several times

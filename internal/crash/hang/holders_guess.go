@@ -6,24 +6,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // lockUsers is what a lock's waiters show of the code that takes it.
 type lockUsers struct {
-	types map[string]bool
-	files map[string]bool // where the code that takes it is no method of its object
-	lines map[string]int  // by function, the first line at which it asks for the lock
+	types    map[string]bool
+	files    map[string]bool // where the code that takes it is no method of its object
+	inMethod bool            // one asks in a method itself, and not in a closure
+	lines    map[string]int  // by function, the first line at which it asks for the lock
 }
 
-func usersOf(l *lock) lockUsers {
+func usersOf(l *target) lockUsers {
 	users := lockUsers{types: map[string]bool{}, files: map[string]bool{}, lines: map[string]int{}}
 	for _, a := range l.waiters {
 		f := a.asksIn()
 		users.lines[f.Function] = min(f.Line, cmp.Or(users.lines[f.Function], f.Line))
 		if a.ownerType() != "" {
 			users.types[a.ownerType()] = true
+			users.inMethod = users.inMethod || !a.traits[a.caller].Closure
 		} else if f.File != "" {
 			users.files[f.File] = true
 		}
@@ -33,10 +34,10 @@ func usersOf(l *lock) lockUsers {
 
 // guessClaims infers who may hold a lock from the dump alone. Go records no holder, but a lock is
 // mostly taken by the methods of the object that it is a part of.
-func (lg *lockGraph) guessClaims(l *lock) []claim {
+func (gr *graph) guessClaims(l *target) []claim {
 	users := usersOf(l)
 	var claims []claim
-	for _, a := range lg.actors {
+	for _, a := range gr.actors {
 		first := len(claims)
 		for i := range a.Frames {
 			if c := guessFrame(l, users, a, i); c.strength != noClaim {
@@ -53,16 +54,16 @@ func (lg *lockGraph) guessClaims(l *lock) []claim {
 	if !l.waitedLong() && slices.ContainsFunc(claims, claim.mayMove) {
 		return nil
 	}
-	return bestFrames(lg.withoutCrowds(l, claims))
+	return claims
 }
 
 // guessFrame returns a claim if a frame is tied to the lock, and may have got past taking it.
-func guessFrame(l *lock, users lockUsers, a *actor, i int) claim {
+func guessFrame(l *target, users lockUsers, a *actor, i int) claim {
 	f := a.Frames[i]
 	line, inUser := users.lines[f.Function]
 	// A frame that asks for this lock, or for its function's first, does not hold it.
 	asks := a.request != noRequest && i == a.caller
-	if a.traits[i].wrapper || a.request != noRequest && i < a.caller || asks && (a.wants == l || a.wants == nil || a.early) {
+	if a.traits[i].Generated || a.request != noRequest && i < a.caller || asks && (a.lock() == l || a.lock() == nil || a.early) {
 		return claim{}
 	}
 	c := claim{actor: a, frame: i, inUser: inUser, pastLock: inUser && line < f.Line}
@@ -71,7 +72,7 @@ func guessFrame(l *lock, users lockUsers, a *actor, i int) claim {
 	case c.strength == noClaim:
 		return claim{}
 	case l.waiters[0].request == toRunOnce:
-		if !runsOnce(a.Frames, i) {
+		if !a.runsOnce(i) {
 			return claim{}
 		}
 		c.strength, c.pastLock = max(c.strength, likely), inUser && line == f.Line
@@ -84,22 +85,27 @@ func guessFrame(l *lock, users lockUsers, a *actor, i int) claim {
 }
 
 // unlessIdle returns what is left of a claim if its frame may be a loop that waits for work.
-func unlessIdle(l *lock, c claim) strength {
+func unlessIdle(l *target, c claim) strength {
 	loops := c.traits[c.frame].loops
 	innermost := !slices.ContainsFunc(c.traits[:c.frame], func(t traits) bool { return t.application })
 	switch {
-	case loops && innermost && waitOf(c.Group) == onSend:
+	case loops && innermost && (c.wait == onSend || c.waits == ""), loops && c.isInCall():
 		return min(c.strength, related)
-	case loops && (c.wants == nil || c.frame != c.caller), c.wants == nil && c.isStalled() && idles(l, c):
+	case loops && (c.lock() == nil || c.frame != c.caller), c.lock() == nil && c.isStalled() && !c.isInCall() && idles(l, c):
 		return noClaim
 	default:
 		return c.strength
 	}
 }
 
+// isInCall reports whether a waits in a library's call that should end. The select inside such a call is no idle loop.
+func (a *actor) isInCall() bool {
+	return a.ease != idle && (a.kind == outside || a.kind == aPlace || a.kind == aLeader)
+}
+
 // weigh corrects a claim for what its goroutine waits for. exact is whether any of its frames is on the lock's object.
-func weigh(l *lock, c claim, exact bool) claim {
-	waitsForIt, sameKind := c.wants == l, c.wants != nil && c.wants.kind == l.kind
+func weigh(l *target, c claim, exact bool) claim {
+	waitsForIt, sameKind := c.lock() == l, c.lock() != nil && c.lock().class == l.class
 	sameLine := slices.ContainsFunc(l.waiters[:min(len(l.waiters), maxLocksPerLine)], func(w *actor) bool { return w.asksIn() == c.holdsIn() })
 	recursive := waitsForIt && c.holdsIn().Function == c.asksIn().Function && l.waiters[0].request != toRunOnce
 	switch {
@@ -108,7 +114,7 @@ func weigh(l *lock, c claim, exact bool) claim {
 	case c.strength < likely:
 	case sameKind && !waitsForIt && !exact:
 		c.strength = circular
-	case c.pastLock && c.wants != nil, callsLocked(c.Frames, c.frame):
+	case c.pastLock && c.lock() != nil, callsLocked(c.Frames, c.frame):
 		c.strength = shown
 	case waitsForIt:
 		c.strength = circular
@@ -140,7 +146,7 @@ func bestFrames(claims []claim) []claim {
 }
 
 // tie says how a frame is tied to a lock's object.
-func tie(l *lock, users lockUsers, a *actor, i int, inUser bool) (_ strength, exact bool) {
+func tie(l *target, users lockUsers, a *actor, i int, inUser bool) (_ strength, exact bool) {
 	receiver := a.receiver(i)
 	isObject := func(w word) bool { return w.isPointer() && (w.value == l.object || w.value == l.address) }
 	switch {
@@ -149,10 +155,12 @@ func tie(l *lock, users lockUsers, a *actor, i int, inUser bool) (_ strength, ex
 	case !users.types[a.traits[i].owner] && !a.traits[i].application:
 		return noClaim, false
 	case slices.ContainsFunc(a.arguments(i), isObject):
-		if inUser && a.wants != l { // a waiter has the object because it passes it on
+		if inUser && a.lock() != l { // a waiter has the object because it passes it on
 			return likely, true
 		}
 		return related, true
+	case users.types[a.traits[i].owner] && !users.inMethod: // a closure's lock is as often its function's own
+		return nearby, false
 	case users.types[a.traits[i].owner]:
 		if receiver.sure && (l.object != 0 || !l.mayLieIn(receiver.value)) && l.isPartOfObject() {
 			return noClaim, false
@@ -166,15 +174,15 @@ func tie(l *lock, users lockUsers, a *actor, i int, inUser bool) (_ strength, ex
 }
 
 // isPartOfObject reports whether another object of the type has another lock, which is not so for a global one.
-func (l *lock) isPartOfObject() bool {
+func (l *target) isPartOfObject() bool {
 	return l.object != 0 && (l.mayLieIn(l.object) || word{value: l.address}.onHeap())
 }
 
 // runsOnce reports whether frame i has called Once.Do, and is running its function.
-func runsOnce(frames []parser.Frame, i int) bool {
+func (p *post) runsOnce(i int) bool {
 	inside := false
-	for i--; i >= 0 && isLockInternal(frames[i]); i-- {
-		inside = inside || isOnce(frames[i])
+	for i--; i >= 0 && p.traits[i].lockInternal; i-- {
+		inside = inside || isOnce(p.Frames[i])
 	}
 	return inside && i >= 0
 }
@@ -184,21 +192,10 @@ func callsLocked(frames []parser.Frame, i int) bool {
 	return i > 0 && strings.HasSuffix(frames[i-1].Function, "Locked") && !strings.HasSuffix(frames[i].Function, "Locked")
 }
 
-// These name the functions that run for an object's whole life. They take its lock now and then,
-// in the functions that they call.
-var (
-	loopNames    = symbol.SetOf([]string{"run", "loop", "serve", "work", "worker", "watch", "listen", "monitor", "janitor", "main"})
-	loopSuffixes = []string{"Loop", "Worker", "Watcher", "Monitor", "Janitor", "Routine"}
-)
-
-func isLoopName(name string) bool {
-	return loopNames[strings.ToLower(name)] || slices.ContainsFunc(loopSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
-}
-
 // idles reports whether a blocked goroutine waits as it would without the lock: for its next piece
 // of work, or for the very goroutines that are stuck.
-func idles(l *lock, c claim) bool {
-	w := waitOf(c.Group)
+func idles(l *target, c claim) bool {
+	w := c.wait
 	innermost := slices.IndexFunc(c.traits, func(t traits) bool { return t.application })
 	switch {
 	case w == onSend, w == onNilChannel:
@@ -206,7 +203,7 @@ func idles(l *lock, c claim) bool {
 	case w == onCond: // Wait lets go of the lock of the object that calls it
 		return c.strength < likely || innermost >= 0 && c.traits[innermost].owner == c.traits[c.frame].owner
 	case c.strength < likely:
-		return w == onWaitGroup || w == onSelect || w == onEmptySelect || isMain(c.Group) ||
+		return w == onWaitGroup || w == onSelect || w == onEmptySelect || c.isMain() ||
 			slices.ContainsFunc(l.waiters, func(waiter *actor) bool { return waiter.Parent == c.ID }) || inBackground(c)
 	default:
 		return w != onWaitGroup && inBackground(c)
@@ -220,7 +217,7 @@ func inBackground(c claim) bool {
 	if c.frame != entryOf(c.Group) {
 		return false
 	}
-	atStart := c.Creator.Function != "" && starterName.MatchString(symbol.OriginOf(c.Creator).Declared)
+	atStart := c.Creator.Function != "" && starterName.MatchString(c.creator.Declared)
 	ranges := slices.ContainsFunc(c.Frames, func(f parser.Frame) bool { return f.Function == "runtime.chanrecv2" })
-	return atStart || ranges || waitOf(c.Group) == onSelect
+	return atStart || ranges || c.wait == onSelect
 }

@@ -3,7 +3,7 @@ package hang
 import "slices"
 
 // name returns the lock as the source names it, or nil if that covers none of its waiters.
-func (l *lock) name() *LockName {
+func (l *target) name() *LockName {
 	var vague *LockName
 	for _, a := range l.waiters {
 		if wants := a.reading.Wants; wants != nil && len(wants.Classes) > 0 {
@@ -16,15 +16,15 @@ func (l *lock) name() *LockName {
 }
 
 // readHolder joins what the source says each goroutine holds with the lock that others wait for.
-func (lg *lockGraph) readHolder(l *lock, wanted LockName) verdict {
-	shared := lg.pendingWriter(l) != nil
+func (gr *graph) readHolder(l *target, wanted LockName) verdict {
+	shared := l.writer != nil
 	var claims []claim
 	claimed := false
-	for _, a := range lg.actors {
+	for _, a := range gr.actors {
 		var best claim
 		for i := range a.reading.Holds {
 			c := readClaim(l, wanted, a, &a.reading.Holds[i])
-			claimed = claimed || c.strength > circular || c.strength != noClaim && a.wants == nil
+			claimed = claimed || c.strength > circular || c.strength != noClaim && a.lock() == nil && (c.strength > nearby || len(c.hold.Classes) == 0 || len(wanted.Classes) == 0)
 			// A Locker that is set in several places may be either side of an RWMutex.
 			if c.strength > best.strength && (c.hold.Shared == shared || len(c.hold.Classes) > 2) {
 				best = c
@@ -35,19 +35,20 @@ func (lg *lockGraph) readHolder(l *lock, wanted LockName) verdict {
 		}
 	}
 	// A doubtful cycle is a worse explanation than a return that is there to see.
-	if !claimed && (len(claims) == 0 || lg.isLeftLocked(wanted, shared)) {
+	if !claimed && (len(claims) == 0 || gr.isLeftLocked(wanted, shared)) {
 		return verdict{unclaimed: true}
 	}
-	return verdict{claim: lg.choose(l, claims)}
+	return verdict{claim: gr.choose(l, claims), contested: true}
 }
 
-func (lg *lockGraph) isLeftLocked(wanted LockName, shared bool) bool {
-	return slices.ContainsFunc(lg.source.Exits(wanted, shared), func(e Exit) bool { return e.LeftAt.Line != 0 })
+func (gr *graph) isLeftLocked(wanted LockName, shared bool) bool {
+	return slices.ContainsFunc(gr.Source.Exits(wanted, shared), func(e Exit) bool { return e.LeftAt.Line != 0 })
 }
 
-func readClaim(l *lock, wanted LockName, a *actor, h *Hold) claim {
+func readClaim(l *target, wanted LockName, a *actor, h *Hold) claim {
 	c := claim{actor: a, frame: h.Frame, hold: h}
 	at := a.addressOf(h.LockName)
+	isSame := l.address != 0 && at.value == l.address || slices.ContainsFunc(l.waiters, func(w *actor) bool { return namesSame(a, h.LockName, w) })
 	switch {
 	case l.address != 0 && at.sure:
 		c.exact = at.value == l.address
@@ -57,16 +58,18 @@ func readClaim(l *lock, wanted LockName, a *actor, h *Hold) claim {
 	case !h.MayBe(wanted):
 		return claim{}
 	default:
-		c.exact = l.address != 0 && at.value == l.address || slices.ContainsFunc(l.waiters, func(w *actor) bool { return namesSame(a, h.LockName, w) })
+		c.exact = isSame
 	}
 	switch {
+	case a.lock() == l && h.TakenAt == a.asksIn() && !h.Certain: // it waits in the first of two calls on one line
+		return claim{}
 	case c.exact && h.Certain:
 		c.strength = proven
 	case c.exact:
 		c.strength = shown
-	case len(h.Classes) == 0 || len(wanted.Classes) == 0:
+	case len(h.Classes) == 0 || len(wanted.Classes) == 0, slices.ContainsFunc(l.waiters, func(w *actor) bool { return inOtherObject(a, h.LockName, w) }):
 		c.strength = nearby
-	case a.wants != nil && a.wants.kind == l.kind:
+	case a.lock() != nil && a.lock().class == l.class:
 		c.strength = circular
 	default:
 		c.strength = likely
@@ -105,6 +108,17 @@ func namesSame(a *actor, held LockName, waiter *actor) bool {
 		from := a.anchored(x)
 		return from.isPointer() && slices.ContainsFunc(wanted.Anchors, func(y Anchor) bool {
 			return x.Via == y.Via && x.Offset == y.Offset && from.value == waiter.anchored(y).value && (from.sure || from.onHeap())
+		})
+	})
+}
+
+// inOtherObject reports whether a reached its lock through another object than waiter does. Two objects
+// can still point to one lock.
+func inOtherObject(a *actor, held LockName, waiter *actor) bool {
+	return waiter.reading.Wants != nil && slices.ContainsFunc(held.Anchors, func(x Anchor) bool {
+		return slices.ContainsFunc(waiter.reading.Wants.Anchors, func(y Anchor) bool {
+			from, to := a.anchored(x), waiter.anchored(y)
+			return x.Via == y.Via && x.Offset == y.Offset && from.sure && to.sure && from.value != to.value
 		})
 	})
 }

@@ -15,7 +15,7 @@ const minShare = 4
 
 // isPool reports whether a crowd is workers that were started together and wait for the same work.
 // A profile at debug=1 shows neither, so its crowds are never pools.
-func (e *examination) isPool(c *crowd) bool {
+func (gr *graph) isPool(c *crowd, victims map[*parser.Group]bool) bool {
 	// A server starts a goroutine for each connection, however close together they come.
 	if creator := c.groups[0].Creator; symbol.IsStandard(creator) && !strings.HasPrefix(creator.Function, "sync.") {
 		return false
@@ -25,10 +25,10 @@ func (e *examination) isPool(c *crowd) bool {
 	for _, g := range c.groups {
 		members = append(members, g.Goroutines...)
 		// A pool's workers all wait for their work in one way.
-		scattered := isBlocked(g) && waitOf(g) != onMutex && waitOf(g) != onTimer && g.Count*minShare < c.count
-		if !scattered && e.worksOrIdles(g) && (!isBlocked(g) || !waitsAlone(g)) {
+		scattered := g.isBlocked() && g.wait != onMutex && g.wait != onTimer && g.Count*minShare < c.count
+		if !scattered && !(victims[g.Group] && g.kind == aLock) && gr.worksOrIdles(g) && (!g.isBlocked() || !waitsAlone(g.Group)) {
 			atEase += g.Count
-			if w := waitOf(g); w == onReceive || w == onSelect || w == onCond {
+			if w := g.wait; w == onReceive || w == onSelect || w == onCond {
 				idle += g.Count
 			}
 		}
@@ -38,22 +38,22 @@ func (e *examination) isPool(c *crowd) bool {
 	}
 	// Goroutines that are all busy, and came late in the process's life, are a burst of work that it cannot keep up with.
 	const youth = 10 // ids for each goroutine that is alive
-	return idle*minShare >= c.count || members[0].ID <= youth*uint64(e.dump.Count)
+	return idle*minShare >= c.count || members[0].ID <= youth*uint64(gr.dump.Count)
 }
 
 // worksOrIdles reports whether a healthy worker can be where g is.
-func (e *examination) worksOrIdles(g *parser.Group) bool {
-	switch waitOf(g) {
+func (gr *graph) worksOrIdles(g *post) bool {
+	switch g.wait {
 	case onReceive, onSelect, onCond:
-		return !g.Leaked
+		return !g.Leaked && (g.ease == idle || !g.waitedLong())
 	case onMutex:
-		return !waitedLong(g) && !e.locks.victims[g]
+		return !g.waitedLong()
 	case onSend: // held back by a receiver that is at work
-		return !waitedLong(g) && e.isBusy(g)
+		return !g.waitedLong() && gr.isBusy(g)
 	case onTimer:
 		return len(g.Details) > 0 && sleepsBriefly(g.Frames, g.Details[0].Args)
-	case onRuntime:
-		return !waitedLong(g)
+	case onRuntime, onCollector:
+		return !g.waitedLong()
 	default:
 		return g.State == "running" || g.State == "runnable"
 	}
@@ -128,4 +128,38 @@ func startedTogether(members []parser.Goroutine) bool {
 		return false
 	}
 	return adjacent*3 >= len(members)*2 && len(parents)*minShare <= len(members)
+}
+
+// listens reports whether p waits for the next bytes or message of a connection that need not have any.
+func (p *post) listens() bool {
+	return p.kind == outside && p.ease == idle && p.State != "syscall" || p.isIn([]string{backgroundRead})
+}
+
+// connections returns how many goroutines listen in each place, and last how many do in all.
+func (gr *graph) connections() []int {
+	var counts []int
+	all := 0
+	for _, c := range gr.crowds(func(p *post) (place, int) {
+		if !p.listens() {
+			return place{}, 0
+		}
+		return gr.placeOf(p), p.Count
+	}) {
+		counts, all = append(counts, c.count), all+c.count
+	}
+	return append(counts, all)
+}
+
+// serves reports whether a crowd has one goroutine for each of some connections, and waits as those do.
+func (c *crowd) serves(connections []int) bool {
+	p := c.groups[0]
+	// So many can only be in the middle of a call if they come faster than they go.
+	if p.Leaked || p.ease != idle && (p.waitedLong() || c.count >= pileupAlways) {
+		return false
+	}
+	const slack = 5  // one in this many may be coming or going
+	if p.isRequest { // the handlers of several routes share their server's connections
+		return c.count-c.count/slack <= connections[len(connections)-1]
+	}
+	return (p.ease == idle || p.kind == outside) && slices.ContainsFunc(connections, func(n int) bool { return max(n-c.count, c.count-n) <= c.count/slack })
 }

@@ -70,16 +70,3 @@ func (n LockName) MayBe(other LockName) bool {
 		return slices.ContainsFunc(other.Classes, func(b string) bool { return strings.HasSuffix(a, b) || strings.HasSuffix(b, a) })
 	})
 }
-
-// read returns the source's reading of a group, or the zero Reading without a source.
-func (e *examination) read(g *parser.Group) Reading {
-	if e.source == nil {
-		return Reading{}
-	}
-	reading, ok := e.readings[g]
-	if !ok {
-		reading = e.source.Read(g.Frames)
-		e.readings[g] = reading
-	}
-	return reading
-}

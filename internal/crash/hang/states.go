@@ -3,6 +3,7 @@ package hang
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/schema"
@@ -26,6 +27,7 @@ const (
 	onEmptySelect wait = "in an empty select"
 	onIO          wait = "for I/O"
 	onTimer       wait = "for a sleep to end"
+	onCollector   wait = "for the garbage collector"
 	onRuntime     wait = "on the runtime"
 )
 
@@ -55,6 +57,9 @@ var states = map[string]wait{
 	"select":                  onSelect,
 	"select (synctest)":       onSelect,
 	"select (no cases)":       onEmptySelect,
+	"GC assist wait":          onCollector,
+	"GC assist marking":       onCollector,
+	"wait for GC cycle":       onCollector,
 	"IO wait":                 onIO,
 	"sleep":                   onTimer,
 }
@@ -97,7 +102,7 @@ func waitOf(g *parser.Group) wait {
 	}
 	// The runtime's own semaphores, such as the collector's, are not taken through package sync.
 	if w == onSemaphore && len(g.Frames) > 0 && !slices.ContainsFunc(g.Frames, func(f parser.Frame) bool { return strings.Contains(f.Function, "_Semacquire") }) {
-		return onRuntime
+		return onCollector
 	}
 	return w
 }
@@ -106,5 +111,20 @@ func waitOf(g *parser.Group) wait {
 // A stack without a header has no state.
 func OnThread(state string) bool {
 	w := waitIn(state)
-	return state != "runnable" && (w == notWaiting || w == onRuntime && !strings.Contains(state, "wait"))
+	return state != "runnable" && (w == notWaiting || (w == onRuntime || w == onCollector) && !strings.Contains(state, "wait"))
+}
+
+var sleepCalls = symbol.SetOf([]string{"time.Sleep"})
+
+// briefSleep is a pause after which a goroutine is taken to go on.
+const briefSleep = time.Second
+
+// sleepsBriefly reads the duration of a sleep from a goroutine's arguments.
+func sleepsBriefly(frames []parser.Frame, args []string) bool {
+	i := slices.IndexFunc(frames, func(f parser.Frame) bool { return sleepCalls[f.Function] })
+	if i < 0 || i >= len(args) {
+		return false
+	}
+	pause := splitArguments(args[i])[0].value
+	return pause > 0 && pause < uint64(briefSleep)
 }

@@ -30,6 +30,8 @@ func PutStack(lr plog.LogRecord, s hang.Stack, maxBody int) {
 	}
 	putBounded(attrs, schema.StackFunction, s.Top.Function, maxNameSize)
 	putBounded(attrs, schema.StackCreator, s.Creator.Function, maxNameSize)
+	putBounded(attrs, schema.StackHolds, s.Holds, maxNameSize)
+	putBounded(attrs, schema.StackAwaits, s.Awaits, maxNameSize)
 	if s.Leaked {
 		attrs.PutBool(schema.StackLeaked, true)
 	}

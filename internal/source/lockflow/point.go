@@ -78,8 +78,12 @@ func (f *function) pointAt(line int, callee symbol.Origin, calleeLine int) point
 	named, namedLater := slices.IndexFunc(direct, isCallee), slices.IndexFunc(deferred, isCallee)
 	switch {
 	case named >= 0:
-		at.call = direct[named]
-		at.states = w.before[at.call]
+		// Of equal calls on one line, any may be under way.
+		for _, call := range direct[named:] {
+			if isCallee(call) {
+				at.call, at.states = call, append(at.states, w.before[call]...)
+			}
+		}
 	case returns && namedLater >= 0:
 		at.call = deferred[namedLater]
 		at.states = w.runDeferred(w.statesAt(line), at.call.Pos())

@@ -143,7 +143,7 @@ func fatalCases() []Case {
 		{Name: "map-writes", Want: fatal("main.scribble", "concurrent map writes", schema.ConcurrentMapAccess)},
 		{Name: "deadlock", Want: one(Answer{
 			Kind: parser.FatalError, Message: "all goroutines are asleep", Cause: schema.Deadlock, Goroutines: 2,
-			Findings: []schema.FindingKind{schema.BlockedHolder}, Says: "1 waits for a mutex in main.takeLock",
+			Findings: []schema.FindingKind{schema.BlockedHolder}, Says: "1 goroutine waits for it in main.takeLock",
 		})},
 		{Name: "goexit", Want: fatal("", "main called runtime.Goexit", schema.Deadlock)},
 		{Name: "unlock", Want: fatal("main.unlock", "unlock of unlocked mutex", schema.SyncMisuse)},
@@ -231,7 +231,7 @@ func testCases() []Case {
 		},
 		{
 			Name: "test-timeout-lock", Program: suite, Args: words("-test.run=TestLockTwice", "-test.timeout=2s"),
-			Want: timeout(3, "suite.TestLockTwice (suite_test.go:23) waits for a mutex"),
+			Want: timeout(3, "The test waits for a mutex in suite.TestLockTwice (suite_test.go:23)"),
 		},
 		{Name: "test-bubble", Program: suite, Since: "go1.25", Args: words("-test.run=TestBubble"), Want: one(Answer{
 			Kind: parser.Panic, Message: "all goroutines in bubble are blocked", Cause: schema.Deadlock, Says: "suite.awaitReply",

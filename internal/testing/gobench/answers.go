@@ -23,6 +23,8 @@ var classFindings = map[string][]schema.FindingKind{
 	"channel & lock": {schema.BlockedHolder},
 }
 
+var lockFindings = []schema.FindingKind{schema.LockCycle, schema.BlockedHolder, schema.AbandonedLock}
+
 // holders has the functions that hold a lock when each program hangs, or that left it locked.
 // GoBench does not publish these: they are model-labelled, from the programs' code.
 var holders = map[string][]string{
@@ -82,7 +84,7 @@ func (t tally) String() string {
 
 // add scores a report, and returns its cell in the table.
 func (t *tally) add(p program, onLock bool, r *crash.Report) string {
-	chains := slices.DeleteFunc(slices.Clone(r.Findings), func(p hang.Finding) bool { return len(p.Chain) == 0 })
+	chains := slices.DeleteFunc(slices.Clone(r.Findings), func(p hang.Finding) bool { return !slices.Contains(lockFindings, p.Kind) })
 	isHolder := func(f parser.Frame) bool { return slices.Contains(holders[p.name], plainName(f)) }
 	rightGoroutines, rightFunctions := true, true
 	for _, chain := range chains {
@@ -132,9 +134,10 @@ func blockers(p hang.Finding) []blocker {
 		return []blocker{{p.Exits[0].TakenAt, p.Blamed[0].Frames}}
 	}
 	var all []blocker
-	for _, party := range p.Chain {
-		if party.Holds != "" {
-			all = append(all, blocker{party.HoldsIn, party.Group.Frames})
+	for _, e := range p.Edges {
+		isBlamed := slices.ContainsFunc(p.Blamed, func(s parser.Stack) bool { return slices.Contains(s.Frames, e.HoldsIn) })
+		if isBlamed {
+			all = append(all, blocker{e.HoldsIn, e.To.Group.Frames})
 		}
 	}
 	return all

@@ -1,0 +1,176 @@
+package hang
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// A request is the way in which a goroutine asks for a lock.
+type request uint8
+
+const (
+	noRequest request = iota
+	toLock            // a Mutex
+	toRunOnce         // a Once that another goroutine is running
+	toRead            // an RWMutex, behind a writer that holds it or waits for it
+	toQueue           // an RWMutex, behind another writer
+	toWrite           // an RWMutex, behind its readers
+)
+
+// An actor is a goroutine, or those members of a group of which the dump keeps no details.
+// Its embedded meaning is its own wait, and not that of its target as a whole.
+type actor struct {
+	*post
+	parser.Goroutine
+	count  int
+	args   []string
+	words  [][]word // args, once they are parsed
+	target *target
+}
+
+func (gr *graph) addActors(p *post) {
+	g := p.Group
+	for _, d := range g.Details {
+		gr.actors = append(gr.actors, &actor{post: p, Goroutine: d.Goroutine, count: 1, args: d.Args})
+	}
+	// The others differ only in what they wait for.
+	rest := map[uint64]*actor{}
+	add := func(member parser.Goroutine, n int) {
+		if p.request == noRequest {
+			member.Awaits = 0
+		}
+		if rest[member.Awaits] == nil {
+			rest[member.Awaits] = &actor{post: p, Goroutine: member}
+			gr.actors = append(gr.actors, rest[member.Awaits])
+		}
+		a := rest[member.Awaits]
+		a.count, a.Wait = a.count+n, max(a.Wait, member.Wait)
+	}
+	last := parser.Goroutine{Wait: g.MaxWait}
+	for i, member := range g.Goroutines {
+		last = member
+		if i >= len(g.Details) {
+			add(member, 1)
+		}
+	}
+	if unlisted := g.Count - len(g.Goroutines); unlisted > 0 {
+		if len(g.Goroutines) > 0 && last.Awaits != g.Goroutines[0].Awaits {
+			last.Awaits = 0
+		}
+		add(last, unlisted)
+	}
+}
+
+func isOnce(f parser.Frame) bool {
+	return f.Function == "sync.(*Once).doSlow" || f.Function == "sync.(*Once).Do"
+}
+
+func (p *post) asksIn() parser.Frame {
+	if len(p.Frames) == 0 {
+		return parser.Frame{}
+	}
+	return p.Frames[p.caller]
+}
+
+// ownerType is the type whose method asks for the lock, or "".
+func (p *post) ownerType() string {
+	if len(p.traits) == 0 {
+		return ""
+	}
+	return p.traits[p.caller].owner
+}
+
+func (p *post) lockClass() string {
+	if wants := p.reading.Wants; wants != nil && len(wants.Classes) > 0 {
+		return wants.Classes[0]
+	}
+	return cmp.Or(p.ownerType(), p.asksIn().Function, path.Base(p.asksIn().File))
+}
+
+// arguments returns those of a frame, if the dump keeps them.
+func (a *actor) arguments(frame int) []word {
+	if frame >= len(a.args) {
+		return nil
+	}
+	if a.words == nil {
+		a.words = make([][]word, len(a.args))
+	}
+	if a.words[frame] == nil {
+		a.words[frame] = splitArguments(a.args[frame])
+	}
+	return a.words[frame]
+}
+
+// receiver returns the first argument of a method, if that is a pointer.
+func (a *actor) receiver(frame int) word {
+	if frame >= len(a.args) || !a.traits[frame].hasReceiver || !a.arguments(frame)[0].isPointer() {
+		return word{}
+	}
+	return a.arguments(frame)[0]
+}
+
+// lockAddress is where the lock that a waits for lies, by the dump or else by the source.
+func (a *actor) lockAddress() uint64 {
+	if a.Awaits != 0 || a.reading.Wants == nil {
+		return a.Awaits
+	}
+	if at := a.addressOf(*a.reading.Wants); at.sure {
+		return at.value
+	}
+	return 0
+}
+
+// lockObject is the receiver of the method in which a asks for a lock, or 0.
+func (a *actor) lockObject() uint64 {
+	if r := a.receiver(a.caller); r.sure {
+		return r.value
+	}
+	return 0
+}
+
+// lock returns the lock that a is blocked on, or nil.
+func (a *actor) lock() *target {
+	if a.target == nil || a.target.kind != aLock {
+		return nil
+	}
+	return a.target
+}
+
+// lockRequest says which lock call p is in, and returns the index of the frame that made it.
+// A goroutine that is runnable there has just been woken.
+func (p *post) lockRequest() (r request, caller int) {
+	for ; caller < len(p.Frames); caller++ {
+		f := p.Frames[caller]
+		name := strings.TrimPrefix(f.Function, "internal/")
+		switch {
+		case name == "sync.(*Mutex).Lock", name == "sync.(*Mutex).lockSlow":
+			r = toLock
+		case name == "sync.(*RWMutex).RLock":
+			r = toRead
+		case name == "sync.(*RWMutex).Lock" && r == toLock:
+			r = toQueue
+		case name == "sync.(*RWMutex).Lock":
+			r = toWrite
+		case isOnce(f) && r != noRequest:
+			r = toRunOnce
+		case !p.traits[caller].lockInternal:
+			return cmp.Or(r, p.requestByState()), caller
+		}
+	}
+	return cmp.Or(r, p.requestByState()), max(caller-1, 0)
+}
+
+// requestByState serves a stack whose lock call is lost.
+func (p *post) requestByState() request {
+	switch {
+	case p.State == "sync.RWMutex.RLock":
+		return toRead
+	case p.wait == onMutex:
+		return toLock
+	default:
+		return noRequest
+	}
+}

@@ -1,0 +1,76 @@
+package hang
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// A Stack is a group of goroutines and the place where they are.
+type Stack struct {
+	parser.Group
+	Top parser.Frame // the innermost application frame; zero if there is none
+	// Place is Top, or else the function in which the goroutines started.
+	Place parser.Frame
+	// Holds names the lock or pool for which they keep others waiting, and Awaits the one that they wait for.
+	Holds, Awaits string
+	// Label is a pprof label that most of them have, such as "tenant=acme (140 of 150)". It is a log's text.
+	Label string
+}
+
+// Stacks returns up to n groups: first those that a finding or the diagnosis names, then the largest,
+// and last the runtime's own.
+func (a *Analysis) Stacks(n int) []Stack {
+	gr := a.graph
+	if gr.dump.Count < 2 || n <= 0 {
+		return nil
+	}
+	// One finding's many victims must not crowd out the next one's roots.
+	var roots, victims, others, ofRuntime []*parser.Group
+	lead := a.lead()
+	if lead != nil {
+		roots = append(roots, lead.root().Group)
+	}
+	for _, f := range a.Findings {
+		roots, victims = append(roots, f.Groups[:min(len(f.Groups), max(len(f.Roots), 1))]...), append(victims, f.Groups...)
+	}
+	for _, p := range gr.posts {
+		if p.servesRuntime() {
+			ofRuntime = append(ofRuntime, p.Group)
+		} else {
+			others = append(others, p.Group)
+		}
+	}
+	ranked := distinct(slices.Concat(roots, victims, others, ofRuntime))
+	stacks := make([]Stack, min(n, len(ranked)))
+	for i := range stacks {
+		g := ranked[i]
+		stacks[i] = Stack{Group: *g, Top: gr.Modules.Top(g.Frames), Place: gr.where(g), Label: commonLabel(g)}
+		for _, f := range a.Findings {
+			for _, e := range f.Edges {
+				if e.isHeld && e.To.Group == g {
+					stacks[i].Holds = cmp.Or(stacks[i].Holds, e.For)
+				}
+				if e.isHeld && e.From.Group == g {
+					stacks[i].Awaits = cmp.Or(stacks[i].Awaits, e.For)
+				}
+			}
+		}
+	}
+	return stacks
+}
+
+func commonLabel(g *parser.Group) string {
+	return ""
+}
+
+// distinct keeps the first of equal items.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}

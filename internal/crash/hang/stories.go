@@ -1,0 +1,354 @@
+package hang
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// Bounds on the work for one dump. Each holder takes a pass over all goroutines' frames.
+const (
+	maxSuspects     = 24 // targets to start from that are no locks
+	minLocks        = 16
+	maxFrameVisits  = 2_000_000
+	maxLocksPerLine = 32 // where many objects hang in one way, a few show it
+	maxPath         = 64
+	maxStories      = 3 // for each finding
+)
+
+// A link is a target and who keeps it from moving.
+type link struct {
+	on *target
+	claim
+}
+
+// A story is a path through the graph: a chain of waits, and where that ends.
+type story struct {
+	links []link  // from the first waiter inwards, each holder waiting for the next target
+	loop  int     // the link at which a cycle starts; -1 without one
+	end   *target // what the last holder waits for, and nobody is seen to hold; nil for a cycle
+	exits []Exit  // by which the code left that locked
+
+	kinds   []schema.FindingKind // none if the dump does not show that anything is wrong
+	lasts   bool
+	sides   []link // those of other paths to the same root
+	repeats int    // other objects that hang in the same way
+	text    string
+}
+
+// stories follows each wait that is not how a program idles, and returns one story for each root.
+func (gr *graph) stories() []*story {
+	var paths []*story
+	for _, t := range gr.suspects() {
+		s := gr.follow(t)
+		if gr.judge(s) {
+			paths = append(paths, s)
+		}
+	}
+	slices.SortStableFunc(paths, compareStories)
+
+	var stories []*story
+	told := map[schema.FindingKind]int{}
+	for _, s := range paths {
+		if i := slices.IndexFunc(stories, s.sharesRoot); i >= 0 {
+			stories[i].absorb(s)
+			continue
+		}
+		if i := slices.IndexFunc(stories, s.isRepeatOf); i >= 0 {
+			stories[i].sides = append(stories[i].sides, s.links...)
+			stories[i].repeats++
+			continue
+		}
+		if told[s.kind()] < maxStories {
+			told[s.kind()]++
+			stories = append(stories, s)
+		}
+	}
+	for _, s := range stories {
+		s.text = gr.tell(s)
+	}
+	return stories
+}
+
+// suspects returns the targets to start from, those with the longest and the most waits first.
+func (gr *graph) suspects() []*target {
+	frames := 1
+	for _, a := range gr.actors {
+		frames += len(a.Frames)
+	}
+	locks, others := max(maxFrameVisits/frames, minLocks), maxSuspects
+	perLine := map[parser.Frame]int{}
+	var suspects []*target
+	for _, t := range slices.SortedStableFunc(slices.Values(gr.targets), compareTargets) {
+		w := t.waiters[0]
+		switch {
+		case t.kind == aLock:
+			perLine[w.asksIn()]++
+			if perLine[w.asksIn()] <= maxLocksPerLine && locks > 0 {
+				suspects, locks = append(suspects, t), locks-1
+			}
+		case others == 0, w.inner < 0 && t.kind != aBody:
+		case w.timedOut, t.waits != "" && (t.ease != idle || w.isRequest || w.isMain() || t.kind == aChannel && !w.rests()):
+			suspects, others = append(suspects, t), others-1
+		}
+	}
+	return suspects
+}
+
+func compareTargets(a, b *target) int {
+	return cmp.Or(first(a.waiters[0].timedOut, b.waiters[0].timedOut), cmp.Compare(b.maxWait, a.maxWait), cmp.Compare(b.ease, a.ease), b.count-a.count)
+}
+
+// first orders what is true before what is false.
+func first(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
+}
+
+func (gr *graph) follow(t *target) *story {
+	s := &story{loop: -1}
+	for {
+		s.loop = slices.IndexFunc(s.links, func(k link) bool { return k.on == t })
+		if s.loop >= 0 {
+			// Start at the same party whichever wait led here.
+			cycle := s.cycle()
+			least := slices.MinFunc(cycle, func(a, b link) int {
+				return cmp.Or(first(a.on.kind == aLock, b.on.kind == aLock), compareFrames(a.at(), b.at()))
+			})
+			i := slices.IndexFunc(cycle, func(k link) bool { return k.on == least.on })
+			copy(cycle, slices.Concat(cycle[i:], cycle[:i]))
+			return s
+		}
+		v := gr.holderOf(t)
+		if v.actor == nil || len(s.links) == maxPath {
+			s.end = t
+			if v.unclaimed {
+				s.exits = gr.exitsOf(t)
+			}
+			return s
+		}
+		s.links, t = append(s.links, link{t, v.claim}), v.target
+	}
+}
+
+func compareFrames(a, b parser.Frame) int {
+	return cmp.Or(cmp.Compare(a.Function, b.Function), a.Line-b.Line)
+}
+
+// at is the frame that holds a lock, or else where the holder is.
+func (k link) at() parser.Frame {
+	if k.on.kind == aLock {
+		return k.holdsIn()
+	}
+	return k.place
+}
+
+func (s *story) cycle() []link {
+	if s.loop < 0 {
+		return nil
+	}
+	return s.links[s.loop:]
+}
+
+// root returns the goroutine that all the others wait for.
+func (s *story) root() *actor {
+	switch {
+	case s.loop >= 0:
+		return s.links[s.loop].actor
+	case len(s.links) > 0 && (s.end.kind != aPlace || s.links[len(s.links)-1].on.kind == aLock):
+		return s.links[len(s.links)-1].actor
+	default:
+		waiter, _ := s.end.commonestWaiter()
+		return waiter
+	}
+}
+
+// start returns the first waiter's target.
+func (s *story) start() *target {
+	if len(s.links) > 0 {
+		return s.links[0].on
+	}
+	return s.end
+}
+
+// blockedHolder returns the last link whose lock's holder waits for no lock, or nil.
+func (s *story) blockedHolder() *link {
+	for i, k := range slices.Backward(s.links) {
+		if k.on.kind == aLock && k.target.kind != aLock {
+			return &s.links[i]
+		}
+	}
+	return nil
+}
+
+func (s *story) kind() schema.FindingKind {
+	if len(s.kinds) == 0 {
+		return ""
+	}
+	return s.kinds[0]
+}
+
+func (s *story) weakest() strength {
+	least := proven
+	for _, k := range s.links[max(s.loop, 0):] {
+		least = min(least, k.strength)
+	}
+	return least
+}
+
+// compareStories puts first what kept a test waiting, then what is a finding, has lasted, is sure and says most.
+func compareStories(a, b *story) int {
+	return cmp.Or(
+		first(a.start().waiters[0].timedOut, b.start().waiters[0].timedOut),
+		first(a.kind() != "", b.kind() != ""), rank(a.kind())-rank(b.kind()), first(a.lasts, b.lasts),
+		first(len(a.links) > 0, len(b.links) > 0), first(a.loop < 0 || b.loop < 0 || a.weakest() >= b.weakest(), a.loop < 0 || b.loop < 0 || b.weakest() >= a.weakest()),
+		len(b.links)-len(a.links), b.start().count-a.start().count, cmp.Compare(b.start().waiters[0].ID, a.start().waiters[0].ID))
+}
+
+// sharesRoot reports whether s ends where an earlier story does, or inside it.
+func (s *story) sharesRoot(earlier *story) bool {
+	ours, theirs := s.blockedHolder(), earlier.blockedHolder()
+	if s.end != nil && s.end == earlier.end {
+		return ours == nil || theirs == nil || ours.on == theirs.on || ours.actor == theirs.actor && ours.count == 1
+	}
+	return slices.ContainsFunc(s.cycle(), func(k link) bool {
+		return slices.ContainsFunc(earlier.cycle(), func(e link) bool { return e.on == k.on || e.actor == k.actor && k.count == 1 })
+	})
+}
+
+// isRepeatOf reports whether s is the bug of an earlier story, in another object.
+func (s *story) isRepeatOf(earlier *story) bool {
+	sameAt := func(a, b link) bool { return a.at() == b.at() }
+	ours, theirs := s.blockedHolder(), earlier.blockedHolder()
+	switch {
+	case s.kind() != earlier.kind():
+		return false
+	case s.exits != nil && earlier.exits != nil:
+		return s.exits[0] == earlier.exits[0]
+	case ours != nil && theirs != nil:
+		return sameAt(*ours, *theirs)
+	default:
+		return s.loop >= 0 && slices.EqualFunc(s.cycle(), earlier.cycle(), sameAt)
+	}
+}
+
+func (s *story) absorb(other *story) {
+	for _, k := range slices.Backward(other.links) {
+		isKnown := func(known link) bool { return known.on == k.on }
+		if !slices.ContainsFunc(s.links, isKnown) && !slices.ContainsFunc(s.sides, isKnown) {
+			s.sides = append(s.sides, k)
+		}
+	}
+	if other.blockedHolder() == nil || s.blockedHolder() != nil {
+		s.kinds = distinct(append(s.kinds, other.kinds...))
+	}
+}
+
+// outwards returns all the links, those nearest to the root first.
+func (s *story) outwards() []link {
+	path := slices.Clone(s.links[:len(s.links)-len(s.cycle())])
+	slices.Reverse(path)
+	return slices.Concat(s.cycle(), path, s.sides)
+}
+
+func (s *story) groups() []*parser.Group {
+	groups := []*parser.Group{s.root().Group}
+	var victims []*actor
+	if s.end != nil && (len(s.links) == 0 || s.end.kind == aLock || s.end.kind == aPlace) {
+		victims = s.end.waiters
+	}
+	for _, k := range s.outwards() {
+		groups, victims = append(groups, k.Group), slices.Concat(victims, k.on.waiters)
+	}
+	for _, p := range postsOf(victims) {
+		groups = append(groups, p.Group)
+	}
+	return distinct(groups)
+}
+
+func (s *story) findings() []Finding {
+	if len(s.kinds) == 0 {
+		return nil
+	}
+	shape := Finding{Sentence: s.text, Groups: s.groups(), Exits: s.exits}
+	shape.Roots, shape.Edges = s.draw()
+	findings := make([]Finding, len(s.kinds))
+	for i, kind := range s.kinds {
+		findings[i] = shape
+		findings[i].Kind, findings[i].Blamed = kind, s.blamed(kind)
+	}
+	return findings
+}
+
+func (s *story) blamed(kind schema.FindingKind) (stacks []parser.Stack) {
+	switch {
+	case kind == schema.AbandonedLock:
+		return []parser.Stack{{Frames: []parser.Frame{s.exits[0].TakenAt}}}
+	case kind == schema.BlockedHolder:
+		return []parser.Stack{s.blockedHolder().Stack}
+	case s.loop < 0:
+		return []parser.Stack{s.root().Stack}
+	}
+	for _, k := range s.cycle() {
+		stacks = append(stacks, parser.Stack{Frames: k.Frames[k.frame:], Creator: k.Creator})
+	}
+	return stacks
+}
+
+// draw gives each holder a node, and the other waiters of each target one together.
+func (s *story) draw() (roots []*Node, edges []Edge) {
+	links := s.outwards()
+	links = links[:len(links)-len(s.sides)+min(len(s.sides), maxPath)]
+	names := lockNames(links, s.end)
+	node := func(a *actor, count int) *Node {
+		return &Node{Group: a.Group, Goroutine: a.ID, Count: count, At: a.place, Doing: a.doing(names, 1)}
+	}
+	nodes, holders := map[*actor]*Node{}, []*actor(nil)
+	for _, k := range links {
+		if nodes[k.actor] == nil {
+			nodes[k.actor], holders = node(k.actor, max(k.alike, 1)), append(holders, k.actor)
+		}
+	}
+	if nodes[s.root()] == nil {
+		nodes[s.root()] = node(s.root(), s.end.count)
+	}
+	roots = []*Node{nodes[s.root()]}
+	for _, k := range s.cycle()[min(len(s.cycle()), 1):] {
+		roots = append(roots, nodes[k.actor])
+	}
+
+	reached := slices.Clone(roots)
+	for _, k := range links {
+		edge := Edge{To: nodes[k.actor], For: k.needs(names), Evidence: k.why(), Inferred: k.isInferred(), isHeld: k.on.kind == aLock || k.on.kind == aPlace}
+		if s.end != nil && k.target == s.end && s.end.kind == aPlace && !slices.Contains(reached, edge.To) {
+			edge.To = roots[0]
+		}
+		if !slices.Contains(reached, edge.To) {
+			continue
+		}
+		if k.on.kind == aLock {
+			edge.HoldsIn, edge.TakenAt = k.holdsIn(), k.takenAt()
+		}
+		rest := k.on.count
+		for _, a := range holders {
+			if a.target == k.on {
+				edge.From, rest = nodes[a], rest-nodes[a].Count
+				edges, reached = append(edges, edge), append(reached, edge.From)
+			}
+		}
+		if rest > 0 {
+			waiter, _ := k.on.commonestWaiter()
+			edge.From = node(waiter, rest)
+			edges = append(edges, edge)
+		}
+	}
+	return roots, edges
+}
