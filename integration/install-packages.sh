@@ -19,6 +19,7 @@ need systemd systemd
 need ip iproute2
 need rpm rpm
 need rg ripgrep
+need chromium chromium
 need node nodejs
 need npm npm
 need git git

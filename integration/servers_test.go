@@ -57,28 +57,28 @@ func run(tb testing.TB, dir string, env []string, name string, args ...string) s
 }
 
 // serve runs a server until the test ends, and waits until it is ready.
-func serve(t *testing.T, ready func() bool, name string, args ...string) {
-	t.Helper()
+func serve(tb testing.TB, ready func() bool, name string, args ...string) {
+	tb.Helper()
 	var log bytes.Buffer
 	cmd := exec.Command(name, args...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &log, &log, time.Second // a child may keep the pipe open
-	require.NoError(t, cmd.Start(), "run `make integration-deps` first")
+	require.NoError(tb, cmd.Start(), "run `make integration-deps` first")
 	exited := make(chan struct{})
 	go func() {
 		_ = cmd.Wait() // reports the kill
 		close(exited)
 	}()
-	t.Cleanup(func() {
+	tb.Cleanup(func() {
 		_ = cmd.Process.Kill() // fails only if it has ended
 		<-exited
-		if t.Failed() {
-			t.Logf("the end of the log of %s:\n%s", name, log.Bytes()[max(0, log.Len()-16<<10):])
+		if tb.Failed() {
+			tb.Logf("the end of the log of %s:\n%s", name, log.Bytes()[max(0, log.Len()-16<<10):])
 		}
 	})
-	await(t, name, func() bool {
+	await(tb, name, func() bool {
 		select {
 		case <-exited:
-			t.Fatalf("%s ended with %s", name, cmd.ProcessState)
+			tb.Fatalf("%s ended with %s", name, cmd.ProcessState)
 		default:
 		}
 		return ready()
