@@ -28,6 +28,9 @@ type Dump = dump.Dump
 // A Group is a set of goroutines in the same State with the same [Stack]. See [dump.Group] for all fields.
 type Group = dump.Group
 
+// A Label is the Key and Value of a pprof label.
+type Label = dump.Label
+
 // A Goroutine is what sets one member of a [Group] apart from the others: its ID, its Wait, whether
 // it is Locked to its thread, its Parent, and the address that it Awaits.
 type Goroutine = dump.Goroutine

@@ -47,12 +47,12 @@ const lookBack = 8
 // Classify says what line would be, without taking it.
 func (p *Parser) Classify(line string) Verdict {
 	cursor, token := p.cursor, traceback.Token{}
-	return Verdict(cursor.Step(line, &token))
+	return Verdict(step(&cursor, line, &token))
 }
 
 // Feed takes one line, with or without its line ending, and says what it was.
 func (p *Parser) Feed(line string) Verdict {
-	verdict := p.cursor.Step(line, &p.token)
+	verdict := step(&p.cursor, line, &p.token)
 	switch {
 	case verdict.Taken():
 		if !p.builder.Begun() {
@@ -61,12 +61,29 @@ func (p *Parser) Feed(line string) Verdict {
 		if p.before[lookBack-1] != "" && p.cursor.Confirmed() {
 			clear(p.before[:])
 		}
-		p.Take(&p.token)
+		p.take()
 	case verdict == traceback.Foreign && strings.TrimSpace(line) != "":
 		copy(p.before[:], p.before[1:])
 		p.before[lookBack-1] = line
 	}
 	return Verdict(verdict)
+}
+
+// step reads a line. One that starts another dump may print the same death again.
+func step(cursor *traceback.Cursor, line string, token *traceback.Token) traceback.Verdict {
+	verdict := cursor.Step(line, token)
+	if verdict != traceback.Next {
+		return verdict
+	}
+	var second traceback.Cursor
+	second.Step(line, token)
+	as := traceback.Merge(cursor, &second, traceback.Meeting{})
+	if as != traceback.Replaces && as != traceback.Adds {
+		return verdict
+	}
+	second.Join(cursor, as, token)
+	*cursor = second
+	return traceback.Part
 }
 
 // skipKnownFrames takes the frames at the beginning of text that repeat a known stack, and returns the rest.
@@ -87,10 +104,9 @@ func (p *Parser) saidBefore(yield func(logline.Said) bool) {
 	}
 }
 
-// Take adds a line that has been read already. It serves this module's own packages: others cannot make a token.
-func (p *Parser) Take(t *traceback.Token) {
+func (p *Parser) take() {
 	p.builder.Limits = p.Limits
-	p.builder.Take(t)
+	p.builder.Take(&p.token)
 }
 
 // Begin starts a dump from a structured log record, whose message and stack stand in fields of
@@ -102,7 +118,7 @@ func (p *Parser) Begin(kind Kind, message string) {
 	*p = Parser{Limits: p.Limits}
 	p.cursor.Begin(traceback.Logged(logline.Said{Text: message, Level: level}), &p.token)
 	p.cursor.LookBack(&p.token, logline.Said{}, p.saidBefore)
-	p.Take(&p.token)
+	p.take()
 }
 
 // Kind returns the kind of the dump being read, as far as its lines have shown.

@@ -92,7 +92,7 @@ pc   0x3	link 0x4
 	}, dump.First.Stack)
 	assert.Equal(t, 1, dump.Count)
 	assert.Equal(t, parser.Signal{Name: "SIGSEGV", Code: -6, PC: 0x7f01, Addr: 8, HasAddr: true, External: true}, dump.Signal)
-	assert.Equal(t, []parser.Register{{"r0", 1}, {"r1", 2}, {"pc", 3}, {"link", 4}}, dump.Registers)
+	assert.Equal(t, []parser.Register{{Name: "r0", Value: 1}, {Name: "r1", Value: 2}, {Name: "pc", Value: 3}, {Name: "link", Value: 4}}, dump.Registers)
 }
 
 func TestWindowsException(t *testing.T) {

@@ -2,6 +2,7 @@ package crash
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/cause"
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
@@ -43,6 +44,9 @@ func Examine(d *parser.Dump, opts Options) *Report {
 		r.Frames[i] = Frame{Frame: f, Own: modules.Own(f), Module: module, Version: version, Path: file}
 	}
 	r.Why = append([]string{whyCause(d, rule)}, r.whyCulprit(modules)...)
+	if d.Reason != "" {
+		r.Why = slices.Insert(r.Why, 0, d.Reason)
+	}
 
 	waits := hang.Analyze(d, hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Source: opts.Source})
 	r.Findings, r.Stacks = waits.Findings, waits.Stacks(opts.MaxStacks)

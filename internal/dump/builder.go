@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/frames"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
@@ -14,7 +15,8 @@ const (
 	maxRegisters = 128
 	maxTests     = 1000
 	maxAccesses  = 2
-	maxText      = 2048 // of one name, path or state
+	maxBlock     = 256 << 10 // of a stack that is not in the runtime's layout
+	maxText      = 2048      // of one name, path or state
 )
 
 // A section is what the stack being read belongs to.
@@ -35,16 +37,19 @@ const (
 type Builder struct {
 	Limits Limits
 
-	begun   bool
-	dump    Dump
-	kind    traceback.Kind
-	message message
+	begun    bool
+	dump     Dump
+	decision *traceback.Decision
+	message  message
+	test     testRun
 
 	stacks  stackTree
 	groups  groupTable
 	section section
 	header  traceback.Header // of the current section
 	members int              // goroutines in the current section
+	block   []byte           // its lines, if they are not in the runtime's layout
+	inValue bool             // they are a part of the message too
 
 	hasFirst   bool
 	replaces   traceback.Replacement // once another goroutine has been read
@@ -63,10 +68,17 @@ func (b *Builder) begin() {
 func (b *Builder) Begun() bool { return b.begun }
 
 // Kind returns the kind of the dump, as far as its lines have shown.
-func (b *Builder) Kind() traceback.Kind { return cmp.Or(b.kind, traceback.StackDump) }
+func (b *Builder) Kind() traceback.Kind {
+	if b.decision == nil {
+		return traceback.StackDump
+	}
+	return b.decision.Kind
+}
 
 // Size estimates the bytes of memory that the dump holds.
-func (b *Builder) Size() int { return b.stacks.size + b.groups.size() + len(b.message.text) }
+func (b *Builder) Size() int {
+	return b.stacks.size + b.groups.size() + len(b.message.text) + len(b.block)
+}
 
 // SoFar returns the dump as it stands. The builder can go on.
 func (b *Builder) SoFar() *Dump {
@@ -80,7 +92,7 @@ func (b *Builder) Take(t *traceback.Token) {
 	if !b.begun {
 		b.begin()
 	}
-	b.kind = t.Kind
+	b.decision = cmp.Or(t.Decision, b.decision)
 	if t.Replaces != traceback.NoStacks {
 		b.closeSection()
 		b.replaces = t.Replaces
@@ -95,21 +107,54 @@ func (b *Builder) Take(t *traceback.Token) {
 	case traceback.RoleTest:
 		if len(b.dump.Tests) < maxTests {
 			b.dump.Tests = append(b.dump.Tests, keep(t.Text))
+			b.dump.TestTimes = append(b.dump.TestTimes, runningTime(t.Args))
 		}
+	case traceback.RoleTestName:
+		b.test.takeName(t)
+	case traceback.RoleLabels:
+		b.header.Labels = t.Text
 	case traceback.RoleRegisters:
 		b.takeRegisters(t.Text)
 	case traceback.RoleHeader, traceback.RoleSystem, traceback.RoleAside, traceback.RoleAccess, traceback.RoleOrigin, traceback.RoleGroup:
 		b.openSection(t)
-	case traceback.RoleCall, traceback.RoleCCall, traceback.RoleCreator, traceback.RolePosition, traceback.RoleFrame, traceback.RoleFunction, traceback.RoleElision:
+	case traceback.RoleCall, traceback.RoleCCall, traceback.RoleCreator, traceback.RolePosition, traceback.RoleFrame, traceback.RoleFrames, traceback.RoleElision:
 		if b.section == noSection {
 			b.section = headerlessSection
 			b.openStack()
 		}
-		b.stacks.take(t)
+		b.takeFrame(t)
 	case traceback.RoleText, traceback.RoleNote:
 	}
 	if t.Wording != traceback.NoWords {
 		b.message.take(t.Wording, t.Words)
+	}
+}
+
+func (b *Builder) takeFrame(t *traceback.Token) {
+	if t.Role != traceback.RoleFrames {
+		b.stacks.take(t)
+		return
+	}
+	b.inValue = b.inValue || t.Wording == traceback.MoreWords
+	if room := maxBlock - len(b.block); room > 0 {
+		b.block = append(append(b.block, t.Text[:min(len(t.Text), room)]...), '\n')
+	}
+	b.dump.Truncated = b.dump.Truncated || len(b.block) > maxBlock
+}
+
+// readBlock makes frames of the lines that the section has gathered.
+func (b *Builder) readBlock() {
+	stack := frames.Read(string(b.block))
+	b.block, b.inValue = nil, false
+	take := func(role traceback.Role, f frames.Frame) {
+		b.stacks.take(&traceback.Token{Role: role, Text: f.Function})
+		b.stacks.take(&traceback.Token{Role: traceback.RolePosition, File: f.File, Line: f.Line, InC: f.InC()})
+	}
+	for _, f := range stack.Frames {
+		take(traceback.RoleCall, f)
+	}
+	if stack.Creator != (frames.Frame{}) {
+		take(traceback.RoleCreator, stack.Creator)
 	}
 }
 
@@ -160,6 +205,9 @@ func (b *Builder) openSection(t *traceback.Token) {
 }
 
 func (b *Builder) closeSection() {
+	if len(b.block) > 0 {
+		b.readBlock()
+	}
 	leaf, whole := b.stacks.close()
 	switch b.section {
 	case goroutineSection:
@@ -172,12 +220,13 @@ func (b *Builder) closeSection() {
 		}
 	case headerlessSection:
 		// Without a position, it was a line of the message that looked like a call.
-		if stack := leaf.stack(); !b.hasFirst && slices.ContainsFunc(stack.Frames, func(f Frame) bool { return f.File != "" }) {
-			b.dump.First, b.hasFirst = Group{Stack: innermostFirst(stack)}, true
+		if stack := leaf.stack(); !b.hasFirst && slices.ContainsFunc(stack.Frames, func(f Frame) bool { return f.File != "" || f.Line != 0 }) {
+			b.dump.First, b.hasFirst = Group{Stack: stack}, true
 		}
 	case accessSection:
 		b.dump.Accesses[len(b.dump.Accesses)-1].Stack = leaf.stack()
 	case originSection:
+		b.test.takeStack(leaf.stack())
 		frames := leaf.stack().Frames
 		for i := range b.dump.Accesses {
 			if b.dump.Accesses[i].Goroutine == b.header.ID && len(frames) > 0 {
@@ -187,17 +236,6 @@ func (b *Builder) closeSection() {
 	case noSection, asideSection:
 	}
 	b.section = noSection
-}
-
-func innermostFirst(stack Stack) Stack {
-	functions := make([]string, len(stack.Frames))
-	for i, f := range stack.Frames {
-		functions[i] = f.Function
-	}
-	if traceback.IsOutermostFirst(functions) {
-		slices.Reverse(stack.Frames)
-	}
-	return stack
 }
 
 func (b *Builder) closeGoroutine(leaf *node, whole bool) {
@@ -226,12 +264,27 @@ func (b *Builder) Follow(text string) (rest string, frames int) { return b.stack
 
 // Finish returns the dump. The builder is then used up.
 func (b *Builder) Finish() *Dump {
+	if b.inValue {
+		b.message.take(traceback.Unquote, "") // no stack of the runtime's has followed
+	}
 	b.closeSection()
 	dump := b.dump
 	b.groups.fill(&dump)
 	dump.Truncated = dump.Truncated || b.stacks.truncated
 	dump.Kind, dump.Message = b.Kind(), b.message.String()
+	if b.decision != nil {
+		dump.Reason = b.decision.Reason
+	}
+	b.test.fill(&dump)
 	return &dump
+}
+
+func runningTime(text string) time.Duration {
+	running, err := time.ParseDuration(text)
+	if err != nil {
+		return -1
+	}
+	return running
 }
 
 func goroutineOf(h *traceback.Header) Goroutine {

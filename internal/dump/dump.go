@@ -22,14 +22,21 @@ type Limits struct {
 // A Dump is what one crash printed. A dump that was cut off holds what was there.
 type Dump struct {
 	Kind traceback.Kind
+	// Reason says in one sentence why the lines were read as this kind. It is for people, and its wording may change.
+	Reason string
 	// Message is the panic's value, the fatal error, the signal line or the log message.
 	// Nested panics stand on lines of their own, oldest first, without "[recovered]" marks.
 	Message string
 
-	Signal    Signal     // zero if no signal is named
-	Registers []Register // of the first thread that printed them
-	Tests     []string   // the tests that were running at a time-out
-	Accesses  []Access   // of a race report: the current access, then the previous one
+	Signal    Signal          // zero if no signal is named
+	Registers []Register      // of the first thread that printed them
+	Tests     []string        // the tests that were running at a time-out
+	TestTimes []time.Duration // how long each of them had run; -1 if that is unreadable
+	Accesses  []Access        // of a race report: the current access, then the previous one
+
+	// Package is the import path of the package that "go test" was testing, and Test the test that
+	// failed, with its subtests. Each is empty if the dump does not show it.
+	Package, Test string
 
 	// System is the stack of a thread outside any goroutine: "runtime stack:" or goroutine 0.
 	System Stack
@@ -64,7 +71,12 @@ type Group struct {
 	// Details has more on the first of them: up to 32, or 1,024 that wait for a lock, and fewer
 	// once a dump's details take 2 MiB.
 	Details []Detail
+	// Labels counts the members that carry each pprof label, for the first 16 labels. It is nil without any.
+	Labels map[Label]int
 }
+
+// A Label is a pprof label.
+type Label struct{ Key, Value string }
 
 // A Goroutine is what sets one member of a [Group] apart from the others.
 type Goroutine struct {

@@ -55,6 +55,7 @@ func (g *groupTable) clone() groupTable {
 	for key, kept := range g.byKey {
 		copied := *kept
 		copied.Goroutines, copied.Details = slices.Clip(kept.Goroutines), slices.Clip(kept.Details)
+		copied.Labels = maps.Clone(kept.Labels)
 		c.byKey[key], c.inOrder[kept.index] = &copied, &copied
 	}
 	for state, tally := range g.ungrouped {
@@ -97,6 +98,9 @@ func (g *groupTable) add(leaf *node, whole bool, h *traceback.Header, count int,
 	}
 	to.MaxWait = max(to.MaxWait, member.Wait)
 	to.Count += count
+	if h.Labels != "" {
+		g.countLabels(to, h.Labels, count)
+	}
 	if h.ID != 0 && to.leaf != nil && g.listed < g.maxListed {
 		member.Parent, member.Awaits = read.parent, to.awaited.address(read.args)
 		if len(to.Goroutines) == cap(to.Goroutines) && len(to.Goroutines) < maxDoubled {

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/traceback"
@@ -98,10 +99,32 @@ func (g *groupTable) hasRoomForDetail(to *group) bool {
 	}
 }
 
+// countLabels shares the room for details.
+func (g *groupTable) countLabels(to *group, labels string, members int) {
+	const maxLabels, labelSize = 16, 64
+	for key, value := range traceback.Labels(labels) {
+		label := Label{Key: clip(key), Value: clip(value)}
+		counted, known := to.Labels[label]
+		if !known && (len(to.Labels) >= maxLabels || g.detailed >= maxDetailed) {
+			continue
+		}
+		if !known {
+			g.detailed += labelSize + len(label.Key) + len(label.Value)
+		}
+		if to.Labels == nil {
+			to.Labels = map[Label]int{}
+		}
+		to.Labels[Label{Key: keep(key), Value: keep(value)}] = counted + members // a map keeps the key that it was given last
+	}
+}
+
 // detailOf copies a goroutine's labels and arguments out of the caller's lines, and estimates their size.
 func detailOf(member Goroutine, h *traceback.Header, calls []*node, args []string) (_ Detail, size int) {
 	const detailSize, stringSize, labelFactor = 96, 16, 4
-	detail := Detail{Goroutine: member, Labels: traceback.ReadLabels(strings.Clone(h.Labels)), Args: make([]string, len(calls))}
+	detail := Detail{Goroutine: member, Args: make([]string, len(calls))}
+	if h.Labels != "" {
+		detail.Labels = maps.Collect(traceback.Labels(strings.Clone(h.Labels)))
+	}
 	for i, call := range calls {
 		if text := args[call.depth-1]; len(text) <= maxArgs {
 			detail.Args[i] = text

@@ -181,16 +181,11 @@ func (s *site) cutPosition(text string) (rest string, ok bool) {
 }
 
 func (s *stackTree) take(t *traceback.Token) {
-	switch t.Role {
-	case traceback.RolePosition:
+	if t.Role == traceback.RolePosition {
 		s.pending.frame.File, s.pending.frame.Line = clip(t.File), t.Line
 		s.pending.frame.C = s.pending.frame.C || t.InC
 		s.flush()
 		return
-	case traceback.RoleFunction:
-		s.pending.frame.Function = clip(t.Text)
-		return
-	default:
 	}
 	s.flush()
 	s.pending = siteKey{frame: Frame{Function: clip(t.Text), C: t.Role == traceback.RoleCCall}, role: callSite}

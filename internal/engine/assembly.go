@@ -1,21 +1,21 @@
 package engine
 
 import (
-	"github.com/otel-gocrash/gocrash/internal/grammar"
-	"github.com/otel-gocrash/gocrash/parser"
+	"github.com/otel-gocrash/gocrash/internal/dump"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // An assembly is a dump that is being put together.
 type assembly struct {
-	parser  *parser.Parser // nil once a limit has ended the parsing
-	kind    parser.Kind
+	builder *dump.Builder // nil once a limit has ended the parsing
+	kind    traceback.Kind
 	longest int // of its records
 	text    textCutter
 	sink    DumpSink // nil until its first text comes
 }
 
 func newAssembly(options *Options) *assembly {
-	a := &assembly{parser: &parser.Parser{Limits: options.Parser}}
+	a := &assembly{builder: &dump.Builder{Limits: options.Parser}}
 	a.text = textCutter{partSize: options.PartSize, maxText: options.MaxText, deliver: a.deliver}
 	return a
 }
@@ -24,18 +24,18 @@ func (a *assembly) open(sink DumpSink, sent Progress) {
 	a.sink, a.text.resumed, a.text.sent = sink, sent, sent
 }
 
-func (a *assembly) parses() bool { return a != nil && a.parser != nil }
+func (a *assembly) parses() bool { return a != nil && a.builder != nil }
 
 func (a *assembly) deliver(part string, after Progress) {
 	if a.parses() {
-		a.kind = a.parser.Kind()
+		a.kind = a.builder.Kind()
 	}
 	a.sink.Part(a.kind, part, after)
 }
 
-func (a *assembly) addToken(token *grammar.Token) {
-	if a.parser != nil {
-		a.parser.Take(token)
+func (a *assembly) addToken(token *traceback.Token) {
+	if a.builder != nil {
+		a.builder.Take(token)
 	}
 }
 
@@ -67,20 +67,20 @@ func (a *assembly) report(end End, sink Sink) {
 	if !a.parses() || !a.owesReport() {
 		return
 	}
-	dump, text := a.parser.SoFar(), Text{First: a.text.first, Again: a.text.sent.Summarised, Dropped: a.text.dropped}
-	if dump.Truncated {
+	found, text := a.builder.SoFar(), Text{First: a.text.first, Again: a.text.sent.Summarised, Dropped: a.text.dropped}
+	if found.Truncated {
 		sink.LimitReached(LimitStacks)
 		end = Limited
 	}
-	a.kind, a.text.first, a.text.sent.Summarised, a.text.sent.Reported = dump.Kind, "", true, a.text.total()
+	a.kind, a.text.first, a.text.sent.Summarised, a.text.sent.Reported = found.Kind, "", true, a.text.total()
 	text.Progress = a.text.sent
-	a.sink.Dump(dump, end, text)
+	a.sink.Dump(found, end, text)
 }
 
 // giveUpParsing reports the dump for the last time. Later text follows in parts of its own.
 func (a *assembly) giveUpParsing(sink Sink) {
 	if a.report(Limited, sink); a != nil && a.sink != nil {
-		a.parser = nil
+		a.builder = nil
 	}
 }
 
@@ -90,23 +90,23 @@ func (a *assembly) close(end End, sink Sink) {
 	}
 }
 
-// abandon closes the dump without its parser, which may be what has failed.
+// abandon closes the dump without its builder, which may be what has failed.
 func (a *assembly) abandon(sink Sink) {
-	if a.parser = nil; !a.text.sent.Summarised {
-		a.parser = new(parser.Parser)
+	if a.builder = nil; !a.text.sent.Summarised {
+		a.builder = new(dump.Builder)
 	}
 	a.close(Limited, sink)
 }
 
 func (a *assembly) size() int {
-	const parserSize = 2048
+	const builderSize = 2048
 	switch {
 	case a == nil:
 		return 0
-	case a.parser == nil:
+	case a.builder == nil:
 		return a.text.size()
 	default:
-		// The wrapper and the parser point into a record or two, and so keep all of them alive.
-		return a.text.size() + parserSize + a.parser.Size() + 2*a.longest
+		// The wrapper and the builder point into a record or two, and so keep all of them alive.
+		return a.text.size() + builderSize + a.builder.Size() + 2*a.longest
 	}
 }

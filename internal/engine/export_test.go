@@ -3,5 +3,4 @@ package engine
 // Tables lets a test take rows out.
 var Tables = map[string]any{
 	"attempts":   &attempts,
-	"acceptance": &acceptance,
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/otel-gocrash/gocrash/internal/frames"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
@@ -17,18 +20,32 @@ var attempts = []unwrap.Fit{unwrap.Same, unwrap.Counted, unwrap.Partial}
 // lookBack opens a dump if the line is a frame's position, and ends lines that are a dump's.
 // It reports whether they are a stack at all.
 func (p *Plan) lookBack(position *entry) bool {
-	p.noteRecalled()
-	start, end, ok := p.findText(position)
-	if !ok {
+	frame, isFrame := frames.Scan(position.Text)
+	if (!isFrame || frame.Positions == 0) && !traceback.MayHavePosition(position.Text) {
 		return false
 	}
+	p.noteRecalled()
 	earlier := slices.Clone(p.backlog)
 	for _, r := range p.rivals {
 		if r.isStartOfLine() {
 			earlier = append(earlier, r.lines...)
 		}
 	}
-	wrapper, views := learn(position, start, end, inOrder(earlier))
+	earlier = inOrder(earlier)
+	start, end, ok := p.findText(position)
+	if !ok && frame.Positions == 0 {
+		return false
+	}
+	if !ok {
+		if start = sharedPrefix(position, &frame, earlier); start < 0 {
+			return false
+		}
+		end = frame.End
+		if length, isRuntimes := traceback.PositionEnd(position.Text[start:]); isRuntimes {
+			end = max(end, start+length)
+		}
+	}
+	wrapper, views := learn(position, start, end, earlier)
 	var best reading
 	for _, fit := range attempts {
 		r := read(views, 0, fit, true)
@@ -39,7 +56,7 @@ func (p *Plan) lookBack(position *entry) bool {
 			break
 		}
 	}
-	if best.cursor.Confirmed() {
+	if best.cursor.Settled() {
 		p.open(&best, &wrapper)
 	}
 	// Where the evidence is not enough yet, the stack's start follows it from here.
@@ -63,7 +80,7 @@ func (p *Plan) confirm(t *track) *track {
 	wrapper := t.wrapper
 	views := see(&wrapper, inOrder(append(earlier, t.lines...)))
 	from := slices.IndexFunc(views, func(v view) bool { return v.entry == first })
-	if _, isPosition := traceback.PositionEnd(views[from].Text); t.loose && !isPosition {
+	if t.loose && !traceback.IsStackLine(views[from].Text) {
 		views[from].Text = first.Text // its prefix may be its own words
 	}
 	var best reading
@@ -77,6 +94,10 @@ func (p *Plan) confirm(t *track) *track {
 	}
 	if len(best.parts) == 0 || best.parts[0].entry != first {
 		return nil
+	}
+	// Text after the frames in a handler's "panic:" was taken for its value.
+	for n := len(best.parts); best.cursor.InFrames() && n > 1 && !best.parts[n-1].token.Distinctive(); n-- {
+		best.parts = best.parts[:n-1]
 	}
 	return p.open(&best, &wrapper)
 }
@@ -93,26 +114,58 @@ func inOrder(entries []*entry) []*entry {
 	return slices.Compact(entries)
 }
 
-// findText returns the bounds of Go's text in a position's line. A start's prefix shows best
-// where it begins; else the position's shape must.
+// findText returns the bounds of a position that stands right behind a start's prefix.
 func (p *Plan) findText(position *entry) (start, end int, ok bool) {
 	prefix := func(start int) int { return len(strings.TrimSpace(position.Text[:start])) }
 	for _, r := range p.rivals {
-		if !r.state.isStart() || r.Fit > unwrap.Partial || ok && cmp.Or(cmp.Compare(prefix(r.Start), prefix(start)), cmp.Compare(start, r.Start)) <= 0 {
+		if !r.state.isStart() || r.Fit > unwrap.Partial || r.cursor.InFrames() && r.cursor.InStack() || ok && cmp.Or(cmp.Compare(prefix(r.Start), prefix(start)), cmp.Compare(start, r.Start)) <= 0 {
 			continue
 		}
 		if length, isPosition := traceback.PositionEnd(position.Text[r.Start:]); isPosition {
 			start, end, ok = r.Start, r.Start+length, true
 		}
 	}
-	if ok {
-		return start, end, true
+	return start, end, ok
+}
+
+// sharedPrefix returns where the prefix ends before a line's frames. It is what a line without frames has too:
+// the rest is their decoration, or their message. It returns -1 for a position that ends a sentence.
+func sharedPrefix(position *entry, part *frames.Line, earlier []*entry) int {
+	text := position.Text
+	end := 0
+	if prefix, ok := strings.CutSuffix(strings.TrimRight(text, " \r"), logline.Read(text).Text); ok {
+		end = min(part.Start, len(prefix))
 	}
-	if start, ok = traceback.FindPosition(position.Text); !ok {
-		return 0, 0, false
+	head := strings.TrimRight(text[end:part.Start], " \t")
+	end += len(head) - len(logline.ReadHeader(head).Text)
+	sample := unwrap.Learn(&position.Line, 0, 0)
+	for _, v := range see(&sample, earlier[:len(earlier)-1]) {
+		shared, from := unwrap.SharedPrefix(text[:part.First], v.line.Text)
+		if shared <= end {
+			continue
+		}
+		if _, hasFrames := frames.Scan(v.line.Text[from:]); !hasFrames {
+			end = shared
+		}
 	}
-	length, ok := traceback.PositionEnd(position.Text[start:])
-	return unwrap.PrefixEnd(position.Text, start), start + length, ok
+	if !traceback.BeginsStack(text[end:]) {
+		if before := text[:part.Start]; strings.HasSuffix(before, " ") && endsInSmallWord(before[:len(before)-1]) {
+			return -1
+		}
+		end = max(end, part.Start)
+	}
+	return unwrap.PrefixEnd(text, end+len(text[end:])-len(strings.TrimLeft(text[end:], " \t")))
+}
+
+func endsInSmallWord(text string) bool {
+	rest := strings.TrimRightFunc(text, unicode.IsLower)
+	return rest != text && strings.HasSuffix(rest, " ")
+}
+
+func hasPosition(text string) bool {
+	_, isRuntimes := traceback.PositionEnd(text)
+	part, isFrame := frames.Scan(text)
+	return isRuntimes || isFrame && part.Positions > 0
 }
 
 // learn returns the wrapper of a position's line, and the earlier lines as seen through it.
@@ -122,7 +175,7 @@ func learn(position *entry, start, end int, earlier []*entry) (unwrap.Wrapper, [
 	others := views[:len(views)-1]
 	// What follows the position, or its next word, is a suffix if the last line of another shape has it too.
 	for _, v := range slices.Backward(others) {
-		if _, isPosition := traceback.PositionEnd(v.Text); v.Fit <= unwrap.Partial && !isPosition && strings.TrimSpace(v.Text) != "" {
+		if v.Fit <= unwrap.Partial && strings.TrimSpace(v.Text) != "" && !hasPosition(v.Text) {
 			wrapper = unwrap.LearnSuffix(&position.Line, start, end, &v.line)
 			break
 		}
@@ -131,7 +184,9 @@ func learn(position *entry, start, end int, earlier []*entry) (unwrap.Wrapper, [
 	// may show further counters, such as the ids of threads that take turns.
 	for _, isLikely := range []func(*view) bool{
 		func(v *view) bool { return v.Fit <= unwrap.Renamed },
-		func(v *view) bool { return v.Fit <= unwrap.Counted && traceback.MayPrecedePosition(v.Text) },
+		func(v *view) bool {
+			return v.Fit <= unwrap.Counted && (traceback.IsStackLine(v.Text) || traceback.ShapeOf(v.Text) != traceback.OtherShape)
+		},
 	} {
 		var partner *view
 		for i := range slices.Backward(others) {

@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
@@ -21,8 +24,9 @@ func (p *Plan) open(r *reading, wrapper *unwrap.Wrapper) *track {
 		t.echo = isEcho
 	}
 	p.resume(p.change(t))
-	lead := r.parts[0].line.Lead
-	t.cursor, t.wrapper, t.whole, t.indexed = r.cursor, *wrapper, lead != nil && lead.Whole, false
+	lead := r.parts[0].lead
+	t.moment = r.momentOf(len(r.parts) - 1)
+	t.cursor, t.wrapper, t.whole, t.indexed = r.cursor, *wrapper, lead != nil && lead.whole, false
 	for _, v := range r.before {
 		if v.mayBeOwn() && v.use == unused {
 			save(&p.past.entries, v.entry).use = spent
@@ -39,6 +43,7 @@ func (p *Plan) open(r *reading, wrapper *unwrap.Wrapper) *track {
 		p.use(t, part.entry, taken)
 		p.take(t, &part.token, part.unit, part.Offset)
 	}
+	p.nameTest(t, r)
 	p.dropTaken()
 	p.backlog = slices.DeleteFunc(slices.Clone(p.backlog), func(e *entry) bool { return e.use != unused })
 	return t
@@ -67,58 +72,79 @@ func (p *Plan) dropTaken() {
 }
 
 // findSameDeath looks among the process's dumps for one that a reading prints again, or whose stack it is.
-// The reading then goes on from that dump's cursor. Other dumps that only waited for this are closed.
+// The reading then goes on in that dump. Other dumps that only waited for this are closed.
 func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isEcho bool) {
 	for _, t := range p.recentTracks() {
-		if t.state == gone || t.state.isStart() || t.echo || p.line-t.lastLine > maxSealedGap {
+		if t.state == gone || t.state.isStart() || t.echo || p.line-max(t.lastLine, t.sealedAt) > maxSealedGap {
 			continue
 		}
 		sample := t.wrapper.Sample()
 		fit := wrapper.Match(&sample).Fit
+		if fit == unwrap.Renamed || fit == unwrap.Elsewhere {
+			continue
+		}
+		meeting := traceback.Meeting{Gap: r.linesAfter(t.lastLine), Across: fit == unwrap.Across}
+		meeting.AtOnce = fit == unwrap.Same && meeting.Gap == 0 && r.momentOf(0).follows(t.moment)
+		as := traceback.Merge(&t.cursor, &r.cursor, meeting)
+		// A number may name another source, and a logger may only quote Go's words.
+		inDoubt := fit == unwrap.Counted || r.parts[0].line.Logged() && !r.cursor.Settled()
 		switch {
-		case fit == unwrap.Renamed || fit == unwrap.Elsewhere:
-		case r.goOnFrom(t, fit):
-			return t, false
-		case fit == unwrap.Same && t.state == sealed && r.cursor.Join(&t.cursor):
-			for i := range r.parts {
-				r.parts[i].token.Mute()
-			}
-			return t, false
-		case fit == unwrap.Across && r.cursor.Echoes(&t.cursor),
-			t.state == sealed && r.parts[0].number == t.lastLine+1 && r.cursor.Repeats(&t.cursor):
+		case as == traceback.Repeats:
 			isEcho = true
-		case t.state == sealed && fit != unwrap.Across && r.cursor.Confirmed():
+		case as == traceback.Completes, as != traceback.Apart && !inDoubt:
+			r.join(t, as)
+			return t, false
+		case t.state == sealed && fit != unwrap.Across && r.cursor.Confirmed() && t.cursor.Kind() != traceback.DataRace:
 			p.close(t, Complete)
 		}
 	}
 	return nil, isEcho
 }
 
-func (r *reading) goOnFrom(earlier *track, fit unwrap.Fit) bool {
-	cursor, between := earlier.cursor, 0
+// linesAfter counts the source's lines between an earlier one and the reading.
+func (r *reading) linesAfter(number int) (lines int) {
 	for _, v := range r.before {
-		if v.number > earlier.lastLine && v.mayBeOwn() && strings.TrimSpace(v.Text) != "" {
-			between++
+		if v.number > number && v.mayBeOwn() && strings.TrimSpace(v.Text) != "" {
+			lines++
 		}
 	}
-	cursor.Miss(between)
-	var token traceback.Token
-	awaitsStack := !cursor.InStack() && fit <= unwrap.Counted
-	first := r.parts[0]
-	if first.line.Lead != nil || first.line.Logged() || cursor.Step(first.Text, &token) != traceback.Part {
-		return false
+	return lines
+}
+
+func (r *reading) join(earlier *track, as traceback.Relation) {
+	tokens := make([]*traceback.Token, len(r.parts))
+	for i := range r.parts {
+		tokens[i] = &r.parts[i].token
 	}
-	// A signal follows a logger's Fatal on its own channel.
-	printsAgain := token.Replaces == traceback.AllStacks || token.Replaces == traceback.AllButFirst && fit != unwrap.Across
-	if (!printsAgain || fit == unwrap.Counted) && (!awaitsStack || !token.Distinctive()) {
-		return false
+	r.cursor.Join(&earlier.cursor, as, tokens...)
+}
+
+// A moment says which process wrote a line, and when.
+type moment struct {
+	pid  int
+	time logline.Time
+}
+
+// momentOf reads one line of a death.
+func (r *reading) momentOf(part int) moment {
+	const maxRead = 4096
+	record := &r.parts[part].unit.records[0]
+	if !r.cursor.Kind().Fatal() || len(record.Text) > maxRead {
+		return moment{}
 	}
-	parts := []part{{first.view, token}}
-	for _, next := range r.parts[1:] {
-		if cursor.Step(next.Text, &token).Taken() {
-			parts = append(parts, part{next.view, token})
-		}
+	line, own := logline.Read(record.Text), logline.Time{}
+	if record.Time != 0 {
+		own = logline.TimeOf(time.Unix(0, record.Time))
 	}
-	*r = reading{cursor: cursor, parts: parts, before: r.before}
-	return true
+	return moment{pid: line.Source.PID, time: cmp.Or(line.Time, own)}
+}
+
+// follows reports whether one process wrote two lines at once. A container's first process always has
+// the id 1. Without an id, the time must be too short for a restart.
+func (m moment) follows(earlier moment) bool {
+	gap, known := m.time.Sub(earlier.time)
+	if m.pid > 1 && m.pid == earlier.pid {
+		return !known || gap.Abs() <= time.Second
+	}
+	return known && m.time.Precise() && gap.Abs() < time.Millisecond
 }

@@ -3,9 +3,9 @@ package engine
 import (
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/grammar"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // A Hint is what one quick scan says of a record's text. Nearly every record is Ordinary.
@@ -22,10 +22,10 @@ const (
 func Prefilter(text string) Hint {
 	hint := Ordinary
 	for at := scan.Index(text); at >= 0; at = scan.Next(text, at+1) {
-		switch grammar.WordAt(text, at) {
-		case grammar.PanicInProse:
+		switch traceback.WordAt(text, at) {
+		case traceback.InMention:
 			hint = Mention
-		case grammar.FatalInProse:
+		case traceback.InProse:
 		default:
 			return MayStart
 		}

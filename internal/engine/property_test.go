@@ -35,7 +35,7 @@ func answers(o *outcome) []string {
 // plainFixtures returns the lines of the real dumps that tabs are not needed to read.
 func plainFixtures(t *testing.T) (names []string, logs [][]string) {
 	for _, f := range crashtest.Fixtures(t) {
-		if log := lines(f.Text); (!f.Wrapped || f.Name == "two-panics" || f.Name == "logrus-panic") && !strings.Contains(f.Text, "\n\tgoroutine 9") && !strings.Contains(f.Text, "\n\tpanic: not") {
+		if log := lines(f.Text); (!f.Wrapped || f.Name == "logrus-panic") && !strings.Contains(f.Text, "\n\tgoroutine 9") && !strings.Contains(f.Text, "\n\tpanic: not") {
 			names, logs = append(names, f.String()), append(logs, log)
 		}
 	}

@@ -19,6 +19,20 @@ type view struct {
 // mayBeOwn reports whether the line names no other source or channel.
 func (v *view) mayBeOwn() bool { return v.Fit <= unwrap.Partial && v.Fit != unwrap.Renamed }
 
+// said reads a piece of the line as a logger's words. A logger that writes each line of a stack has its level in their prefix.
+func (v *view) said(text string) logline.Said {
+	if v.lead != nil && !v.lead.alone {
+		return logline.ReadWords(text, wording)
+	}
+	said := v.line.Said(text, wording)
+	if prefix := v.line.Text[:v.Start]; said.Level == logline.LevelNone && !logline.IsPrefix(prefix, false) {
+		if level := logline.ReadHeader(prefix).Level; level >= logline.LevelError {
+			said.Level = level
+		}
+	}
+	return said
+}
+
 // A reading is what a cursor makes of some views.
 type reading struct {
 	cursor traceback.Cursor
@@ -36,7 +50,10 @@ func see(wrapper *unwrap.Wrapper, entries []*entry) []view {
 	views := make([]view, len(entries))
 	for i, e := range entries {
 		v := &views[i]
-		v.entry, v.line = e, wrapper.Within(&e.Line)
+		v.entry, v.line = e, e.Line
+		if e.lead == nil || e.lead.alone {
+			v.line = wrapper.Within(&e.Line)
+		}
 		v.Match = wrapper.Match(&v.line)
 	}
 	return views
@@ -52,13 +69,13 @@ func read(views []view, from int, worst unwrap.Fit, again bool) reading {
 			continue
 		}
 		var token traceback.Token
-		verdict := r.step(v, &token)
+		verdict := r.step(v, &token, again)
 		if verdict == traceback.End || verdict == traceback.Next {
 			if !again {
 				break
 			}
 			r = reading{parts: r.parts[:0]}
-			verdict = r.step(v, &token)
+			verdict = r.step(v, &token, again)
 		}
 		if !verdict.Taken() {
 			continue
@@ -82,16 +99,16 @@ func (r *reading) admits(v *view, worst unwrap.Fit, again bool) bool {
 		return v.Fit <= min(worst, unwrap.Counted)
 	}
 	_, isStart := traceback.FindStart(v.Text)
-	return isStart || v.line.Lead != nil || !again || len(r.parts) > 0 && r.parts[0].Fit == unwrap.Partial && !r.cursor.InStack()
+	return isStart || v.lead != nil && !v.lead.alone || !again || len(r.parts) > 0 && r.parts[0].Fit == unwrap.Partial && !r.cursor.InStack()
 }
 
-func (r *reading) step(v *view, token *traceback.Token) traceback.Verdict {
-	lead := v.line.Lead
+func (r *reading) step(v *view, token *traceback.Token, again bool) traceback.Verdict {
+	leads := v.lead != nil && (!v.lead.alone || !again && len(r.parts) == 0)
 	switch {
-	case lead != nil && len(r.parts) == 0:
-		r.cursor.Begin(lead.Start, token)
+	case leads && len(r.parts) == 0:
+		r.cursor.Begin(v.lead.Start, token)
 		return traceback.Part
-	case lead != nil && (lead.Whole || !r.cursor.Confirmed()):
+	case leads && (v.lead.whole || !r.cursor.Settled()):
 		return traceback.Next
 	default:
 		return stepFirst(&r.cursor, &v.line, v.Text, token)
@@ -116,13 +133,13 @@ func (r *reading) findWords(first *view, token *traceback.Token) {
 		asked []*view
 		texts []string
 	)
-	words := r.cursor.LookBack(token, first.line.Said(r.cursor.Head(first.Text)), func(yield func(logline.Said) bool) {
+	words := r.cursor.LookBack(token, first.said(r.cursor.Head(first.Text)), func(yield func(logline.Said) bool) {
 		for i := range slices.Backward(r.before) {
 			v := &r.before[i]
 			if v.use != unused || v.Fit == unwrap.Renamed || v.Fit == unwrap.Elsewhere {
 				continue
 			}
-			said := v.line.Said(v.Text)
+			said := v.said(v.Text)
 			if v.Fit == unwrap.Across && !carriesAcross(said, token) {
 				continue
 			}

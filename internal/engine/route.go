@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +20,7 @@ func (p *Plan) Add(record *Record) {
 	case p.Empty() && len(record.Context) == 0 && Prefilter(record.Text) == Ordinary:
 		p.events = append(p.events, event{op: opRelease, seq: record.Seq})
 	case !p.joinPieces(record):
-		p.routeUnit(&unit{records: []Record{{Seq: record.Seq, Text: record.Text, Channel: record.Channel}}}, record.Text, record.Context)
+		p.routeUnit(&unit{records: []Record{{Seq: record.Seq, Text: record.Text, Channel: record.Channel, Time: record.Time}}}, record.Text, record.Context)
 	}
 	if p.Empty() {
 		p.backlog, p.recalled = nil, emptied(p.recalled)
@@ -106,16 +107,25 @@ func (p *Plan) routeUnit(u *unit, text string, context []logline.Field) {
 }
 
 func (p *Plan) routeLine(line *unwrap.Line) {
+	var l *lead
+	if line.Lead != nil {
+		l, line.Lead = leadOf(line), nil
+		if l == nil {
+			return
+		}
+	}
 	p.line++
 	line.Channel = p.unit.records[0].Channel
 	p.retire()
-	isWhole := line.Lead != nil && line.Lead.Whole
+	isWhole := l != nil && l.whole
 	if isWhole {
 		p.sealWhole()
 		p.unit.whole = true
 	}
-	if p.findRivals(line); isWhole || !p.offerToDumps(line) {
-		p.offerToStarts(p.note(line, p.unit))
+	p.nameFailedTest(line)
+	p.findRivals(line)
+	if isWhole || !p.offerToDumps(line) {
+		p.offerToStarts(p.note(line, l))
 	}
 }
 
@@ -149,12 +159,12 @@ func (p *Plan) offer(r *rival, line *unwrap.Line) bool {
 		return false
 	case verdict == traceback.Foreign:
 		p.change(t).cursor = cursor
-		return false
-	case verdict == traceback.Next && t.cursor.MayBeJoined():
-		p.seal(t)
+		if cursor.InFrames() && r.Start > 0 && !logline.IsPrefix(line.Text[:r.Start], false) && t.cursor.StepPast(line.Text) {
+			p.seal(t)
+		}
 		return false
 	default:
-		p.close(t, Complete)
+		p.finish(t, verdict)
 		return false
 	}
 	p.change(t).cursor = cursor
@@ -163,7 +173,9 @@ func (p *Plan) offer(r *rival, line *unwrap.Line) bool {
 	}
 	p.resume(t)
 	p.take(t, &p.token, p.unit, line.Offset)
-	if verdict == traceback.Last {
+	if verdict == traceback.Last && cursor.InTest() {
+		p.seal(t) // the test's name comes when it has ended
+	} else if verdict == traceback.Last {
 		p.close(t, Complete)
 	}
 	return true
@@ -173,7 +185,7 @@ func (p *Plan) offer(r *rival, line *unwrap.Line) bool {
 func (p *Plan) resume(t *track) {
 	if t.state != open {
 		p.setState(t, open)
-		t.since = time.Time{}
+		t.since, t.end = time.Time{}, ""
 	}
 	t.lastLine, t.fresh = p.line, true
 	p.promote(t)
@@ -202,8 +214,23 @@ func (p *Plan) sealWhole() {
 	}
 }
 
+// finish deals with a start or a dump whose cursor has come to its end. It may be printed again.
+func (p *Plan) finish(t *track, verdict traceback.Verdict) {
+	if t.state.isStart() {
+		t = p.settle(t)
+	}
+	switch {
+	case t == nil:
+	case !t.echo && (verdict == traceback.Next || !t.cursor.Kind().Fatal() && !t.cursor.Settled()):
+		p.seal(t)
+	default:
+		p.close(t, Complete)
+	}
+}
+
 func (p *Plan) seal(t *track) {
 	p.setState(t, sealed)
+	t.sealedAt = p.line
 	p.sealed = append(p.sealed, t)
 }
 
@@ -218,12 +245,8 @@ func (p *Plan) end(t *track, end End) {
 }
 
 func (p *Plan) close(t *track, end End) {
-	switch t.state {
-	case sealed:
-		end = Complete
-	case paused:
-		end = t.end
-	default:
+	if t.state == sealed || t.state == paused {
+		end = cmp.Or(t.end, Complete)
 	}
 	p.setState(t, gone)
 	p.closes = append(p.closes, event{op: opClose, track: t, text: string(end)})

@@ -3,8 +3,9 @@ package engine
 import (
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/dump"
 	"github.com/otel-gocrash/gocrash/internal/logline"
-	"github.com/otel-gocrash/gocrash/parser"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // LookBack is how many records before a start may tell of its dump.
@@ -58,7 +59,7 @@ type Options struct {
 	PartSize int
 	// MaxText is the most bytes of one dump's text to keep. With 0, all is kept.
 	MaxText int
-	Parser  parser.Limits
+	Parser  dump.Limits
 
 	noShortWay bool // lets a test compare followDump with the long way
 }
@@ -79,7 +80,7 @@ type Sink interface {
 type DumpSink interface {
 	TextSink
 	// Dump delivers the dump as it stands. If it goes on, further parts follow, and then it comes again.
-	Dump(*parser.Dump, End, Text)
+	Dump(*dump.Dump, End, Text)
 }
 
 // A TextSink receives a dump's text.
@@ -87,7 +88,7 @@ type TextSink interface {
 	// Text says that a record, or this much of it, belongs to the dump.
 	Text(seq Seq, text string)
 	// Part delivers a full part of the text, from the second on.
-	Part(kind parser.Kind, text string, after Progress)
+	Part(kind traceback.Kind, text string, after Progress)
 	// Close says that nothing follows.
 	Close(End)
 }

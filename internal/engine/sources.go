@@ -105,7 +105,7 @@ func (p *Plan) add(t *track, in state) *track {
 
 // retire ends the tracks that have waited for too many lines.
 func (p *Plan) retire() {
-	for len(p.sealed) > 0 && (p.sealed[0].state != sealed || p.line-p.sealed[0].lastLine > maxSealedGap) {
+	for len(p.sealed) > 0 && (p.sealed[0].state != sealed || p.line-p.sealed[0].sealedAt > maxSealedGap) {
 		if p.sealed[0].state == sealed {
 			p.close(p.sealed[0], Complete)
 		}

@@ -1,10 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/frames"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
@@ -30,8 +31,8 @@ type watch struct {
 }
 
 // note adds a line to the backlog.
-func (p *Plan) note(line *unwrap.Line, u *unit) *entry {
-	e := &entry{Line: *line, number: p.line, unit: u}
+func (p *Plan) note(line *unwrap.Line, l *lead) *entry {
+	e := &entry{Line: *line, lead: l, number: p.line, unit: p.unit}
 	p.backlog = append(p.backlog[max(0, len(p.backlog)+1-maxBacklog):], e)
 	return e
 }
@@ -43,7 +44,7 @@ func (p *Plan) offerToStarts(e *entry) {
 		if !p.lookBack(e) {
 			p.settle(taker)
 		}
-	case e.Lead == nil && traceback.MayHavePosition(e.Text) && (slices.ContainsFunc(p.rivals, rival.mayMissLine) || taker == nil && traceback.IsPanicLine(e.Text)):
+	case e.lead == nil && p.mayShowStack(e, taker):
 		p.lookBack(e)
 	}
 	if taker == nil && e.use != taken {
@@ -59,11 +60,22 @@ func (p *Plan) offerToStarts(e *entry) {
 	}
 }
 
+// mayShowStack reports whether a line, if it has a position, is worth reading the lines before it again.
+func (p *Plan) mayShowStack(e *entry, taker *track) bool {
+	if slices.ContainsFunc(p.rivals, rival.mayMissLine) {
+		return true
+	}
+	if taker != nil {
+		return taker.cursor.InFrames() && taker.cursorHas != wholeStack // its words may confirm it
+	}
+	return p.line <= p.watch.until || traceback.IsPanicLine(e.Text) || traceback.IsMention(e.Text)
+}
+
 // stepStarts shows a line to the starts whose wrapper it has, and returns the latest that took it.
 func (p *Plan) stepStarts(e *entry) (taker *track) {
 	for i := range p.rivals {
 		r := &p.rivals[i]
-		if r.Fit != unwrap.Same || !r.state.isStart() || e.Lead != nil && e.Lead.Whole {
+		if r.Fit != unwrap.Same || !r.state.isStart() || e.lead != nil && e.lead.whole {
 			continue
 		}
 		t := p.change(r.track)
@@ -81,7 +93,7 @@ func (p *Plan) stepStarts(e *entry) (taker *track) {
 				taker = t
 			}
 		case verdict != traceback.Foreign:
-			p.end(t, Complete)
+			p.finish(t, verdict)
 		}
 	}
 	if taker != nil && taker.state.isStart() {
@@ -94,29 +106,28 @@ func (p *Plan) stepStarts(e *entry) (taker *track) {
 func (p *Plan) begin(e *entry) {
 	var cursor traceback.Cursor
 	s, isStart := traceback.FindStart(e.Text)
+	if e.lead == nil && (!isStart || strings.HasPrefix(e.Text, "{")) {
+		e.lead = reportIn(e)
+	}
 	switch {
-	case e.Lead != nil:
-		s = e.Lead.Start
+	case e.lead != nil:
+		s = e.lead.Start
 		cursor.Begin(s, &p.token)
+		p.watchAfter(&e.Line)
 	case isStart:
 		if from, to, ok := traceback.FindHeader(e.Text); ok {
 			s.Offset, s.End = from, to
 		}
 		stepFirst(&cursor, &e.Line, e.Text, &p.token)
-	case p.line <= p.watch.until || traceback.IsPanicLine(e.Text):
-		if s.Offset, s.End, isStart = traceback.FindFirstFrame(e.Text); isStart {
-			s.Soft, s.Offset = true, unwrap.PrefixEnd(e.Text, s.Offset)
-			if cursor.Step(e.Text[s.Offset:cmp.Or(s.End, len(e.Text))], &p.token) == traceback.Part {
-				break
-			}
-		}
-		fallthrough
 	default:
-		p.watchAfter(&e.Line)
-		return
+		s.Soft, s.Offset = true, p.findFirstFrame(e)
+		if s.Offset < 0 || cursor.Step(e.Text[s.Offset:], &p.token) != traceback.Part {
+			p.watchAfter(&e.Line)
+			return
+		}
 	}
 	t := &track{cursor: cursor, wrapper: unwrap.Learn(&e.Line, s.Offset, s.End)}
-	t.loose, t.common = !s.Wrapped || e.Logged(), s.Soft
+	t.loose, t.common = !s.Wrapped() || e.Logged(), s.Soft
 	p.keep(p.add(t, tentative), e)
 	for _, waiting := range p.recentTracks() {
 		if waiting.state == sealed && !t.common {
@@ -125,11 +136,23 @@ func (p *Plan) begin(e *entry) {
 	}
 }
 
+// findFirstFrame returns where the prefix ends in a line that may be a stack's first, or -1.
+func (p *Plan) findFirstFrame(e *entry) int {
+	if p.line > p.watch.until && !traceback.IsPanicLine(e.Text) {
+		return -1
+	}
+	part, ok := frames.Scan(e.Text)
+	if !ok {
+		return -1
+	}
+	return unwrap.PrefixEnd(e.Text, part.Start)
+}
+
 // stepFirst steps a line that may be a start.
 func stepFirst(cursor *traceback.Cursor, line *unwrap.Line, text string, token *traceback.Token) traceback.Verdict {
 	verdict := cursor.Step(text, token)
 	if verdict.Taken() && token.Role == traceback.RoleStart && line.Logged() {
-		cursor.Doubt()
+		cursor.Quote(line.Level().Routine(), token)
 	}
 	return verdict
 }

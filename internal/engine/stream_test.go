@@ -47,8 +47,8 @@ func TestOtherTextPasses(t *testing.T) {
 	for _, text := range []string{
 		`{"level":"error","msg":"panic recovered: 0","stacktrace":"main.f\n\t/src/f.go:3\nruntime.main\n\t/go/src/runtime/proc.go:1"}`,
 		`{"level":"dpanic","msg":"odd","stacktrace":"main.f\n\t/src/f.go:3"}`,
-		`{"level":"error","msg":"child died","error":"panic: runtime error: integer divide by zero"}`,
-		`level=warn msg="panic: runtime error: integer divide by zero"`,
+		`{"level":"error","msg":"child died","error":"panic: no route"}`,
+		`level=info msg="panic: runtime error: integer divide by zero"`,
 		"2025-01-02T15:04:05Z\tERROR\tf.go:3\tfailed\nmain.f\n\t/src/f.go:3",
 		"thread 'main' panicked at src/main.rs:4:5:\nboom\nstack backtrace:\n   0: rust_begin_unwind\n             at /rustc/library/std/src/panicking.rs:645:5",
 		"PANIC:  could not write to file\nFATAL:  the database system is in recovery mode",

@@ -64,14 +64,17 @@ const (
 type opened struct {
 	assembly *assembly
 	recalled []Record
-	end      End  // why it is paused
-	whole    bool // its record holds all of it
-	echo     bool // it repeats a dump on the other channel, so its lines pass
+	end      End    // why it is paused
+	whole    bool   // its record holds all of it
+	sealedAt int    // the number of the line
+	moment   moment // if its process has died
+	echo     bool   // it repeats a dump on the other channel, so its lines pass
 }
 
 // An entry is a line that no open dump took when it came.
 type entry struct {
 	unwrap.Line
+	lead   *lead
 	number int
 	unit   *unit
 	use    use
@@ -93,20 +96,8 @@ const (
 	recordSize = 512
 )
 
-// acceptance says, by a line's role, the worst fit at which a dump takes it. For other roles that is
-// Counted. A line that fits worse than Same is offered only if no start may have it.
-var acceptance = map[traceback.Role]unwrap.Fit{
-	// If its source is in doubt, a start begins a track of its own.
-	traceback.RoleStart: unwrap.Same,
-	// An id that looks like a name may change in the middle of a dump. No other line is so surely a dump's.
-	traceback.RoleCall:    unwrap.Renamed,
-	traceback.RoleCreator: unwrap.Renamed,
-}
-
+// accepts says whether a dump takes a line that fits it so. One that fits worse than Same is offered only if no start may have it.
 func accepts(role traceback.Role, fit unwrap.Fit) bool {
-	worst, listed := acceptance[role]
-	if !listed {
-		worst = unwrap.Counted
-	}
-	return fit <= worst
+	// An id that looks like a name may change in the middle of a dump. No other line is so surely a dump's.
+	return fit <= unwrap.Counted || role == traceback.RoleCall || role == traceback.RoleCreator
 }

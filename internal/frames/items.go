@@ -13,8 +13,10 @@ type item struct {
 	text       string
 	start, end int
 	line       int  // of a position, if its number follows it
-	loose      bool // only spaces and commas join that number, as in a table of files
-	keyed      bool // it is the value of a key
+	loose      bool // it has none, or only spaces and commas join it, as in a table of files
+	labelStart int
+	label      string // the word right before it
+	keyed      bool   // that is a key
 }
 
 type kind uint8
@@ -28,6 +30,15 @@ const (
 	position                // a file, mostly with its line
 	nameAndLine             // "main.f:12", which is a whole frame
 )
+
+func (it *item) isPosition() bool { return it.kind >= position }
+
+// isLabelled reports whether the word before the item only says what it is.
+func (it *item) isLabelled() bool { return it.keyed && it.label != "" || isLabel(it.label) }
+
+func isLabel(word string) bool {
+	return labels(word, "file") || labels(word, "func") || labels(word, "line")
+}
 
 // A lexer cuts text into items.
 type lexer struct {
@@ -45,11 +56,10 @@ func (l *lexer) next() bool {
 	before := l.last
 	l.at = wordEnd(l.text, start)
 	l.last = item{text: l.text[start:l.at], start: start, keyed: before.kind == key}
-	label := ""
 	if before.kind <= key && start-before.end <= len(`\": \"`) {
-		label = before.text
+		l.last.label, l.last.labelStart = before.text, before.start
 	}
-	l.last.kind = l.classify(label)
+	l.last.kind = l.classify()
 	l.last.end = l.at
 	return true
 }
@@ -71,13 +81,13 @@ func (l *lexer) skipMarks() int {
 }
 
 // classify tells what l.last is, and moves past the number of a position.
-func (l *lexer) classify(label string) kind {
-	it, rest := &l.last, l.text[l.at:]
+func (l *lexer) classify() kind {
+	it, rest, label := &l.last, l.text[l.at:], l.last.label
 	line, length, loose := lineAfter(rest)
 	joined := length > 0 && rest[0] == ':' && !loose
 	switch {
 	case isGoFile(it.text) && (length > 0 || it.keyed || labels(label, "file")), joined && isOtherFile(it.text):
-		it.line, it.loose, l.at = line, loose, l.at+length
+		it.line, it.loose, l.at = line, loose || length == 0 && !it.keyed, l.at+length
 		return position
 	case isNumber(it.text):
 		if n, err := strconv.Atoi(it.text); err == nil && labels(label, "line") {
@@ -92,7 +102,7 @@ func (l *lexer) classify(label string) kind {
 	case isQualified(it.text) && joined:
 		it.line, l.at = line, l.at+length
 		return nameAndLine
-	case isQualified(it.text), it.text == "gopanic", opensArguments(rest), labels(label, "func") && !strings.HasPrefix(rest, ":"):
+	case isQualified(it.text), it.text == "gopanic", opensArguments(rest), labels(label, "func") && !strings.HasPrefix(rest, ":") && it.text != "null":
 		return name
 	default:
 		return word
@@ -185,7 +195,7 @@ func spacedPathLength(rest string) int {
 func lineAfter(rest string) (line, length int, loose bool) {
 	const maxMarks, maxDigits = 6, 7
 	skipMarks := func() {
-		for from := length; length < len(rest) && length-from < maxMarks && rest[length] != '\n' && !isLetterOrDigit(rune(rest[length])); {
+		for from := length; length < len(rest) && length-from < maxMarks && rest[length] != '\n' && rest[length] != '}' && !isLetterOrDigit(rune(rest[length])); {
 			length++
 		}
 	}

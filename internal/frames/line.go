@@ -6,7 +6,7 @@
 package frames
 
 import (
-	"hash/crc32"
+	"cmp"
 	"math/bits"
 	"strings"
 )
@@ -35,60 +35,93 @@ type Words uint64
 // Len estimates the number of words.
 func (w Words) Len() int { return bits.OnesCount64(uint64(w)) }
 
-func wordsOf(text string) Words { return 1 << (crc32.ChecksumIEEE([]byte(text)) % 64) }
+func wordsOf(text string) Words {
+	hash := 0
+	for _, c := range []byte(text) {
+		hash = (hash*31 + int(c)) % 61
+	}
+	return 1 << hash
+}
 
 // maxBetween is how many plain words may stand between two parts of a stack, as in "called from".
 const maxBetween = 3
 
 // Scan finds the last run of frames in a line. ok is false if the line has no part of a frame.
 func Scan(text string) (line Line, ok bool) {
-	var (
-		l            = lexer{text: text}
-		words        int  // so far
-		loose        int  // positions that count only beside a function
-		hasPositions bool // in any file
-		panicFile    bool
-	)
-	for l.next() {
-		it := &l.last
-		if it.kind <= key {
-			line.Decoration |= wordsOf(it.text)
-		}
-		if it.kind == word && !it.keyed && !isEnclosed(text, it) {
-			words++
-			line.WordsAfter++
-		}
-		if it.kind <= number {
-			continue
-		}
-		// A name that another follows is a host's or a logger's.
-		if !ok || line.WordsAfter > maxBetween || !hasPositions && line.Function != "" && it.kind != position && it.kind != lineNumber {
-			line, ok = Line{Start: it.start, WordsBefore: words, Decoration: line.Decoration}, true
-			loose, hasPositions, panicFile = 0, false, false
-		}
-		line.End, line.WordsAfter = it.end, 0
-		if it.kind >= position && !hasPositions {
-			line.First, hasPositions = it.start, true
-		}
-		if it.kind == name || it.kind == nameAndLine {
-			line.Panic = line.Panic || IsPanic(it.text, "")
-			if line.Function == "" {
-				line.Function = it.text
-			}
-		}
-		switch {
-		case it.kind == position && it.loose:
-			loose++
-		case it.kind == position && isGoFile(it.text), it.kind == nameAndLine && isGoName(it.text):
-			line.Positions++
-			panicFile = panicFile || IsPanic("", it.text)
+	s := scanner{lexer: lexer{text: text}}
+	for s.next() {
+		s.take(&s.last)
+	}
+	if s.Function != "" || s.loose > 1 {
+		s.Positions += s.loose
+	}
+	s.Panic = s.Panic || s.panicFile && (s.Function == "" || s.Positions > 1)
+	// Any word with a dot passes for a function, so it takes more for one that stands among words.
+	mayBeProse := !s.first.isPosition() && s.Function != "" && s.WordsBefore > 0 && !isGoName(s.Function) && !strings.Contains(s.Function, "/")
+	return s.Line, s.End > 0 && !mayBeProse && !saysMore(text, &s.Line)
+}
+
+type scanner struct {
+	lexer
+	Line
+	words int // so far
+
+	// Of the run.
+	first     item // position
+	loose     int  // positions that count only beside a function
+	panicFile bool
+	broken    bool // by a time of day, with which a logger begins
+}
+
+func (s *scanner) take(it *item) {
+	if it.kind <= key {
+		s.Decoration |= wordsOf(it.text)
+	}
+	if it.kind == word && !it.keyed && !isLabel(it.text) && !isEnclosed(s.text, it) {
+		s.words++
+		s.WordsAfter++
+	}
+	if it.kind <= number {
+		s.broken = s.broken || it.kind == number && isMinutesAndSeconds(s.text[it.end:])
+		return
+	}
+	// A name that another follows is a host's or a logger's.
+	isSecondName := !s.first.isPosition() && s.Function != "" && (it.kind == name || it.kind == nameAndLine)
+	if s.End == 0 || s.broken || s.WordsAfter > maxBetween || isSecondName || s.followsCaller() {
+		*s = scanner{lexer: s.lexer, words: s.words, Line: Line{Start: it.start, WordsBefore: s.words, Decoration: s.Decoration}}
+		if it.isLabelled() && it.kind != name && (it.kind == lineNumber || it.line == 0) {
+			s.Start = it.labelStart // it needs its label to be read again
 		}
 	}
-	if line.Function != "" || loose > 1 {
-		line.Positions += loose
+	s.End, s.WordsAfter = it.end, 0
+	if it.isPosition() && !s.first.isPosition() {
+		s.first, s.First = *it, it.start
 	}
-	line.Panic = line.Panic || panicFile && (line.Function == "" || line.Positions > 1)
-	return line, ok && !saysMore(text, &line)
+	if it.kind == name || it.kind == nameAndLine {
+		s.Function, s.Panic = cmp.Or(s.Function, it.text), s.Panic || IsPanic(it.text, "")
+	}
+	switch {
+	case it.kind == position && it.loose:
+		s.loose++
+	case it.kind == position && isGoFile(it.text), it.kind == nameAndLine && isGoName(it.text):
+		s.Positions++
+		s.panicFile = s.panicFile || IsPanic("", it.text)
+	}
+}
+
+// followsCaller reports whether the run so far is a logger's caller, which ends unlike the position that comes next.
+func (s *scanner) followsCaller() bool {
+	if s.Positions != 1 || s.End != s.first.end || s.End == len(s.text) || strings.IndexByte(":]\t", s.text[s.End]) < 0 {
+		return false
+	}
+	ahead := s.lexer
+	for !ahead.last.isPosition() && ahead.next() {
+	}
+	return ahead.last.isPosition() && !strings.HasPrefix(s.text[ahead.last.end:], s.text[s.End:s.End+1])
+}
+
+func isMinutesAndSeconds(text string) bool {
+	return len(text) >= len(":04:05") && text[0] == ':' && countDigits(text[1:]) == 2 && text[3] == ':' && countDigits(text[4:]) == 2
 }
 
 // isEnclosed matches a word alone in brackets, which is a function or a remark, and no prose.

@@ -12,6 +12,9 @@ type Frame struct {
 	Line           int
 }
 
+// InC reports whether the frame has a file that is not Go's.
+func (f Frame) InC() bool { return f.File != "" && !isGoFile(f.File) }
+
 // A Stack is a list of calls, innermost first.
 type Stack struct {
 	Frames  []Frame
@@ -95,8 +98,8 @@ func (b *block) decide(find func(gap []item) (item, bool)) []item {
 // function picks the nearest name in a gap, or else the nearest word that is not in every frame.
 func (b *block) function(gap []item) (item, bool) {
 	at := slices.IndexFunc(gap, func(it item) bool { return it.kind == name })
-	if at < 0 && len(b.positions) > 2 {
-		at = slices.IndexFunc(gap, func(it item) bool { return it.kind == word && b.counts[it.text] < len(b.positions)-1 })
+	if at < 0 && len(b.positions) > 1 {
+		at = slices.IndexFunc(gap, func(it item) bool { return it.kind == word && b.counts[it.text] < max(2, len(b.positions)-1) })
 	}
 	if at < 0 {
 		return item{}, false

@@ -91,7 +91,7 @@ func jsonStart(line string) int {
 // maxKey bounds a nested key. Deeper objects share it.
 const maxKey = 256
 
-// jsonFields returns the values in an object, at any depth. A list of strings or of frames becomes
+// jsonFields returns the values in an object, at any depth. A list of strings or of objects becomes
 // one value with a line for each.
 func jsonFields(s string) Fields {
 	fields := make(Fields, 0, 8)
@@ -120,7 +120,7 @@ func jsonFields(s string) Fields {
 	return fields
 }
 
-// jsonValue reads the scalar, or the list of strings or frames, at s[i:]. next is -1 for anything else.
+// jsonValue reads the scalar, or the list of strings or objects, at s[i:]. next is -1 for anything else.
 func jsonValue(s string, i int) (value string, next int) {
 	switch {
 	case i == len(s) || s[i] == '{':
@@ -144,53 +144,33 @@ func jsonList(s string, i int) (value string, next int) {
 	for i = skipSpace(s, i+1); i < len(s) && (s[i] == '"' || s[i] == '{'); {
 		if s[i] == '"' {
 			value, i = jsonValue(s, i)
-		} else if value, i = jsonFrame(s, i); i < 0 {
-			break
+		} else {
+			end := objectEnd(s, i)
+			value, i = strings.ReplaceAll(s[i:end], `\`, `\\`), end
 		}
 		lines = append(lines, value)
 		if i = skipSpace(s, i); i < len(s) && s[i] == ',' {
 			i = skipSpace(s, i+1)
 		}
 	}
-	if i < 0 && len(lines) > 0 {
-		i = len(s) // the record was cut inside a frame
-	}
 	return strings.Join(lines, `\n`), i
 }
 
-// jsonFrame reads `{"func":"f","source":"a.go","line":"7"}` and yields "f (a.go:7)". The values' shapes
-// tell them apart, whatever their keys. next is -1 for any other object.
-func jsonFrame(s string, i int) (frame string, next int) {
-	const maxFrame = 4096
-	// A runtime.Frame has an empty object in it.
-	object, _, closed := strings.Cut(strings.ReplaceAll(s[i+1:min(len(s), i+maxFrame)], ":{}", `:""`), "}")
-	if !closed || strings.Contains(object, "{") {
-		return "", -1
-	}
-	var function, file, line string
-	for _, field := range jsonFields(object) {
-		switch name, _, _ := strings.Cut(field.Value, ":"); {
-		case strings.HasSuffix(name, ".go") || strings.HasSuffix(name, ".s") || strings.Contains(field.Value, ".go:"):
-			file = field.Value
-		case field.Value == "":
-		case strings.Trim(field.Value, "0123456789") == "":
-			if line == "" || strings.Contains(strings.ToLower(field.Key), "line") {
-				line = ":" + field.Value
+// objectEnd returns the position after the object at s[i:], or len(s).
+func objectEnd(s string, i int) int {
+	for depth := 0; i < len(s); i++ {
+		switch s[i] {
+		case '"':
+			i = QuotedEnd(s, i+1)
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i + 1
 			}
-		case function == "" || strings.HasPrefix(strings.ToLower(field.Key), "func"):
-			function = field.Value
 		}
 	}
-	if next = i + len(object) + len("{}"); file == "" {
-		return "", -1
-	}
-	if !strings.Contains(file, ".go:") {
-		file += line
-	}
-	if function == "" {
-		return file, next
-	}
-	return function + " (" + file + ")", next
+	return len(s)
 }
 
 // logfmtStart returns where the first key=value pair starts in line, or -1.

@@ -109,7 +109,7 @@ func IsLevelOrCaller(before, word string) bool {
 
 // levelAt reads the level that word, with which text begins, may be.
 func levelAt(text, word string) Level {
-	if len(word) > 1 && strings.HasPrefix(text[len(word):], "\t") && LevelOf(word) != LevelNone {
+	if len(word) > 1 && strings.HasPrefix(strings.TrimPrefix(text[len(word):], " "), "\t") && LevelOf(word) != LevelNone {
 		return LevelOf(word)
 	}
 	if strings.HasSuffix(word, ":") {

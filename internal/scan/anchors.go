@@ -2,11 +2,11 @@ package scan
 
 // buckets holds the anchors: the words with which a dump can start.
 var buckets = Patterns{
-	{"~panic"},
+	{"~panic", "~ecover"},
 	{"~fatal"},
 	{"oroutine #", "oroutine profile: ", "oroutineleak "},
 	{"SIG^^:", "SIG^^^:", "SIG^^^^:", "SIG^^^^^:", "SIG^^^^^^:", "Signal #", "A RACE"},
-	{"F#### ##:", "POTENTIAL DEADLOCK", Base64Header},
+	{"F#### ##:", "POTENTIAL DEADLOCK", Base64Header, "sSanitizer: "},
 	{"ntime: ", "ntime error: ", "ntime stack:", "ntime/cgo: "},
 	{"==================", "xception 0x", "xception recovered: ", `EMERGENCY"`},
 	{"unexpected fault ", "unexpected goroutines", "ut handler not on "},

@@ -3,7 +3,7 @@ package traceback
 import (
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/frames"
 )
 
 // A phase is a part of a dump. Each has a step function, with its production above it.
@@ -14,33 +14,29 @@ const (
 
 	inPreamble
 	inValue     // free text continues the message
-	inRequest   // gin's copy of the request, before the value
-	inTests     // the list after a test's time-out
 	beforeStack // the message is complete
 
 	inQuotedStack // a stack that was printed into a panic's value
 	inStack       // as the runtime prints it
-	inFrames      // as a library prints it
-	inLockReport
+	inFrames      // in any other layout
+	inReport      // a tool's text around such frames
 	inRace
 	inProfile
 	done
 )
 
-// A shape is what the last line that was taken says of the next one.
-type shape uint8
+// A lastLine is what the last line that was taken says of the next one.
+type lastLine uint8
 
 const (
-	afterOther       shape = iota
-	afterStart             // a further "panic:" would be nested
-	afterRaisedValue       // it was marked as recovered, so a nested panic must follow
-	afterHeader
-	afterCall // its position comes next
-	afterCCall
-	afterCPosition
-	afterLonePosition // its function or its source may come next
-	afterBottom       // the outermost frame of a library's stack
-	afterDashes       // GOTRACEBACK=crash turns to another thread
+	afterOther       lastLine = iota
+	afterStart                // a further "panic:" would be nested
+	afterRaisedValue          // it was marked as recovered, so a nested panic must follow
+	afterCall                 // its position comes next
+	afterC                    // a frame in C, so that a bare symbol may come next
+	afterAddress              // gin's position, whose source may come next
+	afterRegisters            // or what GOTRACEBACK=crash prints after them, to turn to another thread
+	afterBreak                // a pause or a mention has come since: only a header takes the dump up again
 )
 
 // maxForeign is how many foreign lines in a row end a dump. It matters where no time passes, as in a file.
@@ -50,55 +46,75 @@ const maxForeign = 500
 // The zero Cursor stands before any dump.
 type Cursor struct {
 	// The place.
-	phase   phase
-	last    shape
-	foreign int // lines in a row
-	stacks  int // goroutines so far
-	frames  int // in the current stack
-	firstID uint64
+	phase      phase
+	last       lastLine
+	foreign    int          // lines in a row
+	frames     int          // in the current stack
+	decoration frames.Words // of its lines, if they are not the runtime's
+	paused     bool
+	verbose    bool // headers have "gp=", which only a dying runtime prints
+	repeating  bool // after "-----"
 
-	// The start.
-	form     Form
-	head     int    // the length of what stood before it on its line
-	message  string // to know a second printing by
+	// The message.
+	head     int    // the length of what stood before the start on its line
 	hearsay  string // words from the lines before, which only a panic or a Fatal may take
-	spoken   int    // bytes of message so far
+	spoken   int    // its bytes so far
 	patience int    // what lines before the first stack may still cost
 
-	// What has been decided, and from what.
-	kind     Kind
-	evidence signs
+	evidence
+	decision *Decision // nil until the lines are a dump
+	joined   bool      // to an earlier printing, whose decision and message stand
+}
+
+// Kind returns the type of the dump, or "" while the lines are none.
+func (c *Cursor) Kind() Kind {
+	if c.decision == nil {
+		return ""
+	}
+	return c.decision.Kind
 }
 
 // Confirmed reports whether the lines so far are a dump, even if nothing more comes.
-func (c *Cursor) Confirmed() bool { return c.has(confirmed) }
+func (c *Cursor) Confirmed() bool { return c.decision != nil }
 
 // Settled reports whether a frame's position has confirmed the last start.
-func (c *Cursor) Settled() bool { return c.has(settled) }
+func (c *Cursor) Settled() bool { return c.Confirmed() && c.first.positions > 0 && c.InStack() }
 
 // InStack reports whether a stack has begun since the last start.
 func (c *Cursor) InStack() bool { return c.phase > beforeStack }
 
-// StepPast is Step for a line that lacks the marks of a headerless stack's lines. It reports whether that ends the stack.
-func (c *Cursor) StepPast(line string) bool {
-	text, _ := trim(line)
-	if !c.InStack() || c.stacks > 0 || !logline.IsLogLine(text) && !IsMention(text) {
-		return false
-	}
-	ends := c.endsHeaderless(text)
-	c.foreign++
-	return ends
-}
+// InFrames reports whether the stack is in a layout that is not the runtime's.
+func (c *Cursor) InFrames() bool { return c.first.loose && c.stacks == 0 }
 
-// Doubt takes back the confirmation that Go's words alone gave, because a logger quotes them.
-func (c *Cursor) Doubt() {
-	if !c.InStack() && c.form != FormLogFatal {
-		c.evidence &^= confirmed
+// InTest reports whether the dump is a race in a test.
+func (c *Cursor) InTest() bool { return c.form == FormRace && c.first.telltale == testRunner }
+
+// Quote says that the start stands in a field of a logger's record, where Go's words alone are no death.
+func (c *Cursor) Quote(routine bool, t *Token) {
+	if c.InStack() || c.claim != certain || c.form == FormLogFatal {
+		return
 	}
+	c.claim, c.decision = noClaim, nil
+	if c.form == FormPanic && !routine && runtimeMessageIn(c.message) != "" {
+		c.claim = reported
+	}
+	c.decide(t)
 }
 
 // Pause says that time has passed. Until the dump goes on, a line needs more to belong to it.
-func (c *Cursor) Pause() { c.evidence |= paused }
+func (c *Cursor) Pause() {
+	c.paused = true
+	c.breakOff(c.foreign > 0)
+	if c.phase == inValue && c.InFrames() {
+		c.phase = inFrames // the runtime's stack has not come, so they were no value
+	}
+}
+
+func (c *Cursor) breakOff(broken bool) {
+	if broken && c.InStack() && c.last != afterCall {
+		c.last = afterBreak
+	}
+}
 
 // Detach makes the cursor keep no line of the caller's alive.
 func (c *Cursor) Detach() { c.message, c.hearsay = strings.Clone(c.message), strings.Clone(c.hearsay) }
@@ -121,7 +137,7 @@ func (c *Cursor) Step(line string, t *Token) Verdict {
 	switch c.phase {
 	case idle:
 		v = c.stepIdle(line, t)
-	case inPreamble, inValue, inRequest, inTests, beforeStack:
+	case inPreamble, inValue, beforeStack:
 		v = c.stepMessage(text, indent, t)
 	case inQuotedStack:
 		v = c.stepQuotedStack(text, indent, t)
@@ -129,8 +145,8 @@ func (c *Cursor) Step(line string, t *Token) Verdict {
 		v = c.stepStack(text, indent, t)
 	case inFrames:
 		v = c.stepFrames(text, indent, t)
-	case inLockReport:
-		v = c.stepLockReport(text, t)
+	case inReport:
+		v = c.stepReport(text, t)
 	case inRace:
 		v = c.stepRace(text, t)
 	case inProfile:
@@ -140,7 +156,7 @@ func (c *Cursor) Step(line string, t *Token) Verdict {
 	}
 	switch {
 	case v.Taken():
-		c.foreign, c.evidence = 0, c.evidence&^(paused|interrupted)
+		c.foreign, c.paused = 0, false
 		c.decide(t)
 	case v == Foreign && c.phase != idle:
 		c.foreign++
@@ -148,24 +164,45 @@ func (c *Cursor) Step(line string, t *Token) Verdict {
 	return v
 }
 
+// decide gives a token the dump's type, and the words that were waiting for it. What was a dump stays one.
+func (c *Cursor) decide(t *Token) {
+	if c.joined {
+		t.mute()
+	} else if d := classify(c.evidence); d.Kind != "" {
+		c.decision = d
+	}
+	t.Decision = c.decision
+	if c.hearsay != "" && c.Confirmed() && c.Kind() != StackDump {
+		t.say(NewMessage, c.hearsay)
+		c.message, c.hearsay = clipped(c.hearsay), ""
+	}
+}
+
+// prove notes a line that only Go or its tools print.
+func (c *Cursor) prove(shown bool) {
+	if shown {
+		c.claim = max(c.claim, certain)
+	}
+}
+
 func (c *Cursor) stepBlank(t *Token) Verdict {
-	t.Role, t.Kind = RoleBlank, c.kind
+	t.Role, t.Decision = RoleBlank, c.decision
 	if c.phase == idle || c.phase == done || c.foreign > 0 {
 		return Foreign
 	}
-	if c.phase == inRequest {
-		c.phase = inValue
+	if c.form == FormRecovered && c.phase == inValue {
+		c.last = afterStart // gin's copy of the request ends here
 	}
 	return Part
 }
 
 // amidStacks reports whether the last line was one of a settled dump's stacks.
 func (c *Cursor) amidStacks() bool {
-	return c.phase == inStack && c.evidence&(settled|paused) == settled && c.foreign == 0
+	return c.phase == inStack && c.foreign == 0 && !c.paused && c.Settled()
 }
 
 // MaySkipFrames reports whether the next frames can change nothing but the cursor's place.
-func (c *Cursor) MaySkipFrames() bool { return c.amidStacks() && c.stacks > 1 && !c.awaitsPosition() }
+func (c *Cursor) MaySkipFrames() bool { return c.stacks > 1 && c.last != afterCall && c.amidStacks() }
 
 // SkipFrames moves the cursor past whole frames. It serves a caller who knows their lines already.
 func (c *Cursor) SkipFrames(n int) {
@@ -180,14 +217,15 @@ func (c *Cursor) StepInStack(line string, t *Token) bool {
 	if !c.amidStacks() {
 		return false
 	}
-	t.Kind, t.Wording, t.Replaces = c.kind, NoWords, NoStacks
+	t.Decision, t.Wording, t.Replaces = c.decision, NoWords, NoStacks
 	text, indent := trim(line)
 	if text == "" {
 		t.Role = RoleBlank
 		return true
 	}
 	verdict, ok := c.stepCommon(text, indent, t)
-	if ok = ok && verdict == Part; ok && c.stacks <= 2 {
+	ok = ok && verdict == Part
+	if ok && c.stacks <= 2 {
 		c.decide(t) // later stacks change nothing
 	}
 	return ok
@@ -195,62 +233,53 @@ func (c *Cursor) StepInStack(line string, t *Token) bool {
 
 // stepIdle reads the first line of a dump:
 //
-//	start | [words] header | [words label] frame
+//	start | [words] header | [words] frames
 func (c *Cursor) stepIdle(line string, t *Token) Verdict {
 	s, isStart := FindStart(line)
-	at := -1
-	if isStart {
-		at = findHeader(line, &t.Header)
+	if isStart && forms[s.Form].next <= beforeStack {
+		if at := findHeader(line, &t.Header); at >= 0 {
+			c.enterBefore(line, at, t)
+			return c.beginGoroutine(t)
+		}
 	}
-	isHeader := at >= 0
-	if !isHeader {
-		at = findLabelledFrame(line)
-	}
+	part, isFrame := firstFrame(line)
 	switch {
-	case isHeader && forms[s.Form].next <= beforeStack:
-		c.enterBefore(line, at, FormStack, t)
-		return c.beginGoroutine(t)
 	case isStart && s.Form == FormStack:
 		c.enter(s, NoWords, t)
 		return c.beginSystemStack(t)
-	case at >= 0 || !isStart:
-		framed := *c
-		framed.enterBefore(line, max(at, 0), FormFrames, t)
-		if text, _ := trim(line[max(at, 0):]); framed.takeFirstFrame(text, t) {
-			*c = framed
-			return Part
-		}
-	}
-	if !isStart {
+	case isFrame && (!isStart || part.Start > 0 || s.byLevel()):
+		c.enterBefore(line, part.Start, t)
+		return c.beginFrames(line[part.Start:], &part, t)
+	case isStart:
+		c.enter(s, NewMessage, t)
+		return Part
+	default:
 		return Foreign
 	}
-	c.enter(s, NewMessage, t)
-	return Part
 }
 
 // enterBefore enters the start that stands before line[at:], where a stack begins, or else a form with no words.
-func (c *Cursor) enterBefore(line string, at int, otherwise Form, t *Token) {
-	s, ok := FindStart(line[:at])
-	if !ok || s.byLevel() {
-		s = Start{Form: otherwise, Offset: at}
+func (c *Cursor) enterBefore(line string, at int, t *Token) {
+	head, _, _ := strings.Cut(line[:at], " [signal SIG")
+	s, ok := FindStart(head)
+	if !ok || s.byLevel() || s.Soft && s.Message == "" {
+		s = Start{Form: FormStack, Offset: at}
 	}
 	s.Message = CutLabel(s.Message)
 	c.enter(s, NewMessage, t)
 }
 
 // other judges a line that the current phase does not expect.
-func (c *Cursor) other(text string, t *Token) Verdict {
-	if s, ok := FindStart(text); ok {
-		if c.isPrintedAgainBy(s) {
-			return c.enterAgain(s, t)
-		}
-		if !s.Soft || c.phase == inFrames || !c.has(confirmed) {
-			return Next
-		}
+func (c *Cursor) other(text string) Verdict {
+	if s, ok := FindStart(text); ok && (!s.Soft || c.phase == inFrames && c.stacks == 0 || c.claim < certain && !c.Settled()) {
+		return Next
 	}
-	if isTrailer(text) || c.foreign >= maxForeign || c.InStack() && c.stacks == 0 && c.endsHeaderless(text) {
+	if c.endsHeaderless(text) && IsMention(text) {
+		return Next
+	}
+	if isTrailer(text) || c.foreign >= maxForeign || c.endsHeaderless(text) {
 		return End
 	}
-	c.note(interrupted, IsMention(text))
+	c.breakOff(c.paused || IsMention(text))
 	return Foreign
 }

@@ -65,10 +65,16 @@ func isRegisterLine(text string) bool {
 	return ok
 }
 
-// parseRunningTest reads `TestX/sub (10m0s)` and yields the name.
-func parseRunningTest(text string) (name string, ok bool) {
+// parseRunningTest reads `TestX/sub (10m0s)`.
+func parseRunningTest(text string) (name, running string, ok bool) {
 	name, rest := cutWord(text)
-	return name, hasShape(rest, "(#") && strings.Contains(rest, "s)")
+	running, _, _ = strings.Cut(strings.TrimPrefix(rest, "("), ")")
+	return name, running, hasShape(rest, "(#") && strings.Contains(rest, "s)")
+}
+
+// IsTestName matches the name of a function that "go test" runs, with or without subtests.
+func IsTestName(name string) bool {
+	return hasAnyPrefix(name, []string{"Test", "Benchmark", "Fuzz", "Example"})
 }
 
 // CutRecovered removes the mark that ends the value of a panic that was recovered and raised again.

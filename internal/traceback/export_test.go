@@ -3,12 +3,13 @@ package traceback
 // Tables lets a test take rows out.
 var Tables = map[string]any{
 	"telltales":       &telltales,
+	"rules":           &rules,
+	"denials":         &denials,
+	"sequels":         &sequels,
 	"registerNames":   &registerNames,
 	"signalDetails":   &signalDetails,
 	"runtimeNotes":    &runtimeNotes,
 	"trailers":        &trailers,
-	"dialects":        &dialects,
-	"frameMarks":      &frameMarks,
 	"positionDetails": &positionDetails,
 	"sourceEndings":   &sourceEndings,
 	"raceAccesses":    &raceAccesses,

@@ -12,45 +12,35 @@ const (
 	FormSignal          // "SIGQUIT: quit"
 	FormLogFatal        // a logger's Fatal
 	FormRecovered       // a library reports a panic that it caught
-	FormRecord          // any other record of a logger that holds a stack
-	FormStack           // a goroutine header
-	FormFrames          // a frame with no header
+	FormRecord          // any other record of a logger
+	FormStack           // a stack with no start before it
 	FormLeaks           // goleak's report
 	FormLocks           // go-deadlock's report
+	FormSanitizer       // the report of go build -asan
 	FormRace            // "WARNING: DATA RACE"
 	FormRule            // the line of "=" above a race report
 	FormProfile         // pprof at debug=1
 )
 
-// A proof is the least that shows a start to be a dump's. Each includes those before it.
-type proof uint8
-
-const (
-	byPanicFrame   proof = iota // a stack that runs through a panic, or has a header and a frame
-	byRuntimeFrame              // a frame as the runtime prints it, or a header
-	byAnyFrame                  // a frame in any dialect
-)
-
 type policy struct {
-	kind    Kind // StackDump leaves it to the stack
 	next    phase
-	proof   proof
 	runtime bool // the runtime prints it, and the process dies
+	neutral bool // it does not say that anything failed, so the stack must
 }
 
 var forms = [...]policy{
-	FormPanic:      {kind: Panic, next: inValue, proof: byRuntimeFrame, runtime: true},
-	FormFatalError: {kind: FatalError, next: beforeStack, proof: byRuntimeFrame, runtime: true},
-	FormPreamble:   {kind: FatalError, next: inPreamble, proof: byRuntimeFrame, runtime: true},
-	FormSignal:     {kind: FatalSignal, next: beforeStack, proof: byRuntimeFrame, runtime: true},
-	FormLogFatal:   {kind: LogFatal, next: beforeStack, proof: byAnyFrame},
-	FormRecovered:  {kind: RecoveredPanic, next: inValue, proof: byAnyFrame},
-	FormRecord:     {kind: StackDump, next: beforeStack, proof: byPanicFrame},
-	FormStack:      {kind: StackDump, next: beforeStack, proof: byPanicFrame},
-	FormFrames:     {kind: StackDump, next: beforeStack, proof: byPanicFrame},
-	FormLeaks:      {kind: StackDump, next: beforeStack, proof: byRuntimeFrame},
-	FormLocks:      {kind: StackDump, next: inLockReport, proof: byAnyFrame},
-	FormRace:       {kind: DataRace, next: inRace, proof: byRuntimeFrame},
-	FormRule:       {kind: DataRace, next: inRace},
-	FormProfile:    {kind: StackDump, next: inProfile},
+	FormPanic:      {next: inValue, runtime: true},
+	FormFatalError: {next: beforeStack, runtime: true},
+	FormPreamble:   {next: inPreamble, runtime: true},
+	FormSignal:     {next: beforeStack, runtime: true},
+	FormLogFatal:   {next: beforeStack},
+	FormRecovered:  {next: inValue},
+	FormRecord:     {next: beforeStack, neutral: true},
+	FormStack:      {next: beforeStack, neutral: true},
+	FormLeaks:      {next: beforeStack},
+	FormLocks:      {next: inReport},
+	FormSanitizer:  {next: inReport},
+	FormRace:       {next: inRace},
+	FormRule:       {next: inRace},
+	FormProfile:    {next: inProfile},
 }

@@ -1,6 +1,7 @@
 package traceback
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 )
@@ -12,7 +13,7 @@ type Header struct {
 	Minutes int
 	Locked  bool
 	Leaked  bool
-	Labels  string // as printed between the braces; see ReadLabels
+	Labels  string // as printed between the braces; see [Labels]
 	Verbose bool   // it has "gp=", which only a dying runtime prints
 	// End is the position after the closing "]:", or 0 if the line was chopped before it.
 	End int
@@ -140,21 +141,18 @@ func cutStatus(s string) (status, labels string, length int) {
 	return status, labels, length
 }
 
-// ReadLabels reads `id: 4bf9, "a b": "c"` as far as it is whole. The result points into text.
-func ReadLabels(text string) map[string]string {
-	var labels map[string]string
-	for text != "" {
-		key, rest, keyOK := cutLabel(text, ": ")
-		value, rest, valueOK := cutLabel(rest+", ", ", ")
-		if !keyOK || !valueOK {
-			break
+// Labels reads `id: 4bf9, "a b":"c"` as far as it is whole. The results point into text.
+func Labels(text string) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		for rest := text + ", "; rest != ""; {
+			key, after, keyOK := cutLabel(rest, ":")
+			value, after, valueOK := cutLabel(strings.TrimPrefix(after, " "), ", ")
+			if !keyOK || !valueOK || !yield(key, value) {
+				return
+			}
+			rest = after
 		}
-		if labels == nil {
-			labels = map[string]string{}
-		}
-		labels[key], text = value, strings.TrimSuffix(rest, ", ")
 	}
-	return labels
 }
 
 // cutLabel reads a key or a value, quoted or not, and the separator after it.

@@ -1,21 +1,128 @@
 package traceback
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 )
 
-// A mention is a line that speaks of a panic, or holds the value of one, and starts nothing.
+// A mention is a line that speaks of a panic or a recovery, or holds the value of one, and starts nothing.
+// It announces one if it says that it has happened. It reports one if it also has the runtime's own message.
 
 // IsMention reports whether text is or holds a mention.
 func IsMention(text string) bool {
+	return atAnyAnchor(text, func(at int) bool { return isRuntimeError(text, at) || speaksOfPanic(text, at) || announcesAt(text, at) })
+}
+
+func atAnyAnchor(text string, holds func(at int) bool) bool {
 	for at := scan.Index(text); at >= 0; at = scan.Next(text, at+1) {
-		if isRuntimeError(text, at) || strings.EqualFold(text[at:min(len(text), at+len("panic"))], "panic") && speaksOfPanic(text, at) {
+		if holds(at) {
 			return true
 		}
 	}
 	return false
+}
+
+// announcesPanic reports whether the words of a stack show that it is a panic's.
+func announcesPanic(text string, level logline.Level) bool {
+	return HoldsRuntimeError(text) || !level.Routine() && atAnyAnchor(text, func(at int) bool { return announcesAt(text, at) })
+}
+
+var (
+	// denials stand shortly before a panic that has not happened.
+	denials = []string{"no", "not", "without", "avoid", "prevent", "would"}
+	// sequels follow "panic" where it is the event, and not the first half of "panic mode".
+	sequels = []string{"in", "while", "during", "when", "caught", "recover", "recovery", "stack"}
+)
+
+// announcesAt judges the word that has an anchor at text[at:].
+func announcesAt(text string, at int) bool {
+	start, end := at, at+span(text[at:min(len(text), at+nearby)], isLetter)
+	if start > 0 && text[start-1]|0x20 == 'r' {
+		start--
+	}
+	word, rest := text[start:end], text[end:min(len(text), end+nearby)]
+	isPanic := speaksOfPanic(text, at)
+	if !isPanic && (!hasPrefixFold(word, "recover") || isInName(text, start)) || isCountOfNone(rest) {
+		return false
+	}
+	before := strings.Fields(strings.ToLower(text[max(0, start-nearby):start]))
+	before = before[max(0, len(before)-2):]
+	if slices.ContainsFunc(before, func(word string) bool { return slices.Contains(denials, word) }) {
+		return false
+	}
+	next, _ := cutWord(strings.TrimPrefix(rest, " "))
+	next = strings.ToLower(next[:span(next, isLetter)])
+	endsPhrase := next == "" && !strings.HasPrefix(rest, ".") || rest == "."
+	switch {
+	case isPanic:
+		return endsPhrase || len(word) > len("panic") || word == "PANIC" || strings.HasSuffix(next, "ed") || slices.Contains(sequels, next) || slices.Contains(before, "from")
+	case strings.EqualFold(word, "recovered"), strings.EqualFold(word, "recovering"):
+		return endsPhrase || next == "from" || next == "in"
+	default:
+		// "[Recovery]" and "recover:", but not "failed to recover:".
+		last := strings.TrimRight(text[:start], " ")
+		return (endsPhrase || next == "from") && (last == "" || !isLower(last[len(last)-1]))
+	}
+}
+
+func hasPrefixFold(text, prefix string) bool {
+	return strings.EqualFold(text[:min(len(text), len(prefix))], prefix)
+}
+
+func isInName(text string, start int) bool {
+	return start > 0 && (isLetter(text[start-1]) || strings.IndexByte("./_-*", text[start-1]) >= 0)
+}
+
+// isCountOfNone matches the rest of "panic recovered: 0" and "panic=false".
+func isCountOfNone(rest string) bool {
+	rest = strings.TrimPrefix(rest, " ")
+	rest, _ = trim(strings.TrimLeft(rest[span(rest, isLetter):], `":= `))
+	value := rest[:span(rest, func(c byte) bool { return isDigit(c) || isLetter(c) })]
+	return value == "0" || value == "false" || value == "null"
+}
+
+// ReportsPanic reports whether a program says in line that it caught a panic of the runtime's, which needs no stack.
+func ReportsPanic(line string) bool {
+	if !atAnyAnchor(line, func(at int) bool { return mayReportAt(line, at) }) || runtimeMessageIn(line) == "" {
+		return false
+	}
+	read := logline.Read(line)
+	before, _, _ := strings.Cut(strings.ToLower(read.Text), strings.ToLower(runtimeMessageIn(read.Text)))
+	recovers := strings.Contains(before, "recover")
+	switch {
+	case strings.Contains(before, "// "), strings.Contains(before, "`"):
+		return false // it is source code
+	case read.Logged:
+		return recovers || !read.Level.Routine()
+	default:
+		// Without a logger's header, it must read as a handler prints it, and not as a sentence that quotes Go.
+		isPrinted := strings.HasSuffix(strings.TrimSuffix(before, " "), ":") || len(strings.Fields(before)) <= maxGap
+		isPlain := before != "" && (isLetter(before[0]) || before[0] == '[') && !strings.ContainsAny(before, `"'(`)
+		return isPrinted && isPlain && (recovers || strings.Contains(before, "panicked") || strings.HasPrefix(strings.TrimPrefix(before, "["), "panic"))
+	}
+}
+
+// mayReportAt is laxer than announcesAt, because the runtime's message leaves little doubt.
+func mayReportAt(text string, at int) bool {
+	return speaksOfPanic(text, at) || hasPrefixFold(text[at:], "ecover") && at > 0 && !isInName(text, at-1)
+}
+
+// runtimeMessageIn returns the value of a panic of the runtime's that text holds, or "".
+func runtimeMessageIn(text string) string {
+	for _, known := range runtimePanics {
+		if at := strings.Index(text, known); at >= 0 && known != testTimeout {
+			details := text[at+len(known):]
+			if end := strings.IndexAny(details, "\"\n\t,:;()"); end >= 0 {
+				details = details[:end]
+			}
+			value, _ := CutRecovered(text[at : at+len(known)+len(details)])
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
 }
 
 // HoldsRuntimeError reports whether text holds a value with which only the runtime panics.
@@ -30,7 +137,7 @@ func HoldsRuntimeError(text string) bool {
 
 // speaksOfPanic reports whether the "panic" at line[at:] is a word, not a piece of a name or a path.
 func speaksOfPanic(line string, at int) bool {
-	if at > 0 && (isLetter(line[at-1]) || strings.IndexByte("./_-*", line[at-1]) >= 0) {
+	if !hasPrefixFold(line[at:], "panic") || isInName(line, at) {
 		return false
 	}
 	rest := line[at+len("panic"):]
@@ -60,17 +167,27 @@ type Word uint8
 
 // The uses of an anchor.
 const (
-	OtherWord    Word = iota
-	PanicInProse      // at most a mention
-	FatalInProse      // no start at all
+	OtherWord Word = iota
+	InMention      // at most a mention
+	InProse        // no start at all
 )
 
 // WordAt tells, without looking at the table of starts, the common uses of "panic" and "fatal"
 // in sentences. It works on text that is still wrapped, and errs towards OtherWord.
 func WordAt(text string, at int) Word {
+	if hasPrefixFold(text[at:], "ecover") {
+		switch {
+		case mayReportAt(text, at) && mayBeWhole(text, at), strings.ContainsAny(text[max(0, at-len("\\u001b[0;31mr")):at], "\x1b\\#"):
+			return OtherWord
+		case announcesAt(text, at):
+			return InMention
+		default:
+			return InProse
+		}
+	}
 	if at == 0 || text[at-1] != ' ' && text[at-1] != '"' {
 		if isRuntimeError(text, at) {
-			return PanicInProse
+			return InMention
 		}
 		return OtherWord
 	}
@@ -80,13 +197,22 @@ func WordAt(text string, at int) Word {
 	case rest == "" || !isWordRune(rune(rest[0])):
 		return OtherWord
 	case word == "fatal " && !strings.HasPrefix(rest, "error:"):
-		return FatalInProse
+		return InProse
 	case word == "panic " && !strings.HasPrefix(rest, "serving ") && !strings.HasSuffix(text[:at], "Observed a ") &&
-		!isGinLine(text, at):
-		return PanicInProse
+		!isGinLine(text, at) && !mayBeWhole(text, at):
+		return InMention
 	default:
 		return OtherWord
 	}
+}
+
+// mayBeWhole reports whether the record of a mention may hold the runtime's message or a stack too.
+func mayBeWhole(text string, at int) bool {
+	const maxSearched = 1024
+	if isCountOfNone(text[at+len("panic") : min(len(text), at+nearby)]) {
+		return false
+	}
+	return len(text) > maxSearched || strings.Count(text, ".go") > 1 || strings.Contains(text, "main.") && strings.Contains(text, "runtime.") || HoldsRuntimeError(text)
 }
 
 func isGinLine(text string, at int) bool {

@@ -10,13 +10,13 @@ import "strings"
 func (c *Cursor) beginQuotedStack(text string, t *Token) bool {
 	if parseHeader(text, &t.Header) && t.Header.End > 0 {
 		c.beginGoroutine(t)
-	} else if name, ok := parseCall(text); ok && isQualified(name) && (name == stackPrinter || !strings.HasSuffix(text, "()")) {
-		c.beginStack(inStack)
+	} else if name, ok := parseCall(text); ok && !c.InFrames() && isQualified(name) && (name == stackPrinter || !strings.HasSuffix(text, "()")) {
+		c.beginStack()
 		c.takeCall(RoleCall, name, t)
 	} else {
 		return false
 	}
-	c.phase, c.evidence = inQuotedStack, c.evidence|markedQuote
+	c.phase, c.claim = inQuotedStack, byRuntime
 	c.addWords(text, t)
 	return true
 }
@@ -25,10 +25,10 @@ func (c *Cursor) beginQuotedStack(text string, t *Token) bool {
 //
 //	{ call position | text } { nested panic | signal } header
 func (c *Cursor) stepQuotedStack(text, indent string, t *Token) Verdict {
-	marked := c.has(markedQuote) && c.isMarkedAsValue(indent)
+	marked := c.claim == byRuntime && c.isMarkedAsValue(indent)
 	if !marked && parseHeader(text, &t.Header) && t.Header.End > 0 {
 		// The runtime's own stack follows the value at once.
-		if c.has(markedQuote) || c.foreign == 0 && t.Header.Running() {
+		if c.claim == byRuntime || c.foreign == 0 && t.Header.Running() {
 			return c.leaveQuotedStack(t)
 		}
 		if c.foreign > 0 {
@@ -36,21 +36,21 @@ func (c *Cursor) stepQuotedStack(text, indent string, t *Token) Verdict {
 		}
 		return c.stepHeader(t)
 	}
-	blamed := c.has(throughPanic)
+	blamed := c.runsThroughPanic()
 	switch {
 	case c.takeFrameLine(text, "", t):
 	case strings.HasPrefix(text, "panic: ") && (c.last == afterRaisedValue || indent != ""):
 		c.last, t.Role = afterOther, RoleNote
 	case hasAnyPrefix(text, signalDetails):
 		t.Role, t.Text = RoleSignal, text
-	case !c.isPrintedAgainBy(startIn(text)) && c.noteRaised(text), marked:
+	case !startsAnother(text) && c.noteRaised(text), marked:
 		t.Role = RoleText
 	default:
 		return c.stepStack(text, indent, t)
 	}
 	switch {
 	case !marked || blamed:
-	case c.has(throughPanic):
+	case c.runsThroughPanic():
 		t.say(Unquote, "")
 	default:
 		c.addWords(text, t)
@@ -60,9 +60,9 @@ func (c *Cursor) stepQuotedStack(text, indent string, t *Token) Verdict {
 
 // leaveQuotedStack moves past the header of the runtime's own stack.
 func (c *Cursor) leaveQuotedStack(t *Token) Verdict {
-	if t.Replaces = AllStacks; c.has(throughPanic) {
+	if t.Replaces = AllStacks; c.runsThroughPanic() {
 		t.Replaces = AllButFirst
 	}
-	c.stacks, c.evidence = 0, c.evidence|runtimeStack
+	c.stacks, c.claim = 0, byRuntime
 	return c.beginGoroutine(t)
 }

@@ -1,8 +1,13 @@
 package traceback
 
-import "strings"
+import (
+	"strings"
 
-// Race reports, pprof's debug=1 profiles and go-deadlock's reports have grammars of their own.
+	"github.com/otel-gocrash/gocrash/internal/frames"
+	"github.com/otel-gocrash/gocrash/internal/logline"
+)
+
+// Race reports, pprof's debug=1 profiles and the reports of go-deadlock and the address sanitizer have grammars of their own.
 
 var (
 	raceAccesses = []string{"Read ", "Write ", "Previous read ", "Previous write ", "Atomic ", "Previous atomic "}
@@ -27,9 +32,9 @@ func (c *Cursor) stepRace(text string, t *Token) Verdict {
 	t.Text = text
 	switch {
 	case isRaceAccess(text):
-		c.evidence, t.Role = c.evidence|confirmed, RoleAccess
-	case !c.has(confirmed):
-		return c.spend(logLineCost, c.other(text, t))
+		c.claim, t.Role = certain, RoleAccess
+	case !c.Confirmed():
+		return c.spend(logLineCost, c.other(text))
 	case strings.HasPrefix(text, raceRule):
 		c.phase, t.Role = done, RoleNote
 		return Last
@@ -66,7 +71,7 @@ func isRacer(text string) bool {
 }
 
 func (c *Cursor) stepRaceFrame(text string, t *Token) Verdict {
-	if p, ok := parsePosition(text); ok && (c.awaitsPosition() || p.certain()) {
+	if p, ok := parsePosition(text); ok && (c.last == afterCall || p.certain()) {
 		c.takePosition(p, t)
 		return Part
 	}
@@ -74,7 +79,7 @@ func (c *Cursor) stepRaceFrame(text string, t *Token) Verdict {
 		c.takeCall(RoleCall, name, t)
 		return Part
 	}
-	return c.other(text, t)
+	return c.other(text)
 }
 
 // stepProfile reads a profile at debug=1:
@@ -82,20 +87,24 @@ func (c *Cursor) stepRaceFrame(text string, t *Token) Verdict {
 //	total { count "@" addresses [ labels ] { "#" address function position } }
 func (c *Cursor) stepProfile(text string, t *Token) Verdict {
 	if count, rest, ok := cutCount(text); ok && (strings.HasPrefix(rest, " @ 0x") || rest == " @") {
-		c.evidence |= confirmed
+		c.claim = certain
 		t.Role, t.Line, t.Header = RoleGroup, count, Header{Leaked: strings.HasPrefix(c.message, "goroutineleak")}
 		return Part
 	}
-	if !c.has(confirmed) {
-		return c.spend(logLineCost, c.other(text, t))
+	if !c.Confirmed() {
+		return c.spend(logLineCost, c.other(text))
 	}
 	isNote, function, position, isFrame := cutProfileFrame(text)
 	if !isNote {
-		return c.other(text, t)
+		return c.other(text)
 	}
-	if t.Role = RoleNote; isFrame {
+	t.Role = RoleNote
+	if _, labels, ok := strings.Cut(text, "labels: {"); ok && !isFrame {
+		t.Role, t.Text = RoleLabels, strings.TrimSuffix(labels, "}")
+	}
+	if isFrame {
 		p, _ := parsePosition(position)
-		c.evidence |= settled
+		c.first.positions++
 		t.Role, t.Text, t.File, t.Line = RoleFrame, function, p.file, p.line
 	}
 	return Part
@@ -123,26 +132,31 @@ func isLockHeading(text string) bool {
 	return hasAnyPrefix(text, lockHeadings) || strings.Contains(text, "goroutine ") && strings.Contains(text, " lock 0x")
 }
 
-// stepLockReport reads go-deadlock's report, whose first stack is the one that took the lock:
+// stepReport reads the report of go-deadlock or of the address sanitizer. Its first stack is the one to blame:
 //
-//	title { heading | frame | header stack }
-func (c *Cursor) stepLockReport(text string, t *Token) Verdict {
-	if f, ok := positionThenFunction(text); ok {
-		c.evidence |= confirmed | settled
-		t.Role, t.Text, t.File, t.Line = RoleFrame, f.function, f.file, f.line
-		return Part
-	}
+//	title { heading | frame | header stack } [ "==PID==ABORTING" ]
+func (c *Cursor) stepReport(text string, t *Token) Verdict {
+	part, _ := frames.Scan(text)
+	isSanitizer := c.form == FormSanitizer
+	t.Role = RoleNote
 	switch {
+	case isSanitizer && strings.HasSuffix(text, "==ABORTING"):
+		c.phase = done
+		return Last
+	case isSanitizer && text[0] == '#', !isSanitizer && part.Positions > 0 && part.Start == 0:
+		c.takeFrames(text, &part, t)
+		c.patience = longPatience
+		return Part
 	case parseHeader(text, &t.Header) && t.Header.End > 0 && c.foreign == 0:
 		return c.beginGoroutine(t)
-	case isLockHeading(text):
-		if t.Role = RoleNote; c.has(settled) {
+	case isSanitizer && !logline.IsLogLine(text) && !startsAnother(text) && !isTrailer(text), isLockHeading(text):
+		if c.first.calls > 0 {
 			t.Role = RoleAside
 		}
-		return Part
-	case !c.has(confirmed):
-		return c.spend(logLineCost, c.other(text, t))
+		return c.spend(1, Part)
+	case !c.Confirmed():
+		return c.spend(logLineCost, c.other(text))
 	default:
-		return c.other(text, t)
+		return c.other(text)
 	}
 }

@@ -20,6 +20,54 @@ func IsStackLine(line string) bool {
 	return isCreator || parseHeader(text, &h) || isElision(text) || isFrame && part.WordsBefore <= 1 && part.WordsAfter == 0
 }
 
+// MayHavePosition is a quick test that every line with a position in the runtime's layout passes.
+func MayHavePosition(line string) bool {
+	for rest, more := line, true; more; {
+		var before string
+		if before, rest, more = strings.Cut(rest, ":"); rest == "" || !isDigit(rest[0]) {
+			continue
+		}
+		_, tail, _ := cutCount(rest)
+		if p := (position{file: before, tail: tail}); p.hasOffset() || p.inSource() && !strings.HasPrefix(tail, "] ") {
+			return true
+		}
+	}
+	return false
+}
+
+// PositionEnd measures the position with which a line begins, as the runtime or a profile prints it.
+// What follows may be a wrapper's suffix.
+func PositionEnd(line string) (end int, ok bool) {
+	text, indent := trim(line)
+	rest := text
+	if _, _, position, isProfiles := cutProfileFrame(text); isProfiles {
+		rest = position
+	}
+	p, ok := parsePosition(rest)
+	for hasAnyPrefix(p.tail, positionDetails) {
+		_, digits, _ := strings.Cut(p.tail, "0x")
+		p.tail = digits[span(digits, isHex):]
+	}
+	return len(indent) + len(text) - len(p.tail), ok
+}
+
+var positionDetails = []string{" +0x", " fp=0x", " sp=0x"}
+
+// BeginsStack reports whether a line with no prefix may be the first of a stack that has no header.
+func BeginsStack(line string) bool {
+	_, ok := firstFrame(line)
+	return ok
+}
+
+// IsPanicLine reports whether a line in any wrapper holds the runtime's panic frame.
+func IsPanicLine(line string) bool {
+	if !strings.Contains(line, "panic(") && !strings.Contains(line, "gopanic") && !strings.Contains(line, "panic.go") {
+		return false
+	}
+	part, _ := frames.Scan(line)
+	return part.Panic
+}
+
 // A Shape is one of the lines with which the runtime begins a stack. They come in this order.
 type Shape uint8
 

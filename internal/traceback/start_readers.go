@@ -38,7 +38,7 @@ func endsInNumber(s *Start, line string) bool {
 	return ok && endAt(s, line, rest)
 }
 
-func rule(s *Start, line string) bool {
+func ruleLine(s *Start, line string) bool {
 	s.Soft = true
 	return !strings.HasSuffix(line[:s.Offset], "=") && !strings.HasPrefix(s.Message, "=") && fixedText(s, line)
 }
@@ -63,6 +63,9 @@ func panicValue(s *Start, line string) bool {
 
 var recoveryWords = []string{"recover", "recovered", "recovering", "recovery", "caught"}
 
+// panicHeader ends the line that Temporal puts in place of a goroutine's header.
+const panicHeader = " [panic]:"
+
 // wordsBefore reads Temporal's `... Error VALUE StackTrace coroutine root [panic]:`, which stands for a header.
 func wordsBefore(s *Start, line string) bool {
 	if !fixedText(s, line) {
@@ -78,8 +81,8 @@ func wordsBefore(s *Start, line string) bool {
 	return true
 }
 
-// afterAddress reads `http: panic serving 10.0.0.1:50712: VALUE`.
-func afterAddress(s *Start, _ string) bool {
+// afterPeer reads `http: panic serving 10.0.0.1:50712: VALUE`.
+func afterPeer(s *Start, _ string) bool {
 	_, s.Message = cutWord(s.Message)
 	return true
 }
@@ -138,6 +141,15 @@ func windowsException(s *Start, line string) bool {
 		}
 	}
 	return endAt(s, line, rest)
+}
+
+// sanitizer reads `==15227==ERROR: AddressSanitizer: heap-use-after-free on address 0x60 at pc 0x54 ...`.
+func sanitizer(s *Start, line string) bool {
+	words, _, _ := strings.Cut(line[s.Offset+len("==ERROR: "):], " at pc ")
+	s.Message, _, _ = strings.Cut(words, " (pc ")
+	before, ok := strings.CutSuffix(strings.TrimRight(justBefore(s, line), "0123456789"), "==")
+	s.Offset -= len(justBefore(s, line)) - len(before)
+	return ok
 }
 
 // klogFatal reads `F0614 07:44:09.122604    5120 agent.go:118] MESSAGE`.

@@ -13,20 +13,21 @@ type Start struct {
 	Message string
 	// Offset and End bound the start's own words in the line. End is 0 where they run on as free text.
 	Offset, End int
-	// Wrapped says that nothing but a platform's prefix stands before Offset.
-	Wrapped bool
-	// Sure says that the words are Go's alone, so that no stack is needed.
-	Sure bool
 	// Soft says that such lines are common in ordinary logs, so that one does not end an open dump.
 	Soft bool
 
-	listed    bool // it is a row of starts
-	complaint bool // it is a logger's record of an error
+	standing standing
+	claim    claim
+	level    logline.Level // if it is no more than a logger's record
+	listed   bool          // it is a row of starts
 }
+
+// Wrapped reports whether nothing but a platform's prefix stands before Offset.
+func (s *Start) Wrapped() bool { return s.standing == ownLine }
 
 // Logged returns the start that a logger's record stands for, by its level.
 func Logged(said logline.Said) Start {
-	s := Start{Form: FormRecord, Message: said.Text, Soft: true, complaint: said.Level == logline.LevelError}
+	s := Start{Form: FormRecord, Message: said.Text, Soft: true, standing: behindWords, level: said.Level}
 	switch said.Level {
 	case logline.LevelFatal:
 		s.Form = FormLogFatal
@@ -37,9 +38,18 @@ func Logged(said logline.Said) Start {
 	return s
 }
 
+// Reported is Logged for a line of which [ReportsPanic] is true.
+func Reported(said logline.Said) Start {
+	s := Logged(said)
+	if s.Form != FormLogFatal {
+		s.claim = reported
+	}
+	return s
+}
+
 // byLevel reports whether the start is no more than a logger's record.
 func (s *Start) byLevel() bool {
-	return s.Soft && !s.listed && (s.Form == FormRecord || s.Form == FormRecovered || s.Form == FormLogFatal)
+	return s.Soft && !s.listed
 }
 
 // A startRow describes one start. A new form of crash costs a row here, an anchor in package
@@ -56,13 +66,13 @@ type startRow struct {
 
 // starts is tried in order at each anchor of a line, and the leftmost start wins.
 var starts = []startRow{
-	{text: "http: panic serving ", form: FormRecovered, read: afterAddress},
-	{text: "http2: panic serving ", form: FormRecovered, read: afterAddress},
+	{text: "http: panic serving ", form: FormRecovered, read: afterPeer},
+	{text: "http2: panic serving ", form: FormRecovered, read: afterPeer},
 	{text: "Observed a panic", form: FormRecovered, read: observed},
 	{text: "panic recovered:", form: FormRecovered, read: ginRecovery},
 	{text: "[PANICKED] Test Panicked", form: FormRecovered},
 	{text: "exception recovered: ", form: FormRecovered},
-	{text: " [panic]:", form: FormRecovered, read: wordsBefore},
+	{text: panicHeader, form: FormRecovered, read: wordsBefore},
 	{text: "panic:", form: FormPanic, read: panicValue, sure: isRuntimePanic},
 	{text: "fatal error: ", form: FormFatalError, sure: isRuntimeFatal},
 	{text: "fatal: morestack on g0", form: FormPreamble, read: wholeText, sure: always},
@@ -81,8 +91,9 @@ var starts = []startRow{
 	{text: "Exception 0x", form: FormSignal, read: windowsException},
 	{text: "found unexpected goroutines:", form: FormLeaks, read: fixedText},
 	{text: "POTENTIAL DEADLOCK:", form: FormLocks, read: wholeText},
+	{text: "==ERROR: AddressSanitizer: ", form: FormSanitizer, read: sanitizer},
 	{text: "WARNING: DATA RACE", form: FormRace, read: fixedText},
-	{text: raceRule, form: FormRule, read: rule},
+	{text: raceRule, form: FormRule, read: ruleLine},
 	{text: "goroutine profile: total ", form: FormProfile, read: endsInNumber},
 	{text: "goroutineleak profile: total ", form: FormProfile, read: endsInNumber},
 }
@@ -158,13 +169,11 @@ func FindStart(line string) (Start, bool) {
 	}
 	said.Text = logline.ReadHeader(line).Text
 	s := Logged(said)
+	if ReportsPanic(line) {
+		s = Reported(said)
+	}
 	s.Offset = offset
 	return s, true
-}
-
-func startIn(line string) Start {
-	s, _ := FindStart(line)
-	return s
 }
 
 func startAt(line string, anchor int) (Start, bool) {
@@ -192,10 +201,18 @@ func (row *startRow) match(line string, at int) (Start, bool) {
 		return Start{}, false
 	}
 	s.Message, _ = trim(s.Message)
-	s.Wrapped = s.Form != FormRecovered && logline.IsPrefix(line[:s.Offset], s.Form == FormLogFatal)
-	s.Sure = s.Wrapped && row.sure != nil && row.sure(s.Message)
-	if inText := !s.Wrapped && strings.TrimSpace(line[:s.Offset]) != ""; inText && s.Form != FormRecovered && s.Form != FormStack && s.Form != FormLeaks {
-		s.Soft = true
+	switch before := line[:s.Offset]; {
+	case s.Form == FormRecovered:
+	case logline.IsPrefix(before, s.Form == FormLogFatal):
+		s.standing = ownLine
+	case strings.TrimSpace(before) != "" && s.Form != FormStack && s.Form != FormLeaks:
+		s.standing, s.Soft = behindWords, true
+	}
+	switch {
+	case s.Wrapped() && row.sure != nil && row.sure(s.Message):
+		s.claim = certain
+	case (s.Form == FormRecovered || s.Form == FormPanic && s.standing == behindWords) && ReportsPanic(line):
+		s.claim = reported
 	}
 	return s, true
 }

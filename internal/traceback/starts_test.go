@@ -50,7 +50,7 @@ func TestOnlyGosOwnWordsOutsideASentenceAreSure(t *testing.T) {
 		"a.c:1:10: fatal error: a.h: No such file or directory": false,
 	} {
 		s, _ := FindStart(line)
-		assert.Equal(t, want, s.Sure, line)
+		assert.Equal(t, want, s.claim == certain, line)
 	}
 }
 

@@ -1,8 +1,10 @@
 // Package traceback knows what Go programs print when they crash: the shapes of the lines, and the
-// order in which they come. A [Cursor] turns lines into tokens, and keeps nothing of a dump but
-// its place in it and the evidence for its type.
+// order in which they come. A [Cursor] turns lines into tokens, and keeps nothing of a dump but its
+// place in it and the evidence for its type.
 //
-// What it knows stands in tables: starts, forms, dialects and telltales.
+// The runtime's own lines are read strictly. A stack in any other layout is only delimited here
+// (library.go), and package frames reads it. The table rules decides a dump's type, and [Merge]
+// whether two printings are one death.
 package traceback
 
 // A Verdict says what a line is to the dump at hand.
@@ -30,15 +32,17 @@ const (
 	RoleNote           // a line of Go's own that says nothing we keep
 	RoleStart          // Text, if it names a signal: the first line, or a further start within the dump
 	RoleSignal         // Text: a line about the signal
-	RoleTest           // Text: the name of a running test
+	RoleTest           // Text, Args: the name of a running test, and its time
+	RoleTestName       // Text, File: the test and the package that lines around the dump name
+	RoleLabels         // Text: those of a profile's group
 	RoleHeader         // Header
 	RoleSystem         // "runtime stack:"
 	RoleCall           // Text, Args: a function, and what stands between its parentheses
 	RoleCCall          // Text: a C function
 	RoleCreator        // Text, Parent: the function with the go statement, and its goroutine
 	RolePosition       // File, Line, InC: of the last call or creator
-	RoleFrame          // Text, File, Line: a whole frame, whose function may be missing
-	RoleFunction       // Text: the function of the last frame
+	RoleFrame          // Text, File, Line: a whole frame of a profile
+	RoleFrames         // Text: a line of a stack for package frames to read
 	RoleElision        // frames were left out
 	RoleAside          // the frames that follow belong to no live goroutine, or are repeats
 	RoleRegisters      // Text
@@ -71,8 +75,8 @@ const (
 
 // A Token is a line that has been read. Its strings point into that line.
 type Token struct {
-	Role Role
-	Kind Kind // of the dump, by the lines so far
+	Role     Role
+	Decision *Decision // by the lines so far; nil while they are no dump
 
 	Wording  Wording
 	Replaces Replacement
@@ -88,8 +92,8 @@ type Token struct {
 // Distinctive reports whether the line has a shape that only a dump has.
 func (t *Token) Distinctive() bool { return t.Role > RoleText }
 
-// Mute keeps a token from changing the dump's message or signal.
-func (t *Token) Mute() {
+// mute keeps a token from changing the dump's message or signal.
+func (t *Token) mute() {
 	if t.Wording = NoWords; t.Role == RoleSignal {
 		t.Role = RoleNote
 	}

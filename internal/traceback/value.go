@@ -28,15 +28,14 @@ func clipped(message string) string { return message[:min(len(message), maxKeptM
 func (c *Cursor) enter(s Start, wording Wording, t *Token) {
 	c.form, c.phase, c.last, c.foreign = s.Form, forms[s.Form].next, afterStart, 0
 	c.head, c.message = s.Offset, clipped(s.Message)
-	c.evidence &^= ownLine | behindWords
-	c.note(ownLine, s.Wrapped)
-	c.note(behindWords, !s.Wrapped && s.Soft)
-	c.note(confirmed, s.Sure)
-	c.note(complaint, s.complaint)
+	c.standing, c.level, c.claim = s.standing, s.level, max(c.claim, s.claim)
 	switch {
 	case s.byLevel():
 		c.phase, c.patience, c.head = beforeStack, levelPatience, wholeLine
-	case s.Wrapped && (s.Form == FormPanic || s.Sure && s.Form != FormLogFatal):
+		if s.claim == reported {
+			c.patience = shortPatience
+		}
+	case s.Wrapped() && (s.Form == FormPanic || s.claim == certain && s.Form != FormLogFatal):
 		c.patience = longPatience
 	default:
 		c.patience = shortPatience
@@ -57,7 +56,7 @@ func (c *Cursor) enter(s Start, wording Wording, t *Token) {
 func (c *Cursor) noteRaised(value string) bool {
 	_, marked := CutRecovered(value)
 	if marked {
-		c.last, c.evidence = afterRaisedValue, c.evidence|raisedAgain
+		c.last, c.raised = afterRaisedValue, true
 	}
 	return marked
 }
@@ -85,14 +84,38 @@ func (c *Cursor) stepMessage(text, indent string, t *Token) Verdict {
 	return c.stepFreeText(text, indent, t)
 }
 
+// takeFirstFrame begins a stack that has no header.
+func (c *Cursor) takeFirstFrame(text string, t *Token) bool {
+	if c.InFrames() {
+		return false
+	}
+	if name, ok := parseCall(text); ok && isQualified(name) && forms[c.form].runtime {
+		c.beginStack()
+		return c.takeFrameLine(text, "", t)
+	}
+	part, ok := firstFrame(text)
+	mayBeValue := part.Positions == 0 && c.phase == inValue && c.message == ""
+	mayBeHandlers := !forms[c.form].runtime || c.form == FormPanic && c.claim != byRuntime && c.foreign == 0
+	if !ok || mayBeValue || !mayBeHandlers {
+		return false
+	}
+	c.beginFrames(text[part.Start:], &part, t)
+	if c.phase == inValue {
+		c.addWords(text, t)
+	}
+	return true
+}
+
 // stepFirstHeader takes the header of the first stack. The runtime prints that at once, so after other
 // lines it may be another dump's: if time has passed too, it has words of its own, or it is no panic's.
 func (c *Cursor) stepFirstHeader(words string, t *Token) Verdict {
 	if forms[c.form].runtime && c.foreign > 0 {
-		if c.has(paused) || c.has(ownLine) && CutLabel(logline.ReadHeader(words).Text) != "" || c.form == FormPanic && !t.Header.Running() {
+		if c.paused || c.standing == ownLine && CutLabel(logline.ReadHeader(words).Text) != "" || c.form == FormPanic && !t.Header.Running() {
 			return Next
 		}
-		c.note(runtimeStack, c.has(confirmed)) // whatever that stack is, it cannot undo this death
+		if c.claim == certain {
+			c.claim = byRuntime // whatever that stack is, it cannot undo this death
+		}
 	}
 	return c.beginGoroutine(t)
 }
@@ -100,7 +123,7 @@ func (c *Cursor) stepFirstHeader(words string, t *Token) Verdict {
 // isMarkedAsValue knows the tab with which Go, since 1.23, marks each later line of a panic's
 // value, whatever that looks like.
 func (c *Cursor) isMarkedAsValue(indent string) bool {
-	return c.form == FormPanic && c.has(ownLine) && strings.HasPrefix(indent, "\t")
+	return c.form == FormPanic && c.standing == ownLine && strings.HasPrefix(indent, "\t")
 }
 
 // continuesStart takes a start line that belongs to the start before it.
@@ -118,11 +141,15 @@ func (c *Cursor) continuesStart(text, indent string, t *Token) bool {
 	}
 	wording, vague := NextValue, strings.HasPrefix(c.message, "runtime: ")
 	switch {
+	case s.Form == FormPreamble:
+		t.Role = RoleNote // a second thread's
+		return true
 	case c.form != FormPreamble:
-		c.evidence |= nested
+		c.raised = true
 	case s.Form == FormFatalError:
 		// The preamble leads up to the error, but is not its name. A known one and its error together are Go's alone.
-		wording, s.Sure = NewMessage, s.Sure || c.has(ownLine) && !vague
+		wording = NewMessage
+		c.prove(c.standing == ownLine && !vague)
 	case vague:
 		wording = NewMessage
 	}
@@ -139,16 +166,18 @@ func (c *Cursor) isEchoedBy(s Start) bool {
 }
 
 func (c *Cursor) isContinuedBy(next Form, indent string) bool {
-	direct := c.foreign == 0 && !c.has(paused) && (c.has(ownLine) || c.has(confirmed) || c.form == FormFatalError)
+	direct := c.foreign == 0 && !c.paused && (c.standing == ownLine || c.Confirmed() || c.form == FormFatalError)
 	switch {
 	case c.form == FormPreamble:
 		return next == FormFatalError || next == FormSignal
-	case next != FormPanic && next != FormFatalError:
+	case next == FormFatalError, next == FormPreamble:
+		return direct && !c.InFrames() || next == FormFatalError && c.form == FormPanic && (c.last == afterRaisedValue || indent != "")
+	case next != FormPanic:
 		return false
 	case c.form == FormFatalError:
 		return direct && c.last == afterStart // from a second thread
 	default:
-		return direct && (c.last == afterStart || next == FormFatalError) || c.last == afterRaisedValue || indent != ""
+		return direct && c.last == afterStart || c.last == afterRaisedValue || indent != ""
 	}
 }
 
@@ -157,16 +186,17 @@ func (c *Cursor) takeDetail(text string, t *Token) bool {
 	switch {
 	case hasAnyPrefix(text, signalDetails):
 		// "PC=" follows a signal's name, and "[signal" a message.
-		c.note(confirmed, (c.form == FormSignal) == strings.HasPrefix(text, "PC="))
-		c.phase, c.last, c.evidence, t.Role = beforeStack, afterOther, c.evidence|runtimeStack, RoleSignal
+		if (c.form == FormSignal) == strings.HasPrefix(text, "PC=") {
+			c.claim = byRuntime
+		}
+		c.phase, c.last, t.Role = beforeStack, afterOther, RoleSignal
 		return true
-	case strings.HasPrefix(text, "running tests:") && isTestTimeout(c.message):
-		c.phase, t.Role = inTests, RoleNote
-		return true
-	case c.phase == inTests:
-		name, ok := parseRunningTest(text)
-		t.Role, t.Text = RoleTest, name
-		return ok
+	case c.isTestTimeout():
+		name, running, isTest := parseRunningTest(text)
+		if t.Role, t.Text, t.Args = RoleTest, name, running; !isTest {
+			t.Role = RoleNote
+		}
+		return isTest || strings.HasPrefix(text, "running tests:")
 	default:
 		return c.phase != inValue && c.takeNote(text, t)
 	}
@@ -182,7 +212,7 @@ func (c *Cursor) takeNote(text string, t *Token) bool {
 		return c.foreign == 0 && strings.Contains(text, "0x") && !logline.IsLogLine(text)
 	default:
 		t.Role = RoleRegisters
-		return c.form == FormSignal && c.has(confirmed) && isRegisterLine(text)
+		return c.form == FormSignal && c.Confirmed() && isRegisterLine(text)
 	}
 }
 
@@ -200,7 +230,7 @@ func (c *Cursor) stepFreeText(text, indent string, t *Token) Verdict {
 		return c.stepFirstHeader(text[:at], t)
 	}
 	if isStart && (!s.Soft || logLine || c.phase != inValue) {
-		if v := c.other(text, t); v != Foreign {
+		if v := c.other(text); v != Foreign {
 			return v
 		}
 	} else if v, ok := c.takeFreeText(text, indent, logLine, t); ok {
@@ -215,12 +245,14 @@ func (c *Cursor) stepFreeText(text, indent string, t *Token) Verdict {
 func (c *Cursor) takeFreeText(text, indent string, logLine bool, t *Token) (_ Verdict, ok bool) {
 	t.Role = RoleText
 	switch {
-	case c.phase == inRequest && isRequestHeader(text), c.form == FormRecovered && isRequestLine(text):
-		c.phase = inRequest
+	case c.form == FormRecovered && c.message == "" && (isRequestLine(text) || c.last == afterOther && isRequestHeader(text)):
+		c.last = afterOther // gin's copy of the request stands before the value
 		return Part, true
+	case c.InFrames() && c.endsFramesInValue(text, logLine):
+		return End, true
 	case c.foreign == 0 && isLabel(logline.ReadHeader(text).Text):
 		return c.spend(1, Part), true
-	case c.phase == inValue || c.phase == inRequest:
+	case c.phase == inValue:
 		if logLine {
 			return Foreign, false
 		}
@@ -242,6 +274,9 @@ func (c *Cursor) takeValue(text, indent string, t *Token) Verdict {
 	if c.phase, c.last, t.Role = inValue, afterOther, RoleText; indent != "" {
 		c.last = afterStart
 	}
+	if c.form == FormPanic {
+		c.noteFrames(text, t)
+	}
 	c.noteRaised(text)
 	if c.message == "" {
 		c.message = clipped(text)
@@ -250,6 +285,25 @@ func (c *Cursor) takeValue(text, indent string, t *Token) Verdict {
 		c.addWords(text, t)
 	}
 	return Part
+}
+
+// noteFrames takes a line of a panic's value for frames too. They are its stack if the runtime's does not follow.
+func (c *Cursor) noteFrames(text string, t *Token) {
+	part, ok := c.goesOn(text)
+	if ok && (c.InFrames() || part.Function != "" || part.Positions > 0) && !c.isSourceLine(text, "") {
+		c.takeFrames(text, &part, t)
+	}
+}
+
+// endsFramesInValue reports whether a line shows that a handler printed the frames after "panic:", and has finished.
+func (c *Cursor) endsFramesInValue(text string, logLine bool) bool {
+	if c.first.positions == 0 {
+		return false
+	}
+	if c.standing == ownLine {
+		return c.foreign >= maxGap || c.foreign > 0 && !logLine
+	}
+	return logLine || IsMention(text) && !IsStackLine(text)
 }
 
 func (c *Cursor) addWords(text string, t *Token) {

@@ -1,10 +1,12 @@
 package traceback
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/otel-gocrash/gocrash/internal/logline"
 )
@@ -28,30 +30,48 @@ func (c *Cursor) Head(line string) string { return line[:min(len(line), c.head)]
 // It returns the words that it found.
 func (c *Cursor) LookBack(t *Token, head logline.Said, before iter.Seq[logline.Said]) string {
 	switch {
-	case c.form == FormPanic && isPointer(c.message):
-		// logrus logs the message, and panics with its entry.
-		if said := nearest(before); said.Level == logline.LevelPanic {
+	case c.form == FormPanic:
+		// logrus logs the message, and panics with its entry. Others panic with the message, but without its error.
+		if said := nearest(before); said.Level == logline.LevelPanic && (isPointer(c.message) || addsReason(said.Text, c.message)) {
 			t.say(NewMessage, said.Text)
 		}
 	case c.form == FormSignal && strings.HasPrefix(c.message, "SIGABRT"):
-		if said := nearest(before); !said.Logged && containsAny(said.Text, abortWords) {
-			t.say(NewMessage, said.Text+"\n"+t.Words)
+		if reason := abortReason(before); reason != "" {
+			t.say(NewMessage, reason+"\n"+t.Words)
 		}
 	case c.form == FormRecord:
-		return c.takeWords(logline.Said{Text: c.message}, before, t)
+		return c.takeWords(logline.Said{Text: c.message, Level: c.level}, before, t)
 	case c.head == wholeLine && head.Text != "":
 		c.message = clipped(head.Text)
 		t.say(NewMessage, head.Text)
-	case c.form == FormStack || c.form == FormFrames:
+	case c.form == FormStack:
 		return c.takeWords(head, before, t)
 	case c.form == FormRecovered && c.message == "" && c.phase != inValue:
-		t.say(NewMessage, wordsIn(head, before).Text)
+		t.say(NewMessage, wordsIn(head, before).text)
 	}
 	return t.Words
 }
 
-// abortWords are what C's libraries print before they abort.
-var abortWords = []string{"ssertion", "free(): ", "double free", "malloc(): ", "corrupted ", "what(): ", "stack smashing"}
+// abortWords are what C's libraries print before they abort, in lower case.
+var abortWords = []string{"assert", "free(): ", "double free", "malloc(): ", "corrupted ", "what(): ", "stack smashing"}
+
+// abortReason finds those words. The library's own last lines may follow them, and other threads' records.
+func abortReason(before iter.Seq[logline.Said]) string {
+	lines := 0
+	for said := range before {
+		if said.Text != "" {
+			lines++
+		}
+		if lines > maxPlainLines {
+			break
+		}
+		isComplaint := !said.Logged || said.Level >= logline.LevelError && lines == 1
+		if isComplaint && containsAny(strings.ToLower(said.Text), abortWords) {
+			return said.Text
+		}
+	}
+	return ""
+}
 
 // isPointer matches `(*logrus.Entry) 0xc0001d4310`.
 func isPointer(value string) bool {
@@ -67,47 +87,58 @@ func nearest(before iter.Seq[logline.Said]) logline.Said {
 	return logline.Said{}
 }
 
+// words are what goes with a stack.
+type words struct {
+	text  string
+	level logline.Level
+	// distance counts the lines between them and the stack. A logger's record counts for maxGap.
+	distance int
+}
+
 // takeWords gives words to a stack whose start has none. Those that speak of no panic may be
 // another line's, so they wait until the stack has shown a panic or a Fatal.
 func (c *Cursor) takeWords(head logline.Said, before iter.Seq[logline.Said], t *Token) string {
 	found := wordsIn(head, before)
-	if found.Level >= logline.LevelPanic && c.form != FormRecord {
-		c.form = Logged(found).Form
-		c.note(confirmed|settled, c.has(positioned))
+	if found.level >= logline.LevelPanic {
+		c.form = Logged(logline.Said{Level: found.level}).Form
 	}
-	c.note(complaint, found.Level == logline.LevelError)
-	c.note(announced, IsMention(found.Text))
-	c.note(faulted, strings.Contains(found.Text, runtimeError))
-	if c.hearsay = found.Text; c.has(announced) && found.Logged {
-		t.say(NewMessage, found.Text)
+	c.level, c.hearsay = found.level, found.text
+	if found.distance < maxGap && announcesPanic(found.text, found.level) {
+		c.claim = max(c.claim, announced)
+	}
+	if found.distance == 0 && IsMention(found.text) {
+		t.say(NewMessage, found.text)
 	}
 	c.decide(t)
-	return found.Text
+	return found.text
 }
 
 // wordsIn picks a stack's words from the head of its first line, and the lines before.
-// The result's Logged says that they stand right before the stack.
-func wordsIn(head logline.Said, before iter.Seq[logline.Said]) logline.Said {
-	head.Text, head.Logged = CutLabel(head.Text), true
-	if head.Text == "" {
-		return wordsAbove(before)
+func wordsIn(head logline.Said, before iter.Seq[logline.Said]) words {
+	own := words{text: CutLabel(head.Text), level: head.Level}
+	if own.text == "" {
+		above := wordsAbove(before)
+		above.level = cmp.Or(above.level, head.Level)
+		return above
 	}
-	if !HoldsRuntimeError(head.Text) {
+	if !HoldsRuntimeError(own.text) {
 		// A handler may log the value first, and then the stack with words of its own.
 		if above := nearest(before); HoldsRuntimeError(above.Text) && !above.Level.Routine() {
-			head.Text = above.Text + "\n" + head.Text
+			own.text = above.Text + "\n" + own.text
 		}
 	}
-	return head
+	return own
 }
 
 // linesAbove returns the lines that may be a stack's words, the nearest first.
 func linesAbove(before iter.Seq[logline.Said]) (lines []logline.Said) {
 	records := 0
 	for said := range before {
-		if said.Text = CutLabel(said.Text); said.Text == "" || IsFrame(said.Text) && !said.Logged && len(lines) > 0 {
+		if said.Text = CutLabel(said.Text); said.Text == "" || IsStackLine(said.Text) && !said.Logged && len(lines) > 0 {
 			continue
 		}
+		// "Time: 2026-01-02 15:04:05 UTC" has the header of a record, and nothing more.
+		said.Logged = said.Logged && (said.Level != logline.LevelNone || strings.ContainsFunc(said.Text, unicode.IsLower))
 		if lines = append(lines, said); said.Logged {
 			records++
 		}
@@ -118,7 +149,7 @@ func linesAbove(before iter.Seq[logline.Said]) (lines []logline.Said) {
 	return lines
 }
 
-func wordsAbove(before iter.Seq[logline.Said]) logline.Said {
+func wordsAbove(before iter.Seq[logline.Said]) words {
 	lines := linesAbove(before)
 	// A mention, or else a logger's complaint, is the first line of the message. Else the nearest line is.
 	record := slices.IndexFunc(lines, func(s logline.Said) bool { return s.Logged })
@@ -130,19 +161,24 @@ func wordsAbove(before iter.Seq[logline.Said]) logline.Said {
 			first = record
 		}
 		if len(lines) == 0 || lines[first].Level.Routine() {
-			return logline.Said{}
+			return words{}
 		}
 	case first+1 < len(lines) && !lines[first].Logged && strings.HasSuffix(lines[first+1].Text, ":"):
 		first++ // "Caught panic:", with the value below it
 	}
-	found := lines[first]
-	found.Logged = first == 0
-	if first > 0 && first != record {
-		found.Level = logline.LevelNone
+	found := words{text: lines[first].Text, distance: first}
+	switch {
+	case record >= 0 && record < first:
+		found.distance += maxGap
+		if lines[record].Level == logline.LevelError {
+			found.level = logline.LevelError // the stack may be that record's
+		}
+	case first == 0 || first == record:
+		found.level = lines[first].Level
 	}
-	if strings.HasSuffix(found.Text, ":") || first == record && !HoldsRuntimeError(found.Text) {
+	if strings.HasSuffix(found.text, ":") || first == record && !HoldsRuntimeError(found.text) {
 		for i := first - 1; i >= 0 && !lines[i].Logged; i-- {
-			found.Text, found.Logged = found.Text+"\n"+lines[i].Text, i == 0
+			found.text, found.distance = found.text+"\n"+lines[i].Text, found.distance-1
 		}
 	}
 	return found
@@ -172,19 +208,40 @@ func isLabel(text string) bool {
 }
 
 // CutLabel drops the label that announces a stack from the end of text: `, stack trace:` or ` stack=`.
-func CutLabel(text string) string {
-	if text, _ = trim(text); isLabel(text) || !strings.ContainsFunc(text, isWordRune) {
+func CutLabel(line string) string {
+	whole, _ := trim(line)
+	text := whole
+	if at := labelAt(text); at >= 0 {
+		text = strings.TrimRight(text[:at], " \t,;.|-_")
+	}
+	if isLabel(whole) || !strings.ContainsFunc(text, isWordRune) {
 		return ""
 	}
-	rest := strings.TrimRight(text, `"<[ `)
-	if !strings.HasSuffix(rest, ":") && !strings.HasSuffix(rest, "=") {
-		return text
-	}
-	for rest = rest[:len(rest)-1]; ; text = rest {
-		at := strings.LastIndexFunc(rest, func(r rune) bool { return !isWordRune(r) }) + 1
-		if !slices.Contains(stackWords, strings.ToLower(rest[at:])) {
-			return text
-		}
-		rest = strings.TrimRight(rest[:at], " \t,;.|-_")
-	}
+	return text
 }
+
+// labelAt returns where the label begins with which text ends, or -1. The decoration of a first frame may follow it.
+func labelAt(text string) int {
+	const maxLabel, maxDecoration = 64, 2
+	at, after := -1, 0 // words
+	for end := len(text); end > max(0, len(text)-maxLabel) && after <= maxDecoration; {
+		end = strings.LastIndexFunc(text[:end], isLetterRune) + 1
+		start := strings.LastIndexFunc(text[:end], func(r rune) bool { return !isLetterRune(r) }) + 1
+		word, rest := strings.ToLower(text[start:end]), strings.TrimPrefix(text[end:], `"`)
+		endsLabel := strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "=")
+		switch {
+		case slices.Contains(stackWords, word) && (endsLabel || at >= 0):
+			at = start
+		case at >= 0:
+			return at
+		case !endsLabel && len(word) > len("from"):
+			return -1
+		default:
+			after++
+		}
+		end = start
+	}
+	return at
+}
+
+func isLetterRune(r rune) bool { return r < 0x80 && isLetter(byte(r)) }

@@ -2,9 +2,10 @@ package unwrap
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/otel-gocrash/gocrash/internal/logline"
-	"github.com/otel-gocrash/gocrash/internal/traceback"
+	"github.com/otel-gocrash/gocrash/internal/scan"
 )
 
 // needsDecoding marks the bytes with which anything starts that a Decoder undoes.
@@ -28,9 +29,22 @@ func clean(line string) string {
 	if strings.IndexByte(line, '#') < 0 || !strings.Contains(line, "#011") {
 		return line
 	}
-	// After Go's own start, the rest of the line is a message.
-	if s, ok := traceback.FindStart(line); ok && s.Form != traceback.FormStack && s.Wrapped {
-		return strings.ReplaceAll(line[:s.Offset], "#011", "\t") + line[s.Offset:]
+	message := messageAt(line)
+	return strings.ReplaceAll(line[:message], "#011", "\t") + line[message:]
+}
+
+// messageAt returns where the text after a line's prefix begins, if it begins with an anchor and a colon
+// soon follows. The rest is then a message, whatever it looks like. For other lines it returns their length.
+func messageAt(line string) int {
+	const maxPhrase = 48
+	head := line[:min(len(line), logline.MaxPrefix)]
+	for at := scan.Index(head); at >= 0; at = scan.Next(head, at+1) {
+		start := len(strings.TrimRightFunc(line[:at], unicode.IsLetter))
+		phrase, _, found := strings.Cut(line[start:min(len(line), start+maxPhrase)], ":")
+		isPhrase := found && !strings.ContainsAny(phrase, `"=|/-[`) && strings.Count(phrase, " ") <= 1 || strings.HasPrefix(line[at:], goroutine)
+		if isPhrase && logline.IsPrefix(line[:start], false) {
+			return start
+		}
 	}
-	return strings.ReplaceAll(line, "#011", "\t")
+	return len(line)
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/logline"
-	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // A Line is one line of text, out of its record but perhaps still between a prefix and a suffix.
@@ -20,17 +19,20 @@ type Line struct {
 	Offset int
 	// Channel names the process's output that the record came from, if the caller knows it.
 	Channel string
-	// Lead is set where a logger's record starts a dump by its fields.
+	// Record is the record in whose field the line stood alone, or "".
+	Record string
+	// Lead is set where the line stands for a logger's record as a whole.
 	Lead *Lead
 
 	envelope envelope
 }
 
-// A Lead is the start that a logger's record stands for.
+// A Lead is a logger's record that has a deadly level, or several lines of code in a field.
 type Lead struct {
-	traceback.Start
-	// Whole says that the stack stands in the same record. Its lines come next, and Text is empty.
-	Whole bool
+	Outer  string // what stood before the record
+	Fields logline.Fields
+	// Key and Text are that field's, whose lines come next. The receiver may take some off the beginning of Text.
+	Key, Text string
 }
 
 // An envelope lists the records that stood around a line, the outermost first. Lines share it.
@@ -59,35 +61,36 @@ func (e envelope) enclose(key, outer string, others []logline.Field) envelope {
 	return append(slices.Clip(e), inner)
 }
 
-// Logged reports whether the line is a field of a logger's record: that has a level, or the line is its error.
-func (l *Line) Logged() bool {
+// Field returns another field of the record in whose field the line stood.
+func (l *Line) Field(key string) string {
 	if len(l.envelope) == 0 {
-		return false
+		return ""
+	}
+	return l.envelope[len(l.envelope)-1].fields.Get(key)
+}
+
+// Level returns the level of the record in whose field the line stood.
+func (l *Line) Level() logline.Level {
+	if len(l.envelope) == 0 {
+		return logline.LevelNone
 	}
 	inner := &l.envelope[len(l.envelope)-1]
-	return logline.IsErrorKey(inner.key) || inner.fields.Level(inner.key) != logline.LevelNone
+	return inner.fields.Level(inner.key)
+}
+
+// Logged reports whether the line is a field of a logger's record: that has a level, or the line is its error.
+func (l *Line) Logged() bool {
+	return len(l.envelope) > 0 && (logline.IsErrorKey(l.envelope[len(l.envelope)-1].key) || l.Level() != logline.LevelNone)
 }
 
 // Said reads text, a piece of the line, as a logger's words.
-func (l *Line) Said(text string) logline.Said {
-	if l.Lead != nil || !l.Logged() {
-		return logline.ReadWords(clean(text), dumpWords)
+func (l *Line) Said(text string, wording logline.Wording) logline.Said {
+	if l.Logged() {
+		inner := &l.envelope[len(l.envelope)-1]
+		fields := append(slices.Clone(inner.fields), logline.Field{Key: inner.key, Value: text})
+		if said := fields.Said(inner.outer, inner.key, "", wording); strings.Contains(said.Text, strings.TrimSpace(text)) {
+			return said
+		}
 	}
-	inner := &l.envelope[len(l.envelope)-1]
-	fields := append(slices.Clone(inner.fields), logline.Field{Key: inner.key, Value: text})
-	if said := saidBy(fields, inner.outer, inner.key, ""); strings.Contains(said.Text, strings.TrimSpace(text)) {
-		return said
-	}
-	return logline.ReadWords(clean(text), dumpWords)
-}
-
-// dumpWords keeps stacks and their labels out of a record's words.
-var dumpWords = logline.Wording{
-	Omits: func(text string) bool { return HoldsStack(text) || traceback.CutLabel(text) == "" },
-	Tells: traceback.HoldsRuntimeError,
-}
-
-// saidBy is [logline.Fields.Said] for the field that holds a stack. head stood before the stack in it.
-func saidBy(fields logline.Fields, outer, key, head string) logline.Said {
-	return fields.Said(outer, key, traceback.CutLabel(head), dumpWords)
+	return logline.ReadWords(clean(text), wording)
 }

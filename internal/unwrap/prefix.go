@@ -82,6 +82,21 @@ func matchTokens(sample string, varying places, line string) prefixMatch {
 	return shared
 }
 
+// SharedPrefix returns the ends, in both lines, of the words with which they begin alike. Times, levels and numbers may differ.
+func SharedPrefix(line, other string) (end, otherEnd int) {
+	for at, otherAt := 0, 0; at < min(len(line), maxAffix); {
+		a, b := nextToken(line, at), nextToken(other, otherAt)
+		if a.start == a.end || line[a.start:a.end] != other[b.start:b.end] && !compare(line, a, other, b).keepsShape() {
+			break
+		}
+		at, otherAt = a.end, b.end
+		if at < len(line) && line[at] <= ' ' || strings.IndexByte(`]|>:,;"`, line[at-1]) >= 0 {
+			end, otherEnd = at, otherAt
+		}
+	}
+	return end, otherEnd
+}
+
 // isTag reports whether rest, the text after a name, goes on as platforms end the name of a source.
 func isTag(rest string) bool {
 	if strings.HasPrefix(rest, "[") {

@@ -2,9 +2,10 @@ package unwrap
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/otel-gocrash/gocrash/internal/logline"
-	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // A prefix is compared with a line token by token, so that numbers may change in value and width.
@@ -101,7 +102,7 @@ const (
 func kindOf(s string, t token) kind {
 	before, text := s[:t.start], s[t.start:t.end]
 	switch {
-	case text == "" || !isAlphanumeric(text[0]) || traceback.IsFrameMark(text):
+	case text == "" || !isAlphanumeric(text[0]) || !isLetterOrDigit(text):
 		return mark
 	case logline.ChannelOf(text) != "":
 		return channel
@@ -116,6 +117,12 @@ func kindOf(s string, t token) kind {
 	default:
 		return literal
 	}
+}
+
+// isLetterOrDigit tells the first character of a word from a bar or an arrow beyond ASCII.
+func isLetterOrDigit(text string) bool {
+	r, _ := utf8.DecodeRuneInString(text)
+	return !unicode.IsSymbol(r) && !unicode.IsPunct(r)
 }
 
 // compare says how a line can still fit, given that its token b differs from the sample's token a.

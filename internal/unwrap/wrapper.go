@@ -20,6 +20,8 @@ const (
 	Elsewhere            // it names another source
 )
 
+func (f Fit) keepsShape() bool { return f != Partial && f != Elsewhere }
+
 // and returns the fit of a line of which one part fits as f, and another as other.
 func (f Fit) and(other Fit) Fit {
 	if worse := max(f, other); min(f, other) != Renamed || worse == Renamed {

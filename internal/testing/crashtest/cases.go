@@ -91,9 +91,9 @@ func panicCases() []Case {
 		{Name: "generic", Since: "go1.21", Want: panics("main.(*queue[...]).pop", "[-1]", schema.IndexOutOfRange)},
 		{Name: "iterator", Since: "go1.23", Want: panics("main.iterate-range1", "divide by zero", schema.DivideByZero)},
 		{Name: "joined", Since: "go1.21", Want: panics("main.importRows", "row 1 has no price\nrow 2 has no price", other)},
-		{Name: "two-panics", Wrapped: true, Twice: "panic: ", FixtureOnly: true, Since: "go1.26", Want: one(Answer{
-			Kind: parser.Panic, Function: "main.dropShelf", Message: "the shelf fell",
-		})},
+		{Name: "two-panics", Wrapped: true, Twice: "panic: ", FixtureOnly: true, Since: "go1.26", Want: slices.Repeat(
+			panics("main.dropShelf", "the shelf fell", other), 2, // nothing in the bare text shows that one process printed both
+		)},
 		{Name: "uuid", Since: "go1.27", Want: panics("main.parseID", "invalid uuid", other)},
 		{Name: "generic-method", Since: "go1.27", Want: panics("main.(*shelf).first[...]", "[0] with length 0", schema.IndexOutOfRange)},
 		{Name: "labelled-panic", Since: "go1.27", Want: one(Answer{

@@ -1,6 +1,7 @@
 package crashtest
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -21,11 +22,12 @@ const (
 // It gives three cases: NAME-nil and NAME-value panic, and NAME-handled returns an error.
 type style struct {
 	name       string
-	dies       bool // the process ends with the panic
-	onStdout   bool // the logger's record is on standard output, and the death on standard error
-	shortNames bool // functions are printed without their import paths, or not at all
-	hidesPanic bool // it leaves out the runtime's frames, so only a runtime error can be told from a handled one
-	likeOthers bool // its handled error would only repeat another style's
+	dies       bool   // the process ends with the panic
+	onStdout   bool   // the logger's record is on standard output, and the death on standard error
+	shortNames bool   // functions are printed without their import paths, or not at all
+	hidesPanic bool   // it leaves out the runtime's frames, so only a runtime error can be told from a handled one
+	likeOthers bool   // its handled error would only repeat another style's
+	valueBug   string // the bug of NAME-value, if its name does not tell
 }
 
 // styles has the styles of each program.
@@ -99,8 +101,8 @@ var styles = map[string][]style{
 	},
 	"jobs": {{name: "cron"}, {name: "watermill"}},
 	"traces": {
-		{name: "oops", shortNames: true, hidesPanic: true},
-		{name: "oops-json", shortNames: true, hidesPanic: true},
+		{name: "oops", shortNames: true, valueBug: "short names value"},
+		{name: "oops-json", shortNames: true, valueBug: "short names value"},
 		{name: "goframe", hidesPanic: true},
 		{name: "eris", shortNames: true},
 		{name: "eris-json", shortNames: true},
@@ -138,6 +140,7 @@ func (s style) cases(p Program) []Case {
 		byRuntime.Function, byShop.Function = Unknown, Unknown
 	}
 	cases := []Case{run("nil", one(byRuntime), ordinary...), run("value", one(byShop), ordinary...)}
+	cases[1].Bug = s.valueBug
 	if s.hidesPanic {
 		cases[1].Want = nil
 	}
@@ -240,7 +243,7 @@ func libraryCases() []Case {
 		}
 	}
 	for i := range cases {
-		cases[i].Wrapped, cases[i].Bug = true, cases[i].Name
+		cases[i].Wrapped, cases[i].Bug = true, cmp.Or(cases[i].Bug, cases[i].Name)
 	}
 	cases = append(exitCases(), cases...)
 	for i := range cases {

@@ -99,6 +99,9 @@ func (d *dump) Dump(found *parser.Dump, end engine.End, _ engine.Text) {
 	if n := len(found.Registers); n > 0 {
 		fmt.Fprintf(&d.text, ", registers: %d", n)
 	}
+	if found.Test != "" {
+		fmt.Fprintf(&d.text, ", in %s of %s", found.Test, found.Package)
+	}
 	stacks := []parser.Stack{found.First.Stack}
 	for _, access := range found.Accesses {
 		stacks = append(stacks, access.Stack)

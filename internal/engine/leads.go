@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
+)
+
+// This file finds the start that a logger's record stands for.
+
+// A lead is such a start.
+type lead struct {
+	traceback.Start
+	whole bool // the stack stands in the same record, and its lines come next
+	alone bool // it reports a panic in words, and gives no more than those to a stack that follows
+}
+
+// wording keeps stacks and their labels out of a record's words.
+var wording = logline.Wording{
+	Omits: func(text string) bool { return unwrap.HoldsStack(text) || traceback.CutLabel(text) == "" },
+	Tells: traceback.HoldsRuntimeError,
+}
+
+// leadOf reads a record that has a deadly level or a stack. It returns nil if that leads no dump.
+func leadOf(line *unwrap.Line) *lead {
+	record := line.Lead
+	if record.Text == "" {
+		said := record.Fields.Said(record.Outer, "", "", wording)
+		l := &lead{Start: traceback.Logged(said)}
+		if traceback.ReportsPanic(line.Text) {
+			l.Start = traceback.Reported(said)
+		}
+		l.Offset = len(record.Outer)
+		return l
+	}
+	head, stack, ok := traceback.CutHead(record.Text)
+	if !ok {
+		return nil
+	}
+	head, isPanic := traceback.CutPanicHeader(head)
+	// The field may be a shipper's, and hold a logger's record.
+	inner := logline.ReadHeader(head)
+	if inner.Logged && !logline.Read(head).Time.IsZero() {
+		head = inner.Text
+	}
+	said := record.Fields.Said(record.Outer, record.Key, traceback.CutLabel(head), wording)
+	said.Level = cmp.Or(said.Level, inner.Level)
+	if s, _ := traceback.FindStart(record.Outer); isPanic || s.Form == traceback.FormRecovered {
+		said.Level = logline.LevelPanic
+	}
+	// A record that says nothing may be a shipper's, with only some of a dump's lines.
+	if said.Text == "" && said.Level < logline.LevelPanic {
+		return nil
+	}
+	record.Text = stack
+	return &lead{Start: traceback.Logged(said), whole: true}
+}
+
+// reportIn returns the lead of a line that reports a panic in words, or nil.
+func reportIn(e *entry) *lead {
+	if e.unit.whole || !traceback.ReportsPanic(cmp.Or(e.Record, e.Text)) {
+		return nil
+	}
+	said := e.Said(logline.Read(e.Text).Text, wording)
+	return &lead{Start: traceback.Reported(said), alone: true}
+}
