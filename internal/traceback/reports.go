@@ -84,11 +84,13 @@ func (c *Cursor) stepRaceFrame(text string, t *Token) Verdict {
 
 // stepProfile reads a profile at debug=1:
 //
-//	total { count "@" addresses [ labels ] { "#" address function position } }
+//	total { count "@" addresses [ "[" state "]" ] [ labels ] { "#" address function position } }
 func (c *Cursor) stepProfile(text string, t *Token) Verdict {
 	if count, rest, ok := cutCount(text); ok && (strings.HasPrefix(rest, " @ 0x") || rest == " @") {
 		c.claim = certain
 		t.Role, t.Line, t.Header = RoleGroup, count, Header{Leaked: strings.HasPrefix(c.message, "goroutineleak")}
+		_, state, _ := strings.Cut(rest, " [") // gocrash adds it to a binary profile's text
+		t.Header.State = strings.TrimSuffix(state, "]")
 		return Part
 	}
 	if !c.Confirmed() {

@@ -60,7 +60,9 @@ const Unknown = "?"
 // Check returns an error that lists how dumps differ from the case's answers, or nil.
 func (c Case) Check(dumps []*parser.Dump) error {
 	if c.Twice != "" && len(c.Want) == 2 && len(dumps) == 1 && dumps[0].Count == 2 {
-		c.Want = c.Want[:1] // a prefix has shown that one process printed both
+		both := c.Want[0] // a prefix has shown that one process printed them
+		both.Goroutines = 2
+		c.Want = one(both)
 	}
 	if len(dumps) != len(c.Want) {
 		return fmt.Errorf("%s: %d dumps, want %d", c.Name, len(dumps), len(c.Want))
