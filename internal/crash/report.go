@@ -40,6 +40,7 @@ type Report struct {
 	Origin    Origin
 	End       End
 	Update    bool     // the dump has gone on since its last report, which this one replaces
+	SourceURL string   // the culprit's line in its repository; see [Report.Link]
 	LastLines []string // of the process, oldest first
 }
 

@@ -25,7 +25,7 @@ func (rs Repositories) Validate() error {
 	for _, key := range slices.Sorted(maps.Keys(rs)) {
 		_, ok := parseRepository(rs[key])
 		if !ok || strings.Trim(key, "/") == "" {
-			errs = append(errs, fmt.Errorf("the entry %q must give a module path its repository's address, such as https://git.example.com/acme/shop", key))
+			errs = append(errs, fmt.Errorf("repositories must give the module %q an address such as https://git.example.com/acme/shop", key))
 		}
 	}
 	return errors.Join(errs...)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"go.opentelemetry.io/collector/component"
+
+	"github.com/otel-gocrash/gocrash/internal/links"
 )
 
 // Config holds the processor's settings. The defaults suit nearly everyone. Sizes are in bytes.
@@ -26,6 +28,8 @@ type Config struct {
 	Modules []string `mapstructure:"modules"`
 	// Helpers are packages or functions of the user's own that only fail for their caller, which is then blamed.
 	Helpers []string `mapstructure:"helpers"`
+	// Repositories gives a module path, or a build's directory, the address of its repository.
+	Repositories map[string]string `mapstructure:"repositories"`
 	// KeepOriginal lets every record pass at once, and only adds the summary records.
 	KeepOriginal bool `mapstructure:"keep_original"`
 
@@ -119,6 +123,7 @@ func (c *Config) Validate() error {
 		atLeast("max_text_size", c.MaxTextSize, 0),
 		names("modules", c.Modules, strings.Clone),
 		names("helpers", c.Helpers, strings.Clone),
+		links.Repositories(c.Repositories).Validate(),
 		names("text_fields", c.TextFields, strings.Clone),
 		names("stream_attributes", c.StreamAttributes, strings.Clone),
 		names("metadata_keys", c.MetadataKeys, strings.ToLower),

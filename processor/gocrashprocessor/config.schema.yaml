@@ -39,6 +39,11 @@ properties:
   exits:
     description: Exits reports the deaths that print no stack.
     type: boolean
+  helpers:
+    description: Helpers are packages or functions of the user's own that only fail for their caller, which is then blamed.
+    type: array
+    items:
+      type: string
   idle_timeout:
     description: IdleTimeout reports a dump that has had no line for this long, and lets go of a tentative start.
     type: string
@@ -73,6 +78,11 @@ properties:
     type: string
   repeats:
     $ref: repeats_config
+  repositories:
+    description: Repositories gives a module path, or a build's directory, the address of its repository.
+    type: object
+    additionalProperties:
+      type: string
   resume_timeout:
     description: ResumeTimeout is how long a dump that was cut keeps its place. With 0, it keeps none.
     type: string

@@ -32,6 +32,7 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 		"text_fields: [log, '']":          "text_fields must hold names, and entry 2 is empty",
 		"metadata_keys: [Tenant, tenant]": `metadata_keys must hold each name once, and has "tenant" twice`,
 		"repeats: {per_minute: 0}":        "repeats::per_minute must be at least 1, not 0",
+		"repositories: {shop: acme/shop}": `repositories must give the module "shop" an address such as https://git.example.com/acme/shop`,
 		"limits: {memory: 64}":            "limits::memory must be at least 1048576, not 64",
 	} {
 		assert.EqualError(t, configOf(t, yaml).Validate(), want)

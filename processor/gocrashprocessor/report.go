@@ -9,9 +9,11 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/links"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/render/otlp"
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/schema/received"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -62,6 +64,8 @@ func (r *reporter) summary(report *crash.Report, text engine.Text) (parcels []pa
 		if r.first.otherBody != "" && !r.linesPass {
 			attrs.PutStr(schema.Body, r.first.otherBody)
 		}
+		resource := r.first.resource.Resource().Attributes()
+		report.Link(config.Repositories, links.BuildOf(func(name string) string { return received.Text(resource, name) }, report.Origin.Release))
 		otlp.PutSummary(attrs, report)
 		if !repeat {
 			otlp.PutStacktrace(attrs, report)

@@ -63,6 +63,9 @@ func PutSummary(attrs pcommon.Map, r *crash.Report) {
 	if r.Culprit.Line > 0 {
 		attrs.PutInt(schema.CodeLine, int64(r.Culprit.Line))
 	}
+	if EscapedSize(r.SourceURL) <= maxNameSize { // a link that is cut leads elsewhere
+		putBounded(attrs, schema.SourceURL, r.SourceURL, maxNameSize)
+	}
 
 	attrs.PutStr(schema.Fingerprint, r.Fingerprint)
 	putBounded(attrs, schema.BugID, r.Bug.ID, maxNameSize)
