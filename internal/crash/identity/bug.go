@@ -18,7 +18,10 @@ import (
 // fires for one that is new: a change that gives a known bug another id needs a new version.
 const bugVersion = "b1-"
 
-// A Bug is what a person would file as one bug. docs/bugs.md states the rules.
+// A Bug is what a person would file as one bug. Its id is bugVersion and the first 16 hex digits of the SHA-256
+// of these lines: the fault's key, the message's first 24 plain words, and each place's name, sorted. For example:
+//
+//	printf 'nil_dereference\n\nshop/orders.Order.Total' | sha256sum | cut -c1-16
 type Bug struct {
 	ID    string
 	Title string // "nil dereference in orders.(*Order).Total"

@@ -62,16 +62,11 @@ func TestSIGKILLLosesNoAcceptedLine(t *testing.T) {
 		require.NotEmpty(t, dumps, service)
 		id := dumps[0].Str(schema.ID)
 		for _, dump := range dumps {
-			// The first goroutine, sent a second time, looks like the start of a stack dump.
-			if !resent[service] || dump.Str(schema.Type) != "stack_dump" {
-				assert.Equal(t, id, dump.Str(schema.ID), "%s crashed once, and has a %s", service, dump.Str(schema.Type))
-			}
+			assert.Equal(t, id, dump.Str(schema.ID), "%s crashed once, and has a %s", service, dump.Str(schema.Type))
 		}
 		assert.Equal(t, "panic", dumps[0].Str(schema.Type), service)
-		if !resent[service] { // otherwise lines may repeat
-			assert.Equal(t, goroutines, dumps[0].Int(schema.GoroutineCount), service)
-			assert.True(t, slices.Equal(lines, collectortest.Lines(records.Text(id))), "the text of %s", service)
-		}
+		assert.Equal(t, goroutines, dumps[0].Int(schema.GoroutineCount), service)
+		assert.True(t, slices.Equal(lines, collectortest.Lines(records.Text(id))), "the text of %s", service)
 	}
 }
 

@@ -175,9 +175,6 @@ func TestLoadARecordOfBlankLines(t *testing.T) {
 	}
 }
 
-// shippedSettings are those of the configurations in deploy/.
-const shippedSettings = "processors::go_crash: {storage: file_storage, exits: true, context_lines: 20, release_field: version}"
-
 func TestLoadShortLivedContainers(t *testing.T) {
 	const steps, perStep = 500, 100
 	t.Setenv("GOGC", "20") // by default, the peak wanders by more than a leak of 500 bytes a container would add

@@ -57,9 +57,9 @@ func TestLoadRestarts(t *testing.T) {
 			require.NoError(t, p.Stop())
 
 			result := judge(t, p.records(), crashes, goroutines)
-			t.Logf("%d restarts: %d fatal dumps, counted as %.0f; %d crashes whole and once; %d had lines read twice, %d lines in all",
-				restarts, result.fatal, counted, result.whole, result.excused, result.readTwice)
-			assert.InDelta(t, result.fatal, counted, 0)
+			t.Logf("%d restarts: %d ids, counted as %.0f; %d lines were read twice", restarts, result.ids, counted, result.readTwice)
+			assert.Equal(t, len(crashes), result.ids)
+			assert.InDelta(t, len(crashes), counted, 0)
 			if signal != syscall.SIGKILL { // which cuts that file short
 				require.NoError(t, collectortest.ScanRecords(read, func(r collectortest.Record) { result.times[r.Body().Str()]-- }))
 				assert.Zero(t, slices.Max(slices.Collect(maps.Values(result.times))), "no line leaves more often than the receiver read it")
@@ -100,11 +100,11 @@ func (p *pipeline) writeInPieces(program int, crashes [][]string) {
 }
 
 type verdict struct {
-	fatal, whole, excused, readTwice int
-	times                            map[string]int // how often each line left
+	ids, readTwice int
+	times          map[string]int // how often each line left
 }
 
-// judge requires that no line is lost, and that each crash is one whole dump unless some of its lines were read twice.
+// judge requires that no line is lost, and that each crash is one whole dump.
 func judge(t *testing.T, records collectortest.Records, crashes [][]string, goroutines int) (v verdict) {
 	t.Helper()
 	times := map[string]int{}
@@ -117,8 +117,8 @@ func judge(t *testing.T, records collectortest.Records, crashes [][]string, goro
 		dumps[dump.Str(schema.ID)] = dump
 	}
 	for id, dump := range dumps {
-		if dump.Str(schema.Fatal) == "true" && dump.Str(schema.FileName) != "later.log" {
-			v.fatal++
+		if dump.Str(schema.FileName) != "later.log" {
+			v.ids++
 		}
 		for line := range strings.SplitSeq(records.Text(id), "\n") {
 			times[line]++
@@ -127,26 +127,16 @@ func judge(t *testing.T, records collectortest.Records, crashes [][]string, goro
 	}
 	for i, crash := range crashes {
 		var ids []string
-		twice := 0
 		for _, line := range crash {
 			require.Positive(t, times[line], "crash %d lost %q", i, line)
-			twice += times[line] - 1
+			v.readTwice += times[line] - 1
 			ids = append(ids, dumpsWith[line]...)
 		}
 		slices.Sort(ids)
 		ids = slices.Compact(ids)
-		v.readTwice += twice
-		switch {
-		case len(ids) == 1 && dumps[ids[0]].Str(schema.Type) == "panic" && goroutinesIn(records, ids[0]) == goroutines:
-			v.whole++
-		case twice > 0:
-			v.excused++
-		default:
-			for _, id := range ids {
-				t.Errorf("crash %d is in a %s of %d goroutines", i, dumps[id].Str(schema.Type), goroutinesIn(records, id))
-			}
-			assert.NotEmpty(t, ids, "crash %d is in no dump", i)
-		}
+		require.Len(t, ids, 1, "the dumps of crash %d", i)
+		assert.Equal(t, "panic", dumps[ids[0]].Str(schema.Type), "crash %d", i)
+		assert.Equal(t, goroutines, goroutinesIn(records, ids[0]), "crash %d", i)
 	}
 	return v
 }
