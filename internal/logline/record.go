@@ -65,7 +65,7 @@ func jsonMember(line string) Fields {
 	prefix, rest, _ := strings.Cut(line, `"`)
 	key, value, _ := strings.Cut(rest, `"`)
 	indented := strings.TrimSpace(prefix) == "" || strings.HasSuffix(prefix, "  ") || strings.HasSuffix(prefix, "\t")
-	if !indented || !strings.HasPrefix(value, ": ") || strings.ContainsAny(key, " /") || strings.Contains(prefix, "{") {
+	if !indented || !strings.HasPrefix(value, ":") || strings.ContainsAny(key, " /") || strings.Contains(prefix, "{") {
 		return nil
 	}
 	return jsonFields(line[len(prefix):])

@@ -9,7 +9,11 @@ import (
 
 	"go.opentelemetry.io/collector/component"
 
+<<<<<<< HEAD
 	"github.com/otel-gocrash/gocrash/internal/links"
+=======
+	"github.com/otel-gocrash/gocrash/internal/render/otlp"
+>>>>>>> 3e02154 (Make a dump's records in one package)
 )
 
 // Config holds the processor's settings. The defaults suit nearly everyone. Sizes are in bytes.
@@ -86,8 +90,8 @@ func createDefaultConfig() component.Config {
 	return &Config{
 		IdleTimeout:   2 * time.Second,
 		ResumeTimeout: 2 * time.Minute,
-		MaxRecordSize: 64 << 10,
-		MaxStacks:     10,
+		MaxRecordSize: otlp.DefaultMaxBody,
+		MaxStacks:     otlp.DefaultMaxStacks,
 		TextFields:    []string{"MESSAGE", "log", "message", "msg", "stack", "stacktrace", "exception.stacktrace", "code.stacktrace"},
 		StreamAttributes: []string{
 			"log.file.path", "log.file.name", "log.iostream", // file_log

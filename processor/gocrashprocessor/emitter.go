@@ -2,12 +2,11 @@ package gocrashprocessor
 
 import (
 	"context"
-	"fmt"
-	"math/rand/v2"
 
 	"go.opentelemetry.io/collector/consumer"
 
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/render/otlp"
 )
 
 // An emitter sees that what the processor makes, or has held, is stored and then sent.
@@ -24,13 +23,11 @@ type emitter struct {
 func newEmitter(config *Config, next consumer.Logs, telemetry *telemetry) *emitter {
 	store := &store{telemetry: telemetry}
 	return &emitter{
-		config: config, telemetry: telemetry, store: store, newID: randomID,
+		config: config, telemetry: telemetry, store: store, newID: otlp.NewID,
 		keeper: &keeper{store: store, kept: map[streamKey]*kept{}},
 		outbox: newOutbox(config.Limits.Memory/2, next, store, telemetry),
 	}
 }
-
-func randomID() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()) }
 
 // changes is what changes in streams have produced. It is stored before it is sent, so that a
 // dump which is sent again after a kill has the same id.

@@ -32,8 +32,7 @@ type reporter struct {
 // part returns a gocrash.text record.
 func (r *reporter) part(kind parser.Kind, number int, text string) ownRecord {
 	return r.newRecord(kind, number, func(lr plog.LogRecord) {
-		lr.SetEventName(schema.EventText)
-		lr.Attributes().PutInt(schema.Part, int64(number))
+		otlp.PutText(lr, number)
 		r.setBody(lr, text)
 	})
 }
@@ -56,17 +55,18 @@ func (r *reporter) summary(report *crash.Report, text engine.Text) (parcels []pa
 		parcels = r.details(report)
 	}
 	return append(parcels, parcel{ownRecord: r.newRecord(kind, 1, func(lr plog.LogRecord) {
-		lr.SetEventName(schema.EventDump)
 		r.setBody(lr, text.First)
 		attrs := lr.Attributes()
-		attrs.PutInt(schema.Part, 1)
-		putProgress(lr, report.End, text)
 		if r.first.otherBody != "" && !r.linesPass {
 			attrs.PutStr(schema.Body, r.first.otherBody)
 		}
+<<<<<<< HEAD
 		resource := r.first.resource.Resource().Attributes()
 		report.Link(config.Repositories, links.BuildOf(func(name string) string { return received.Text(resource, name) }, report.Origin.Release))
 		otlp.PutSummary(attrs, report)
+=======
+		otlp.PutDump(lr, report, text.Progress.Parts, text.Dropped)
+>>>>>>> 3e02154 (Make a dump's records in one package)
 		if !repeat {
 			otlp.PutStacktrace(attrs, report)
 		}
@@ -78,7 +78,7 @@ func (r *reporter) update(report *crash.Report, text engine.Text) ownRecord {
 	r.out.telemetry.droppedText(text.Dropped - r.dropped)
 	r.dropped = text.Dropped
 	return r.newRecord(report.Dump.Kind, text.Progress.Parts+1, func(lr plog.LogRecord) {
-		putProgress(lr, report.End, text)
+		otlp.PutProgress(lr, report.End, text.Progress.Parts, text.Dropped)
 		otlp.PutUpdate(lr, report)
 	})
 }
@@ -98,15 +98,6 @@ func (r *reporter) details(report *crash.Report) (parcels []parcel) {
 	return parcels
 }
 
-func putProgress(lr plog.LogRecord, end crash.End, text engine.Text) {
-	attrs := lr.Attributes()
-	attrs.PutInt(schema.PartCount, int64(text.Progress.Parts))
-	attrs.PutStr(schema.End, string(end))
-	if text.Dropped > 0 {
-		attrs.PutInt(schema.DroppedText, int64(text.Dropped))
-	}
-}
-
 // headline is the body of a dump record that carries no text.
 func headline(dump *parser.Dump, maxSize int) string {
 	return fmt.Sprintf("%s: %.*s", dump.Kind, min(200, maxSize/utf8.UTFMax-len(dump.Kind)), dump.Message)
@@ -123,10 +114,7 @@ func (r *reporter) setBody(lr plog.LogRecord, text string) {
 // newRecord returns a record with what fill puts in, and with what all of the dump's records share.
 func (r *reporter) newRecord(kind parser.Kind, part int, fill func(plog.LogRecord)) ownRecord {
 	out := own(location{resource: r.first.resource, scope: r.first.scope, record: plog.NewLogRecord()})
-	number, text := otlp.Severity(kind)
-	out.record.SetSeverityNumber(number)
-	out.record.SetSeverityText(text)
-	out.record.Attributes().PutStr(schema.ID, r.id)
+	otlp.PutCommon(out.record, r.id, kind)
 	r.out.telemetry.guard(func() { fill(out.record) }) // whatever goes wrong there, the text must leave
 	record.Inherit(out.record, r.first.record, part)
 	if out.record.TraceID().IsEmpty() && !r.trace.IsZero() {

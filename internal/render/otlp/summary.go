@@ -71,6 +71,7 @@ func PutSummary(attrs pcommon.Map, r *crash.Report) {
 	putBounded(attrs, schema.BugID, r.Bug.ID, maxNameSize)
 	putBounded(attrs, schema.BugTitle, r.Bug.Title, maxNameSize)
 	putBounded(attrs, schema.Release, r.Origin.Release, maxReleaseSize)
+	putBounded(attrs, schema.TestCase, d.Test, maxNameSize)
 	putTotals(attrs, r)
 }
 
