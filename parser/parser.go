@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/dump"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
@@ -38,7 +37,7 @@ type Parser struct {
 
 	cursor  traceback.Cursor
 	token   traceback.Token
-	builder dump.Builder
+	builder builder
 	before  [lookBack]string // the last lines that were foreign, the nearest last: they may hold a stack's message
 }
 
@@ -55,13 +54,13 @@ func (p *Parser) Feed(line string) Verdict {
 	verdict := step(&p.cursor, line, &p.token)
 	switch {
 	case verdict.Taken():
-		if !p.builder.Begun() {
+		if !p.builder.begun {
 			p.cursor.LookBack(&p.token, logline.ReadHeader(p.cursor.Head(line)), p.saidBefore)
 		}
 		if p.before[lookBack-1] != "" && p.cursor.Confirmed() {
 			clear(p.before[:])
 		}
-		p.take()
+		p.take(&p.token)
 	case verdict == traceback.Foreign && strings.TrimSpace(line) != "":
 		copy(p.before[:], p.before[1:])
 		p.before[lookBack-1] = line
@@ -91,7 +90,7 @@ func (p *Parser) skipKnownFrames(text string) string {
 	if !p.cursor.MaySkipFrames() {
 		return text
 	}
-	rest, frames := p.builder.Follow(text)
+	rest, frames := p.builder.stacks.follow(text)
 	p.cursor.SkipFrames(frames)
 	return strings.TrimPrefix(rest, "\n") // between stacks, a blank line says nothing
 }
@@ -104,9 +103,23 @@ func (p *Parser) saidBefore(yield func(logline.Said) bool) {
 	}
 }
 
-func (p *Parser) take() {
-	p.builder.Limits = p.Limits
-	p.builder.Take(&p.token)
+func (p *Parser) take(t *traceback.Token) {
+	if !p.builder.begun {
+		p.builder.begin(p.Limits)
+	}
+	p.builder.take(t)
+}
+
+// tokenTaker is a Parser as the engine uses it, which reads the lines itself.
+type tokenTaker struct{ *Parser }
+
+func (p tokenTaker) Take(t *traceback.Token) { p.take(t) }
+
+func init() {
+	traceback.TakerOf = func(of traceback.Reader) traceback.Taker {
+		p, _ := of.(*Parser)
+		return tokenTaker{p}
+	}
 }
 
 // Begin starts a dump from a structured log record, whose message and stack stand in fields of
@@ -118,24 +131,24 @@ func (p *Parser) Begin(kind Kind, message string) {
 	*p = Parser{Limits: p.Limits}
 	p.cursor.Begin(traceback.Logged(logline.Said{Text: message, Level: level}), &p.token)
 	p.cursor.LookBack(&p.token, logline.Said{}, p.saidBefore)
-	p.take()
+	p.take(&p.token)
 }
 
 // Kind returns the kind of the dump being read, as far as its lines have shown.
-func (p *Parser) Kind() Kind { return p.builder.Kind() }
+func (p *Parser) Kind() Kind { return p.builder.kind() }
 
 // Size estimates the bytes of memory that the dump being read holds.
-func (p *Parser) Size() int { return p.builder.Size() }
+func (p *Parser) Size() int { return p.builder.size() }
 
 // SoFar returns what has been read since the last [Parser.Finish], as if it were a whole dump. Reading can go on.
-func (p *Parser) SoFar() *Dump { return p.builder.SoFar() }
+func (p *Parser) SoFar() *Dump { return p.builder.clone().finish() }
 
 // Finish ends the dump being read and returns it, or nil if the lines were no dump.
 // The Parser is then ready for the next one.
 func (p *Parser) Finish() *Dump {
 	var found *Dump
 	if p.cursor.Confirmed() {
-		found = p.builder.Finish()
+		found = p.builder.finish()
 	}
 	*p = Parser{Limits: p.Limits, before: p.before}
 	// A start that is common in ordinary logs does not end a dump, but it leads the stack that does.

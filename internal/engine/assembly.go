@@ -1,21 +1,21 @@
 package engine
 
 import (
-	"github.com/otel-gocrash/gocrash/internal/dump"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // An assembly is a dump that is being put together.
 type assembly struct {
-	builder *dump.Builder // nil once a limit has ended the parsing
-	kind    traceback.Kind
+	parser  *parser.Parser // nil once a limit has ended the parsing
+	kind    parser.Kind
 	longest int // of its records
 	text    textCutter
 	sink    DumpSink // nil until its first text comes
 }
 
 func newAssembly(options *Options) *assembly {
-	a := &assembly{builder: &dump.Builder{Limits: options.Parser}}
+	a := &assembly{parser: &parser.Parser{Limits: options.Parser}}
 	a.text = textCutter{partSize: options.PartSize, maxText: options.MaxText, deliver: a.deliver}
 	return a
 }
@@ -24,18 +24,18 @@ func (a *assembly) open(sink DumpSink, sent Progress) {
 	a.sink, a.text.resumed, a.text.sent = sink, sent, sent
 }
 
-func (a *assembly) parses() bool { return a != nil && a.builder != nil }
+func (a *assembly) parses() bool { return a != nil && a.parser != nil }
 
 func (a *assembly) deliver(part string, after Progress) {
 	if a.parses() {
-		a.kind = a.builder.Kind()
+		a.kind = a.parser.Kind()
 	}
 	a.sink.Part(a.kind, part, after)
 }
 
 func (a *assembly) addToken(token *traceback.Token) {
-	if a.builder != nil {
-		a.builder.Take(token)
+	if a.parser != nil {
+		traceback.TakerOf(a.parser).Take(token)
 	}
 }
 
@@ -67,7 +67,7 @@ func (a *assembly) report(end End, sink Sink) {
 	if !a.parses() || !a.owesReport() {
 		return
 	}
-	found, text := a.builder.SoFar(), Text{First: a.text.first, Again: a.text.sent.Summarised, Dropped: a.text.dropped}
+	found, text := a.parser.SoFar(), Text{First: a.text.first, Again: a.text.sent.Summarised, Dropped: a.text.dropped}
 	if found.Truncated {
 		sink.LimitReached(LimitStacks)
 		end = Limited
@@ -80,7 +80,7 @@ func (a *assembly) report(end End, sink Sink) {
 // giveUpParsing reports the dump for the last time. Later text follows in parts of its own.
 func (a *assembly) giveUpParsing(sink Sink) {
 	if a.report(Limited, sink); a != nil && a.sink != nil {
-		a.builder = nil
+		a.parser = nil
 	}
 }
 
@@ -90,23 +90,23 @@ func (a *assembly) close(end End, sink Sink) {
 	}
 }
 
-// abandon closes the dump without its builder, which may be what has failed.
+// abandon closes the dump without its parser, which may be what has failed.
 func (a *assembly) abandon(sink Sink) {
-	if a.builder = nil; !a.text.sent.Summarised {
-		a.builder = new(dump.Builder)
+	if a.parser = nil; !a.text.sent.Summarised {
+		a.parser = new(parser.Parser)
 	}
 	a.close(Limited, sink)
 }
 
 func (a *assembly) size() int {
-	const builderSize = 2048
+	const parserSize = 2048
 	switch {
 	case a == nil:
 		return 0
-	case a.builder == nil:
+	case a.parser == nil:
 		return a.text.size()
 	default:
-		// The wrapper and the builder point into a record or two, and so keep all of them alive.
-		return a.text.size() + builderSize + a.builder.Size() + 2*a.longest
+		// The wrapper and the parser point into a record or two, and so keep all of them alive.
+		return a.text.size() + parserSize + a.parser.Size() + 2*a.longest
 	}
 }

@@ -2,5 +2,5 @@ package engine
 
 // Tables lets a test take rows out.
 var Tables = map[string]any{
-	"attempts":   &attempts,
+	"attempts": &attempts,
 }

@@ -3,9 +3,8 @@ package engine
 import (
 	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/dump"
 	"github.com/otel-gocrash/gocrash/internal/logline"
-	"github.com/otel-gocrash/gocrash/internal/traceback"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // LookBack is how many records before a start may tell of its dump.
@@ -59,7 +58,7 @@ type Options struct {
 	PartSize int
 	// MaxText is the most bytes of one dump's text to keep. With 0, all is kept.
 	MaxText int
-	Parser  dump.Limits
+	Parser  parser.Limits
 
 	noShortWay bool // lets a test compare followDump with the long way
 }
@@ -80,7 +79,7 @@ type Sink interface {
 type DumpSink interface {
 	TextSink
 	// Dump delivers the dump as it stands. If it goes on, further parts follow, and then it comes again.
-	Dump(*dump.Dump, End, Text)
+	Dump(*parser.Dump, End, Text)
 }
 
 // A TextSink receives a dump's text.
@@ -88,7 +87,7 @@ type TextSink interface {
 	// Text says that a record, or this much of it, belongs to the dump.
 	Text(seq Seq, text string)
 	// Part delivers a full part of the text, from the second on.
-	Part(kind traceback.Kind, text string, after Progress)
+	Part(kind parser.Kind, text string, after Progress)
 	// Close says that nothing follows.
 	Close(End)
 }

@@ -13,13 +13,12 @@ const (
 	RecoveredPanic Kind = "recovered_panic"
 	DataRace       Kind = "data_race"
 	StackDump      Kind = "stack_dump"
-	Exit           Kind = "exit"
 )
 
 // Fatal reports whether a process that prints this kind of dump has died.
 func (k Kind) Fatal() bool {
 	switch k {
-	case Panic, FatalError, FatalSignal, TestTimeout, LogFatal, Exit:
+	case Panic, FatalError, FatalSignal, TestTimeout, LogFatal:
 		return true
 	default:
 		return false

@@ -100,3 +100,12 @@ func (t *Token) mute() {
 }
 
 func (t *Token) say(wording Wording, words string) { t.Wording, t.Words = wording, words }
+
+// A Taker makes a dump of tokens.
+type Taker interface{ Take(*Token) }
+
+// A Reader is a *parser.Parser, which this package cannot name.
+type Reader interface{ Size() int }
+
+// TakerOf returns a parser's way in for tokens. Package parser sets it, and so keeps tokens out of its own API.
+var TakerOf func(Reader) Taker

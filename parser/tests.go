@@ -1,4 +1,4 @@
-package dump
+package parser
 
 import (
 	"cmp"
@@ -43,7 +43,7 @@ func (r testRun) fill(dump *Dump) {
 	for _, access := range dump.Accesses {
 		r.takeStack(access.Stack)
 	}
-	if dump.Kind == traceback.TestTimeout {
+	if dump.Kind == TestTimeout {
 		for _, group := range dump.Groups {
 			r.takeStack(group.Stack)
 		}

@@ -1,4 +1,4 @@
-package dump
+package parser
 
 import (
 	"cmp"
@@ -33,10 +33,8 @@ const (
 	asideSection
 )
 
-// A Builder turns tokens into a Dump. It decides nothing. The zero Builder is ready to use.
-type Builder struct {
-	Limits Limits
-
+// A builder turns tokens into a Dump. It decides nothing.
+type builder struct {
 	begun    bool
 	dump     Dump
 	decision *traceback.Decision
@@ -56,42 +54,33 @@ type Builder struct {
 	threadDone bool                  // the first thread's registers are complete
 }
 
-func (b *Builder) begin() {
+func (b *builder) begin(limits Limits) {
 	b.begun = true
-	b.groups.maxGroups = cmp.Or(b.Limits.Groups, 10_000)
-	b.groups.maxListed = cmp.Or(b.Limits.Goroutines, 1_000_000)
-	b.stacks.maxFrames = cmp.Or(b.Limits.Frames, 256)
+	b.groups.maxGroups = cmp.Or(limits.Groups, 10_000)
+	b.groups.maxListed = cmp.Or(limits.Goroutines, 1_000_000)
+	b.stacks.maxFrames = cmp.Or(limits.Frames, 256)
 	b.stacks.maxSize = b.groups.maxGroups * 4096
 }
 
-// Begun reports whether the builder has taken a token.
-func (b *Builder) Begun() bool { return b.begun }
-
-// Kind returns the kind of the dump, as far as its lines have shown.
-func (b *Builder) Kind() traceback.Kind {
+func (b *builder) kind() Kind {
 	if b.decision == nil {
-		return traceback.StackDump
+		return StackDump
 	}
-	return b.decision.Kind
+	return Kind(b.decision.Kind)
 }
 
-// Size estimates the bytes of memory that the dump holds.
-func (b *Builder) Size() int {
+func (b *builder) size() int {
 	return b.stacks.size + b.groups.size() + len(b.message.text) + len(b.block)
 }
 
-// SoFar returns the dump as it stands. The builder can go on.
-func (b *Builder) SoFar() *Dump {
+// clone returns a builder that can be finished without changing this one's dump.
+func (b *builder) clone() *builder {
 	c := *b
 	c.dump.Accesses, c.groups = slices.Clone(b.dump.Accesses), b.groups.clone()
-	return c.Finish()
+	return &c
 }
 
-// Take adds a line that has been read.
-func (b *Builder) Take(t *traceback.Token) {
-	if !b.begun {
-		b.begin()
-	}
+func (b *builder) take(t *traceback.Token) {
 	b.decision = cmp.Or(t.Decision, b.decision)
 	if t.Replaces != traceback.NoStacks {
 		b.closeSection()
@@ -130,7 +119,7 @@ func (b *Builder) Take(t *traceback.Token) {
 	}
 }
 
-func (b *Builder) takeFrame(t *traceback.Token) {
+func (b *builder) takeFrame(t *traceback.Token) {
 	if t.Role != traceback.RoleFrames {
 		b.stacks.take(t)
 		return
@@ -143,7 +132,7 @@ func (b *Builder) takeFrame(t *traceback.Token) {
 }
 
 // readBlock makes frames of the lines that the section has gathered.
-func (b *Builder) readBlock() {
+func (b *builder) readBlock() {
 	stack := frames.Read(string(b.block))
 	b.block, b.inValue = nil, false
 	take := func(role traceback.Role, f frames.Frame) {
@@ -158,14 +147,14 @@ func (b *Builder) readBlock() {
 	}
 }
 
-func (b *Builder) openStack() {
+func (b *builder) openStack() {
 	if b.stacks.root == nil {
 		b.message.beforeStack = len(b.message.text)
 	}
 	b.stacks.open()
 }
 
-func (b *Builder) takeRegisters(text string) {
+func (b *builder) takeRegisters(text string) {
 	for !b.threadDone && len(b.dump.Registers) < maxRegisters {
 		name, value, rest, ok := traceback.CutRegister(text)
 		if !ok {
@@ -176,7 +165,7 @@ func (b *Builder) takeRegisters(text string) {
 	}
 }
 
-func (b *Builder) openSection(t *traceback.Token) {
+func (b *builder) openSection(t *traceback.Token) {
 	b.closeSection()
 	b.openStack()
 	b.threadDone = len(b.dump.Registers) > 0
@@ -204,7 +193,7 @@ func (b *Builder) openSection(t *traceback.Token) {
 	}
 }
 
-func (b *Builder) closeSection() {
+func (b *builder) closeSection() {
 	if len(b.block) > 0 {
 		b.readBlock()
 	}
@@ -238,7 +227,7 @@ func (b *Builder) closeSection() {
 	b.section = noSection
 }
 
-func (b *Builder) closeGoroutine(leaf *node, whole bool) {
+func (b *builder) closeGoroutine(leaf *node, whole bool) {
 	if b.replaces != traceback.NoStacks {
 		b.groups.reset()
 		b.replaces, b.hasFirst = traceback.NoStacks, b.hasFirst && b.replaces == traceback.AllButFirst
@@ -259,11 +248,7 @@ func (b *Builder) closeGoroutine(leaf *node, whole bool) {
 	}
 }
 
-// Follow takes the frames at the beginning of text that repeat a known stack, and returns the rest.
-func (b *Builder) Follow(text string) (rest string, frames int) { return b.stacks.follow(text) }
-
-// Finish returns the dump. The builder is then used up.
-func (b *Builder) Finish() *Dump {
+func (b *builder) finish() *Dump {
 	if b.inValue {
 		b.message.take(traceback.Unquote, "") // no stack of the runtime's has followed
 	}
@@ -271,7 +256,7 @@ func (b *Builder) Finish() *Dump {
 	dump := b.dump
 	b.groups.fill(&dump)
 	dump.Truncated = dump.Truncated || b.stacks.truncated
-	dump.Kind, dump.Message = b.Kind(), b.message.String()
+	dump.Kind, dump.Message = b.kind(), b.message.String()
 	if b.decision != nil {
 		dump.Reason = b.decision.Reason
 	}
