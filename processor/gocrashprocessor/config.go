@@ -9,11 +9,8 @@ import (
 
 	"go.opentelemetry.io/collector/component"
 
-<<<<<<< HEAD
 	"github.com/otel-gocrash/gocrash/internal/links"
-=======
 	"github.com/otel-gocrash/gocrash/internal/render/otlp"
->>>>>>> 3e02154 (Make a dump's records in one package)
 )
 
 // Config holds the processor's settings. The defaults suit nearly everyone. Sizes are in bytes.

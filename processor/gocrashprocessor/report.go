@@ -60,13 +60,9 @@ func (r *reporter) summary(report *crash.Report, text engine.Text) (parcels []pa
 		if r.first.otherBody != "" && !r.linesPass {
 			attrs.PutStr(schema.Body, r.first.otherBody)
 		}
-<<<<<<< HEAD
 		resource := r.first.resource.Resource().Attributes()
 		report.Link(config.Repositories, links.BuildOf(func(name string) string { return received.Text(resource, name) }, report.Origin.Release))
-		otlp.PutSummary(attrs, report)
-=======
 		otlp.PutDump(lr, report, text.Progress.Parts, text.Dropped)
->>>>>>> 3e02154 (Make a dump's records in one package)
 		if !repeat {
 			otlp.PutStacktrace(attrs, report)
 		}
