@@ -36,16 +36,14 @@ func testOnANode(t *testing.T) {
 	await(t, "the first poll", func() bool { return hasPolled(t, store) })
 	assert.Equal(t, []string{nodeIP + ":8888", nodeIP + ":8889"}, discover(t, k))
 
-	const pods = "{replicas: 1}"
 	loops := []string{"panics", "fatal", "hungry", "deaf"}
-	createMortal(t, k, "Deployment", "panics", "panic", pods, "")
-	createMortal(t, k, "StatefulSet", "fatal", "fatal", pods, "")
-	createMortal(t, k, "Deployment", "hungry", "memory", pods, "{resources: {limits: {memory: 64Mi}}}")
-	createMortal(t, k, "Deployment", "deaf", "deaf", pods, `{
-		startupProbe: {tcpSocket: {host: 127.0.0.1, port: 8080}, periodSeconds: 1, failureThreshold: 600},
-		livenessProbe: {tcpSocket: {host: 127.0.0.1, port: 8080}, periodSeconds: 1, timeoutSeconds: 60, failureThreshold: 1}}`)
-	createMortal(t, k, "Deployment", "crowd", "halting", pods, "")
-	createMortal(t, k, "Deployment", "last", "fatal", pods, "")
+	createMortal(t, k, "Deployment", "panics", "panic", "", "")
+	createMortal(t, k, "StatefulSet", "fatal", "fatal", "", "")
+	createMortal(t, k, "Deployment", "hungry", "memory", "", "{resources: {limits: {memory: 64Mi}}}")
+	createMortal(t, k, "Deployment", "deaf", "deaf", "",
+		`livenessProbe: {exec: {command: [/bin/sh, -c, "[ ! -e /deaf ]"]}, periodSeconds: 2, timeoutSeconds: 120, failureThreshold: 1}`)
+	createMortal(t, k, "Deployment", "crowd", "halting", "", "")
+	createMortal(t, k, "Deployment", "last", "fatal", "", "")
 	createMortal(t, k, "Job", "migrate", "panic", "{backoffLimit: 0}", "")
 	createMortal(t, k, "Job", "backup", "fatal", "{backoffLimit: 0}", "")
 	createMortal(t, k, "Job", "report", "none", "{backoffLimit: 0}", "")
@@ -82,7 +80,7 @@ func testOnANode(t *testing.T) {
 	order(t, "last")
 	records, counters := tallies(t, store, nodeIP+":8889", "last")
 
-	deaths := tally{}
+	var deaths tally
 	await(t, "the pods' status", func() bool {
 		deaths = deathsByStatus(t, k)
 		return deaths["last"] > 0

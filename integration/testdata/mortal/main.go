@@ -19,7 +19,7 @@ var faults = map[string]func(){
 	"fatal":     func() { log.Fatal("cannot connect to db") },
 	"busy-port": func() { listen(); listen() },
 	"memory":    hoard,
-	"deaf":      func() { probed.Close(); hang() },
+	"deaf":      func() { os.Mkdir("/deaf", 0o700); hang() }, // a liveness probe looks for it
 	"crowd":     crowd,
 	"halting":   halting,
 	"none":      func() {},
@@ -27,13 +27,7 @@ var faults = map[string]func(){
 	"colour":    func() { panic("\x1b[31min colour\x1b[0m") },
 }
 
-// probed is the port of a liveness probe.
-var probed net.Listener
-
 func main() {
-	if os.Args[1] == "deaf" {
-		probed = listen()
-	}
 	slog.New(slog.NewJSONHandler(os.Stdout, nil)).Info("starting", "service.version", "v1.2.3")
 	awaitOrder()
 	faults[os.Args[1]]()
