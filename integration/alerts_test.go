@@ -2,7 +2,6 @@ package integration
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"path/filepath"
 	"regexp"
@@ -40,8 +39,8 @@ func TestFromCrashToAlert(t *testing.T) {
 	breakDown()
 
 	want := []string{
-		"GoCrash: shop/checkout crashed: nil dereference in main.balanceOf (release 1.4.0)",
-		"GoCrash: shop/worker crashed: panic in main.crowd: too many subscribers (release 1.4.0)",
+		"GoCrash: shop/checkout crashed: nil dereference in main.balanceOf at FILE (release 1.4.0)",
+		"GoCrash: shop/worker crashed: panic in main.crowd at FILE (release 1.4.0)",
 		"GoGoroutinePileup: shop/worker has a pile-up: 1500 goroutines in chan receive",
 		"GocrashNotDelivering: gocrash on " + broken.ownMetrics + " is not delivering its records: dropped",
 		"GocrashNotDelivering: gocrash on " + broken.ownMetrics + " is not delivering its records: refused",
@@ -53,6 +52,9 @@ func TestFromCrashToAlert(t *testing.T) {
 	defer func() { assert.ElementsMatch(t, want, firing) }() // also says what a wait that gave up lacked
 	await(t, "the alerts", func() bool {
 		firing = server.alerts(t)
+		for i := range firing {
+			firing[i] = regexp.MustCompile(`\w+\.go:\d+`).ReplaceAllString(firing[i], "FILE")
+		}
 		return len(firing) >= len(want)
 	})
 
@@ -65,13 +67,8 @@ func TestFromCrashToAlert(t *testing.T) {
 	assert.NotContains(t, increase[0].labels, "exported_instance")
 	assert.InDelta(t, 1.5, increase[0].value, 0.5, "one crash, extrapolated by at most a scrape interval")
 
-	// The unit tests make their own series, so only here can a misspelt name show.
-	rules := strings.Join(alertExpressions(t, "prometheus/rules.yaml"), "\n")
-	names := regexp.MustCompile(`\b(otelcol|gocrash)_\w+`).FindAllString(rules, -1)
-	require.NotEmpty(t, names)
-	for _, name := range names {
-		assert.NotEmpty(t, server.query(t, fmt.Sprintf(`count(%s) or count({%s!=""})`, name, name)), "no series has %s", name)
-	}
+	// The unit tests make their own series, so only a real collector can show a misspelt name.
+	assertNamesExist(t, server, `\botelcol_\w+`)
 
 	board := readDashboard(t)
 	for _, chosen := range []map[string]string{nil, {"service": "worker", "namespace": "shop"}} {
@@ -79,6 +76,16 @@ func TestFromCrashToAlert(t *testing.T) {
 			// A graph looks back, and its last point may still lie before the scrape that saw the crash.
 			await(t, "data from "+query, func() bool { return len(server.query(t, "max_over_time(("+query+")[15m:5s]) > 0")) > 0 })
 		}
+	}
+}
+
+// assertNamesExist requires a series for each metric and label in the rules that matches a pattern.
+func assertNamesExist(t *testing.T, server prometheus, pattern string) {
+	t.Helper()
+	names := regexp.MustCompile(pattern).FindAllString(strings.Join(alertExpressions(t, "prometheus/rules.yaml"), "\n"), -1)
+	require.NotEmpty(t, names)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		assert.NotEmpty(t, server.query(t, fmt.Sprintf(`count(%s) or count({%s!=""})`, name, name)), "no series has %s", name)
 	}
 }
 
@@ -109,32 +116,35 @@ func TestEveryAlertHasARunbookEntry(t *testing.T) {
 	t.Parallel()
 	docs := read(t, root, "docs/alerts.md")
 	for _, file := range []string{"prometheus/rules.yaml", "prometheus/oom_rules.yaml", "loki/rules.yaml"} {
-		for name := range alertRules(t, file) {
-			assert.Contains(t, docs, "`"+name+"`")
+		for _, group := range ruleGroups(t, file) {
+			for _, rule := range group.Rules {
+				if rule.Alert != "" {
+					assert.Contains(t, docs, "`"+rule.Alert+"`")
+				}
+			}
 		}
 	}
 }
 
-// alertRules returns each alert's expressions.
-func alertRules(t *testing.T, path string) map[string][]string {
+type ruleGroup struct {
+	Interval string
+	Rules    []struct{ Alert, Record, Expr string }
+}
+
+func ruleGroups(t *testing.T, path string) []ruleGroup {
 	t.Helper()
-	var file struct {
-		Groups []struct {
-			Rules []struct{ Alert, Expr string }
-		}
-	}
+	var file struct{ Groups []ruleGroup }
 	require.NoError(t, yaml.Unmarshal([]byte(read(t, root, "deploy", path)), &file))
-	rules := map[string][]string{}
-	for _, group := range file.Groups {
-		for _, rule := range group.Rules {
-			rules[rule.Alert] = append(rules[rule.Alert], rule.Expr)
-		}
-	}
-	require.NotEmpty(t, rules)
-	return rules
+	require.NotEmpty(t, file.Groups)
+	return file.Groups
 }
 
-func alertExpressions(t *testing.T, path string) []string {
+func alertExpressions(t *testing.T, path string) (expressions []string) {
 	t.Helper()
-	return slices.Concat(slices.Collect(maps.Values(alertRules(t, path)))...)
+	for _, group := range ruleGroups(t, path) {
+		for _, rule := range group.Rules {
+			expressions = append(expressions, rule.Expr)
+		}
+	}
+	return expressions
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -29,39 +30,42 @@ func TestADayOnCall(t *testing.T) {
 	t.Parallel()
 	shop := buildShop(t)
 	past := slices.Concat(
-		shop.crashedAgo(t, 9*24*time.Hour, "reports-7b9c6d5f48-q8w2n", "v4", "empty-cart"),
-		shop.crashedAgo(t, 26*time.Hour, "checkout-5d8f7c6b94-x2k4p", "v1", "empty-cart"),
+		shop.crashedAgo(t, 9*24*time.Hour, "reports-7b9c6d5f48-q8w2n", "v4.0.0", "empty-cart"),
+		shop.crashedAgo(t, 26*time.Hour, "checkout-5d8f7c6b94-x2k4p", "v1.0.0", "empty-cart"),
 	)
 
-	today := startNode(t, shipped(t, "kubernetes/collector.yaml"))
+	c := shipped(t, "kubernetes/collector.yaml")
+	c.set("processors::go_crash::repositories", config{"example.com/shop": "https://git.example.com/acme/shop"})
+	today := startNode(t, c)
 	pager := startAlertmanager(t)
 	server := startPrometheus(t, monitoring{
-		targets: []string{today.crashMetrics, today.ownMetrics}, alertmanagers: []string{pager.address}, history: past,
+		targets: []string{today.crashMetrics, today.ownMetrics}, alertmanagers: []string{pager.address}, history: past.withHourlyRecords(t),
 	})
 	await(t, "the first scrapes", func() bool { return len(server.query(t, "up == 1")) == 2 })
 
 	// Every container is called "app".
-	shop.runs(t, today, "checkout-66c8b7d9f5-m7zvr", "v2", "empty-cart", "guest", "guest")
-	shop.runs(t, today, "billing-0", "v7", "no-db", "no-db", "no-db", "no-db")
-	shop.runs(t, today, "inventory-t5x9b", "v3", "lock-cycle", "lock-cycle", "lock-cycle")
-	shop.runs(t, today, "reports-84f6d7c9b5-k4p2x", "v5", "empty-cart")
+	shop.runs(t, today, "checkout-66c8b7d9f5-m7zvr", "v2.0.0", "empty-cart", "guest", "guest")
+	shop.runs(t, today, "billing-0", "v7.0.0", "no-db", "no-db", "no-db", "no-db")
+	shop.runs(t, today, "inventory-t5x9b", "v3.0.0", "lock-cycle", "lock-cycle", "lock-cycle")
+	shop.runs(t, today, "reports-84f6d7c9b5-k4p2x", "v5.0.0", "empty-cart")
 
+	oldBugAt, newBugAt := oldBug+" at main.go:"+lineOf(t, ") firstItem()"), newBug+" at main.go:"+lineOf(t, ") total()")
 	want := []string{
-		"page GoCrashLoop: shop/checkout keeps crashing: " + oldBug + " (release v2)",
-		"page GoCrashLoop: shop/checkout keeps crashing: " + newBug + " (release v2)",
-		"ticket GoCrash: shop/checkout crashed: " + oldBug + " (release v2)",
-		"ticket GoCrash: shop/checkout crashed: " + newBug + " (release v2)",
-		"ticket GoNewBugInRelease: shop/checkout has a new bug in release v2: " + newBug,
+		"page GoCrashLoop: shop/checkout keeps crashing: " + oldBugAt + " (release v2.0.0)",
+		"page GoCrashLoop: shop/checkout keeps crashing: " + newBugAt + " (release v2.0.0)",
+		"ticket GoCrash: shop/checkout crashed: " + oldBugAt + " (release v2.0.0)",
+		"ticket GoCrash: shop/checkout crashed: " + newBugAt + " (release v2.0.0)",
+		"ticket GoNewBugInRelease: shop/checkout has a new bug in release v2.0.0: " + newBugAt,
 
-		"page GoExitLoop: shop/billing keeps exiting: cannot connect to db (release v7)",
-		"ticket GoExit: shop/billing exited: cannot connect to db (release v7)",
+		"page GoExitLoop: shop/billing keeps exiting: it prints no stack (release v7.0.0)",
+		"ticket GoExit: shop/billing exited: it printed no stack (release v7.0.0)",
 
-		"page GoSigquitLoop: shop/inventory keeps being ended by SIGQUIT, probably by a watchdog: " + hang + " (release v3)",
-		"ticket GoCrash: shop/inventory crashed: " + hang + " (release v3)",
-		"ticket GoDeadlock: shop/inventory probably hangs: " + hang + " (release v3)",
+		"page GoSigquitLoop: shop/inventory keeps being ended by SIGQUIT, probably by a watchdog: " + hang + " (release v3.0.0)",
+		"ticket GoCrash: shop/inventory crashed: " + hang + " (release v3.0.0)",
+		"ticket GoDeadlock: shop/inventory probably hangs: " + hang + " (release v3.0.0)",
 
-		"ticket GoCrash: shop/reports crashed: " + oldBug + " (release v5)",
-		"ticket GoBugIsBack: shop/reports has a bug back in release v5: " + oldBug,
+		"ticket GoCrash: shop/reports crashed: " + oldBugAt + " (release v5.0.0)",
+		"ticket GoBugIsBack: shop/reports has a bug back in release v5.0.0: " + oldBugAt,
 	}
 	var sent map[string]alert
 	defer func() { assert.ElementsMatch(t, want, slices.Collect(maps.Keys(sent))) }() // also says what a wait that gave up lacked
@@ -74,16 +78,27 @@ func TestADayOnCall(t *testing.T) {
 		t.Logf("%s\n%s\n%s\n%s", key, a["description"], a["runbook"], a["dashboard_url"])
 		linksToItsBug(t, sent[key], today.store)
 	}
-	assert.Regexp(t, ` 1d 2h .* ago, in release v1\.$`, sent[want[0]].Annotations["description"])
-	assert.Regexp(t, `" \d+m \d+s ago, in release v2\.$`, sent[want[1]].Annotations["description"])
+	assert.Equal(t, "https://git.example.com/acme/shop/blob/v2.0.0/main.go#L"+lineOf(t, ") total()"), sent[want[1]].Annotations["source_url"])
+	assert.Equal(t, 3, pager.incidents("page"), "a loop of two bugs is one page")
+	assertNamesExist(t, server, `\bgocrash_\w+`)
+	assert.Regexp(t, ` 1d 2h .* ago, in release v1\.0\.0\.$`, sent[want[0]].Annotations["description"])
+	assert.Regexp(t, `" \d+m \d+s ago, in release v2\.0\.0\.$`, sent[want[1]].Annotations["description"])
 
 	assert.ElementsMatch(t, []string{
-		"checkout, " + oldBug + ": 1 in [v1 v2], first seen 26h0m0s ago",
-		"checkout, " + newBug + ": 2 in [v2], first seen 0s ago",
-		"billing, exit: cannot connect to db: 3 in [v7], first seen 0s ago",
-		"inventory, " + hang + ": 3 in [v3], first seen 0s ago",
-		"reports, " + oldBug + ": 1 in [v4 v5], first seen 216h0m0s ago",
+		"checkout, " + oldBug + ": 1 in [v1.0.0 v2.0.0], first seen 26h0m0s ago",
+		"checkout, " + newBug + ": 2 in [v2.0.0], first seen 0s ago",
+		"billing, exit: 3 in [v7.0.0], first seen 0s ago",
+		"inventory, " + hang + ": 3 in [v3.0.0], first seen 0s ago",
+		"reports, " + oldBug + ": 1 in [v4.0.0 v5.0.0], first seen 216h0m0s ago",
 	}, bugsTable(t, server))
+}
+
+// lineOf returns the number of the line of the shop's source that holds a text.
+func lineOf(t *testing.T, text string) string {
+	t.Helper()
+	before, _, found := strings.Cut(read(t, "testdata/shop/main.go"), text)
+	require.True(t, found, text)
+	return strconv.Itoa(1 + strings.Count(before, "\n"))
 }
 
 // linksToItsBug requires that the link's variables find the bug's records in the log store.
@@ -104,7 +119,7 @@ func linksToItsBug(t *testing.T, a alert, store *sink) {
 		}
 	}
 	require.NotEmpty(t, title, link)
-	assert.Contains(t, a.Annotations["summary"], strings.TrimPrefix(title, "exit: "))
+	assert.True(t, strings.HasPrefix(title, a.Labels["gocrash_bug_title"]), "%s is not %s", a, title)
 	assert.Contains(t, lastLines, `"msg":"starting"`, link)
 }
 
@@ -160,12 +175,14 @@ func (s shop) runs(t *testing.T, n watchedNode, pod, version string, faults ...s
 		var stdout, stderr strings.Builder
 		cmd := exec.Command(string(s), version, fault)
 		cmd.Stdout, cmd.Stderr, cmd.Env = &stdout, &stderr, []string{}
-		require.Error(t, cmd.Run())
+		require.Equal(t, fault != "none", cmd.Run() != nil, fault)
 
-		read := n.accepted(t) + len(lines(stdout.String())) + len(lines(stderr.String()))
+		read := n.accepted(t) + strings.Count(stdout.String()+stderr.String(), "\n")
 		log := n.log("shop", pod, "app", restarts)
 		log.write(t, "stdout", lines(stdout.String())...)
-		log.write(t, "stderr", lines(stderr.String())...)
+		if stderr.Len() > 0 {
+			log.write(t, "stderr", lines(stderr.String())...)
+		}
 		await(t, "the run's lines", func() bool { return n.accepted(t) >= read })
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,11 +43,16 @@ func startPrometheus(t *testing.T, m monitoring) prometheus {
 		appendTo(t, filepath.Join(dir, name.(string)), read(t, root, "deploy/prometheus", name.(string)))
 	}
 	if len(m.history) > 0 {
-		appendTo(t, filepath.Join(dir, "history"), m.history.openMetrics())
-		run(t, dir, nil, "promtool", "tsdb", "create-blocks-from", "--max-block-duration=200h", "openmetrics", "history", "data")
+		m.history.store(t, dir)
 	}
-	address := collectortest.Address(t)
-	serve(t, answers("http://"+address+"/-/ready"), "prometheus", "--web.listen-address="+address,
+	return servePrometheus(t, dir)
+}
+
+// servePrometheus runs on the prometheus.yaml and the data in dir.
+func servePrometheus(tb testing.TB, dir string) prometheus {
+	tb.Helper()
+	address := collectortest.Address(tb)
+	serve(tb, answers("http://"+address+"/-/ready"), "prometheus", "--web.listen-address="+address, "--storage.tsdb.retention.time=45d",
 		"--config.file="+filepath.Join(dir, "prometheus.yaml"), "--storage.tsdb.path="+filepath.Join(dir, "data"))
 	return prometheus("http://" + address)
 }
@@ -57,6 +63,31 @@ type history []scraped
 type scraped struct {
 	collectortest.Sample
 	at time.Time
+}
+
+// store adds the history to the data in dir.
+func (h history) store(tb testing.TB, dir string) {
+	tb.Helper()
+	require.NoError(tb, os.WriteFile(filepath.Join(dir, "history"), []byte(h.openMetrics()), 0o600))
+	run(tb, dir, nil, "promtool", "tsdb", "create-blocks-from", "--max-block-duration=200h", "openmetrics", "history", "data")
+}
+
+// withHourlyRecords adds what the shipped hourly rules would have recorded of a history. A real Prometheus works that out.
+func (h history) withHourlyRecords(t *testing.T) history {
+	t.Helper()
+	start := slices.MinFunc(h, func(a, b scraped) int { return a.at.Compare(b.at) }).at
+	server := startPrometheus(t, monitoring{history: h})
+	for _, group := range ruleGroups(t, "prometheus/rules.yaml") {
+		if group.Interval != "1h" {
+			continue
+		}
+		for _, rule := range group.Rules {
+			for _, p := range server.graph(t, rule.Expr, start, time.Now(), time.Hour) {
+				h = append(h, scraped{collectortest.Sample{Name: rule.Record, Labels: p.labels, Value: p.value}, p.at})
+			}
+		}
+	}
+	return h
 }
 
 func (h history) openMetrics() string {
@@ -83,6 +114,7 @@ func (p prometheus) call(t *testing.T, path string, answer any) {
 type point struct {
 	labels map[string]string
 	value  float64
+	at     time.Time
 }
 
 // query returns the present value of each series that matches.
@@ -119,7 +151,9 @@ func (p prometheus) points(t *testing.T, path string) []point {
 		for _, pair := range series.Values {
 			value, err := pair[1].Float64()
 			require.NoError(t, err)
-			points = append(points, point{series.Metric, value})
+			seconds, err := pair[0].Float64()
+			require.NoError(t, err)
+			points = append(points, point{series.Metric, value, time.Unix(int64(seconds), 0)})
 		}
 	}
 	return points
@@ -157,19 +191,22 @@ type alertmanager struct {
 
 	mu   sync.Mutex
 	sent map[string]alert // by receiver, name and summary
+	// groups are the notifications' keys. A pager opens one incident for each.
+	groups map[string]bool
 }
 
 func startAlertmanager(t *testing.T) *alertmanager {
 	t.Helper()
-	a := &alertmanager{address: collectortest.Address(t), sent: map[string]alert{}}
+	a := &alertmanager{address: collectortest.Address(t), sent: map[string]alert{}, groups: map[string]bool{}}
 	webhook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var notification struct {
-			Receiver string
+			Receiver, GroupKey string
 			Alerts   []alert
 		}
 		assert.NoError(t, json.NewDecoder(r.Body).Decode(&notification))
 		a.mu.Lock()
 		defer a.mu.Unlock()
+		a.groups[notification.Receiver+" "+notification.GroupKey] = true
 		for _, sent := range notification.Alerts {
 			a.sent[notification.Receiver+" "+sent.String()] = sent
 		}
@@ -190,4 +227,16 @@ func (a *alertmanager) notifications() map[string]alert {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return maps.Clone(a.sent)
+}
+
+// incidents returns how many groups of alerts a receiver has been sent.
+func (a *alertmanager) incidents(receiver string) (count int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for group := range a.groups {
+		if strings.HasPrefix(group, receiver+" ") {
+			count++
+		}
+	}
+	return count
 }

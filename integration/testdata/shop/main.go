@@ -24,6 +24,8 @@ func (o *order) firstItem() string { return o.items[0] }
 
 func (o *order) total() int { return 100*len(o.items) - o.customer.discount }
 
+func (o *order) isRegular() bool { return o.customer.discount > 0 }
+
 func connect() {
 	if _, err := net.Dial("unix", "no-such-directory/db.sock"); err != nil {
 		log.Fatal("cannot connect to db")
@@ -90,6 +92,8 @@ func main() {
 		logger.Info("sold", "item", new(order).firstItem())
 	case "guest":
 		logger.Info("paid", "cents", new(order).total())
+	case "greeting":
+		logger.Info("welcome", "back", new(order).isRegular())
 	case "no-db":
 		connect()
 	case "lock-cycle":
