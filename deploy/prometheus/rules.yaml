@@ -14,7 +14,7 @@ groups:
         expr: |
           floor(time() - bottomk by (k8s_namespace_name, gocrash_workload, gocrash_bug_id) (1,
             min by (k8s_namespace_name, gocrash_workload, gocrash_bug_id, gocrash_first_release) (label_replace(
-              min_over_time(gocrash_bug_last_seen_seconds[1h]) or gocrash:bug_first_seen:30d,
+              min_over_time(gocrash_bug_last_seen_seconds[1h]) or last_over_time(gocrash:bug_first_seen:30d[2h]),
               "gocrash_first_release", "$1", "gocrash_release", "(.*)"
             ))
           ))

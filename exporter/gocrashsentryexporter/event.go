@@ -30,7 +30,7 @@ func newEvent(d *dump, sdk sentry.SDK) *sentry.Event {
 		Environment: sentry.Name(cmp.Or(d.resourceText("deployment.environment.name"), d.resourceText("deployment.environment")), sentry.MaxEnvironment),
 		ServerName:  sentry.Tag(cmp.Or(d.resourceText("k8s.pod.name"), d.resourceText("host.name"))),
 		Tags:        tags(d),
-		LogEntry:    sentry.LogEntry{Formatted: diagnosis},
+		LogEntry:    sentry.LogEntry{Message: diagnosis, Formatted: diagnosis},
 		Contexts: sentry.Contexts{
 			Trace: trace(d),
 			Crash: sentry.Crash{

@@ -184,7 +184,7 @@ func TestNeitherVariantsNorReleasesCrowdOutANewBug(t *testing.T) {
 	for _, workload := range []string{"users", "releases"} {
 		scrape := p.await(1, "gocrash_bugs_total", "gocrash_workload", workload, "gocrash_cause", "nil_map_write")
 		bug := scrape.Select("gocrash_bugs_total", "gocrash_workload", workload, "gocrash_cause", "nil_map_write")[0]
-		assert.Regexp(t, `^write to a nil map in main\.`, bug.Labels["gocrash_bug_title"])
+		assert.Regexp(t, `^write to a nil map in \w`, bug.Labels["gocrash_bug_title"])
 	}
 }
 

@@ -42,7 +42,8 @@ type SDK struct {
 
 // A LogEntry is the text that a tracker shows above the stack.
 type LogEntry struct {
-	Formatted string `json:"formatted"`
+	Message   string `json:"message"`   // sentry-cli wants this one
+	Formatted string `json:"formatted"` // and the trackers show this one
 }
 
 // Contexts are the tables that a tracker shows below the stack.
