@@ -2,6 +2,9 @@ package integration
 
 import (
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -82,14 +85,15 @@ func TestEachKindOfCrashIsOneEvent(t *testing.T) {
 // parseWithSentrysOwnCommand has sentry-cli read each envelope. What it then sends goes to a server of its own.
 func parseWithSentrysOwnCommand(t *testing.T, events []sentrytest.Event) {
 	t.Helper()
-	void := newSink(t, "")
+	void := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+	defer void.Close()
 	parse := func(envelopes ...[]byte) (string, error) {
 		dir := t.TempDir()
 		for i, envelope := range envelopes {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".envelope")), envelope, 0o600))
 		}
 		cmd := exec.Command(filepath.Join(root, ".build/tools/sentry-cli"), "send-envelope", dir+"/*.envelope")
-		cmd.Env = []string{"HOME=" + dir, "SENTRY_DISABLE_UPDATE_CHECK=true", "SENTRY_DSN=" + strings.Replace(void.url, "://", "://key@", 1) + "/1"}
+		cmd.Env = []string{"HOME=" + dir, "SENTRY_DISABLE_UPDATE_CHECK=true", "SENTRY_DSN=" + strings.Replace(void.URL, "://", "://key@", 1) + "/1"}
 		output, err := cmd.CombinedOutput()
 		return string(output), err
 	}

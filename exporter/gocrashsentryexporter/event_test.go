@@ -91,6 +91,15 @@ func TestAHangsEventShowsItsHolder(t *testing.T) {
 	assert.Equal(t, map[string]sentrytest.Lock{"Cache.mu": {Type: "blocked", ThreadID: holder.ID}}, waiters.HeldLocks)
 }
 
+func TestATimeOutsEventHasTheTestsStack(t *testing.T) {
+	logs := crash("1", nil, raw{
+		schema.Type: "test_timeout", schema.BugTitle: "test timeout in suite.await",
+		schema.ExceptionStacktrace: "goroutine 9 [running]:\ntesting.(*M).startAlarm.func1(...)\n\ttesting/testing.go:1",
+	})
+	addRecord(logs, schema.EventStack, "1 goroutine [select]:\nshop/suite.await(...)\n\tshop/suite/a_test.go:2", raw{schema.ID: "1"})
+	assert.Equal(t, "await", eventOf(t, logs).Innermost().Function)
+}
+
 func TestARepeatWithoutItsStackStillHasItsPlace(t *testing.T) {
 	e := eventOf(t, crash("1", nil, raw{schema.Type: "recovered_panic", schema.CodeFunction: "main.f", schema.CodeFile: "shop/main.go", schema.CodeLine: 3}))
 	assert.Equal(t, sentrytest.Frame{Module: "main", Function: "f", Filename: "shop/main.go", Lineno: 3, InApp: true}, e.Innermost())

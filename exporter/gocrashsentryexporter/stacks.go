@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/schema/received"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -41,11 +42,6 @@ func stacksOf(d *dump) []stack {
 	if len(failed) == 0 && culprit != (parser.Frame{}) { // the processor leaves out the stack of a repeat
 		failed = []stack{{frames: []parser.Frame{culprit}}}
 	}
-	// A race has two stacks, and the runtime's own may come before the goroutine's.
-	blamed := slices.IndexFunc(failed, func(s stack) bool { return slices.Contains(s.frames, culprit) })
-	if blamed > 0 {
-		failed[0], failed[blamed] = failed[blamed], failed[0]
-	}
 	for i, s := range failed {
 		twin := slices.IndexFunc(groups, func(group stack) bool { return slices.Equal(group.frames, s.frames) })
 		if twin >= 0 {
@@ -53,7 +49,22 @@ func stacksOf(d *dump) []stack {
 			groups = slices.Delete(groups, twin, twin+1)
 		}
 	}
-	return append(failed, groups...)
+	stacks := slices.Concat(failed, groups)
+
+	// A race has two stacks, the runtime's own may come before the goroutine's, and a test's time-out is raised by a timer.
+	blamed := slices.IndexFunc(stacks, func(s stack) bool { return slices.ContainsFunc(s.frames, d.blames) })
+	if blamed > 0 {
+		stacks = slices.Concat(stacks[blamed:blamed+1], stacks[:blamed], stacks[blamed+1:])
+	}
+	return stacks
+}
+
+// blames reports whether f is the culprit or, where there is none, the function that the title ends in.
+func (d *dump) blames(f parser.Frame) bool {
+	if d.File == "" {
+		return strings.HasSuffix(d.BugTitle, " "+symbol.ShortName(f))
+	}
+	return f.File == d.File && f.Line == int(d.Line)
 }
 
 func (d *dump) culprit() parser.Frame {

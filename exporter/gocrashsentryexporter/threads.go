@@ -54,7 +54,11 @@ func locksOf(stacks []stack, i int) map[string]sentry.Lock {
 		locks[sentry.Tag(s.holds)] = sentry.Lock{Type: sentry.Locked, ClassName: sentry.Tag(s.holds)}
 	}
 	if s.awaits != "" {
-		holder := slices.IndexFunc(stacks, func(other stack) bool { return other.holds == s.awaits })
+		holds := func(other stack) bool { return other.holds == s.awaits }
+		holder := slices.IndexFunc(stacks, holds)
+		if slices.ContainsFunc(stacks[holder+1:], holds) { // two locks may have one name
+			holder = -1
+		}
 		locks[sentry.Tag(s.awaits)] = sentry.Lock{Type: sentry.Blocked, ClassName: sentry.Tag(s.awaits), ThreadID: holder + 1}
 	}
 	return locks
