@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/links"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -114,7 +115,7 @@ func TestOneLinkGivesItsNeighboursTheirs(t *testing.T) {
 }
 
 func TestAWrongRepositoryIsNamed(t *testing.T) {
-	assert.NoError(t, links.Repositories{"shop": "http://git.example.com:3000/acme/shop/"}.Validate())
+	require.NoError(t, links.Repositories{"shop": "http://git.example.com:3000/acme/shop/"}.Validate())
 	for _, address := range []string{"", "github.com/acme/shop", "https://ci:token@github.com", "ftp://example.com/shop"} {
 		err := links.Repositories{"shop": address}.Validate()
 		if assert.ErrorContains(t, err, `"shop"`, address) {

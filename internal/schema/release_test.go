@@ -10,7 +10,7 @@ import (
 )
 
 func TestLooksLikeRelease(t *testing.T) {
-	for _, release := range strings.Fields(`v2 1.4.0 v1.4.0-rc.1 1.4.0rc1 2026.03.14 1.2.3+build.77 2.0-SNAPSHOT 20260314T0900Z
+	for release := range strings.FieldsSeq(`v2 1.4.0 v1.4.0-rc.1 1.4.0rc1 2026.03.14 1.2.3+build.77 2.0-SNAPSHOT 20260314T0900Z
 		3f2a9c1 main-3f2a9c1 v1.2.3-4-g3f2a9c1-dirty v0.0.0-20260314090000-3f2a9c1b7d4e 3f2a9c1b7d4e3f2a9c1b7d4e3f2a9c1b7d4e3f2a`) {
 		assert.True(t, schema.LooksLikeRelease(release), release)
 	}

@@ -66,8 +66,10 @@ const (
 )
 
 // FindingKinds lists every finding, the most telling first.
-var FindingKinds = []FindingKind{LockCycle, BlockedHolder, AbandonedLock, AllBlocked, Leaked,
-	WaitCycle, Exhausted, BlockedWorker, NoAnswer, UnclosedBody, Growing, LockContention, Pileup, Stuck}
+var FindingKinds = []FindingKind{
+	LockCycle, BlockedHolder, AbandonedLock, AllBlocked, Leaked,
+	WaitCycle, Exhausted, BlockedWorker, NoAnswer, UnclosedBody, Growing, LockContention, Pileup, Stuck,
+}
 
 // FatalTypes are the values of [Type] that mean a death, and Types are all of them.
 var (

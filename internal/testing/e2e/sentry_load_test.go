@@ -17,7 +17,7 @@ func TestLoadFloodForATrackerThatLimits(t *testing.T) {
 	const perSecond, stepsASecond, seconds = 2000, 10, 60
 	tracker := sentrytest.NewServer(t)
 	tracker.Answer(sentrytest.Status(http.StatusTooManyRequests, "Retry-After", "5"))
-	p := startPipeline(t, withTracker(tracker, "service::pipelines::logs::exporters: [go_crash_sentry]")...)
+	p := startPipeline(t, withTracker(tracker, "service::pipelines::logs::exporters: [go_crash, go_crash_sentry]")...)
 	batch := slices.Repeat([]string{
 		"2026/03/14 09:00:00 http: panic serving 10.0.0.7:4711: sold out", "goroutine 7 [running]:",
 		"panic({0x1, 0x2})", "\t/usr/local/go/src/runtime/panic.go:792 +0x1", "main.sell()", "\t/src/main.go:12 +0x1",
