@@ -153,3 +153,15 @@ func BenchmarkDumpInAJSONField(b *testing.B) {
 	text := strings.Join(slices.Concat(boom, waiters(2, 2500)), "\n")
 	benchmarkBatches(b, discarding(b, 0), logsOf("shop", `{"level":"error","msg":`+strconv.Quote(text)+`}`))
 }
+
+func BenchmarkRecoveredPanics(b *testing.B) {
+	var lines []string
+	for i := range 10 {
+		lines = append(lines, fmt.Sprintf("2026/03/14 09:00:00 http: panic serving 192.0.2.7:%d: runtime error: index out of range [5] with length 3", 30_000+i),
+			fmt.Sprintf("goroutine %d [running]:", 7+i), "net/http.(*conn).serve.func1()", "/usr/local/go/src/net/http/server.go:1947 +0xbe",
+			"panic({0x6a2f40?, 0x95a7d0?})", "/usr/local/go/src/runtime/panic.go:792 +0x132",
+			"main.checkout({0x7a1c58, 0xc0001a2000}, 0xc00019a140)", "/src/shop/main.go:31 +0x1d",
+			"created by net/http.(*Server).Serve in goroutine 1", "/usr/local/go/src/net/http/server.go:3454 +0x485")
+	}
+	benchmarkBatches(b, discarding(b, 0), batchOf(lines))
+}
