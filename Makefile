@@ -75,7 +75,7 @@ fuzz: ## Run each fuzz target for FUZZTIME
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s "./$${file%/*}" || exit; \
 	done
 
-bench: $(COLLECTOR) ## Measure gocrash beside its peers; BENCHFLAGS='-rows parse -rounds 3' picks
+bench: build ## Measure gocrash beside its peers; BENCHFLAGS='-rows parse -rounds 3' picks
 	go -C bench run . $(BENCHFLAGS)
 
 clean: ## Remove everything that was built

@@ -86,7 +86,7 @@ type outcome struct {
 	profile *profile.Profile // of a profiled load, while the files were read
 }
 
-func (l load) run(settings ...string) (out outcome, err error) {
+func (l load) run(binary string, settings ...string) (out outcome, err error) {
 	dir, err := os.MkdirTemp("", "gocrash-bench")
 	if err != nil {
 		return out, err
@@ -96,14 +96,12 @@ func (l load) run(settings ...string) (out outcome, err error) {
 	profiler, err := collectortest.FreeAddress()
 	records := filepath.Join(dir, "records.json")
 	opts := collectortest.Options{
+		Binary: binary,
 		Config: baseConfig,
 		Env:    []string{"OTLP=" + otlp, "PROFILER=" + profiler, "RECORDS=" + records, "STORAGE=" + filepath.Join(dir, "storage")},
 	}
 	for _, setting := range settings {
 		opts.Args = append(opts.Args, "--config=yaml:"+setting)
-	}
-	if l.profiled && err == nil {
-		opts.Binary, err = profilingCollector()
 	}
 	if err := errors.Join(otlpErr, err); err != nil {
 		return out, err
@@ -175,10 +173,11 @@ func (t *tally) add(r collectortest.Record) {
 type pipeline struct {
 	settings string
 	want     tally
+	binary   string // the built collector if empty
 }
 
 func (l load) check(p pipeline) error {
-	out, err := l.run(p.settings, withRecords)
+	out, err := l.run(p.binary, p.settings, withRecords)
 	if err == nil && out.tally != p.want {
 		err = fmt.Errorf("got %+v, want %+v, with %s", out.tally, p.want, p.settings)
 	}
@@ -194,8 +193,8 @@ func (b *bench) compare(l load, pipelines ...pipeline) ([]costs, error) {
 			return nil, err
 		}
 		sides = append(sides, func() (cost, error) {
-			idle, idleErr := load{files: oneFile([]string{"a line"})}.run(p.settings)
-			busy, err := l.run(p.settings)
+			idle, idleErr := load{files: oneFile([]string{"a line"})}.run(p.binary, p.settings)
+			busy, err := l.run(p.binary, p.settings)
 			return cost{cpu: busy.cpu - idle.cpu}, errors.Join(idleErr, err)
 		})
 	}

@@ -62,3 +62,19 @@ func madeUpDump(goroutines, stacks int) []string {
 	}
 	return lines
 }
+
+// recoveredPanics returns what net/http logs for a handler that panics again and again.
+func recoveredPanics(count int) (lines []string) {
+	for i := range count {
+		lines = append(lines,
+			fmt.Sprintf("2026/03/14 09:00:00 http: panic serving 192.0.2.7:%d: runtime error: invalid memory address or nil pointer dereference", 30_000+i%30_000),
+			fmt.Sprintf("goroutine %d [running]:", i+2),
+			"net/http.(*conn).serve.func1()", "\t/usr/local/go/src/net/http/server.go:1947 +0xbe",
+			"panic({0x6a2f40?, 0x95a7d0?})", "\t/usr/local/go/src/runtime/panic.go:792 +0x132",
+			fmt.Sprintf("main.checkout({0x7a1c58, 0xc000%06x}, 0xc00019a140)", i*64), "\t/src/shop/main.go:31 +0x1d",
+			"net/http.HandlerFunc.ServeHTTP(0xc000016150?, {0x7a1c58?, 0xc0001a2000?}, 0x0?)", "\t/usr/local/go/src/net/http/server.go:2294 +0x29",
+			"net/http.(*conn).serve(0xc000182000, {0x7a20f8, 0xc00011ad50})", "\t/usr/local/go/src/net/http/server.go:2102 +0x625",
+			"created by net/http.(*Server).Serve in goroutine 1", "\t/usr/local/go/src/net/http/server.go:3454 +0x485")
+	}
+	return lines
+}

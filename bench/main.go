@@ -26,6 +26,8 @@ var experiments = []experiment{
 	{"parse", (*bench).parse},
 	{"journald", (*bench).journald},
 	{"command", (*bench).command},
+	{"directory", (*bench).directory},
+	{"floods", (*bench).floods},
 	{"scale", (*bench).scale},
 	{"callers", (*bench).callers},
 	{"scan", (*bench).scan},
@@ -36,6 +38,8 @@ type bench struct {
 	rounds   int
 	lines    int
 	profiles string // a directory, or ""
+
+	shares map[string]share // that have been measured, by their profile's name
 }
 
 func main() {
@@ -44,7 +48,7 @@ func main() {
 	for _, e := range experiments {
 		names = append(names, e.name)
 	}
-	var b bench
+	b := bench{shares: map[string]share{}}
 	flag.IntVar(&b.rounds, "rounds", 7, "how often each side runs")
 	flag.IntVar(&b.lines, "lines", 1_000_000, "ordinary lines in a run of the collector; runs in process take a share")
 	flag.StringVar(&b.profiles, "profiles", "", "a directory in which to keep the collector's CPU profiles")

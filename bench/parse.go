@@ -11,6 +11,7 @@ import (
 	"github.com/DataDog/gostackparse"
 	"github.com/maruel/panicparse/v2/stack"
 
+	"github.com/otel-gocrash/gocrash/crashlog"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -28,7 +29,11 @@ type census map[place]int
 type contender func(dump string) (func() census, error)
 
 func withGocrash(text string) (func() census, error) {
-	dumps, err := parser.Parse(strings.NewReader(text))
+	var dumps []*parser.Dump
+	scanner := crashlog.NewScanner(strings.NewReader(text))
+	for scanner.Scan() {
+		dumps = append(dumps, scanner.Report().Dump)
+	}
 	return func() census {
 		c := census{}
 		for _, dump := range dumps {
@@ -37,7 +42,7 @@ func withGocrash(text string) (func() census, error) {
 			}
 		}
 		return c
-	}, err
+	}, scanner.Err()
 }
 
 func withGostackparse(text string) (func() census, error) {
@@ -111,9 +116,9 @@ func (b *bench) parse() ([]row, error) {
 	speeds := func(peer costs) string {
 		return fmt.Sprintf("%.0f and %.0f MB per CPU second", ours.megabytesPerSecond(len(dump)), peer.megabytesPerSecond(len(dump)))
 	}
-	const work = "A clean dump of 10,000 goroutines, parsed with all that the diagnosis needs"
+	const work = "A clean dump of 10,000 goroutines, through `crashlog`, examined"
 	return []row{
-		{work, "speed ÷ gostackparse's, which does not group", datadog.cpu().over(ours.cpu()).String(), speeds(datadog)},
+		{work, "speed ÷ gostackparse's, which only parses", datadog.cpu().over(ours.cpu()).String(), speeds(datadog)},
 		{work, "speed ÷ panicparse's", panicparse.cpu().over(ours.cpu()).String(), speeds(panicparse)},
 		{work, "CPU ÷ splitting it with `bytes.IndexByte`", ours.cpu().over(split.cpu()).String(), speeds(split)},
 		{

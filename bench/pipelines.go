@@ -8,17 +8,25 @@ import (
 )
 
 func (b *bench) ordinary() ([]row, error) {
-	return b.passing("ordinary", "Ordinary lines", ordinaryMessages)
+	const work = "Ordinary lines"
+	rows, err := b.passing("ordinary", work, ordinaryMessages)
+	if err == nil {
+		l := load{files: oneFile(logLines(b.lines, ordinaryMessages))}
+		_, err = b.shareRow(limitProfile, work, l, pipeline{settings: withCrash, want: tally{others: b.lines}})
+	}
+	return append(rows, b.ratioRows(work, "that share ÷ a processor's that only reads each body's bytes once", "ordinary", limitProfile)...), err
 }
 
 func (b *bench) nearMisses() ([]row, error) {
-	return b.passing("near", "A near miss in every line", nearMissMessages)
+	const work = "A near miss in every line"
+	rows, err := b.passing("near", work, nearMissMessages)
+	return append(rows, b.ratioRows(work, "that share ÷ that on ordinary lines", "near", "ordinary")...), err
 }
 
 // passing measures lines that hold no dump.
 func (b *bench) passing(name, work string, messages []string) ([]row, error) {
 	lines := logLines(b.lines, messages)
-	inCollector, err := b.shareRow(name, work, load{files: oneFile(lines)}, pipeline{withCrash, tally{others: b.lines}})
+	inCollector, err := b.shareRow(name, work, load{files: oneFile(lines)}, pipeline{settings: withCrash, want: tally{others: b.lines}})
 	if err != nil {
 		return nil, err
 	}
@@ -30,13 +38,13 @@ func (b *bench) openStreams() ([]row, error) {
 	const streams = 1000
 	r, err := b.shareRow("open", "Ordinary lines, while 1,000 other streams hold a dump open",
 		load{files: oneFile(logLines(b.lines, ordinaryMessages)), openStreams: streams},
-		pipeline{withCrash, tally{others: b.lines, dumps: streams, goroutines: streams}})
+		pipeline{settings: withCrash, want: tally{others: b.lines, dumps: streams, goroutines: streams}})
 	return []row{r}, err
 }
 
 func (b *bench) recombine() ([]row, error) {
 	want := tally{others: b.lines}
-	all, err := b.compare(load{files: oneFile(logLines(b.lines, ordinaryMessages))}, pipeline{withRecombine, want}, pipeline{plain, want})
+	all, err := b.compare(load{files: oneFile(logLines(b.lines, ordinaryMessages))}, pipeline{settings: withRecombine, want: want}, pipeline{settings: plain, want: want})
 	if err != nil {
 		return nil, err
 	}
@@ -54,10 +62,10 @@ func (b *bench) journald() ([]row, error) {
 		return nil, err
 	}
 	lines := collectortest.Journald(collectortest.Lines(strings.Repeat(dump, crashes)))
-	l, gocrash := load{files: oneFile(lines)}, pipeline{withCrash, tally{dumps: crashes, goroutines: crashes * dumpGoroutines}}
+	l, gocrash := load{files: oneFile(lines)}, pipeline{settings: withCrash, want: tally{dumps: crashes, goroutines: crashes * dumpGoroutines}}
 	all, err := b.compare(l, gocrash,
-		pipeline{withTunedRecombine, tally{others: crashes, headers: crashes * dumpGoroutines}},
-		pipeline{plain, tally{others: len(lines)}})
+		pipeline{settings: withTunedRecombine, want: tally{others: crashes, headers: crashes * dumpGoroutines}},
+		pipeline{settings: plain, want: tally{others: len(lines)}})
 	if err != nil {
 		return nil, err
 	}

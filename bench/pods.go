@@ -58,7 +58,7 @@ func (b *bench) shipped() ([]row, error) {
 		l.files = append(l.files, file{fmt.Sprintf("shop_app-%d_%032x/app/0.log", c, c), text.String()})
 	}
 	const work = "Ordinary lines from 200 containers, with the settings of `deploy/`"
-	inCollector, err := b.shareRow("shipped", work, l, pipeline{onANode + string(inline), tally{others: len(lines)}})
+	inCollector, err := b.shareRow("shipped", work, l, pipeline{settings: onANode + string(inline), want: tally{others: len(lines)}})
 	if err != nil {
 		return nil, err
 	}

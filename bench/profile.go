@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/google/pprof/profile"
 
@@ -21,16 +20,20 @@ import (
 const ourModule = "github.com/otel-gocrash/gocrash/"
 
 // profilingCollector builds the main package that `make build` generated, with a profiler added.
-var profilingCollector = sync.OnceValues(func() (string, error) {
+// At the limit, its processor only reads each body's bytes once.
+func profilingCollector(atTheLimit bool) (string, error) {
 	root, err := collectortest.Root()
 	if err != nil {
 		return "", err
 	}
 	source := filepath.Join(root, ".build", "otelcol-gocrash")
 	binary, overlayFile := source+"-profiling", source+"-overlay.json"
-	overlay, err := json.Marshal(map[string]map[string]string{
-		"Replace": {filepath.Join(source, "profiler.go"): filepath.Join(root, "bench", "testdata", "profiler.go")},
-	})
+	files := map[string]string{filepath.Join(source, "profiler.go"): filepath.Join(root, "bench", "testdata", "profiler.go")}
+	if atTheLimit {
+		binary += "-limit"
+		files[filepath.Join(root, "processor", "gocrashprocessor", "factory.go")] = filepath.Join(root, "bench", "testdata", "limit.go")
+	}
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": files})
 	if err := errors.Join(err, os.WriteFile(overlayFile, overlay, 0o600)); err != nil {
 		return "", err
 	}
@@ -40,7 +43,7 @@ var profilingCollector = sync.OnceValues(func() (string, error) {
 		return "", fmt.Errorf("building a collector with a profiler: %w\n%s", err, out)
 	}
 	return binary, nil
-})
+}
 
 // profileDuring returns the CPU profile of the collector whose profiler is at address, while work runs.
 func profileDuring(address string, work func() error) (*profile.Profile, error) {
@@ -105,10 +108,14 @@ func (b *bench) shareRow(name, work string, l load, p pipeline) (row, error) {
 	if err := l.check(p); err != nil {
 		return row{}, err
 	}
+	binary, err := profilingCollector(name == limitProfile)
+	if err != nil {
+		return row{}, err
+	}
 	l.profiled = true
 	var profiles []*profile.Profile
 	for range b.rounds {
-		out, err := l.run(p.settings)
+		out, err := l.run(binary, p.settings)
 		if err != nil {
 			return row{}, err
 		}
@@ -119,10 +126,25 @@ func (b *bench) shareRow(name, work string, l load, p pipeline) (row, error) {
 		return row{}, err
 	}
 	s := shareOf(sum)
+	b.shares[name] = s
 	return row{
 		work, "gocrash's share of the collector's CPU profile", s.percent(),
 		fmt.Sprintf("%.0f of %.0f samples", s.ours, s.all),
 	}, b.keep(name, sum)
+}
+
+// limitProfile names the profile of the processor that only reads bytes.
+const limitProfile = "limit"
+
+// ratioRows compares two shares, if both have been measured.
+func (b *bench) ratioRows(work, measure, name, beside string) []row {
+	s, other := b.shares[name], b.shares[beside]
+	if s.ours == 0 || other.ours == 0 {
+		return nil
+	}
+	ratio := s.ours / s.all / (other.ours / other.all)
+	margin := 1.96 * ratio * math.Sqrt(1/s.ours+1/other.ours)
+	return []row{{work, measure, fmt.Sprintf("%.2f ± %.2f", ratio, margin), s.percent() + " and " + other.percent()}}
 }
 
 func (b *bench) keep(name string, p *profile.Profile) error {

@@ -53,12 +53,13 @@ func NewSet(options driver.Options) *Set {
 
 // SourceOf returns what a file's path says of its writer.
 func SourceOf(path string) runs.Source {
-	return runs.SourceOf(func(keys ...string) string {
+	get := func(keys ...string) string {
 		if keys[0] == schema.FilePath {
 			return path
 		}
 		return ""
-	})
+	}
+	return runs.SourceOf(get, get)
 }
 
 // keyOf returns the key of the next file's log.

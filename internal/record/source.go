@@ -13,24 +13,27 @@ import (
 
 // SourceOf says who wrote a record, as far as its platform tells.
 func SourceOf(resource pcommon.Resource, lr plog.LogRecord) runs.Source {
-	return runs.SourceOf(func(keys ...string) string {
-		for _, key := range keys {
-			value := text(resource.Attributes(), key)
-			if value == "" && lr.Body().Type() == pcommon.ValueTypeMap {
-				value = text(lr.Body().Map(), key)
-			}
-			if value == "" {
-				value = text(lr.Attributes(), key)
-				if value != "" && Logged(lr, key) {
-					continue
+	first := func(value func(key string) string) func(...string) string {
+		return func(keys ...string) string {
+			for _, key := range keys {
+				if found := value(key); found != "" {
+					return strings.Clone(found)
 				}
 			}
-			if value != "" {
-				return strings.Clone(value)
-			}
+			return ""
 		}
-		return ""
-	})
+	}
+	ofResource := func(key string) string { return text(resource.Attributes(), key) }
+	return runs.SourceOf(first(func(key string) string {
+		value := ofResource(key)
+		if value == "" && lr.Body().Type() == pcommon.ValueTypeMap {
+			value = text(lr.Body().Map(), key)
+		}
+		if attribute := text(lr.Attributes(), key); value == "" && attribute != "" && !Logged(lr, key) {
+			value = attribute
+		}
+		return value
+	}), first(ofResource))
 }
 
 // text returns a field's value, with a line for each item of a list. A dot in its name may step into a map.

@@ -46,6 +46,7 @@ func TestThePlatformsRelease(t *testing.T) {
 }
 
 func TestSourceOf(t *testing.T) {
+	assert.Zero(t, record.SourceOf(resourceWith(t, nil), logRecord(t, "", fields{"service.version": "a program's own word"})))
 	pod := fields{"k8s.namespace.name": "n", "k8s.pod.uid": "u", "k8s.container.name": "app"}
 	assert.Equal(t, runs.Source{Pod: "u", Container: "n/u/app", Restarts: 3},
 		record.SourceOf(resourceWith(t, pod), logRecord(t, "", fields{"k8s.container.restart_count": "3"})))

@@ -69,7 +69,10 @@ func (d *Dump) Size() int {
 // does, which may be in a line that has passed. A death is noted, so that nothing else counts it.
 func (d *Dump) Place(r *crash.Report, message *Line, now time.Time) {
 	if !d.placed {
-		own := d.first.Stamp()
+		own := d.read.Time
+		if d.first.Time != 0 {
+			own = d.first.Stamp()
+		}
 		d.settle(r.Dump.Kind.Fatal(), r.Dump.Message, now)
 		d.origin.Time = timeOr(own, d.before)
 		d.origin.Trace = traceOf(d.read.Fields, r.Dump)

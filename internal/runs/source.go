@@ -33,8 +33,8 @@ var podLog = regexp.MustCompile(`([^/\\_]+_([^/\\_]+)_([^/\\_]+)[/\\][^/\\]+)[/\
 var containerEngines = []string{"docker.service", "snap.docker.dockerd.service", "podman.service", "containerd.service", "crio.service"}
 
 // SourceOf reads the names that Kubernetes, journald, syslog and the file_log receiver give to a record.
-// get returns the value of the first key that the record has.
-func SourceOf(get func(keys ...string) string) Source {
+// get returns the value of the first key that the record has, and ofResource looks only in its resource.
+func SourceOf(get, ofResource func(keys ...string) string) Source {
 	var s Source
 	file, pod := get("log.file.path"), get("k8s.pod.name")
 	if m := podLog.FindStringSubmatch(file); m != nil {
@@ -59,7 +59,7 @@ func SourceOf(get func(keys ...string) string) Source {
 	if strings.HasSuffix(unit, ".service") {
 		s.Unit = unit
 	}
-	s.Release, s.LikelyRelease = releasesOf(get, pod)
+	s.Release, s.LikelyRelease = releasesOf(ofResource, pod)
 	return s
 }
 

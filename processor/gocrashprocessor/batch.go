@@ -79,14 +79,14 @@ func newBatch(r *reader, logs plog.Logs) *batch {
 	return b
 }
 
-// recycle keeps the batch's memory, but none of its logs alive.
+// recycle keeps the batch's memory, but none of its records alive. Their texts go when the garbage collector empties the pool.
 func (b *batch) recycle() {
 	const maxKept = 1 << 14
 	if cap(b.lines) > maxKept {
 		return
 	}
 	clear(b.streams)
-	*b = batch{lines: emptied(b.lines), spans: emptied(b.spans), records: emptied(b.records), streams: b.streams, locked: emptied(b.locked)}
+	*b = batch{lines: b.lines[:0], spans: emptied(b.spans), records: emptied(b.records), streams: b.streams, locked: emptied(b.locked)}
 	batches.Put(b)
 }
 

@@ -53,7 +53,8 @@ func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, 
 		lr, index := records.At(i), len(b.lines)
 		b.lines = b.lines[:index+1]
 		line := &b.lines[index]
-		line.Text, line.Number, line.Time, line.Arrived = lr.Body().Str(), uint64(b.firstSeq)+uint64(index), int64(lr.Timestamp()), arrived
+		line.Text, line.Number, line.Clue = lr.Body().Str(), uint64(b.firstSeq)+uint64(index), nil
+		line.Time, line.Arrived = int64(lr.Timestamp()), arrived
 		if line.Text != "" && last.repeatedBy(lr.Attributes()) {
 			line.Marks = b.driver.Mark(line.Text)
 		} else {

@@ -105,7 +105,10 @@ func (k *streamSink) consume(seq engine.Seq) {
 
 func (k *streamSink) Open(first engine.Seq, recalled []engine.Record) (driver.DumpSink, driver.Opening) {
 	s, at := k.stream, k.peek(first).location
-	opening := driver.Opening{Source: sourceOf(s.tenant, at), Fields: k.splitOff(at.record)}
+	if s.source == nil {
+		s.source = new(sourceOf(s.tenant, at))
+	}
+	opening := driver.Opening{Source: *s.source, Fields: k.splitOff(at.record)}
 	// The dumps of one record share what they inherit.
 	var blank plog.Logs
 	if k.origin == nil || k.origin.seq != first {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
 // A stream is what one process wrote, for as long as it may be in a dump.
@@ -23,6 +24,7 @@ type stream struct {
 	sink       streamSink // of the change that is under way
 	linesPass  bool       // as with keep_original
 	tenant     tenant
+	source     *runs.Source // nil until its first dump
 	shapes     shapes
 	remembered rememberedStarts
 	held       map[engine.Seq]*heldRecord
