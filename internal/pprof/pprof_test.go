@@ -117,6 +117,8 @@ func TestAProfileHasTheStatesAndFramesOfAFullDump(t *testing.T) {
 	assert.Equal(t, stacksByState(parse(t, text)), stacksByState(binary))
 
 	reread := parse(t, Text(binary))
+	assert.Equal(t, stacksByState(binary), stacksByState(reread))
+	assert.Equal(t, binary.States, reread.States)
 	assert.Equal(t, binary.Count, reread.Count)
 }
 
@@ -163,7 +165,7 @@ func unpacked(t testing.TB, data []byte) []byte {
 
 func TestIsProfile(t *testing.T) {
 	for _, data := range [][]byte{written(t, "goroutine"), written(t, "heap"), withCount(t, 1)} {
-		assert.True(t, IsProfile(unpacked(t, data)[:16]))
+		assert.True(t, IsProfile(unpacked(t, data)))
 	}
 	assert.False(t, IsProfile([]byte("goroutine profile: total 1")))
 }

@@ -29,11 +29,15 @@ const (
 
 	goroutineProfile = "goroutine"
 	leakProfile      = "goroutineleak"
+
+	parks = "runtime.gopark"
 )
 
-// IsProfile reports whether the first 16 bytes of an unpacked file are those of a binary profile of any kind.
+// IsProfile reports whether an unpacked file starts as a binary profile of any kind does.
 // Each begins with a type of value, which is named by the profile's first two strings.
-func IsProfile(head []byte) bool { return bytes.Contains(head, []byte("\x04\x08\x01\x10\x02")) }
+func IsProfile(head []byte) bool {
+	return bytes.Contains(head[:min(len(head), 16)], []byte("\x04\x08\x01\x10\x02"))
+}
 
 // Read reads a binary profile of goroutines or of leaked ones, packed or not. The dump's groups have
 // states, and frames as a full dump prints them, but no ids, waits or creators.
@@ -57,7 +61,7 @@ func Read(r io.Reader) (*parser.Dump, error) {
 	if name != goroutineProfile && name != leakProfile {
 		return nil, fmt.Errorf("it is a profile of %q, not of goroutines", english.Clip(name))
 	}
-	return fold(p.Sample, name)
+	return fold(p, name)
 }
 
 func readAtMost(r io.Reader, limit int) ([]byte, error) {
@@ -69,11 +73,13 @@ func readAtMost(r io.Reader, limit int) ([]byte, error) {
 }
 
 // fold makes one group of the samples that differ only in their labels.
-func fold(samples []*profile.Sample, name string) (*parser.Dump, error) {
+func fold(p *profile.Profile, name string) (*parser.Dump, error) {
+	// A profile that a tool has made from text lacks the runtime's own frames.
+	showsStates := slices.ContainsFunc(p.Function, func(f *profile.Function) bool { return f.Name == parks })
 	d := &parser.Dump{Kind: parser.StackDump, States: map[string]int{}}
 	known := map[string]int{}
 	var key []byte
-	for _, sample := range samples {
+	for _, sample := range p.Sample {
 		count := sample.Value[0]
 		if count <= 0 || count > math.MaxInt32 {
 			return nil, fmt.Errorf("it counts %d goroutines on one stack", count)
@@ -90,7 +96,13 @@ func fold(samples []*profile.Sample, name string) (*parser.Dump, error) {
 		}
 		if !isKnown {
 			at, known[string(key)] = len(d.Groups), len(d.Groups)
-			d.Groups = append(d.Groups, groupOf(sample.Location, name == leakProfile))
+			frames := framesOf(sample.Location)
+			g := parser.Group{Leaked: name == leakProfile}
+			if showsStates {
+				g.State = stateOf(frames)
+			}
+			g.Frames = withoutHidden(frames)
+			d.Groups = append(d.Groups, g)
 		}
 		g := &d.Groups[at]
 		g.Count += int(count)
@@ -103,19 +115,21 @@ func fold(samples []*profile.Sample, name string) (*parser.Dump, error) {
 	return d, nil
 }
 
-func groupOf(locations []*profile.Location, leaked bool) parser.Group {
+func framesOf(locations []*profile.Location) []parser.Frame {
 	frames := make([]parser.Frame, 0, min(len(locations), maxFrames))
 	for _, location := range locations {
 		for _, line := range location.Line[:min(len(location.Line), maxFrames-len(frames))] {
 			frames = append(frames, parser.Frame{Function: asPrinted(line.Function.Name), File: line.Function.Filename, Line: int(line.Line)})
 		}
 	}
-	g := parser.Group{State: stateOf(frames), Leaked: leaked}
-	g.Frames = frames
+	return frames
+}
+
+func withoutHidden(frames []parser.Frame) []parser.Frame {
 	if slices.ContainsFunc(frames, func(f parser.Frame) bool { return !isHidden(f) }) {
-		g.Frames = slices.DeleteFunc(frames, isHidden)
+		return slices.DeleteFunc(frames, isHidden)
 	}
-	return g
+	return frames
 }
 
 // asPrinted leaves out a generic function's type arguments, as a dump does.
@@ -156,8 +170,8 @@ var systemCalls = []string{"syscall.Syscall", "syscall.syscall", "runtime.cgocal
 
 // stateOf reads a state from the runtime's own frames. They do not tell a runnable goroutine from a running one.
 func stateOf(frames []parser.Frame) string {
-	if !slices.ContainsFunc(frames, isHidden) { // the runtime did not write this profile
-		return ""
+	if len(frames) == 0 {
+		return "running"
 	}
 	top := frames[0].Function
 	switch {
@@ -165,7 +179,7 @@ func stateOf(frames []parser.Frame) string {
 		return "syscall"
 	case top == "runtime.coroswitch":
 		return "coroutine"
-	case top != "runtime.gopark":
+	case top != parks:
 		return "running"
 	}
 	for _, f := range frames {
