@@ -300,3 +300,63 @@ func TestALockThatChangesHandsIsNotAbandoned(t *testing.T) {
 		assert.Equal(t, want, slices.Contains(r.FindingKinds(), schema.AbandonedLock), others)
 	}
 }
+
+func TestATestThatHasJustBegunIsNotBlamed(t *testing.T) {
+	timeout := func(running string) *crash.Report {
+		return examine(parse(t, "panic: test timed out after 10m0s\n\trunning tests:\n"+running+"\n"+
+			goroutine(9, "running", "testing.(*M).startAlarm.func1()")+
+			goroutine(7, "sleep", "time.Sleep(0x1)", "a.io/b.TestQuick(0x0)", "testing.tRunner(0x0)")+
+			goroutine(8, "chan receive", "a.io/b.TestSlow(0x0)", "testing.tRunner(0x0)"))[0])
+	}
+	r := timeout("\t\tTestQuick (0s)\n\t\tTestSlow (9m58s)\n")
+	assert.Equal(t, "Time ran out in TestSlow: b.TestSlow (app.go:10) waits to receive from a channel.", r.Diagnosis)
+	assert.Equal(t, "test timeout in b.TestSlow", r.Bug.Title)
+
+	r = timeout("\t\tTestQuick (0s)\n\t\tTestSlow (1s)\n")
+	assert.Equal(t, "Time ran out for the tests as a whole. TestQuick, TestSlow had only just begun, so earlier tests used the time up.", r.Diagnosis)
+	assert.Equal(t, "test timeout", r.Bug.Title)
+}
+
+func TestALabelThatCoversMostOfAGroupIsGiven(t *testing.T) {
+	labelled := func(first, n int, tenant string) string {
+		return goroutines(first, n, 1, `select labels:{"tenant": "`+tenant+`"}`, "main.work()")
+	}
+	assert.Equal(t, "tenant=acme (7 of 10)", sigquit(t, labelled(10, 7, "acme"), labelled(20, 3, "zeta")).Stacks[0].Label)
+	assert.Empty(t, sigquit(t, labelled(10, 5, "acme"), labelled(20, 5, "zeta")).Stacks[0].Label)
+}
+
+func TestTheOtherUserOfAMapIsNamed(t *testing.T) {
+	diagnosis := func(other string) string {
+		return examine(parse(t, "fatal error: concurrent map writes\n\n"+goroutine(7, "running", "main.(*Book).Post("+book+")")+other)[0]).Diagnosis
+	}
+	assert.Contains(t, diagnosis(goroutine(8, "runnable", "main.(*Book).Undo("+book+")")), "probably goroutine 8, which is at work in main.(*Book).Undo")
+	assert.NotContains(t, diagnosis(goroutine(8, "runnable", "main.(*Book).Undo("+otherBook+")")), "Undo")
+	assert.NotContains(t, diagnosis(goroutine(8, "select", "main.(*Book).Undo("+book+")")), "Undo")
+}
+
+// BenchmarkManyGroups has a hundred goroutines in each group, which wait in every way, and for minutes.
+func BenchmarkManyGroups(b *testing.B) {
+	states := []string{"sync.Mutex.Lock", "chan send", "chan receive", "select", "sync.WaitGroup.Wait"}
+	for _, groups := range []int{100, 1000} {
+		var text strings.Builder
+		text.WriteString(serving)
+		for i := range groups {
+			object := fmt.Sprintf("%#x", 0xc000100000+i/10*64)
+			calls := []string{
+				fmt.Sprintf("main.(*Book%d).Post%d(%s)", i/10, i, object), fmt.Sprintf("main.(*Book%d).run(%s)", i/10, object),
+				"example.com/app/layer.(*Layer).Call(0xc000000010)", fmt.Sprintf("created by main.start in goroutine %d", 10+max(i-1, 0)*100),
+			}
+			if i%len(states) == 0 {
+				calls = locking(object, calls...)
+			}
+			text.WriteString(goroutines(10+i*100, 100, 1, states[i%len(states)]+", 5 minutes", calls...))
+		}
+		d := parse(b, text.String())[0]
+		require.Len(b, d.Groups, groups+1)
+		b.Run(fmt.Sprint(groups), func(b *testing.B) {
+			for b.Loop() {
+				crash.Examine(d, crash.Options{MaxStacks: 10})
+			}
+		})
+	}
+}

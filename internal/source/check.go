@@ -138,11 +138,15 @@ func (line lineFacts) check(s site) error {
 		return errors.New("does not use a channel")
 	case s.deed == starts && !line.goOrDefer:
 		return errors.New("does not start a goroutine")
-	case slices.Contains(checkedFaults, s.fault) && !slices.Contains(line.canFail, s.fault) && (!line.leaves || !line.defers):
+	case !line.allows(s.fault):
 		return fmt.Errorf("has nothing that can cause the crash (%s)", schema.FaultTitle(string(s.fault)))
 	default:
 		return nil
 	}
+}
+
+func (line lineFacts) allows(fault schema.CauseKind) bool {
+	return !slices.Contains(checkedFaults, fault) || slices.Contains(line.canFail, fault) || line.leaves && line.defers
 }
 
 var checkedFaults = []schema.CauseKind{
@@ -150,9 +154,14 @@ var checkedFaults = []schema.CauseKind{
 }
 
 // faultsOf returns those of checkedFaults that a node can have, going by its syntax alone.
-func faultsOf(node ast.Node) []schema.CauseKind {
+func faultsOf(node ast.Node, covers func(from, to token.Pos) bool) []schema.CauseKind {
 	switch n := node.(type) {
-	case *ast.SelectorExpr, *ast.StarExpr, *ast.RangeStmt:
+	case *ast.RangeStmt: // it spans its body, and only its first line reads a pointer
+		if !covers(n.For, n.Body.Lbrace) {
+			return nil
+		}
+		return []schema.CauseKind{schema.NilDereference}
+	case *ast.SelectorExpr, *ast.StarExpr:
 		return []schema.CauseKind{schema.NilDereference}
 	case *ast.IndexExpr:
 		return []schema.CauseKind{schema.NilDereference, schema.IndexOutOfRange, schema.NilMapWrite}
@@ -197,10 +206,7 @@ func (f *file) factsAt(n int) lineFacts {
 
 // note adds what a node that spans the line has on it. covers says whether a stretch does.
 func (line *lineFacts) note(node ast.Node, covers func(from, to token.Pos) bool) {
-	// A range statement spans its body, and only its first line reads a pointer.
-	if loop, isLoop := node.(*ast.RangeStmt); !isLoop || covers(loop.For, loop.Body.Lbrace) {
-		line.canFail = append(line.canFail, faultsOf(node)...)
-	}
+	line.canFail = append(line.canFail, faultsOf(node, covers)...)
 	switch n := node.(type) {
 	case *ast.FuncDecl:
 		line.function, line.leaves = n.Name.Name, covers(n.End(), n.End())

@@ -36,8 +36,18 @@ func moduleOf(dir string) module {
 }
 
 func moduleAt(dir string) (module, bool) {
-	text, err := os.ReadFile(filepath.Join(dir, "go.mod"))
+	name := filepath.Join(dir, "go.mod")
+	if isIrregular(name) {
+		return module{}, false
+	}
+	text, err := os.ReadFile(name)
 	return module{dir, modfile.ModulePath(text)}, err == nil
+}
+
+// isIrregular knows what must not be opened: a FIFO waits for a writer, and a device may never end.
+func isIrregular(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && !info.Mode().IsRegular()
 }
 
 // A file is a Go file, which is read when a frame may be in it.
@@ -96,6 +106,8 @@ func (t *Tree) index() {
 				m = modules[filepath.Dir(name)]
 			}
 			modules[name] = m
+		case (base == "go.mod" || strings.HasSuffix(base, ".go")) && isIrregular(name):
+			t.irregular = fmt.Errorf("%s is not a regular file", name)
 		case strings.HasSuffix(base, ".go"):
 			dir := filepath.Dir(name)
 			subdir := strings.TrimPrefix(dir, cmp.Or(modules[dir].dir, t.root))

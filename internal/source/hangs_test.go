@@ -37,6 +37,7 @@ func cycle(holders ...string) answer { return answer{finding: schema.LockCycle, 
 func blocked(holder string) answer {
 	return answer{finding: schema.BlockedHolder, blamed: []string{holder}}
 }
+
 func pileup(function string) answer {
 	return answer{finding: schema.Pileup, blamed: []string{function}}
 }

@@ -107,6 +107,10 @@ func firstLine(text string) string {
 }
 
 func (t *Tree) loadPackages(req request, patterns []string) loaded {
+	// The go command would open it.
+	if t.irregular != nil {
+		return loaded{err: t.irregular}
+	}
 	t.progress("listing the packages in " + t.given)
 	defer t.progress("")
 	env := exec.Command("go", "env", "GOROOT")

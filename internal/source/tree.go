@@ -21,11 +21,12 @@ type Tree struct {
 	root     string // dir, or the module that it is a part of
 	progress func(string)
 
-	byName   map[string][]*file // by base name; nil until it is needed
-	packages map[string]bool    // by import path
-	programs map[request]loaded
-	imported map[string]*file // the files of the loaded packages, by import path and name
-	differs  map[*file]bool   // in the last dump
+	byName    map[string][]*file // by base name; nil until it is needed
+	packages  map[string]bool    // by import path
+	programs  map[request]loaded
+	imported  map[string]*file // the files of the loaded packages, by import path and name
+	irregular error            // names a Go file or a go.mod that is a FIFO or a device
+	differs   map[*file]bool   // in the last dump
 }
 
 // Open returns the tree in a directory, of which it reads nothing yet. While packages load,

@@ -178,7 +178,7 @@ func (gr *graph) stuck() []Finding {
 		return nil
 	}
 	crowds := gr.crowds(func(g *post) (place, int) {
-		if w := g.wait; g.MaxWait < stuckAfter || w != onMutex && w != onSend && w != onNilChannel {
+		if w := g.wait; g.MaxWait < stuckAfter || g.kind == aPlace || w != onMutex && w != onSend && w != onNilChannel {
 			return place{}, 0
 		}
 		return place{function: gr.where(g.Group).Function + " " + g.State}, longWaiters(g)

@@ -25,7 +25,7 @@ func (a *Analysis) Explain(crash string) (diagnosis string, notes []string) {
 	case lead != nil:
 		leading, named = lead.text, lead.groups()
 		if len(a.Findings) == 0 {
-			leading += gr.doubt(lead)
+			leading += lead.doubt()
 		}
 	case len(a.Findings) > 0:
 		leading, named = a.Findings[0].Sentence, a.Findings[0].Groups
@@ -45,6 +45,12 @@ func (a *Analysis) Explain(crash string) (diagnosis string, notes []string) {
 		return gr.explainNothing(), nil
 	}
 
+	more, notes := a.further(lead, leading, named)
+	return strings.Join(slices.DeleteFunc(append(told, more...), func(s string) bool { return s == "" }), " "), notes
+}
+
+// further divides the findings that the leading sentence leaves out between the diagnosis and the notes.
+func (a *Analysis) further(lead *story, leading string, named []*parser.Group) (told, notes []string) {
 	pileups := 0
 	for _, f := range a.Findings {
 		isNew := !slices.Contains(named, f.Groups[0])
@@ -56,20 +62,20 @@ func (a *Analysis) Explain(crash string) (diagnosis string, notes []string) {
 		case f.Kind == schema.Pileup && isNew && pileups <= maxPileups:
 			told = append(told, f.Sentence)
 		case f.Kind == schema.AllBlocked && lead != nil && !lead.isAboutLocks():
-			told = append(told, noneCanRun+".", gr.others(named))
+			told = append(told, noneCanRun+".", a.graph.others(named))
 		default:
 			notes = append(notes, f.Sentence)
 		}
 	}
-	return strings.Join(slices.DeleteFunc(told, func(s string) bool { return s == "" }), " "), distinct(notes)
+	return told, distinct(notes)
 }
 
 // doubt says why a story is no finding.
-func (gr *graph) doubt(s *story) string {
+func (s *story) doubt() string {
 	switch {
-	case !s.lasts:
+	case !s.lasts && !s.start().waitedLong():
 		return " The dump does not show that this has lasted."
-	case gr.Cause == schema.TestTimeout, gr.Cause == schema.Deadlock, s.end != nil && s.end.kind == itsWorkers, s.root().hasClient && s.root().wait == onReceive, s.start().waiters[0].stops():
+	case s.isOver, s.endsIn(itsWorkers), s.root().hasClient && s.root().wait == onReceive, s.start().waiters[0].stops:
 		return ""
 	default:
 		return " A healthy program can wait like this too."
@@ -120,10 +126,14 @@ func (gr *graph) explainNothing() string {
 	sentence := fmt.Sprintf("No pattern stands out among the %d goroutines.", d.Count)
 	_, pools, serving := gr.largeCrowds(nil)
 	blocked := slices.DeleteFunc(gr.blockedBut(nil), func(p *post) bool { return p.ease != never })
+	const few = 6 // in a larger program, some loop always waits
+	if all := gr.blockedBut(nil); len(blocked) == 0 && len(all) <= few {
+		blocked = slices.DeleteFunc(all, func(p *post) bool { return !p.waitedLong() || p.rests() })
+	}
 	switch {
 	case len(pools) > 0:
 		return sentence + " Those that were started together look like a pool: " + gr.sizes(pools) + "."
-	case len(serving) > 0:
+	case len(serving) > 0 && !slices.ContainsFunc(blocked, func(p *post) bool { return p.ease == never }):
 		return sentence + " Many seem to serve a connection each: " + gr.sizes(serving) + "."
 	case len(gr.standstill()) > 0:
 		return sentence + " All are waiting, perhaps for a timer or a signal: " + whoWaits(gr.standstill()) + "."

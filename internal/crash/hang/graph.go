@@ -131,22 +131,34 @@ func commonest[K comparable](actors []*actor, key func(*actor) K) (best *actor, 
 // holderOf returns who keeps a target from moving.
 func (gr *graph) holderOf(t *target) verdict {
 	v, known := gr.holders[t]
-	if known {
-		return v
-	}
-	switch t.kind {
-	case aLock:
+	switch {
+	case known:
+	case t.kind == aLock:
 		v = gr.lockHolder(t)
-	case itsWorkers:
-		v.claim = gr.worker(t)
-	case aChannel:
-		v.claim = gr.otherEnd(t)
-	case aPlace, aLeader:
-		v.claim = gr.placeHolder(t)
 	default:
+		v.claim = gr.infer(familyOf(t))
 	}
 	gr.holders[t] = v
 	return v
+}
+
+func (gr *graph) infer(f family) claim {
+	switch {
+	case f.inner < 0:
+		return claim{}
+	case f.kind == itsWorkers:
+		return gr.worker(f)
+	case f.kind == aPlace, f.kind == aLeader:
+		return gr.placeHolder(f)
+	case f.kind == aChannel && f.wait == onSend:
+		return gr.reader(f)
+	case f.kind == aChannel:
+		return gr.sender(f)
+	case f.isIn(pipeWrites):
+		return gr.pipeReader(f)
+	default:
+		return claim{}
+	}
 }
 
 // where returns a group's innermost application frame, or else the function that it started in.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -21,16 +22,28 @@ const (
 	proven            // the source and the addresses leave no doubt
 )
 
+// A role is what a holder is to those who wait for it.
+type role uint8
+
+const (
+	holdsLock role = iota
+	holdsPlace
+	isWorker // they wait for it to finish
+	isReader // of their channel or pipe
+	isLeader // of their shared call
+	isServer // it should answer, or wake them
+)
+
 // A claim is the evidence that an actor keeps a target from moving.
 type claim struct {
 	*actor
+	role     role
 	strength strength
 
 	// Only a claim on something other than a lock has these.
 	evidence  string
 	alike     int  // how many goroutines it is true of
 	amongIdle bool // others that it is true of wait as a healthy loop does
-	asWorker  bool // a channel's waiter waits for it to finish
 
 	// Only a claim on a lock has these.
 	frame int  // the one that holds it
@@ -60,7 +73,7 @@ func (c claim) takenAt() parser.Frame {
 type verdict struct {
 	claim
 	unclaimed bool     // by the source, nobody in the dump does
-	rivals    []*actor // several could, and none is likelier
+	rivals    []string // where those are that could, if none is likelier
 	contested bool     // it may have a holder that is not named
 }
 
@@ -78,7 +91,7 @@ func (gr *graph) lockHolder(l *target) verdict {
 	v := verdict{claim: gr.choose(l, slices.Clone(claims)), contested: contested}
 	for _, c := range claims {
 		if v.actor == nil {
-			v.rivals = append(v.rivals, c.actor)
+			v.rivals = append(v.rivals, symbol.Located(c.place))
 		}
 	}
 	return v

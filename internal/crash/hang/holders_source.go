@@ -61,7 +61,7 @@ func readClaim(l *target, wanted LockName, a *actor, h *Hold) claim {
 		c.exact = isSame
 	}
 	switch {
-	case a.lock() == l && h.TakenAt == a.asksIn() && !h.Certain: // it waits in the first of two calls on one line
+	case a.lock() == l && h.TakenAt == a.asksIn() && a.reading.Wants != nil && h.Path != a.reading.Wants.Path: // it waits in the first of two calls on one line
 		return claim{}
 	case c.exact && h.Certain:
 		c.strength = proven

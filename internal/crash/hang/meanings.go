@@ -35,6 +35,11 @@ type row struct {
 	meaning
 }
 
+func (r row) fits(frames []traits) bool {
+	isIn := r.top && slices.Contains(r.calls, frames[0].name) || !r.top && hasCall(frames, r.calls)
+	return isIn && (r.under == nil || hasCall(frames, r.under))
+}
+
 const (
 	grpc           = "google.golang.org/grpc"
 	xsync          = "golang.org/x/sync/"
@@ -52,12 +57,13 @@ const (
 var waitingLibraries = []string{xsync, grpc + ".", grpc + "/", pgx, puddle}
 
 var (
-	loggers   = []string{"log.", "log/slog.", "go.uber.org/zap", "github.com/sirupsen/logrus", "github.com/rs/zerolog", "k8s.io/klog"}
-	writes    = []string{"internal/poll.(*FD).Write", "io.(*pipe).write", "io.(*pipe).Write"}
-	bodyReads = []string{"net/http.(*bodyEOFSignal).Read", "net/http.http2transportResponseBody.Read", "golang.org/x/net/http2.transportResponseBody.Read"}
-	responses = []string{roundTrip, "net/http.(*http2ClientConn).RoundTrip", "golang.org/x/net/http2.(*ClientConn).RoundTrip"}
-	databases = []string{"database/sql.(*DB).", "database/sql.(*Tx).", "database/sql.(*Stmt).", "database/sql.(*Rows).", "database/sql.(*Conn).", pgx}
-	sqlKept   = []string{"database/sql.(*Tx).awaitDone", "database/sql.(*Rows).awaitDone"}
+	loggers    = []string{"log.", "log/slog.", "go.uber.org/zap", "github.com/sirupsen/logrus", "github.com/rs/zerolog", "k8s.io/klog"}
+	writes     = append([]string{"internal/poll.(*FD).Write"}, pipeWrites...)
+	pipeWrites = []string{"io.(*pipe).write", "io.(*pipe).Write"}
+	bodyReads  = []string{"net/http.(*bodyEOFSignal).Read", "net/http.http2transportResponseBody.Read", "golang.org/x/net/http2.transportResponseBody.Read"}
+	responses  = []string{roundTrip, "net/http.(*http2ClientConn).RoundTrip", "golang.org/x/net/http2.(*ClientConn).RoundTrip"}
+	databases  = []string{"database/sql.(*DB).", "database/sql.(*Tx).", "database/sql.(*Stmt).", "database/sql.(*Rows).", "database/sql.(*Conn).", pgx}
+	sqlKept    = []string{"database/sql.(*Tx).awaitDone", "database/sql.(*Rows).awaitDone"}
 
 	connecting = meaning{waits: "for a connection to be made", kind: outside, ease: never}
 )
@@ -101,7 +107,7 @@ var rows = []row{
 	{calls: []string{"internal/poll.(*FD).Read"}, under: databases, meaning: meaning{waits: "for the database's answer", kind: outside, ease: doubtful}},
 	{calls: writes, under: []string{"net.(*netFD)."}, meaning: meaning{waits: "to write to a network peer that does not read", kind: outside, ease: never}},
 	{calls: writes, meaning: meaning{waits: "to write to a pipe or a file", kind: outside, ease: never}},
-	{calls: []string{"net.(*netFD).Read"}, meaning: meaning{waits: readsNetwork, kind: outside}},
+	{calls: []string{"net.(*netFD).Read", "internal/poll.spliceDrain"}, meaning: meaning{waits: readsNetwork, kind: outside}},
 	{calls: []string{"io.(*pipe).read", "io.(*pipe).Read", "os.(*File).Read"}, meaning: meaning{waits: "to read from a pipe or a file", kind: outside}},
 }
 
@@ -138,8 +144,7 @@ func (p *post) readMeaning(own int) meaning {
 	top := slices.IndexFunc(library, func(t traits) bool { return !t.lockInternal })
 	if top >= 0 && p.wait != onMutex && p.wait != onCollector && p.wait != onRuntime {
 		for _, r := range rows {
-			fits := r.top && slices.Contains(r.calls, library[top].name) || !r.top && hasCall(library, r.calls)
-			if fits && (r.under == nil || hasCall(library, r.under)) {
+			if r.fits(library[top:]) {
 				return r.meaning
 			}
 		}
@@ -169,8 +174,9 @@ func (gr *graph) readHTTP() {
 		if p.isRequest && len(p.Goroutines) > 0 {
 			p.hasClient = p.hasClient || watched[p.Goroutines[0].ID] > 0 || watched[0] >= p.Count
 		}
+		isPassing := p.Count == 1 && !p.waitedLong() // its connection has just been made
 		switch {
-		case p.kind == aPlace && dialing*2 >= p.Count && p.isIn([]string{"net/http.(*Transport).getConn"}):
+		case p.kind == aPlace && (dialing*2 >= p.Count || isPassing) && p.isIn([]string{"net/http.(*Transport).getConn"}):
 			p.meaning = connecting
 		case p.kind == aBody && open <= 2*reading: // those bodies are being read
 			p.meaning = meaning{waits: string(onSelect)}

@@ -26,7 +26,7 @@ func (gr *graph) isPool(c *crowd, victims map[*parser.Group]bool) bool {
 		members = append(members, g.Goroutines...)
 		// A pool's workers all wait for their work in one way.
 		scattered := g.isBlocked() && g.wait != onMutex && g.wait != onTimer && g.Count*minShare < c.count
-		if !scattered && !(victims[g.Group] && g.kind == aLock) && gr.worksOrIdles(g) && (!g.isBlocked() || !waitsAlone(g.Group)) {
+		if !scattered && (!victims[g.Group] || g.kind != aLock) && gr.worksOrIdles(g) && (!g.isBlocked() || !waitsAlone(g.Group)) {
 			atEase += g.Count
 			if w := g.wait; w == onReceive || w == onSelect || w == onCond {
 				idle += g.Count
@@ -158,8 +158,9 @@ func (c *crowd) serves(connections []int) bool {
 		return false
 	}
 	const slack = 5  // one in this many may be coming or going
-	if p.isRequest { // the handlers of several routes share their server's connections
-		return c.count-c.count/slack <= connections[len(connections)-1]
+	if p.isRequest { // several routes share a server's connections, and a new request's may not be watched yet
+		isNew := p.State != "" && !p.waitedLong() && c.count < pileupAlways
+		return isNew || c.count-c.count/slack <= connections[len(connections)-1]
 	}
 	return (p.ease == idle || p.kind == outside) && slices.ContainsFunc(connections, func(n int) bool { return max(n-c.count, c.count-n) <= c.count/slack })
 }

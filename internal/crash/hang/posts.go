@@ -24,6 +24,8 @@ type post struct {
 	atWork    bool // it runs, and not just to take the dump
 	isRequest bool // a server runs it for a client
 	hasClient bool // and that client still waits
+	stops     bool // it is in a function such as Stop
+	isLasting bool // it waits in a function that lasts as long as the program
 	timedOut  bool // it is a test that used the time up
 
 	request request // for a lock
@@ -97,6 +99,11 @@ func (gr *graph) postOf(g *parser.Group) *post {
 	} else {
 		p.place = gr.where(g)
 	}
+	p.isLasting = p.inner < 0 || loopName.MatchString(p.traits[p.inner].Declared) || restingName.MatchString(p.traits[p.inner].Declared)
+	const near = 3
+	p.stops = p.inner >= 0 && slices.ContainsFunc(p.traits[p.inner:min(p.inner+near, len(g.Frames))], func(t traits) bool {
+		return t.application && stoppingName.MatchString(t.Declared)
+	})
 	p.isRequest = p.inner >= 0 && p.isIn(servers)
 	p.hasClient = p.isIn([]string{unaryServer})
 	p.request, p.caller = p.lockRequest()
@@ -194,22 +201,11 @@ var (
 	// restingName matches the functions that wait for as long as a program runs.
 	restingName = regexp.MustCompile(`^(?i:run|start|serve|listen|watch|wait|block|realMain)([A-Z]|$)`)
 	// stoppingName matches those that wait for work to end, and so should not wait long.
-	stoppingName = regexp.MustCompile(`^(?i:graceful)?(?i:stop|close|shutdown|disconnect|terminate|drain|flush|teardown|quit|kill)([A-Z]|$)`)
+	stoppingName = regexp.MustCompile(`^(?i:graceful)?(?i:stop|close|shutdown|disconnect|terminate|drain|teardown|quit|kill)([A-Z]|$)`)
 )
 
-// stops reports whether p waits in a function such as Stop.
-func (p *post) stops() bool {
-	return slices.ContainsFunc(p.traits, func(t traits) bool { return t.application && stoppingName.MatchString(t.Declared) })
-}
-
 // isUrgent reports whether somebody expects p to be done soon.
-func (p *post) isUrgent() bool { return p.hasClient || p.timedOut || p.stops() }
+func (p *post) isUrgent() bool { return p.hasClient || p.timedOut || p.stops }
 
-// rests reports whether p waits in a function that lasts as long as the program.
-func (p *post) rests() bool {
-	if p.inner < 0 {
-		return true
-	}
-	at := p.traits[p.inner]
-	return (loopName.MatchString(at.Declared) || restingName.MatchString(at.Declared)) && !p.isUrgent() && !p.isRequest
-}
+// rests reports whether p may be meant to wait for good.
+func (p *post) rests() bool { return p.isLasting && !p.isUrgent() && !p.isRequest }

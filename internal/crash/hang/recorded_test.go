@@ -2,7 +2,10 @@ package hang_test
 
 import (
 	"compress/gzip"
+	"flag"
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,7 +63,7 @@ var answers = map[string]answer{
 	"token-refresh":          {"keepFresh", "HTTP response", "blocked_holder no_answer"},
 	"actor":                  {"(*Rooms).serve", "(*Sessions).serve", "wait_cycle"},
 	"pipeline":               {"storeAll", "database", "blocked_worker no_answer"},
-	"channel-limit":          {"readFonts", "renderPage", "exhausted blocked_worker no_answer"},
+	"channel-limit":          {"readFonts", "renderPage", "exhausted no_answer"},
 	"stop-ignored":           {"fetchMessages", "Shutdown", "blocked_worker no_answer"},
 	"first-error":            {"checkMirror ", "checkMirrors", "blocked_worker"},
 	"bus":                    {"(*Broker).Emit", "to send", "blocked_holder"},
@@ -77,6 +80,48 @@ var answers = map[string]answer{
 	"missed-done":            {"warmCaches", "Done", ""},
 	"flight-for-lock":        {"(*Directory).Snapshot", "Resolve", "blocked_holder blocked_worker"},
 	"async-log":              {"writeAuditLines", "noteAccess", "blocked_worker no_answer"},
+
+	"fan-in":             {"main.probeHost", "surveyHosts", ""},
+	"batch-flush":        {"(*Batcher).write", "(*Batcher).Add", "blocked_worker no_answer"},
+	"metrics-scrape":     {"(*Gauges).Gather", "(*Tenants).Admit", "lock_cycle"},
+	"scheduler":          {"gRPC call", "runDue", "blocked_worker no_answer"},
+	"tx-and-mutex":       {"(*Stock).Recount", "main.sell", "blocked_holder wait_cycle exhausted"},
+	"limit-one-slow":     {"main.mirrorImage", "errgroup's limit", "exhausted no_answer"},
+	"nested-groups":      {"main.buildTarget", "buildModule", "blocked_worker"},
+	"client-mux":         {"(*Link).route", "(*Link).Call", "blocked_worker"},
+	"leader-stop":        {"(*Elector).Resign", "itself", "wait_cycle"},
+	"spinning-reader":    {"(*Indexer).tokenize", "(*Indexer).Index", "blocked_worker"},
+	"future":             {"main.loadProfile", "HTTP response", "blocked_worker no_answer"},
+	"tx-forgotten":       {"main.applyCoupon", "3 transactions", "exhausted"},
+	"pgx-holder":         {"main.claimJob", "listJobs", "exhausted no_answer"},
+	"semaphore-twice":    {"semaphore", "main.readInclude", "exhausted"},
+	"chat":               {"(*Member).writeLoop", "(*Room).Post", "blocked_worker no_answer"},
+	"nil-channel":        {"(*Tracer).Finish", "nil channel", ""},
+	"shutdown-order":     {"(*Source).emit", "(*Source).Stop", "blocked_worker"},
+	"stream-copy":        {"main.backUp", "write to a pipe", "blocked_worker no_answer"},
+	"cache-loader":       {"(*Avatars).render", "child process", "blocked_worker no_answer"},
+	"results-after-wait": {"main.hashFiles", "verifyTree", "blocked_worker"},
+
+	"config-hook":      {"(*Config).Apply", "(*Config).Flag", "lock_cycle"},
+	"conn-map":         {"main.login", "(*Backends).For", "blocked_holder no_answer"},
+	"read-twice":       {"(*Topology).Describe", "(*Topology).Join", "lock_cycle"},
+	"scatter":          {"main.queryShard", "searchShards", "blocked_worker no_answer"},
+	"stderr-unread":    {"main.readCompilerOutput", "pipe", ""},
+	"report-chain":     {"(*Ledger).Settle", "database", "blocked_holder blocked_worker no_answer"},
+	"barrier":          {"main.simulateRegion", "Done", "blocked_worker"},
+	"drain-under-lock": {"(*Gateway).Drain", "(*Gateway).relay", "blocked_holder wait_cycle"},
+	"flight-in-flight": {"main.resolveAlias", "itself", "wait_cycle"},
+	"migration":        {"main.migrate", "already holds one", "wait_cycle exhausted"},
+	"health-probes":    {"response body", "not closed", "unclosed_body"},
+	"timeout-leak":     {"main.slowQuote", "receive", ""},
+	"rpc-in-tx":        {"gRPC call", "listSeats", "exhausted no_answer"},
+	"log-under-lock":   {"(*Quota).Charge", "write to the log", "blocked_holder no_answer"},
+	"supervisor":       {"exporter.Serve", "serveAll", "blocked_worker"},
+	"weighted-loop":    {"main.scanBuckets", "Release", "exhausted"},
+	"state-file":       {"(*State).Save", "file lock", "blocked_holder no_answer"},
+	"three-stages":     {"main.forwardEvents", "parseLines", "blocked_worker no_answer"},
+	"ack":              {"(*Journal).Append", "6 requests", ""},
+	"cond-close":       {"(*Mailbox).consume", "(*Mailbox).Close", "blocked_worker"},
 }
 
 // recorded returns a program's profile and its dump by SIGQUIT.
@@ -168,4 +213,49 @@ func TestWaitsForLockOrPool(t *testing.T) {
 		}
 		assert.Equal(t, want, waiting, name)
 	}
+}
+
+// A log can lose any part of a dump, and old releases and profiles print less of each goroutine.
+func TestAnyPartOfADumpGivesAWholeGraph(t *testing.T) {
+	var groups []parser.Group
+	for _, name := range slices.Sorted(maps.Keys(answers)) {
+		groups = append(groups, recorded(t, name)[1].Groups...)
+	}
+	groups = slices.DeleteFunc(groups, func(g parser.Group) bool { return strings.HasPrefix(g.Creator.Function, "runtime.") })
+	starts := []parser.Dump{{Kind: parser.StackDump}, {Kind: parser.TestTimeout}, {Kind: parser.FatalError, Message: "all goroutines are asleep - deadlock!"}}
+	for seed := range uint64(*seeds) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		d := starts[random.IntN(len(starts))]
+		for _, g := range groups[random.IntN(len(groups)-30):][:random.IntN(30)] {
+			switch random.IntN(12) {
+			case 0:
+				continue
+			case 1:
+				g.Frames, g.Details = g.Frames[:random.IntN(len(g.Frames)+1)], nil
+			case 2:
+				g.State, g.Goroutines, g.Details, g.Creator, g.MaxWait = "", nil, nil, parser.Frame{}, 0
+			case 3:
+				g.Creator.Function = "testing.(*T).Run"
+			}
+			d.Groups, d.Count, d.MaxWait = append(d.Groups, g), d.Count+g.Count, max(d.MaxWait, g.MaxWait)
+		}
+		r := crash.Examine(&d, crash.Options{MaxStacks: 3})
+		require.Equal(t, r.Diagnosis, crash.Examine(&d, crash.Options{}).Diagnosis, "seed %d", seed)
+		for _, f := range r.Findings {
+			require.NotEmpty(t, f.Groups, "seed %d", seed)
+			assertConnected(t, f)
+		}
+	}
+}
+
+var seeds = flag.Int("seeds", 300, "how many damaged dumps to examine")
+
+func TestOpenTransactionsAreNoLeakWhereTheirOwnerIsNotPrinted(t *testing.T) {
+	d := recorded(t, "sql-nested")[0]
+	for _, g := range d.Groups {
+		for i := range g.Goroutines {
+			g.Goroutines[i].Parent = 0 // as before Go 1.21
+		}
+	}
+	assert.Contains(t, crash.Examine(d, crash.Options{}).Diagnosis, "2 transactions or sets of rows are open, and the dump does not say whose.")
 }

@@ -15,85 +15,134 @@ import (
 // minBodies is how many open bodies are a leak, and not a slow reader's.
 const minBodies = 3
 
-// judge gives a story its findings, and reports whether it is worth telling.
-func (gr *graph) judge(s *story) bool {
-	start, root := s.start(), s.root()
-	isOver := gr.Cause == schema.Deadlock || start.waiters[0].timedOut
-	s.lasts = isOver || root.Wait >= stuckAfter || root.Leaked || s.presses()
-	add := func(kind schema.FindingKind, shown bool) {
-		if shown {
-			s.kinds = append(s.kinds, kind)
-		}
-	}
-	has := func(test func(link) bool) bool { return slices.ContainsFunc(s.links, test) }
-
-	holder := s.blockedHolder()
-	onlyLocks := s.loop >= 0 && !slices.ContainsFunc(s.cycle(), func(k link) bool { return k.on.kind != aLock })
-	add(schema.LockCycle, onlyLocks && gr.isSureCycle(s))
-	add(schema.BlockedHolder, holder != nil && gr.isStuckHolder(*holder))
-	add(schema.AbandonedLock, s.exits != nil)
-	s.lasts = s.lasts || len(s.kinds) > 0
-
-	alarms := s.lasts && (isOver && !s.isAtWork() || len(s.kinds) > 0 || s.alarms())
-	isDry := func(t *target) bool { return t != nil && t.kind == aPlace && (t.waitedLong() || isOver) }
-	add(schema.WaitCycle, alarms && s.loop >= 0 && !onlyLocks)
-	add(schema.Exhausted, isDry(s.end) || has(func(k link) bool { return isDry(k.on) || alarms && k.evidence == pastSend }))
-	add(schema.BlockedWorker, alarms && s.loop < 0 && has(func(k link) bool { return k.on.kind != aLock && k.on.kind != aPlace }))
-	add(schema.NoAnswer, alarms && s.loop < 0 && s.end.kind == outside && (isOver || root.Wait >= stuckAfter))
-	add(schema.UnclosedBody, s.lasts && s.loop < 0 && s.end.kind == aBody && (s.end.count >= minBodies || len(s.links) > 0))
-	s.lasts = s.lasts || len(s.kinds) > 0
-	return len(s.kinds) > 0 || !gr.Failed && (isOver || s.isNotable() && !onlyLocks)
+// shapes say when a story shows each finding that is not about a lock's holder.
+var shapes = []struct {
+	kind  schema.FindingKind
+	shown func(*story) bool
+}{
+	{schema.WaitCycle, func(s *story) bool { return s.alarms && s.loop >= 0 && !s.isLockCycle() }},
+	{schema.Exhausted, func(s *story) bool {
+		return s.isDry(s.end) || s.has(func(k link) bool { return s.isDry(k.on) || s.alarms && k.role == holdsPlace })
+	}},
+	{schema.BlockedWorker, func(s *story) bool {
+		return s.alarms && s.loop < 0 && s.has(func(k link) bool { return k.role != holdsLock && k.role != holdsPlace })
+	}},
+	{schema.NoAnswer, func(s *story) bool { return s.alarms && s.endsIn(outside) && (s.isOver || s.root().Wait >= stuckAfter) }},
+	{schema.UnclosedBody, func(s *story) bool {
+		return s.lasts && s.endsIn(aBody) && (s.end.count >= minBodies || len(s.links) > 0)
+	}},
 }
 
-func (s *story) isAtWork() bool { return s.loop < 0 && (s.end.waits == "" || s.root().wait == onTimer) }
+// judge gives a story its findings, and reports whether it is worth telling.
+func (gr *graph) judge(s *story) bool {
+	holder := s.blockedHolder()
+	if s.isLockCycle() && gr.isSureCycle(s) {
+		s.kinds = append(s.kinds, schema.LockCycle)
+	}
+	if holder != nil && gr.isStuckHolder(*holder) {
+		s.kinds = append(s.kinds, schema.BlockedHolder)
+	}
+	if s.exits != nil {
+		s.kinds = append(s.kinds, schema.AbandonedLock)
+	}
+	s.isOver = gr.Cause == schema.Deadlock || s.start().waiters[0].timedOut
+	isSure := len(s.kinds) > 0 || s.isOver && !s.isAtWork()
+	s.lasts = isSure || s.isOver || s.root().Wait >= stuckAfter || s.root().Leaked || s.presses()
+	s.alarms = isSure || s.lasts && s.cannotBeMeant()
+	for _, shape := range shapes {
+		if shape.shown(s) {
+			s.kinds, s.lasts = append(s.kinds, shape.kind), true
+		}
+	}
+	return len(s.kinds) > 0 || !gr.Failed && (s.isOver || s.isNotable(gr.dump.Count))
+}
+
+func (s *story) has(test func(link) bool) bool { return slices.ContainsFunc(s.links, test) }
+
+func (s *story) endsIn(k kind) bool { return s.end != nil && s.end.kind == k }
+
+func (s *story) isLockCycle() bool {
+	return s.loop >= 0 && !slices.ContainsFunc(s.cycle(), func(k link) bool { return k.role != holdsLock })
+}
+
+// isAtWork reports whether the root runs, sleeps, or helps a collection along.
+func (s *story) isAtWork() bool {
+	if s.end == nil {
+		return false
+	}
+	w := s.root().wait
+	return s.end.waits == "" || w == onTimer || w == onCollector && len(s.links) > 0 && !s.end.waitedLong()
+}
+
+// isDry reports whether t is a pool that has long had no place. A job's limit is meant to hold it back while its workers work.
+func (s *story) isDry(t *target) bool {
+	return t != nil && t.kind == aPlace && (t.waitedLong() || s.isOver) && (!s.isAtWork() || t.waiters[0].isRequest || t.shared)
+}
 
 // presses reports whether somebody has long been in a wait in which no program idles, or which should have been short.
 func (s *story) presses() bool {
-	return slices.ContainsFunc(s.links, func(k link) bool {
+	return s.has(func(k link) bool {
 		return k.on.waitedLong() && (k.on.ease == never && k.on.kind != aPlace || k.on.waiters[0].isUrgent() && k.on.ease != idle)
 	})
 }
 
-// alarms reports whether a wait that has lasted cannot be the program's design.
-func (s *story) alarms() bool {
+// cannotBeMeant reports whether a wait that has lasted cannot be the program's design.
+func (s *story) cannotBeMeant() bool {
 	root := s.root()
 	switch {
 	case s.loop >= 0, root.ease == never:
 		return true
 	case s.isAtWork(): // a job may be long, but the reader of a channel should come back
-		return slices.ContainsFunc(s.links, func(k link) bool { return k.on.waitedLong() && k.on.ease == never && k.on.kind != aPlace })
+		return s.has(func(k link) bool { return k.on.waitedLong() && k.on.ease == never && k.role != holdsPlace })
 	case root.ease == idle && len(s.links) == 0:
-		return root.hasClient && root.kind == outside && root.waits == readsNetwork
+		return root.hasClient && root.waits == readsNetwork
 	case root.ease == idle:
-		return s.presses() || s.start().waiters[0].stops()
+		return s.presses() || s.start().waiters[0].stops
+	default:
+		return root.isRequest || root.isMain() || root.isUrgent() || s.presses() || s.has(link.expectsEnd)
 	}
-	// A long poll, or a child that is meant to last, runs in the background and among idle loops.
-	return root.isRequest || root.isMain() || root.isUrgent() || s.presses() || slices.ContainsFunc(s.links, func(k link) bool {
-		waiter := k.on.waiters[0]
-		return waiter.isRequest || !k.amongIdle && (k.on.kind == itsWorkers || !waiter.rests() || waiter.isMain())
-	})
+}
+
+// expectsEnd is false for a long poll, or a child that is meant to last, which run in the background and among idle loops.
+func (k link) expectsEnd() bool {
+	waiter := k.on.waiters[0]
+	return waiter.isRequest || !k.amongIdle && (k.on.kind == itsWorkers || !waiter.rests() || waiter.isMain())
 }
 
 // isNotable reports whether a story that is no finding still says more than "no pattern stands out".
-func (s *story) isNotable() bool {
+func (s *story) isNotable(goroutines int) bool {
 	root, holder := s.root(), s.blockedHolder()
 	switch {
+	case s.isLockCycle():
+		return false
 	case holder != nil:
 		return holder.isStalled() && holder.strength >= likely
+	case s.loop >= 0:
+		return true
 	case s.isAtWork():
 		return s.start().waitedLong() && len(s.links) > 0
 	case len(s.links) > 0:
-		return s.lasts || root.kind != aLock
+		return s.lasts || root.kind != aLock && (root.ease != idle || root.kind == outside || s.start().waiters[0].isMain())
 	case root.kind == aBody:
 		return s.end.count >= contendedMin
-	case s.lasts:
-		return root.isRequest || root.stops() || root.ease == never || root.kind == outside && root.ease == doubtful || root.ease == doubtful && !root.rests() || root.isMain() && !root.rests() && root.wait != onSelect
+	case s.lasts, root.isMain() && root.kind != aLock && !root.rests():
+		return root.shouldNotLast()
 	case root.wait == onCollector:
-		return s.end.count >= contendedMin
+		return s.end.count >= contendedMin && s.end.count*pileupShare >= goroutines
 	default:
-		isBriefWrite := root.State == "syscall" && root.isIn(writes)
-		return root.kind == aPlace || root.kind == outside && !isBriefWrite && (root.ease != idle || root.hasClient)
+		return root.isInOpenCall()
 	}
+}
+
+func (p *post) shouldNotLast() bool {
+	isInJob := !p.rests() && (p.ease == doubtful || p.isMain() && p.wait != onSelect)
+	return isInJob || p.isRequest || p.stops || p.ease == never || p.ease == doubtful && p.kind == outside
+}
+
+// isInOpenCall reports whether p waits for a pool or a peer. A write to a file is over too soon to count.
+func (p *post) isInOpenCall() bool {
+	isBriefWrite := p.State == "syscall" && p.isIn(writes)
+	return p.kind == aPlace || p.kind == outside && !isBriefWrite && (p.ease != idle || p.hasClient)
 }
 
 func (gr *graph) isSureCycle(s *story) bool {

@@ -2,8 +2,10 @@ package hang
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/otel-gocrash/gocrash/internal/english"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -61,8 +63,18 @@ func (a *Analysis) Stacks(n int) []Stack {
 	return stacks
 }
 
+// commonLabel returns the label that most of a group have, or "".
 func commonLabel(g *parser.Group) string {
-	return ""
+	var best parser.Label
+	for label, n := range g.Labels {
+		if cmp.Or(g.Labels[best]-n, cmp.Compare(label.Key, best.Key)) < 0 {
+			best = label
+		}
+	}
+	if g.Labels[best]*2 <= g.Count {
+		return ""
+	}
+	return fmt.Sprintf("%s (%d of %d)", english.Clip(best.Key+"="+best.Value), g.Labels[best], g.Count)
 }
 
 // distinct keeps the first of equal items.

@@ -14,8 +14,9 @@ const (
 	minLocks        = 16
 	maxFrameVisits  = 2_000_000
 	maxLocksPerLine = 32 // where many objects hang in one way, a few show it
-	maxPath         = 64
-	maxStories      = 3 // for each finding
+	maxHops         = 4  // from each of those, on average
+	maxSides        = 64 // in a drawing
+	maxStories      = 3  // for each finding
 )
 
 // A link is a target and who keeps it from moving.
@@ -32,7 +33,9 @@ type story struct {
 	exits []Exit  // by which the code left that locked
 
 	kinds   []schema.FindingKind // none if the dump does not show that anything is wrong
+	isOver  bool                 // the runtime has found a deadlock, or its test has run out of time
 	lasts   bool
+	alarms  bool   // it lasts, and no program is meant to wait like this
 	sides   []link // those of other paths to the same root
 	repeats int    // other objects that hang in the same way
 	text    string
@@ -40,9 +43,14 @@ type story struct {
 
 // stories follows each wait that is not how a program idles, and returns one story for each root.
 func (gr *graph) stories() []*story {
+	frames := 1
+	for _, a := range gr.actors {
+		frames += len(a.Frames)
+	}
+	budget := max(maxFrameVisits/frames, minLocks)
 	var paths []*story
-	for _, t := range gr.suspects() {
-		s := gr.follow(t)
+	for _, t := range gr.suspects(budget) {
+		s := gr.follow(t, budget+maxSuspects*maxHops)
 		if gr.judge(s) {
 			paths = append(paths, s)
 		}
@@ -57,7 +65,7 @@ func (gr *graph) stories() []*story {
 			continue
 		}
 		if i := slices.IndexFunc(stories, s.isRepeatOf); i >= 0 {
-			stories[i].sides = append(stories[i].sides, s.links...)
+			stories[i].addSides(s)
 			stories[i].repeats++
 			continue
 		}
@@ -73,12 +81,8 @@ func (gr *graph) stories() []*story {
 }
 
 // suspects returns the targets to start from, those with the longest and the most waits first.
-func (gr *graph) suspects() []*target {
-	frames := 1
-	for _, a := range gr.actors {
-		frames += len(a.Frames)
-	}
-	locks, others := max(maxFrameVisits/frames, minLocks), maxSuspects
+func (gr *graph) suspects(locks int) []*target {
+	others := maxSuspects
 	perLine := map[parser.Frame]int{}
 	var suspects []*target
 	for _, t := range slices.SortedStableFunc(slices.Values(gr.targets), compareTargets) {
@@ -113,7 +117,8 @@ func first(a, b bool) int {
 	}
 }
 
-func (gr *graph) follow(t *target) *story {
+// follow goes from a target to its holder, and on, until budget targets in all have had theirs sought.
+func (gr *graph) follow(t *target, budget int) *story {
 	s := &story{loop: -1}
 	for {
 		s.loop = slices.IndexFunc(s.links, func(k link) bool { return k.on == t })
@@ -127,8 +132,11 @@ func (gr *graph) follow(t *target) *story {
 			copy(cycle, slices.Concat(cycle[i:], cycle[:i]))
 			return s
 		}
-		v := gr.holderOf(t)
-		if v.actor == nil || len(s.links) == maxPath {
+		v, known := gr.holders[t]
+		if !known && len(gr.holders) < budget {
+			v = gr.holderOf(t)
+		}
+		if v.actor == nil {
 			s.end = t
 			if v.unclaimed {
 				s.exits = gr.exitsOf(t)
@@ -196,9 +204,10 @@ func (s *story) kind() schema.FindingKind {
 	return s.kinds[0]
 }
 
-func (s *story) weakest() strength {
+// sureness is the strength of a cycle's weakest link. Of several objects that hang in one way, the surest stands for all.
+func (s *story) sureness() strength {
 	least := proven
-	for _, k := range s.links[max(s.loop, 0):] {
+	for _, k := range s.cycle() {
 		least = min(least, k.strength)
 	}
 	return least
@@ -209,7 +218,7 @@ func compareStories(a, b *story) int {
 	return cmp.Or(
 		first(a.start().waiters[0].timedOut, b.start().waiters[0].timedOut),
 		first(a.kind() != "", b.kind() != ""), rank(a.kind())-rank(b.kind()), first(a.lasts, b.lasts),
-		first(len(a.links) > 0, len(b.links) > 0), first(a.loop < 0 || b.loop < 0 || a.weakest() >= b.weakest(), a.loop < 0 || b.loop < 0 || b.weakest() >= a.weakest()),
+		cmp.Compare(b.sureness(), a.sureness()),
 		len(b.links)-len(a.links), b.start().count-a.start().count, cmp.Compare(b.start().waiters[0].ID, a.start().waiters[0].ID))
 }
 
@@ -241,14 +250,18 @@ func (s *story) isRepeatOf(earlier *story) bool {
 }
 
 func (s *story) absorb(other *story) {
+	s.addSides(other)
+	if other.blockedHolder() == nil || s.blockedHolder() != nil {
+		s.kinds = distinct(append(s.kinds, other.kinds...))
+	}
+}
+
+func (s *story) addSides(other *story) {
 	for _, k := range slices.Backward(other.links) {
 		isKnown := func(known link) bool { return known.on == k.on }
 		if !slices.ContainsFunc(s.links, isKnown) && !slices.ContainsFunc(s.sides, isKnown) {
 			s.sides = append(s.sides, k)
 		}
-	}
-	if other.blockedHolder() == nil || s.blockedHolder() != nil {
-		s.kinds = distinct(append(s.kinds, other.kinds...))
 	}
 }
 
@@ -257,98 +270,4 @@ func (s *story) outwards() []link {
 	path := slices.Clone(s.links[:len(s.links)-len(s.cycle())])
 	slices.Reverse(path)
 	return slices.Concat(s.cycle(), path, s.sides)
-}
-
-func (s *story) groups() []*parser.Group {
-	groups := []*parser.Group{s.root().Group}
-	var victims []*actor
-	if s.end != nil && (len(s.links) == 0 || s.end.kind == aLock || s.end.kind == aPlace) {
-		victims = s.end.waiters
-	}
-	for _, k := range s.outwards() {
-		groups, victims = append(groups, k.Group), slices.Concat(victims, k.on.waiters)
-	}
-	for _, p := range postsOf(victims) {
-		groups = append(groups, p.Group)
-	}
-	return distinct(groups)
-}
-
-func (s *story) findings() []Finding {
-	if len(s.kinds) == 0 {
-		return nil
-	}
-	shape := Finding{Sentence: s.text, Groups: s.groups(), Exits: s.exits}
-	shape.Roots, shape.Edges = s.draw()
-	findings := make([]Finding, len(s.kinds))
-	for i, kind := range s.kinds {
-		findings[i] = shape
-		findings[i].Kind, findings[i].Blamed = kind, s.blamed(kind)
-	}
-	return findings
-}
-
-func (s *story) blamed(kind schema.FindingKind) (stacks []parser.Stack) {
-	switch {
-	case kind == schema.AbandonedLock:
-		return []parser.Stack{{Frames: []parser.Frame{s.exits[0].TakenAt}}}
-	case kind == schema.BlockedHolder:
-		return []parser.Stack{s.blockedHolder().Stack}
-	case s.loop < 0:
-		return []parser.Stack{s.root().Stack}
-	}
-	for _, k := range s.cycle() {
-		stacks = append(stacks, parser.Stack{Frames: k.Frames[k.frame:], Creator: k.Creator})
-	}
-	return stacks
-}
-
-// draw gives each holder a node, and the other waiters of each target one together.
-func (s *story) draw() (roots []*Node, edges []Edge) {
-	links := s.outwards()
-	links = links[:len(links)-len(s.sides)+min(len(s.sides), maxPath)]
-	names := lockNames(links, s.end)
-	node := func(a *actor, count int) *Node {
-		return &Node{Group: a.Group, Goroutine: a.ID, Count: count, At: a.place, Doing: a.doing(names, 1)}
-	}
-	nodes, holders := map[*actor]*Node{}, []*actor(nil)
-	for _, k := range links {
-		if nodes[k.actor] == nil {
-			nodes[k.actor], holders = node(k.actor, max(k.alike, 1)), append(holders, k.actor)
-		}
-	}
-	if nodes[s.root()] == nil {
-		nodes[s.root()] = node(s.root(), s.end.count)
-	}
-	roots = []*Node{nodes[s.root()]}
-	for _, k := range s.cycle()[min(len(s.cycle()), 1):] {
-		roots = append(roots, nodes[k.actor])
-	}
-
-	reached := slices.Clone(roots)
-	for _, k := range links {
-		edge := Edge{To: nodes[k.actor], For: k.needs(names), Evidence: k.why(), Inferred: k.isInferred(), isHeld: k.on.kind == aLock || k.on.kind == aPlace}
-		if s.end != nil && k.target == s.end && s.end.kind == aPlace && !slices.Contains(reached, edge.To) {
-			edge.To = roots[0]
-		}
-		if !slices.Contains(reached, edge.To) {
-			continue
-		}
-		if k.on.kind == aLock {
-			edge.HoldsIn, edge.TakenAt = k.holdsIn(), k.takenAt()
-		}
-		rest := k.on.count
-		for _, a := range holders {
-			if a.target == k.on {
-				edge.From, rest = nodes[a], rest-nodes[a].Count
-				edges, reached = append(edges, edge), append(reached, edge.From)
-			}
-		}
-		if rest > 0 {
-			waiter, _ := k.on.commonestWaiter()
-			edge.From = node(waiter, rest)
-			edges = append(edges, edge)
-		}
-	}
-	return roots, edges
 }

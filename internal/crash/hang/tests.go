@@ -3,6 +3,7 @@ package hang
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/english"
@@ -34,8 +35,19 @@ func (gr *graph) markTimedOut() {
 
 // runningTests divides the tests that Go lists, since 1.20, into those that took their time and those that had just begun.
 func (gr *graph) runningTests() (slow, fresh []string) {
-	for _, name := range gr.dump.Tests {
-		slow = append(slow, english.Clip(name))
+	// Go rounds a test's time to seconds, so under a short limit 0s can be all of it.
+	const freshShare, shortestLimit = 50, 2 * time.Second
+	line, _, _ := strings.Cut(gr.dump.Message, "\n")
+	limit, err := time.ParseDuration(line[strings.LastIndexByte(line, ' ')+1:])
+	if err != nil || limit < shortestLimit {
+		limit = 0
+	}
+	for i, name := range gr.dump.Tests {
+		if i < len(gr.dump.TestTimes) && gr.dump.TestTimes[i] >= 0 && gr.dump.TestTimes[i]*freshShare < limit {
+			fresh = append(fresh, english.Clip(name))
+		} else {
+			slow = append(slow, english.Clip(name))
+		}
 	}
 	return slow, fresh
 }

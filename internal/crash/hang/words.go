@@ -1,9 +1,7 @@
 package hang
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +16,7 @@ import (
 // tell returns the sentences of a story.
 func (gr *graph) tell(s *story) string {
 	links := s.outwards()
-	w := wording{graph: gr, story: s, names: lockNames(links, s.end)}
+	w := wording{graph: gr, story: s, names: s.lockNames()}
 	var sentences []string
 	told := len(s.cycle())
 	switch {
@@ -32,10 +30,10 @@ func (gr *graph) tell(s *story) string {
 	default:
 		sentences = append(sentences, w.rootSentence())
 	}
-	// The nearest waiters say how the root holds the others up, and the first say whom that hurts.
+	// The nearest waiters show how the root holds the others up. The rest are counted.
 	rest := links[told:]
-	if len(rest) > 0 && (told == 0 || rest[0].on.kind != aLock && s.loop < 0) {
-		sentences, rest = append(sentences, w.linkSentence(rest[0], told == 0)), rest[1:]
+	if len(rest) > 0 && told == 0 {
+		sentences, rest = append(sentences, w.linkSentence(rest[0])), rest[1:]
 	}
 	text := strings.Join(sentences, " ") + w.victims(rest)
 	if told == 0 && s.exits == nil {
@@ -51,50 +49,6 @@ type wording struct {
 	*graph
 	*story
 	names map[*target]string
-}
-
-// lockNames names the locks of a story, and tells equal names apart by their addresses.
-func lockNames(links []link, end *target) map[*target]string {
-	names, uses := map[*target]string{}, map[string]int{}
-	if end != nil {
-		links = append(slices.Clip(links), link{on: end})
-	}
-	for _, k := range links {
-		if k.on.kind == aLock {
-			names[k.on] = k.title()
-			uses[names[k.on]]++
-		}
-	}
-	for l, name := range names {
-		if uses[name] > 1 && l.address != 0 {
-			names[l] = fmt.Sprintf("%s at %#x", name, l.address)
-		}
-	}
-	return names
-}
-
-func (k link) title() string {
-	if name := k.on.name(); name != nil {
-		return english.Clip(name.Text)
-	}
-	waiter, _ := k.on.commonestWaiter()
-	what := "lock"
-	if waiter.request == toRunOnce {
-		what = "Once"
-	}
-	// A method can also take a global lock, or another object's, and a closure one of its function's own.
-	owner := waiter.ownerType()
-	isOwners := owner != "" && !waiter.traits[waiter.caller].Closure && (k.on.object == 0 || k.on.mayLieIn(k.on.object))
-	if k.actor != nil && k.isInLibrary() {
-		return "a " + what + " inside " + english.Clip(path.Base(k.traits[k.frame].Package))
-	}
-	if isOwners && (k.actor == nil || owner == k.traits[k.frame].owner) {
-		return "the " + english.Clip(owner[strings.LastIndexByte(owner, '.')+1:]) + " " + what
-	}
-	if k.actor == nil && what == "lock" {
-		return "a mutex"
-	}
-	return "a " + what
 }
 
 // waitsFor completes "waits ...".
@@ -194,103 +148,100 @@ func countAt(t *target, place parser.Frame) (n int) {
 
 // deadEnd says what it means that nobody is seen to hold what the root waits for.
 func (w wording) deadEnd() string {
-	end, root, open := w.end, w.root(), 0
-	for _, n := range w.parentsOf(end.kept...) {
-		open += n
+	v, isSought := w.holders[w.end]
+	var last link
+	if len(w.links) > 0 {
+		last = w.links[len(w.links)-1]
 	}
+	wait := w.root().wait
 	switch {
-	case root.wait == onCollector:
+	case wait == onCollector:
 		return " The program probably allocates faster than it can collect, or is at its memory limit."
-	case w.lasts && len(w.holders[end].rivals) > 0:
-		var places []string
-		for _, a := range w.holders[end].rivals {
-			places = append(places, symbol.Located(a.place))
-		}
-		return " Its holder may be in " + english.List(distinct(places), " or in ") + "."
-	case !w.lasts || w.dump.Truncated || w.holders[end].contested:
+	case !w.lasts || !isSought || w.dump.Truncated:
 		return ""
-	case end.kind == aLock && end.writer != nil:
-		return " The writer in " + symbol.Located(end.writer.place) + " waits for a reader, and none is seen, so probably a read lock was not released."
-	case end.kind == aLock:
-		return " No goroutine is seen to hold that lock, so it may have been left locked."
-	case open > 0:
-		return " " + english.Count(open, "transaction or set of rows is", "transactions or sets of rows are") + " open, and probably never closed."
-	case end.leak != "":
-		return " No goroutine is seen to use one, so probably " + end.leak + "."
-	case end.kind == itsWorkers:
+	case w.end.kind == aLock:
+		return unheldLock(w.end, v)
+	case w.end.kind == aPlace:
+		return w.unheldPlace(last)
+	case w.end.kind == itsWorkers:
 		return " None of its workers is seen, so probably a Done was missed."
-	case root.wait == onSend && len(w.links) > 0 && w.links[len(w.links)-1].evidence == loopOfObject:
+	case wait == onSend && last.role == isReader && last.evidence == loopOfObject:
 		return " No other reader is seen, so it may be sending to itself."
-	case root.wait == onSend:
+	case wait == onSend:
 		return " No goroutine is seen that would receive."
-	case root.wait == onReceive && root.kind == aChannel && len(w.links) > 0 && w.links[len(w.links)-1].on.kind == itsWorkers:
+	case wait == onReceive && w.end.kind == aChannel && last.role == isWorker && last.on.kind == itsWorkers:
 		return " If no more is to come, that channel was not closed."
 	default:
 		return ""
 	}
 }
 
-// role says, after "it" or "they", what a holder is to its waiters.
-func (w wording) role(k link, n int) string {
-	switch {
-	case k.on.kind == aLock:
-		return probably(k) + agree(n, "holds ", "hold ") + w.held(k)
-	case k.on.kind == aPlace || k.evidence == pastSend:
-		return "probably " + agree(n, "holds ", "hold ") + k.needs(w.names)
-	case k.on.kind == aLeader:
-		return agree(n, "makes", "make") + " a shared call"
-	case k.on.kind == itsWorkers || k.asWorker:
-		return "should finish"
-	case k.on.waiters[0].wait == onSend:
-		return "should probably read a channel"
-	default:
-		return "should probably answer"
+func (w wording) unheldPlace(last link) string {
+	open, keepers := 0, w.parentsOf(w.end.kept...)
+	for _, n := range keepers {
+		open += n
 	}
+	kept := " " + english.Count(open, "transaction or set of rows is", "transactions or sets of rows are")
+	switch {
+	case last.role == holdsPlace && last.on.waits == w.end.waits:
+		return " If that is the same one, they wait for themselves."
+	case keepers[0] > 0:
+		return kept + " open, and the dump does not say whose."
+	case open > 0:
+		return kept + " open, and probably never closed."
+	case w.end.leak != "":
+		return " No goroutine is seen to use one, so probably " + w.end.leak + "."
+	default:
+		return ""
+	}
+}
+
+// roleWords say what a holder is to its waiters, and what they need of it.
+var roleWords = map[role]struct{ is, needed string }{
+	isWorker: {"should finish", "the end of its work"},
+	isReader: {"should read what others send", "a receive"},
+	isLeader: {"makes a shared call", "the result of a shared call"},
+	isServer: {"should answer", "an answer"},
 }
 
 // needs names what a link's waiters need of its holder.
 func (k link) needs(names map[*target]string) string {
 	switch {
-	case k.on.kind == aLock:
+	case k.role == holdsLock:
 		return names[k.on]
-	case k.evidence == pastSend:
+	case k.role != holdsPlace:
+		return roleWords[k.role].needed
+	case k.on.kind == aChannel:
 		return "a place under a channel's limit"
-	case k.on.kind == aPlace, k.on.kind == aLeader:
-		return strings.TrimPrefix(k.on.waits, "for ")
-	case k.on.kind == itsWorkers || k.asWorker:
-		return "the end of its work"
-	case k.on.waiters[0].wait == onSend:
-		return "a receive from the channel"
 	default:
-		return "an answer"
+		return strings.TrimPrefix(k.on.waits, "for ")
 	}
 }
 
-// linkSentence tells of the waiters of a holder. That is the root if isRoot, and else the last sentence's subject.
-func (w wording) linkSentence(k link, isRoot bool) string {
+// linkSentence tells of the root's own waiters.
+func (w wording) linkSentence(k link) string {
 	n := max(k.alike, 1)
-	if !isRoot {
-		return w.waitersOf(k.on, "for "+agree(k.target.count, "that one", "those"))
-	}
 	it, them := agree(n, "It", "They"), agree(n, "it", "them")
 	if k.target.count > n && (k.target.kind == aLock || k.target.kind == aPlace) {
-		it, them = fmt.Sprintf("%d of them, in %s,", n, symbol.Located(k.at())), fmt.Sprintf("%s in %s", agree(n, "the one", "those"), symbol.ShortName(k.place))
+		it, them = fmt.Sprintf("%d of them, in %s,", n, symbol.Located(k.at())), agree(n, "the one in ", "those in ")+symbol.ShortName(k.place)
 	}
-	waiter, _ := k.on.commonestWaiter()
-	var sentence string
-	switch {
-	case k.on.kind == aLock, k.on.kind == aPlace, k.evidence == pastSend:
-		sentence = it + " " + w.role(k, n) + ", and " + lowerFirst(w.waitersOf(k.on, "for "+agree(n, "it", "one")))
-	case k.on.kind == aLeader:
-		sentence = w.waitersOf(k.on, "for its result")
-	case k.on.kind == itsWorkers || k.asWorker:
-		sentence = w.waitersOf(k.on, "for "+them)
-	case waiter.wait == onSend:
-		sentence = it + agree(n, " is probably the reader", " are probably the readers") + " of the channel on which " + lowerFirst(w.waitersOf(k.on, "to send"))
+	switch k.role {
+	case holdsLock:
+		return fmt.Sprintf("%s %sholds %s, and %s", it, probably(k), strings.TrimSuffix(w.held(k), ","), lowerFirst(w.waitersOf(k.on, "for it")))
+	case holdsPlace:
+		return fmt.Sprintf("%s probably %s %s, and %s", it, agree(n, "holds", "hold"), k.needs(w.names), lowerFirst(w.waitersOf(k.on, "for one")))
+	case isReader:
+		if k.on.kind == outside {
+			return it + " should probably read the pipe to which " + lowerFirst(w.waitersOf(k.on, "to write"))
+		}
+		return it + agree(n, " is probably the reader", " are probably the readers") + " of the channel on which " + lowerFirst(w.waitersOf(k.on, "to send"))
+	case isLeader:
+		return w.waitersOf(k.on, "for its result")
+	case isServer:
+		return strings.TrimSuffix(w.waitersOf(k.on, ""), ".") + ", probably for " + them + "."
 	default:
-		sentence = w.waitersOf(k.on, "for what is probably "+agree(n, "its", "their")+" answer")
+		return w.waitersOf(k.on, "for "+them)
 	}
-	return sentence
 }
 
 func lowerFirst(s string) string { return strings.ToLower(s[:1]) + s[1:] }
@@ -306,17 +257,17 @@ func (w wording) waitersOf(t *target, what string) string {
 	if t.kind == aLock {
 		long = forUpTo(t.maxWait)
 	}
-	return fmt.Sprintf("%s %s %s%s%s%s.", who(waiter, t.count), agree(t.count, "waits", "wait"), what, where, symbol.Located(waiter.place), long)
+	return who(waiter, t.count) + strings.TrimRight(agree(t.count, " waits ", " wait ")+what, " ") + where + symbol.Located(waiter.place) + long + "."
 }
 
 // victims counts the waiters that no sentence has named.
 func (w wording) victims(rest []link) string {
 	n := 0
 	var most *target
-	for _, k := range distinctTargets(rest) {
-		n += k.count
-		if most == nil || k.waiters[0].timedOut || k.count > most.count && !most.waiters[0].timedOut {
-			most = k
+	for _, k := range rest {
+		n += k.on.count
+		if most == nil || k.on.waiters[0].timedOut || k.on.count >= most.count && !most.waiters[0].timedOut {
+			most = k.on
 		}
 	}
 	for _, k := range w.cycle() {
@@ -342,14 +293,6 @@ func (w wording) victims(rest []link) string {
 	return text + agree(n, ", in ", ", such as in ") + symbol.Located(waiter.place) + "."
 }
 
-func distinctTargets(links []link) []*target {
-	targets := make([]*target, len(links))
-	for i, k := range links {
-		targets[i] = k.on
-	}
-	return distinct(targets)
-}
-
 func (w wording) cycleSentence() string {
 	cycle := w.cycle()
 	k := cycle[0]
@@ -371,7 +314,9 @@ func (w wording) cycleSentence() string {
 			return fmt.Sprintf("%s in %s, and %s one%s.", w.hasWaited(k.actor, k.alike, k.on.maxWait), w.site(k.actor), agree(k.alike, "already holds", "each already holds"), how)
 		}
 		return fmt.Sprintf("%s. %d of them, in %s, %s one%s.", w.hasWaited(k.actor, k.on.count, k.on.maxWait), k.alike, w.site(k.actor), agree(k.alike, "already holds", "already hold"), how)
-	case k.on.kind == itsWorkers || k.asWorker:
+	case k.role == isLeader:
+		return fmt.Sprintf("%s in %s. It is making that call itself.", w.hasWaited(k.actor, 1, k.Wait), w.site(k.actor))
+	case k.role == isWorker:
 		return fmt.Sprintf("%s in %s. It is probably waiting for itself, because it is the goroutine that runs %s.",
 			w.hasWaited(k.actor, 1, k.Wait), symbol.Located(k.place), symbol.ShortName(k.Frames[k.outer]))
 	default:
@@ -381,91 +326,18 @@ func (w wording) cycleSentence() string {
 
 	opening, clauses := "There is %sa lock cycle: ", make([]string, len(cycle))
 	for i, k := range cycle {
-		if k.on.kind != aLock {
-			opening = "Goroutines %swait for each other: "
-			clauses[i] = fmt.Sprintf("%s, which %s, %s", w.site(k.actor), strings.Replace(w.role(k, 1), "probably ", "", 1), k.doing(w.names, 1))
+		switch k.role {
+		case holdsLock:
+			clauses[i] = fmt.Sprintf("%s holds %s and %s%s%s", subject(k), w.held(k), k.doing(w.names, 1), w.elsewhere(k), behindWriter(k))
 			continue
+		case holdsPlace:
+			clauses[i] = fmt.Sprintf("%s, which holds %s, %s", w.site(k.actor), k.needs(w.names), k.doing(w.names, 1))
+		default:
+			clauses[i] = fmt.Sprintf("%s, which %s, %s", w.site(k.actor), roleWords[k.role].is, k.doing(w.names, 1))
 		}
-		clauses[i] = fmt.Sprintf("%s %s and %s%s%s", subject(k), strings.Replace(w.role(k, 1), "probably ", "", 1), k.doing(w.names, 1), w.elsewhere(k), behindWriter(k))
+		opening = "Goroutines %swait for each other: "
 	}
 	return fmt.Sprintf(opening, probably(cycle...)) + english.List(clauses, "; ") + "."
-}
-
-// behindWriter explains why a reader waits for a lock that readers hold.
-func behindWriter(k link) string {
-	if k.target.writer == nil || k.request != toRead {
-		return ""
-	}
-	return ", behind the writer in " + symbol.Located(k.target.writer.place)
-}
-
-func probably(links ...link) string {
-	if slices.ContainsFunc(links, link.isInferred) {
-		return "probably "
-	}
-	return ""
-}
-
-func (k link) isInferred() bool { return k.hold == nil || k.strength < proven }
-
-// lockEvidence has the words for each strength of a guess.
-var lockEvidence = map[strength]string{
-	nearby:   "it is in the file that uses the lock",
-	related:  "it was given the lock's object",
-	circular: "it is in a method of the lock's type, further out than its wait",
-	likely:   "it is in a method of the lock's object",
-	shown:    "others wait for the lock earlier in its function",
-}
-
-func (k link) why() string {
-	if k.hold != nil {
-		return "the source shows that it has taken the lock"
-	}
-	return cmp.Or(k.evidence, lockEvidence[k.strength])
-}
-
-func subject(k link) string {
-	if k.isInLibrary() {
-		return symbol.Located(k.place)
-	}
-	if k.orIn.Function == "" || k.orIn.Function == k.place.Function || k.orIn.Function == k.holdsIn().Function {
-		return symbol.Located(k.at())
-	}
-	return symbol.Located(k.at()) + ", or its callee " + symbol.ShortName(k.orIn) + ","
-}
-
-func (w wording) held(k link) string {
-	if k.takenAt() == (parser.Frame{}) {
-		return w.names[k.on]
-	}
-	return w.names[k.on] + ", taken at " + symbol.Position(k.takenAt()) + ","
-}
-
-// elsewhere says where a holder waits, unless that is where it holds its lock.
-func (w wording) elsewhere(k link) string {
-	if k.place == k.at() || k.isInLibrary() {
-		return ""
-	}
-	return " in " + symbol.Located(k.place)
-}
-
-// isInLibrary reports whether a lock is held by a library that the user's code has called.
-func (k link) isInLibrary() bool {
-	return k.on.kind == aLock && slices.Index(k.Frames, k.place) > k.frame
-}
-
-func exitsClause(exits []Exit) string {
-	clauses := make([]string, len(exits))
-	for i, exit := range exits {
-		clauses[i] = symbol.Located(exit.TakenAt)
-		if exit.LeftAt.Line != 0 {
-			clauses[i] += " takes it and returns at " + symbol.Position(exit.LeftAt) + " without unlocking"
-		}
-	}
-	if exits[0].LeftAt.Line == 0 {
-		return "probably a recovered panic skipped the unlock, which is not deferred in " + english.List(clauses, ", ")
-	}
-	return english.List(clauses, "; ")
 }
 
 func forUpTo(d time.Duration) string {

@@ -79,10 +79,8 @@ func (f *function) pointAt(line int, callee symbol.Origin, calleeLine int) point
 	switch {
 	case named >= 0:
 		// Of equal calls on one line, any may be under way.
-		for _, call := range direct[named:] {
-			if isCallee(call) {
-				at.call, at.states = call, append(at.states, w.before[call]...)
-			}
+		for _, call := range slices.DeleteFunc(direct, func(call *ast.CallExpr) bool { return !isCallee(call) }) {
+			at.call, at.states = call, append(at.states, w.before[call]...)
 		}
 	case returns && namedLater >= 0:
 		at.call = deferred[namedLater]

@@ -147,3 +147,31 @@ func blockers(p hang.Finding) []blocker {
 var noise = regexp.MustCompile(`^.*\(\*|^main\.|_[a-z]+\d+|\)|\.(func)?\d+`)
 
 func plainName(f parser.Frame) string { return noise.ReplaceAllString(f.Function, "") }
+
+// A rootTally counts the answers for the bugs of channels, WaitGroups and Conds. The runtime's leak
+// profile says which goroutines can never go on, and the root must be one of them.
+type rootTally struct{ bugs, found, named, right int }
+
+func (t rootTally) String() string {
+	return fmt.Sprintf("of the %d that hang, a root is named in %d, and is a leaked goroutine in %d. %d get a finding.", t.bugs, t.named, t.right, t.found)
+}
+
+// add scores a report, and returns its cell in the table.
+func (t *rootTally) add(marked *parser.Dump, r *crash.Report) string {
+	t.bugs++
+	if strings.HasPrefix(r.Diagnosis, "No pattern") || len(r.Stacks) == 0 {
+		return "-"
+	}
+	isLeaked := slices.ContainsFunc(marked.Groups, func(g parser.Group) bool { return g.Leaked && slices.Equal(g.Frames, r.Stacks[0].Frames) })
+	t.named++
+	t.right += count(isLeaked)
+	t.found += count(len(r.Findings) > 0)
+	cell := "a root"
+	if len(r.Findings) > 0 {
+		cell = string(r.Findings[0].Kind)
+	}
+	if !isLeaked {
+		return cell + ", WRONG GOROUTINE"
+	}
+	return cell
+}

@@ -1,4 +1,4 @@
-// Gobench scores the findings about locks on the GoBench programs in the installed toolchain's tree,
+// Gobench scores the findings about hangs on the GoBench programs in the installed toolchain's tree,
 // from the dump alone and with the source. It fails if either falls short of its goal.
 //
 //	go run ./internal/testing/gobench [-run REGEXP] [-v]
@@ -48,22 +48,31 @@ func run(only *regexp.Regexp, verbose bool) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "program\tpublished class\tdump alone\twith the source")
 	var alone, read tally
+	var others rootTally
 	for _, p := range suite.programs {
 		if !only.MatchString(p.name) {
 			continue
 		}
-		dump, onLock, err := suite.dump(p)
+		text, hangs, err := suite.run(p)
 		if err != nil {
 			return err
+		}
+		marked, dump, later, err := views(text)
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
 		}
 		code, err := tree.For(dump)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.name, err)
 		}
 		guess, reading := crash.Examine(dump, crash.Options{}), crash.Examine(dump, crash.Options{Source: code})
-		a, b := alone.add(p, onLock, guess), read.add(p, onLock, reading)
-		if !onLock && p.isLockBug() {
-			b += " (no goroutine hangs on a lock)"
+		a, b := alone.add(p, hangs, guess), read.add(p, hangs, reading)
+		switch {
+		case !hangs:
+			b += " (it did not hang in this way)"
+		case !p.isLockBug():
+			guess = crash.Examine(later, crash.Options{MaxStacks: 1})
+			a = others.add(marked, guess)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", p.name, p.class, a, b)
 		if verbose {
@@ -73,9 +82,9 @@ func run(only *regexp.Regexp, verbose bool) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	fmt.Printf("\nFrom the dump alone: %s\nWith the source:     %s\n", alone, read)
-	if alone.namedRight*100 < alone.named*goal || read.bugsRight*100 < read.bugs*goal || read.bugs == 0 {
-		return errors.New("short of the goal: 90% of the named blockers from the dump alone, and of the lock bugs with the source")
+	fmt.Printf("\nFrom the dump alone: %s\nWith the source:     %s\nOther bugs:          %s\n", alone, read, others)
+	if alone.namedRight*100 < alone.named*goal || read.bugsRight*100 < read.bugs*goal || read.bugs == 0 || others.right*100 < others.named*goal {
+		return errors.New("short of the goal: 90% of the named blockers and roots from the dump alone, and of the lock bugs with the source")
 	}
 	return nil
 }

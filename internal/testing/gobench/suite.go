@@ -60,7 +60,7 @@ func buildSuite() (*suite, error) {
 	return s, nil
 }
 
-// tries is how often a lock bug is run until it hangs and all else has come to rest. Many need a rare interleaving.
+// tries is how often a program is run until it hangs and all else has come to rest. Many need a rare interleaving.
 const tries = 20
 
 var (
@@ -68,10 +68,8 @@ var (
 	leakedOnLock = regexp.MustCompile(`\[sync\.(RW)?Mutex\.R?Lock \(leaked\)`)
 )
 
-// dump runs a program, and returns its stacks without the runtime's leak marks. Those only tell
-// the scorer whether a goroutine hangs on a lock.
-func (s *suite) dump(p program) (_ *parser.Dump, onLock bool, _ error) {
-	var text []byte
+// run returns a program's stacks, with the runtime's leak marks, and whether it hangs as its class says.
+func (s *suite) run(p program) (text []byte, hangs bool, _ error) {
 	for try := range tries {
 		cmd := exec.Command(s.executable, p.name)
 		cmd.Env = append(os.Environ(), "GODEBUG=asyncpreemptoff=1", "GOMAXPROCS="+strconv.Itoa(1+try%4))
@@ -79,18 +77,33 @@ func (s *suite) dump(p program) (_ *parser.Dump, onLock bool, _ error) {
 		if err != nil {
 			return nil, false, fmt.Errorf("%s: %w", p.name, err)
 		}
-		if hangs := leakedOnLock.Match(out); hangs || !onLock {
-			text, onLock = out, hangs
+		leaks := leakedOnLock.Match(out) || !p.isLockBug() && bytes.Contains(out, leakMark)
+		if leaks || !hangs {
+			text, hangs = out, leaks
 		}
-		if !p.isLockBug() || onLock && !bytes.Contains(text, []byte("[runnable")) {
+		if hangs && !bytes.Contains(text, []byte("[runnable")) {
 			break
 		}
 	}
-	dumps, err := parser.Parse(bytes.NewReader(bytes.ReplaceAll(text, leakMark, nil)))
-	if err != nil || len(dumps) != 1 {
-		return nil, false, errors.Join(fmt.Errorf("%s printed %d dumps", p.name, len(dumps)), err)
+	return text, hangs, nil
+}
+
+// resting matches the header of a goroutine that waits for another.
+var resting = regexp.MustCompile(`(?m)^(goroutine \d+ \[(?:chan|select|sync)[^\]]*)\]:`)
+
+// views returns a dump with its leak marks, which only the scorer sees, without them, and as it
+// would be printed a minute later if nothing moved.
+func views(text []byte) (marked, plain, later *parser.Dump, _ error) {
+	unmarked := bytes.ReplaceAll(text, leakMark, nil)
+	var all []*parser.Dump
+	for _, view := range [][]byte{text, unmarked, resting.ReplaceAll(unmarked, []byte("$1, 1 minutes]:"))} {
+		dumps, err := parser.Parse(bytes.NewReader(view))
+		if err != nil || len(dumps) != 1 {
+			return nil, nil, nil, errors.Join(fmt.Errorf("it printed %d dumps", len(dumps)), err)
+		}
+		all = append(all, dumps[0])
 	}
-	return dumps[0], onLock, nil
+	return all[0], all[1], all[2], nil
 }
 
 func (p program) isLockBug() bool { return classFindings[strings.ToLower(p.class)] != nil }
