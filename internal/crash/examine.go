@@ -26,6 +26,8 @@ type Options struct {
 	MaxStacks int
 	// Source, if set, says who holds a lock. Without it that is inferred.
 	Source hang.Source
+	// Watched is what polling the process has shown. If there is any, the findings are about those goroutines only.
+	Watched []hang.Observation
 }
 
 // Examine reports on d, which it does not change. The report shares d's frames.
@@ -48,7 +50,7 @@ func Examine(d *parser.Dump, opts Options) *Report {
 		r.Why = slices.Insert(r.Why, 0, d.Reason)
 	}
 
-	waits := hang.Analyze(d, hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Source: opts.Source})
+	waits := hang.Analyze(d, hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Source: opts.Source, Watched: opts.Watched})
 	r.Findings, r.Stacks = waits.Findings, waits.Stacks(opts.MaxStacks)
 	e := explanation{dump: d, cause: r.Cause, failed: failed, modules: modules}
 	r.Diagnosis, r.Notes = waits.Explain(cmp.Or(e.explainCause(r.Culprit), e.explainPlainly(rule, r.Culprit)))

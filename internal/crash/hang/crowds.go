@@ -37,7 +37,7 @@ func (gr *graph) crowds(locate func(*post) (place, int)) []*crowd {
 	byPlace := map[place]*crowd{}
 	for _, g := range gr.posts {
 		key, n := locate(g)
-		if n == 0 {
+		if n == 0 || !gr.concerns(g.Group) {
 			continue
 		}
 		if byPlace[key] == nil {
@@ -218,7 +218,7 @@ func (gr *graph) leaked() []Finding {
 		total += g.Count
 		return gr.placeOf(g), g.Count
 	})
-	if total == 0 {
+	if len(crowds) == 0 {
 		return nil
 	}
 	c, g := crowds[0], crowds[0].groups[0]

@@ -59,7 +59,7 @@ func (a *Analysis) further(lead *story, leading string, named []*parser.Group) (
 		}
 		switch {
 		case f.Sentence == leading:
-		case f.Kind == schema.Pileup && isNew && pileups <= maxPileups:
+		case f.Kind == schema.Growing, f.Kind == schema.Pileup && isNew && pileups <= maxPileups:
 			told = append(told, f.Sentence)
 		case f.Kind == schema.AllBlocked && lead != nil && !lead.isAboutLocks():
 			told = append(told, noneCanRun+".", a.graph.others(named))

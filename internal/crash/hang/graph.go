@@ -39,10 +39,11 @@ const (
 // A target is what some goroutines wait for. Where the dump does not tell several apart, it stands for them all.
 type target struct {
 	meaning
-	waiters []*actor
-	count   int
-	maxWait time.Duration
-	address uint64 // of the lock or channel; 0 if unknown
+	waiters    []*actor
+	count      int
+	maxWait    time.Duration
+	address    uint64 // of the lock or channel; 0 if unknown
+	cannotMove bool   // one of its waiters cannot
 
 	// Only a lock has these.
 	class  string // its declaration, or else the type or function that asks for it
@@ -102,12 +103,13 @@ func (gr *graph) gatherOthers() {
 func (t *target) add(a *actor) {
 	a.target = t
 	t.waiters, t.count, t.maxWait = append(t.waiters, a), t.count+a.count, max(t.maxWait, a.Wait)
+	t.cannotMove = t.cannotMove || a.cannotMove
 }
 
 const stuckAfter = time.Minute
 
 // waitedLong reports whether the dump shows that the wait is no passing one.
-func (t *target) waitedLong() bool { return t.maxWait >= stuckAfter || t.waiters[0].Leaked }
+func (t *target) waitedLong() bool { return t.maxWait >= stuckAfter || t.cannotMove }
 
 // commonestWaiter returns a waiter from the place that has the most, and how many that is.
 func (t *target) commonestWaiter() (*actor, int) {

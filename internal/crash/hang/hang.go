@@ -19,7 +19,8 @@ type Options struct {
 	Cause   schema.CauseKind
 	Failed  bool // a goroutine is to blame for the dump
 	Modules symbol.Modules
-	Source  Source // may be nil
+	Source  Source        // may be nil
+	Watched []Observation // if there are any, the findings are about these goroutines only
 }
 
 // An Analysis is what a dump's goroutines show.
@@ -90,7 +91,7 @@ func Analyze(d *parser.Dump, opts Options) *Analysis {
 	for _, s := range a.stories {
 		a.Findings = append(a.Findings, s.findings()...)
 	}
-	a.Findings = slices.Concat(a.Findings, gr.allBlocked(), gr.leaked(), gr.lockContention(), gr.pileups(a.stories), gr.stuck())
+	a.Findings = gr.withObserved(slices.Concat(a.Findings, gr.allBlocked(), gr.leaked(), gr.lockContention(), gr.pileups(a.stories), gr.stuck()))
 	slices.SortStableFunc(a.Findings, func(x, y Finding) int { return rank(x.Kind) - rank(y.Kind) })
 	return a
 }

@@ -21,12 +21,13 @@ type post struct {
 	inner, outer int          // its innermost and its outermost application frame; -1 without one
 	place        parser.Frame // where a person would say that it is
 
-	atWork    bool // it runs, and not just to take the dump
-	isRequest bool // a server runs it for a client
-	hasClient bool // and that client still waits
-	stops     bool // it is in a function such as Stop
-	isLasting bool // it waits in a function that lasts as long as the program
-	timedOut  bool // it is a test that used the time up
+	atWork     bool // it runs, and not just to take the dump
+	isRequest  bool // a server runs it for a client
+	hasClient  bool // and that client still waits
+	stops      bool // it is in a function such as Stop
+	isLasting  bool // it waits in a function that lasts as long as the program
+	timedOut   bool // it is a test that used the time up
+	cannotMove bool // the runtime marks it as leaked, or it was seen in this wait before
 
 	request request // for a lock
 	caller  int     // the frame that asked for it
@@ -104,6 +105,7 @@ func (gr *graph) postOf(g *parser.Group) *post {
 	p.stops = p.inner >= 0 && slices.ContainsFunc(p.traits[p.inner:min(p.inner+near, len(g.Frames))], func(t traits) bool {
 		return t.application && stoppingName.MatchString(t.Declared)
 	})
+	p.cannotMove = g.Leaked || gr.sawWaiting(g)
 	p.isRequest = p.inner >= 0 && p.isIn(servers)
 	p.hasClient = p.isIn([]string{unaryServer})
 	p.request, p.caller = p.lockRequest()
@@ -146,7 +148,7 @@ func (p *post) isBlocked() bool {
 
 func (p *post) isMain() bool { return len(p.Goroutines) > 0 && p.Goroutines[0].ID == 1 }
 
-func (p *post) waitedLong() bool { return p.MaxWait >= stuckAfter || p.Leaked }
+func (p *post) waitedLong() bool { return p.MaxWait >= stuckAfter || p.cannotMove }
 
 // sharedAddress returns what the first and the last member both wait for, or 0.
 func (p *post) sharedAddress() uint64 {

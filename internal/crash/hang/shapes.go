@@ -47,7 +47,7 @@ func (gr *graph) judge(s *story) bool {
 	}
 	s.isOver = gr.Cause == schema.Deadlock || s.start().waiters[0].timedOut
 	isSure := len(s.kinds) > 0 || s.isOver && !s.isAtWork()
-	s.lasts = isSure || s.isOver || s.root().Wait >= stuckAfter || s.root().Leaked || s.presses()
+	s.lasts = isSure || s.isOver || s.root().Wait >= stuckAfter || s.root().cannotMove || s.presses()
 	s.alarms = isSure || s.lasts && s.cannotBeMeant()
 	for _, shape := range shapes {
 		if shape.shown(s) {

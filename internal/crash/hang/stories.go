@@ -51,7 +51,7 @@ func (gr *graph) stories() []*story {
 	var paths []*story
 	for _, t := range gr.suspects(budget) {
 		s := gr.follow(t, budget+maxSuspects*maxHops)
-		if gr.judge(s) {
+		if gr.judge(s) && (len(gr.Watched) == 0 || gr.concerns(s.groups()...)) {
 			paths = append(paths, s)
 		}
 	}
