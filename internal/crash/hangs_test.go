@@ -360,3 +360,14 @@ func BenchmarkManyGroups(b *testing.B) {
 		})
 	}
 }
+
+func TestMethodsThatWereGivenEachOthersObjectAreACycle(t *testing.T) {
+	waiter := func(id int, lock, args string) string {
+		return goroutine(id, "sync.Mutex.Lock", locking(lock, "main.(*Book).Merge("+args+")")...)
+	}
+	r := sigquit(t, serving, waiter(7, book, "0x0?, "+book), waiter(8, otherBook, "0x0?, "+otherBook))
+	assert.Contains(t, r.FindingKinds(), schema.LockCycle, r.Diagnosis)
+
+	r = sigquit(t, serving, waiter(7, book, "0x0?, 0x1"), waiter(8, otherBook, "0x0?, 0x1"))
+	assert.Empty(t, r.FindingKinds(), r.Diagnosis)
+}

@@ -107,9 +107,10 @@ func (a *actor) isInCall() bool {
 func weigh(l *target, c claim, exact bool) claim {
 	waitsForIt, sameKind := c.lock() == l, c.lock() != nil && c.lock().class == l.class
 	sameLine := slices.ContainsFunc(l.waiters[:min(len(l.waiters), maxLocksPerLine)], func(w *actor) bool { return w.asksIn() == c.holdsIn() })
+	isTwin := sameLine && c.frame == c.caller && sameKind && !c.asksForArgument()
 	recursive := waitsForIt && c.holdsIn().Function == c.asksIn().Function && l.waiters[0].request != toRunOnce
 	switch {
-	case waitsForIt && c.strength < likely, !c.exact && (recursive || sameLine && c.frame == c.caller && sameKind): // it is on another object
+	case waitsForIt && c.strength < likely, !c.exact && (recursive || isTwin): // it is on another object
 		return claim{}
 	case c.strength < likely:
 	case sameKind && !waitsForIt && !exact:
@@ -121,6 +122,15 @@ func weigh(l *target, c claim, exact bool) claim {
 	}
 	c.exact = exact
 	return c
+}
+
+// asksForArgument reports whether a method waits for the lock of an object that it was given, as in
+// a.transfer(b). It may then hold its receiver's.
+func (a *actor) asksForArgument() bool {
+	if !a.traits[a.caller].hasReceiver || a.receiver(a.caller).sure || len(a.arguments(a.caller)) < 2 {
+		return false
+	}
+	return slices.ContainsFunc(a.arguments(a.caller)[1:], func(w word) bool { return w.sure && w.isPointer() && w.value == a.lock().object })
 }
 
 // bestFrames keeps one claim for each goroutine. Of equal frames the outermost is the one that
