@@ -75,7 +75,8 @@ type Run struct {
 type Bookmark struct {
 	Last   []Line `json:"last,omitempty"`   // the start of the last line on each channel
 	Offset int64  `json:"offset,omitempty"` // of the very last, in its file
-	First  uint32 `json:"first,omitempty"`  // a checksum of that file's first line
+	// Sums tell that file from the next of its name. They are checksums of its first lines and the very last, by their offsets.
+	Sums map[int64]uint32 `json:"sums,omitempty"`
 }
 
 // A Line is a record's text, and the output of its process that it came from.

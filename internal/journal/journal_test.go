@@ -40,7 +40,7 @@ var (
 	heldHead = Head{Order: 2, Record: []byte{3}, Field: "log", Passed: true}
 	runHead  = Head{Order: 3, Record: []byte{4}, Run: &Run{
 		Release: "v2", Died: true, Lines: []Line{{Text: "no db", Channel: "stderr", Time: 7, Tells: true}},
-		Bookmark: Bookmark{Last: []Line{{Text: "no db"}}, Offset: 80, First: 9},
+		Bookmark: Bookmark{Last: []Line{{Text: "no db"}}, Offset: 80, Sums: map[int64]uint32{0: 9}},
 	}}
 	sample = []loaded{
 		{Head: dumpHead, Mark: Mark{First: 3, Offset: 9, Parts: 2}, End: "idle", Texts: []string{"panic: x", "", "\xff"}},

@@ -1,12 +1,15 @@
 package runs
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // A death is the evidence that a run has ended.
@@ -39,8 +42,8 @@ type printing struct {
 	line    Line
 	message string
 	isDump  bool
-	caller  logline.Caller
-	fields  logline.Fields
+	caller  parser.Frame
+	trace   crash.Trace
 }
 
 // maxLookBack bounds the search for other evidence of one death, which lies close by.
@@ -48,9 +51,8 @@ const maxLookBack = 256
 
 // readClue takes a line that may tell of a death, once it is its log's last.
 func (t *Table) readClue(l *log, clued *Line, now time.Time) {
-	line, clue := *clued, clued.Clue
-	line.Text, line.Clue = strings.Clone(line.Text), nil
-	read := logline.FromFields(line.Text, clue.Fields)
+	line, clue := clued.short(), clued.Clue
+	read := logline.FromFields(clued.Text, clue.Fields)
 	by := clue.Source.with(read.Source)
 	n, isNotice := readNotice(read.Text, by.Name)
 
@@ -58,10 +60,12 @@ func (t *Table) readClue(l *log, clued *Line, now time.Time) {
 	defer t.mu.Unlock()
 	switch {
 	case isNotice && by.Container == "":
-		n.line, n.by, n.in = line, by, l
+		n.line, n.by, n.in = line, clue.Source.with(l.runOf(read.Source).writer), l
 		t.noticed(n, l.runOf(read.Source), clue.Recipient, now)
 	case read.Level == logline.LevelFatal && read.ByGo: // another language's logger may go on after it
-		t.printed(&printing{line: line, message: read.Message, caller: read.Caller, fields: read.Fields}, l.runOf(read.Source), clue.Recipient, now)
+		caller := parser.Frame{Function: strings.Clone(read.Caller.Function), File: strings.Clone(read.Caller.File), Line: read.Caller.Line}
+		p := &printing{line: line, message: strings.Clone(read.Message), caller: caller, trace: traceIn(read.Fields)}
+		t.printed(p, l.runOf(read.Source), clue.Recipient, now)
 	}
 }
 
@@ -104,7 +108,10 @@ func (t *Table) capture(d *death, upTo uint64) {
 	if len(lines) > 0 {
 		d.lastSeen = lines[len(lines)-1].Number
 	}
-	d.lines, d.upTo, d.release = d.run.sinceStart(lines, upTo), upTo, d.run.release()
+	d.lines, d.upTo, d.release = nil, upTo, d.run.release()
+	for _, line := range d.run.sinceStart(lines, upTo) {
+		d.lines = append(d.lines, line.short())
+	}
 }
 
 // addLate gives lines that were held to the deaths that they came before.
@@ -126,6 +133,9 @@ func (t *Table) printed(p *printing, r *run, recipient Recipient, now time.Time)
 		return
 	}
 	d := t.deathOf(r)
+	if d != nil && d.printing != nil && d.notice != nil && d.notice.line.Number < p.line.Number && d.notice.in == r.log {
+		d = nil // the pid has come again
+	}
 	if d == nil && p.isDump {
 		d = t.loggedBefore(p, r)
 	}
@@ -175,37 +185,49 @@ func (t *Table) loggedBefore(dump *printing, r *run) *death {
 // deathOf returns the death of a run that has a name of its own, unless it has gone on since. Then it was a child's.
 func (t *Table) deathOf(r *run) *death {
 	d := r.death
-	if d == nil || d.printing == nil || !t.goesOn(r, d.printing) {
+	if d == nil || d.printing == nil || d.notice != nil {
 		return d
 	}
-	r.unendAt(d.printing.line.Number)
-	d.printing, d.recipient = nil, nil
-	if !d.restarted && d.notice == nil {
-		d.state, r.death = settled, nil
-	} else {
-		t.capture(d, math.MaxUint64)
+	lines := writtenBy(r.writer, t.linesOf(r.log), t.bound.lines)
+	next, _ := slices.BinarySearchFunc(lines, Line{Number: d.printing.line.Number + 1}, byNumber)
+	switch {
+	case !goesOn(d.printing, lines[next:]):
+	case r.log.source.Container == "" && startsAgain(r.sinceStart(slices.Clone(lines), d.printing.line.Number), &lines[next]):
+		r.death = nil
+	default:
+		r.unendAt(d.printing.line.Number)
+		d.printing, d.recipient = nil, nil
+		if d.restarted {
+			t.capture(d, math.MaxUint64)
+		} else {
+			d.state, r.death = settled, nil
+		}
 	}
 	return r.death
 }
 
-const (
-	// While a process ends, its other goroutines may log for a moment. Printing a dump or a core takes longer.
-	lastMoment, lastMomentOfDump = 500 * time.Millisecond, time.Minute
-	linesOfLastMoment            = 10
-)
+// While a process ends, its other goroutines may log for a moment, and its wrapper may say that it has ended.
+const lastMoment = 500 * time.Millisecond
 
-// goesOn reports whether a run has logged for too long after a line to have ended there.
-func (t *Table) goesOn(r *run, p *printing) bool {
-	later := slices.DeleteFunc(t.linesOf(r.log), func(l Line) bool { return l.Number <= p.line.Number })
-	later = writtenBy(r.writer, later, linesOfLastMoment)
-	if len(later) == 0 {
+// goesOn reports whether a run has logged for too long after a printing to have ended there.
+func goesOn(p *printing, later []Line) bool {
+	life := slices.DeleteFunc(readAll(later), func(s said) bool { return isFrame(&s) || farewell.MatchString(s.Message) })
+	if len(life) == 0 {
 		return false
 	}
-	after, _ := gap(&p.line, &later[len(later)-1])
-	if p.isDump {
-		return after > lastMomentOfDump
+	const few, many = 2, 40
+	after, _ := gap(&p.line, life[len(life)-1].in)
+	if p.isDump { // a large dump or a core takes a while
+		return after > time.Minute || after > 10*time.Second && len(life) >= few
 	}
-	return after > lastMoment || len(later) == linesOfLastMoment
+	return after > 4*lastMoment || after > lastMoment && len(life) >= few || len(life) >= many
+}
+
+// startsAgain reports whether a line is the one with which a run began. Docker's syslog driver has one pid for all runs.
+func startsAgain(run []Line, next *Line) bool {
+	message := logline.Read(next.Text).Message
+	repeats := func(l Line) bool { return logline.Read(l.Text).Message == message }
+	return len(run) > 0 && repeats(run[0]) && !slices.ContainsFunc(run[1:], repeats)
 }
 
 // noticed takes a line of systemd's or the kernel's. writer is the run that its prefix names.
@@ -299,7 +321,7 @@ func (t *Table) findVictim(d *death, writer *run) {
 
 // logNamedBy returns the latest log that a notice names, of those that had begun by then.
 func (t *Table) logNamedBy(n *notice) *log {
-	for _, name := range namesIn(n.by.Tenant, pidName(n.pid), n.program()) {
+	for _, name := range namesIn(n.by.Tenant, pidName(n.pid), plainName(n.program())) {
 		for _, l := range slices.Backward(t.byName[name]) {
 			isNext := l.source.isInJournal() && l.first.Number > n.line.Number
 			if l != n.in && !isNext && n.names(&l.source) {
@@ -315,11 +337,18 @@ func (t *Table) writerNamedBy(n *notice, by *run) *run {
 	if n.by.Name == "" && n.unit != "" {
 		return by
 	}
+	var last, next logline.Source // of the programs' lines: the very last, and the one after the line at hand
 	for _, line := range slices.Backward(t.linesOf(by.log)) {
-		writer := logline.Unwrap(line.Text).Source
-		source := by.log.source.with(writer)
-		if writer != (logline.Source{}) && n.names(&source) {
-			return by.log.runOf(writer)
+		read := logline.Unwrap(line.Text)
+		source := by.log.source.with(read.Source)
+		switch {
+		case read.Source == logline.Source{}:
+		case n.names(&source):
+			return by.log.runOf(read.Source)
+		case !isManagers(&read):
+			last, next = cmp.Or(last, read.Source), read.Source
+		case n.unit != "" && strings.HasPrefix(read.Text, "Started "+n.unit) && next.PID != 0 && next == last:
+			return by.log.runOf(last) // under another name, it spoke first after the unit's start and last before its end
 		}
 	}
 	return nil

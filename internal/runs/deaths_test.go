@@ -85,11 +85,11 @@ func TestARunThatGoesOnHasNotDied(t *testing.T) {
 			return s.say(manager, failed)
 		}
 		t.Run(name, func(t *testing.T) {
-			s := newScene().say(source, tool).wait(time.Second).say(source, "serving")
+			s := newScene().say(source, tool).wait(time.Second).say(source, "serving", "serving")
 			s.expect(t)
 			end(s.say(source, "no db")).expect(t, "exit other: no db")
 
-			s = newScene().say(source, tool).say(source, slices.Repeat([]string{"serving"}, 12)...)
+			s = newScene().say(source, tool).say(source, slices.Repeat([]string{"serving"}, 50)...)
 			end(s.say(source, logrusFatal)).expect(t, "log_fatal other: no db")
 
 			s = newScene().say(source, tool)
@@ -97,6 +97,8 @@ func TestARunThatGoesOnHasNotDied(t *testing.T) {
 			end(s.wait(time.Hour).say(source, "no db")).expect(t, "exit other: no db")
 
 			end(newScene().say(source, logrusFatal).wait(time.Millisecond).say(source, "serving")).expect(t, "log_fatal other: no db")
+			end(newScene().say(source, logrusFatal).say(source, slices.Repeat([]string{"  * a field is missing"}, 12)...)).expect(t, "log_fatal other: no db")
+			end(newScene().say(source, logrusFatal).wait(time.Minute).say(source, "entrypoint: it has ended")).expect(t, "log_fatal other: no db")
 			end(newScene().dump(source, "panic: boom").wait(5*time.Second).say(source, "exit status 2")).expect(t)
 			end(newScene().dump(source, "panic: a child's").wait(time.Hour).say(source, "no db")).expect(t, "exit other: no db")
 		})
@@ -192,6 +194,10 @@ func TestAKillOfAChildIsNoDeath(t *testing.T) {
 	newScene().say(shop(7), "loading").say(linux, child...).say(manager, lostProcess).expect(t)
 	newScene().say(shop(7), "loading").say(linux, child...).wait(2*time.Second).say(shop(7), "serving").expect(t)
 
+	newScene().say(shop(7), "loading").say(linux, child...).say(manager, lostProcess).wait(time.Minute).say(shop(7), "no db").say(manager, failed).
+		expect(t, "exit other: no db")
+	newScene().say(linux, killOfAnother).wait(time.Minute).say(manager, killed).expect(t, "exit oom_kill: killed for memory with 1 MiB in use", "exit other: ")
+
 	s := newScene().say(run(0), "loading").say(linux, fmt.Sprintf(chose, "/kubepods/pod"+podID+"/0f"), kill)
 	s.expect(t)
 	s.wait(time.Minute).say(run(0), "no db").say(run(1), "up").expect(t, "exit other: no db")
@@ -231,6 +237,29 @@ func TestASyslogFileHoldsManyProgramsAndRuns(t *testing.T) {
 	newScene().say(file, at(1, "server[7]", "loading"), at(9, "kernel", "[ 1404.9] "+kill), at(9, "systemd[1]", killed)).expect(t, inUse)
 	newScene().say(file, "no config", failed, "shop.service: Failed with result 'exit-code'.", "Started shop.service - Shop.", failed).
 		expect(t, "exit other: no config", "exit other: ")
+}
+
+func TestAPidMayComeAgain(t *testing.T) {
+	const fatal = "log_fatal other: no db"
+	var file runs.Source
+	s := newScene()
+	for second := range 3 { // as under Docker's syslog driver
+		s.say(file, syslog(10*second, "shop[8]", "starting"), syslog(10*second, "shop[8]", logrusFatal))
+	}
+	s.expect(t, fatal, fatal, fatal)
+	newScene().say(file, syslog(0, "shop[8]", logrusFatal), syslog(0, "systemd[1]", failed), syslog(30, "shop[8]", "after a reboot"), syslog(31, "shop[8]", logrusFatal)).
+		expect(t, fatal, fatal)
+}
+
+func TestAUnitsProgramMayHaveAnotherName(t *testing.T) {
+	started := syslog(0, "systemd[1]", "Started shop.service - Shop.")
+	for want, lines := range map[string][]string{
+		"as a daemon":     {syslog(1, "shopd[5]", "as a daemon")},
+		"after its start": {started, syslog(0, "server[5]", "starting"), syslog(1, "server[5]", "after its start")},
+		"":                {started, syslog(0, "server[5]", "starting"), syslog(1, "CRON[6]", "no mail")},
+	} {
+		newScene().say(runs.Source{}, append(lines, syslog(1, "systemd[1]", failed))...).expect(t, "exit other: "+want)
+	}
 }
 
 func TestAJournalInJSONNamesEachLinesUnit(t *testing.T) {

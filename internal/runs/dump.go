@@ -13,6 +13,7 @@ import (
 // A Dump is a dump's place in its run, from its first line until it is closed.
 type Dump struct {
 	table  *Table
+	key    Key
 	run    *run
 	first  Line
 	read   logline.Line
@@ -24,7 +25,7 @@ type Dump struct {
 // Open notes that a dump begins with a line. fields are those that a parser or an SDK has split off its record.
 func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields) *Dump {
 	first.Marks, first.Clue = first.Marks|opensDump, nil
-	d := &Dump{table: t, first: first}
+	d := &Dump{table: t, key: key, first: first}
 	l := t.change(key, func(l *log, b bound) {
 		if t.options.LastLines > 0 {
 			d.before = l.history.lines(b)
@@ -48,7 +49,7 @@ func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields) 
 		l.source = source
 	}
 	t.mu.Unlock()
-	t.noteRelease(l, d.read.Source, d.read.Fields, "")
+	t.noteRelease(l, &d.read, cmp.Or(fields.Get(t.options.ReleaseField), t.releaseIn(&d.read)), "")
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	d.run = l.runOf(d.read.Source)
@@ -99,7 +100,7 @@ func (d *Dump) settle(fatal bool, message string, now time.Time) {
 	t.mu.Unlock()
 	d.before = writtenBy(d.read.Source, d.before, t.options.LastLines)
 	d.placed = true
-	t.change(d.run.log.key, func(l *log, _ bound) { l.reading = max(l.reading-1, 0) })
+	t.change(d.key, func(l *log, _ bound) { l.reading = max(l.reading-1, 0) })
 }
 
 // Taken notes the last line of a log that a dump has taken.

@@ -158,6 +158,8 @@ func (n *notice) joins(next *notice) bool {
 		return n.program() == next.program()
 	case next.has(byKernel) && !n.forMemory, !next.has(byKernel) && next.kinds < n.kinds:
 		return false // only the kernel's lines can come out of turn
+	case next.has(mainExited) && delay > 5*time.Second && (next.status != "9/KILL" || n.unit != next.unit):
+		return false // what the kernel killed was another process
 	case n.unit != "" && next.unit != "":
 		return n.unit == next.unit
 	default:
@@ -193,7 +195,7 @@ func (n *notice) names(s *Source) bool {
 	case n.unit == "" && n.pid != 0 && s.PID != 0:
 		return false
 	default:
-		return n.program() != "" && (n.program() == s.Name || n.program() == programOf(s.Service))
+		return n.program() != "" && (plainName(n.program()) == plainName(s.Name) || plainName(n.program()) == plainName(programOf(s.Service)))
 	}
 }
 

@@ -44,6 +44,9 @@ func TestARunKeepsItsRelease(t *testing.T) {
 	}{
 		{"v1.4.2", pod, []string{first, second}},
 		{"v1.4.20", runs.Source{}, []string{first, second}}, // a file has one run after another
+		{"v1.4.2", runs.Source{}, []string{first, "connected to postgres build.version=15.4", "level=info msg=peer build.version=15.4"}},
+		{"v2", runs.Source{}, []string{first, "level=info msg=saved build.version=v2", "level=info msg=served build.version=v2"}},
+		{"", runs.Source{}, []string{"2026/01/02 10:00:00 connected to postgres build.version=15.4"}},
 		{"v2", tagged, []string{first}},
 		{"7d9f8c6b5", pod, []string{"connected to postgres build.version=15.4 at last", `level=info msg="peer build.version=15.4"`}},
 		{"", runs.Source{}, []string{`{"msg":"saved","row":{"build":{"version":"1.2"}}}`, `{"msg":"saved","build":{"version":17}}`, "msg=up build.version=unknown"}},

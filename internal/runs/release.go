@@ -40,15 +40,21 @@ func releasesOf(get func(keys ...string) string, pod string) (release, likely st
 
 // release returns the version of the program.
 func (r *run) release() string {
-	return cmp.Or(r.log.source.Release, r.logged(), r.log.source.LikelyRelease)
+	return cmp.Or(r.log.source.Release, r.logged.version, r.log.source.LikelyRelease)
 }
 
-// logged returns the version that the program named. One run has one, and a file of many runs has the latest's.
-func (r *run) logged() string {
-	if r.isOneRun() {
-		return r.firstRelease
+// A naming is a version, and the message of a record that has it.
+type naming struct{ version, message string }
+
+// name takes a version that the program logged. A run has one, but a file may go on with the next run at any
+// line. That shows when the first record comes again with another version, or two different records agree on one.
+func (r *run) name(n naming) {
+	isNextRun := r.logged.message == "" || r.logged.message == n.message || r.doubted.version == n.version && r.doubted.message != n.message
+	if r.logged.version == "" || isNextRun && !r.isOneRun() {
+		r.logged = n
+	} else {
+		r.doubted = n
 	}
-	return r.lastRelease
 }
 
 // noteReleases reads the lines that may name another version than the known one.
@@ -57,33 +63,40 @@ func (t *Table) noteReleases(l *log, lines []Line, known string) {
 		if line := &lines[i]; line.Marks&MayNameRelease != 0 && !hasWord(line.Text, known) {
 			for text := range strings.Lines(line.Text) {
 				read := logline.Read(text)
-				known = t.noteRelease(l, read.Source, read.Fields, known)
+				known = t.noteRelease(l, &read, t.releaseIn(&read), known)
 			}
 		}
 	}
 }
 
-// noteRelease takes a record's fields, and returns the version that is known for the whole log.
-func (t *Table) noteRelease(l *log, writer logline.Source, fields logline.Fields, known string) string {
-	release := fields.Get(t.options.ReleaseField)
+// releaseIn returns the release's field of a logger's record. At the end of a plain sentence, it is one of the words.
+func (t *Table) releaseIn(line *logline.Line) string {
+	firstWord, _, _ := strings.Cut(line.Text, " ")
+	if line.Level == logline.LevelNone && !strings.ContainsAny(firstWord, "{=") {
+		return ""
+	}
+	return line.Fields.Get(t.options.ReleaseField)
+}
+
+// noteRelease takes what a record names as its version, and returns the version that is known for the whole log.
+func (t *Table) noteRelease(l *log, line *logline.Line, version, known string) string {
 	const shortestCommit = 7
-	isCounter := len(release) < shortestCommit && strings.Trim(release, "0123456789") == "" // as a row's version is
-	if isCounter || !schema.LooksLikeRelease(release) {
+	isCounter := len(version) < shortestCommit && strings.Trim(version, "0123456789") == "" // as a row's version is
+	if isCounter || !schema.LooksLikeRelease(version) {
 		return known
 	}
-	release = strings.Clone(release)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	r := l.runOf(writer)
-	r.firstRelease, r.lastRelease = cmp.Or(r.firstRelease, release), release
-	if writer != (logline.Source{}) {
-		release = ""
-	}
+	r := l.runOf(line.Source)
+	r.name(naming{strings.Clone(version), strings.Clone(strings.ReplaceAll(cut(line.Message, contextLine), version, ""))})
 	s := t.shardOf(l.key)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	l.release = release
-	return release
+	l.release = ""
+	if line.Source == (logline.Source{}) {
+		l.release = r.logged.version
+	}
+	return l.release
 }
 
 // hasWord reports whether text has a version, and no longer one that begins with it.

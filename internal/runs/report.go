@@ -103,7 +103,7 @@ func (t *Table) conclude(d *death) (exit, bool) {
 		return exit{}, false
 	}
 	// Where the evidence stood in another log, the run's last lines may have come after it.
-	if d.upTo == math.MaxUint64 && d.printing == nil && (d.run.isOneRun() || lastWords(d.lines) == "") {
+	if d.upTo == math.MaxUint64 && d.printing == nil && (d.run.isOneRun() || lastWords(d.lines, false) == "") {
 		t.capture(d, d.upTo)
 	}
 	e := t.exitOf(d)
@@ -156,10 +156,9 @@ func (t *Table) examine(e *exit) *crash.Report {
 	case e.printing != nil:
 		p := e.printing
 		dump.Kind, dump.Message, told = parser.LogFatal, p.message, p.line
-		facts.Caller = parser.Frame{Function: p.caller.Function, File: p.caller.File, Line: p.caller.Line}
-		origin.Trace, evidence = traceIn(p.fields), "The program logged a fatal error, and printed no stack."
+		facts.Caller, origin.Trace, evidence = p.caller, p.trace, "The program logged a fatal error, and printed no stack."
 	case e.restarted:
-		dump.Message, told = lastWords(lines), Line{Number: e.run.log.first.Number}
+		dump.Message, told = lastWords(lines, false), Line{Number: e.run.log.first.Number}
 		if len(lines) > 0 {
 			told = lines[len(lines)-1]
 		}
@@ -169,7 +168,7 @@ func (t *Table) examine(e *exit) *crash.Report {
 			evidence = "The container restarted, probably because the kernel killed it for memory: it did kill a process in this pod."
 		}
 	default:
-		dump.Message, told, evidence = lastWords(lines), e.notice.line, e.notice.sentence()
+		dump.Message, told, evidence = lastWords(lines, e.notice.status != "" && !e.notice.signal), e.notice.line, e.notice.sentence()
 		origin.Service, facts.Unit = cmp.Or(e.notice.unit, e.notice.command), e.notice.program()
 	}
 	if e.printing == nil && e.notice != nil && e.notice.forMemory {

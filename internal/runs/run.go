@@ -14,8 +14,8 @@ type run struct {
 	log    *log
 	writer logline.Source // as its lines' prefix names it
 
-	firstRelease, lastRelease string
-	ends                      []uint64 // the last lines that told of a death
+	logged, doubted naming   // its release, and another version that it has named since
+	ends            []uint64 // the last lines that told of a death
 
 	// Only where the source names one run, which dies at most once.
 	death     *death
@@ -51,6 +51,7 @@ func appendLast[T any](list []T, item T, n int) []T {
 	return append(slices.Delete(list, 0, max(len(list)+1-n, 0)), item)
 }
 
+// endAt notes a line that tells of a death.
 func (r *run) endAt(line uint64) { r.ends = appendLast(r.ends, line, maxLookBack) }
 
 // sinceStart drops the lines of the runs before the one that has a line, and those after that line.

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,13 +35,18 @@ func (t *Table) FactsOf(key Key, quiet time.Time) Facts {
 func (t *Table) factsOf(key Key, quiet time.Time) (*log, Facts) {
 	s := t.shardOf(key)
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	l := s.logs[key]
+	s.mu.Unlock()
 	if l == nil {
 		return nil, Facts{}
 	}
 	r := l.runOf(logline.Source{})
-	facts := Facts{Release: r.logged(), Waiting: l.waiting}
+	if !r.restarted {
+		t.deathOf(r) // it may have gone on
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	facts := Facts{Release: r.logged.version, Waiting: l.waiting}
 	if l.source.Container != "" {
 		facts.Died = r.death != nil && r.death.state == settled
 		facts.Running = !r.restarted || !facts.Died
@@ -57,7 +63,7 @@ func (t *Table) factsOf(key Key, quiet time.Time) (*log, Facts) {
 func (l *log) endsInComplaint(b bound) bool {
 	if l.judged != l.newest {
 		b.lines = 2 * linesAfterLastWords
-		l.judged, l.complains = l.newest, lastWords(l.history.lines(b)) != ""
+		l.judged, l.complains = l.newest, lastWords(l.history.lines(b), false) != ""
 	}
 	return l.complains
 }
@@ -93,12 +99,10 @@ func (t *Table) Restore(key Key, saved Saved, now time.Time) {
 	l := t.change(key, func(*log, bound) {})
 	t.mu.Lock()
 	r := l.runOf(logline.Source{})
-	r.firstRelease, r.lastRelease = saved.Release, saved.Release
+	r.logged = naming{version: saved.Release}
 	if saved.Died {
-		if r.death == nil {
-			r.death = &death{run: r}
-		}
-		r.death.state = settled
+		r.death = cmp.Or(r.death, &death{run: r})
+		r.death.state, r.death.printing = settled, &printing{line: Line{Arrived: now.UnixNano()}, isDump: true}
 	}
 	t.mu.Unlock()
 	t.Add(key, saved.Lines, now)

@@ -93,7 +93,7 @@ func (s *Source) names() []name {
 	if s.Container != "" {
 		return namesIn(s.Tenant, s.Container, s.Pod)
 	}
-	return namesIn(s.Tenant, pidName(s.PID), programOf(s.Unit), s.Name, programOf(s.Service))
+	return namesIn(s.Tenant, pidName(s.PID), plainName(programOf(s.Unit)), plainName(s.Name), plainName(programOf(s.Service)))
 }
 
 func namesIn(tenant uint64, texts ...string) (names []name) {
@@ -110,6 +110,11 @@ func pidName(pid int) string {
 		return ""
 	}
 	return strconv.Itoa(pid)
+}
+
+// plainName takes off what a program's name has beside its unit's, as in node_exporter and dockerd.
+func plainName(program string) string {
+	return strings.TrimSuffix(strings.ReplaceAll(program, "_", "-"), "d")
 }
 
 // programOf guesses the name under which a unit logs: shop for shop@2.service.

@@ -30,28 +30,53 @@ var (
 	complaint = regexp.MustCompile(`(?i)\b(?:err|\w*error|\w*exception|fail(?:s|ed|ure)?|fatal|panic(?:ked)?|abort(?:ed|ing)?|giving up|` +
 		`cannot|can't|couldn't|unable|not?|nil|empty|missing|required|must|needs?|too (?:many|few|long|large)|out of|already|` +
 		`invalid|illegal|bad|wrong|broken|corrupt(?:ed)?|malformed|un(?:known|expected|supported|defined|reachable|available|authorized|set)|` +
-		`refused|denied|rejected|forbidden|lost|expired|exceeded|exhausted|mismatch|conflict|timeout|timed out|reset by|EOF)\b(?:$|[^=])`)
+		`refused|denied|rejected|forbidden|lost|expired|exceeded|exhausted|mismatch|conflict|timeout|timed out|reset by|dirty|EOF)\b(?:$|[^=])`)
+	// statement matches how Go's errors are put, whatever their words: "open x: why", "x is y".
+	statement = regexp.MustCompile(`^[a-z][^:=]*: [A-Za-z]|(?i)\b(?:is|are|has|should|please)\b`)
+	// farewell matches what a wrapper or a supervisor says when a process has ended.
+	farewell = regexp.MustCompile(`(?i)\b(?:exit(?:ed|ing)?|terminat(?:ed|ing)|stopp(?:ed|ing)|shut(?:ting )?down|died|ended|killed|core dumped)\b`)
+	// routine matches a program's report of its progress.
+	routine = regexp.MustCompile(`(?i)\b(?:(?:start|listen|serv|runn|load|connect|stopp|receiv|finish|complet|process|sync)(?:ed|ing)|` +
+		`shutting down|ready|done|ok|up|healthy|alive|enabled|success\w*|GET|POST)\b`)
 )
 
-// lastWords returns the complaint with which a run ended, or "".
-func lastWords(lines []Line) string {
-	all := withoutUsage(readAll(lines))
-	later := 0
+// lastWords returns the complaint with which a run ended, or "". gaveUp says that the program chose to fail.
+func lastWords(lines []Line, gaveUp bool) string {
+	all := slices.DeleteFunc(withoutUsage(readAll(lines)), func(s said) bool { return s.Level == logline.LevelDebug })
+	var (
+		later []*said
+		mild  string // a complaint at a level below error
+	)
 	for i := range slices.Backward(all) {
 		s := &all[i]
-		if s.Level == logline.LevelDebug || isFrame(s) {
+		if isFrame(s) {
 			continue
 		}
 		age, _ := gap(s.in, all[len(all)-1].in)
-		if later > linesAfterLastWords || age > timeAfterLastWords {
+		if len(later) > linesAfterLastWords || age > timeAfterLastWords {
 			break
 		}
-		if complains(all, i, later == 0) {
+		switch {
+		case s.Level >= logline.LevelError, s.in.Marks&opensDump != 0:
 			return withCauses(all, i)
+		case mild != "", !isLastOfItsLogger(s, later), !complains(all, i, gaveUp):
+		case s.Level == logline.LevelNone:
+			return withCauses(all, i)
+		default:
+			mild = s.Message
 		}
-		later++
+		later = append(later, s)
 	}
-	return ""
+	return mild
+}
+
+// isLastOfItsLogger is what a line of log.Fatal must be. Where the channels are merged, one line may slip in behind it.
+func isLastOfItsLogger(s *said, later []*said) bool {
+	hasLevel := s.Level != logline.LevelNone // under slog, log.Fatal has the level info
+	isAlike := func(other *said) bool {
+		return (other.Level != logline.LevelNone) == hasLevel && channelOf(other) == channelOf(s)
+	}
+	return !slices.ContainsFunc(later, isAlike) || !hasLevel && channelOf(s) == "" && len(later) == 1
 }
 
 func readAll(lines []Line) (all []said) {
@@ -73,21 +98,19 @@ func isFrame(s *said) bool {
 	return noMessage.MatchString(text) || s.Level == logline.LevelNone && traceback.IsStackLine(text)
 }
 
-// complains goes by a line's level, and else by its words or by the stack below it.
-func complains(all []said, i int, isLast bool) bool {
+// complains judges a line that has no telling level: by its words, by a stack below it, or by how it stands out.
+func complains(all []said, i int, gaveUp bool) bool {
 	s := &all[i]
 	switch {
-	case s.Level >= logline.LevelError, s.in.Marks&opensDump != 0:
+	case complaint.MatchString(s.Message):
 		return true
-	case s.Level != logline.LevelNone:
-		return isLast && complaint.MatchString(s.Message) // under slog, log.Fatal has the level info
-	case complaint.MatchString(s.Message), hasFramesBelow(all, i):
-		return true
-	default:
-		// log.Fatal stands out in a log whose other lines all have a level, or go to standard output.
-		isUsual := func(other said) bool { return other.Level == logline.LevelNone && channelOf(&other) != "stdout" }
-		return i > 1 && channelOf(s) != "stdout" && !slices.ContainsFunc(all[:i], isUsual) && !slices.ContainsFunc(all[i+1:], isUsual)
+	case s.Level != logline.LevelNone, channelOf(s) == "stdout", routine.MatchString(s.Message):
+		return false
 	}
+	// log.Fatal stands out in a log whose other lines all have a level, or go to standard output.
+	isAlike := func(other said) bool { return other.Level == logline.LevelNone && channelOf(&other) != "stdout" }
+	standsOut := i > 1 && !slices.ContainsFunc(all[:i], isAlike) && !slices.ContainsFunc(all[i+1:], isAlike)
+	return standsOut || hasFramesBelow(all, i) || statement.MatchString(s.Message) || gaveUp && i == len(all)-1
 }
 
 func channelOf(s *said) string {

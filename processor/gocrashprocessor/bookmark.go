@@ -21,6 +21,9 @@ const offsetKey = "log.file.record_offset"
 // markedText is how much of a line a bookmark keeps, which is enough for its time.
 const markedText = 256
 
+// fileHead is how many of a file's first bytes tell it from another, as they do for file_log.
+const fileHead = 1000
+
 // offsetAt returns the offset of one of a span's records.
 func (s *span) offsetAt(index int) (offset int64, ok bool) {
 	value, ok := s.at(index).record.Attributes().Get(offsetKey)
@@ -30,14 +33,14 @@ func (s *span) offsetAt(index int) (offset int64, ok bool) {
 	return value.Int(), true
 }
 
-func checksum(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) | 1 }
+func checksum(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
 
 func marked(line *runs.Line) journal.Line {
 	return journal.Line{Text: line.Text[:min(len(line.Text), markedText)], Channel: line.Channel, Time: line.Time}
 }
 
 // notePlaces notes how far the batch has read in the streams that it may change, while the logs are still ours.
-// A file's first line is always noted, because it tells that file from the next of its name.
+// A file's head is always noted.
 func (b *batch) notePlaces(ctx context.Context) {
 	if !b.out.store.isOpen() {
 		return
@@ -48,7 +51,7 @@ func (b *batch) notePlaces(ctx context.Context) {
 			continue
 		}
 		offset, hasOffset := s.offsetAt(s.fresh)
-		s.beginsFile = hasOffset && offset == 0
+		s.beginsFile = hasOffset && offset < fileHead
 		if !s.beginsFile && !s.hasClue && b.streams[s.key] == nil {
 			continue
 		}
@@ -57,10 +60,14 @@ func (b *batch) notePlaces(ctx context.Context) {
 			s.place.newcomer = cmp.Or(s.newcomer, b.newNewcomer(b.tenantOf(ctx), s.key, s.at(s.start)))
 		}
 		mark := s.place.bookmark
-		if s.beginsFile {
-			mark.First = checksum(b.lines[s.fresh].Text)
+		if hasOffset {
+			mark.Offset, _ = s.offsetAt(s.end - 1)
+			mark.Sums = map[int64]uint32{mark.Offset: checksum(b.lines[s.end-1].Text)}
+			for j := s.fresh; j < s.end && offset < fileHead; j++ {
+				offset, _ = s.offsetAt(j)
+				mark.Sums[offset] = checksum(b.lines[j].Text)
+			}
 		}
-		mark.Offset, _ = s.offsetAt(s.end - 1)
 		for j := s.end - 1; j >= s.fresh; j-- {
 			mark.Last = withLast(mark.Last, marked(&b.lines[j]))
 		}
@@ -84,7 +91,13 @@ func lastOn(last []journal.Line, channel string) *journal.Line {
 
 // movedOn returns a later bookmark, with what only the earlier one knows.
 func movedOn(earlier, later journal.Bookmark) journal.Bookmark {
-	later.First = cmp.Or(later.First, earlier.First)
+	if _, isNewFile := later.Sums[0]; !isNewFile && later.Sums != nil {
+		for offset, sum := range earlier.Sums {
+			if offset < fileHead {
+				later.Sums[offset] = sum
+			}
+		}
+	}
 	for _, line := range earlier.Last {
 		later.Last = withLast(later.Last, line)
 	}
@@ -111,17 +124,21 @@ func (k *keeper) skipReread(b *batch) {
 }
 
 func firstFresh(s *span, lines []runs.Line, mark *journal.Bookmark) int {
-	offset, hasOffset := s.offsetAt(s.start)
-	if hasOffset && offset == 0 && checksum(lines[s.start].Text) != mark.First {
-		return s.start
-	}
-	for i := s.end - 1; i >= s.start; i-- {
-		offset, _ = s.offsetAt(i)
-		if hasOffset && offset <= mark.Offset || !hasOffset && isNoLater(&lines[i], lastOn(mark.Last, lines[i].Channel)) {
-			return i + 1
+	fresh := s.start
+	for i := s.start; i < s.end; i++ {
+		offset, hasOffset := s.offsetAt(i)
+		sum, isKnown := mark.Sums[offset]
+		switch {
+		case !hasOffset && isNoLater(&lines[i], lastOn(mark.Last, lines[i].Channel)):
+			fresh = i + 1
+		case !hasOffset || offset > mark.Offset:
+		case isKnown && sum != checksum(lines[i].Text), !isKnown && offset == 0: // it is another file
+			return s.start
+		default:
+			fresh = i + 1
 		}
 	}
-	return s.start
+	return fresh
 }
 
 // isNoLater goes only by times with a fraction: many lines share a second.

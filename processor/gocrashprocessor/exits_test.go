@@ -291,8 +291,8 @@ func TestADeathInBackOffOutlivesOurRestart(t *testing.T) {
 
 func TestANewFileOfAnOldNameIsNotTakenForLinesThatAreReadAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		file := func(first string) plog.Logs {
-			logs := logsOf("shop", slices.Concat([]string{first}, boom)...)
+		file := func(day string) plog.Logs {
+			logs := logsOf("shop", slices.Concat([]string{"starting", day}, boom)...)
 			for i, lr := range recordsOf(logs).All() {
 				lr.Attributes().PutInt(offsetKey, int64(100*i))
 			}
@@ -307,6 +307,27 @@ func TestANewFileOfAnOldNameIsNotTakenForLinesThatAreReadAgain(t *testing.T) {
 		}
 		assert.Len(t, r.deaths(), 2)
 	})
+}
+
+func TestARunThatHasGoneOnIsNotStoredAsDead(t *testing.T) {
+	for _, goesOnBefore := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			next, store := &downstream{}, memstore.New(nil)
+			r := start(t, next, store, shipped)
+			r.consume(runOf("shop-0", 0, fatalLine))
+			require.Len(t, r.deaths(), 1)
+			if goesOnBefore {
+				r.consume(runOf("shop-0", 0, "serving"))
+			}
+			r = start(t, next, r.stopGracefully(store), shipped)
+			if !goesOnBefore {
+				pass(time.Hour)
+				r.consume(runOf("shop-0", 0, "serving"))
+			}
+			r.consume(runOf("shop-0", 1, "starting"))
+			assert.Len(t, r.deaths(), 2)
+		})
+	}
 }
 
 func TestOrdinaryLinesLeaveTheJournalAlone(t *testing.T) {

@@ -32,6 +32,7 @@ func main() {
 		tool.Stderr = os.Stderr
 		_ = tool.Run()
 		time.Sleep(time.Second)
+		logger.Info("migrated")
 		logger.Error("Listen error", "err", listenTwice())
 	case "rows":
 		log.Print("connected to postgres service.version=15.4 at last")
