@@ -2,6 +2,8 @@ package logline
 
 import (
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // The readers here are lenient where encoding/json cannot be: a record may be cut anywhere, and
@@ -82,7 +84,7 @@ func jsonStart(line string) int {
 			return -1
 		}
 		from += i + 1
-		if next := skipSpace(line, from); next < len(line) && line[next] == '"' {
+		if next := ascii.SkipSpace(line, from); next < len(line) && line[next] == '"' {
 			return from - 1
 		}
 	}
@@ -108,9 +110,10 @@ func jsonFields(s string) Fields {
 		case '"':
 			end := QuotedEnd(s, i+1)
 			key := s[i+1 : end]
-			if i = skipSpace(s, min(end+1, len(s))); i == len(s) || s[i] != ':' {
+			i = ascii.SkipSpace(s, min(end+1, len(s)))
+			if i == len(s) || s[i] != ':' {
 				i--
-			} else if value, next := jsonValue(s, skipSpace(s, i+1)); next >= 0 {
+			} else if value, next := jsonValue(s, ascii.SkipSpace(s, i+1)); next >= 0 {
 				fields, i = append(fields, Field{Key: path + key, Value: value, escaped: true}), next-1
 			} else {
 				inner = path + key + "."
@@ -141,7 +144,7 @@ func jsonValue(s string, i int) (value string, next int) {
 
 func jsonList(s string, i int) (value string, next int) {
 	var lines []string
-	for i = skipSpace(s, i+1); i < len(s) && (s[i] == '"' || s[i] == '{'); {
+	for i = ascii.SkipSpace(s, i+1); i < len(s) && (s[i] == '"' || s[i] == '{'); {
 		if s[i] == '"' {
 			value, i = jsonValue(s, i)
 		} else {
@@ -149,8 +152,9 @@ func jsonList(s string, i int) (value string, next int) {
 			value, i = strings.ReplaceAll(s[i:end], `\`, `\\`), end
 		}
 		lines = append(lines, value)
-		if i = skipSpace(s, i); i < len(s) && s[i] == ',' {
-			i = skipSpace(s, i+1)
+		i = ascii.SkipSpace(s, i)
+		if i < len(s) && s[i] == ',' {
+			i = ascii.SkipSpace(s, i+1)
 		}
 	}
 	return strings.Join(lines, `\n`), i
@@ -165,7 +169,8 @@ func objectEnd(s string, i int) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -208,8 +213,9 @@ func logfmtFields(s string) Fields {
 			field.Value, end = jsonValue(s, 0)
 		}
 		// A logger that escapes nothing may have a quote inside the value.
-		if field.escaped = end >= 0 && (end == len(s) || !isAlphanumeric(s[end])); !field.escaped {
-			end = unQuotedEnd(field.Key, s)
+		field.escaped = end >= 0 && (end == len(s) || !isAlphanumeric(s[end]))
+		if !field.escaped {
+			end = unquotedEnd(field.Key, s)
 			field.Value = strings.TrimRight(s[:end], " \t")
 		}
 		fields, s = append(fields, field), s[end:]
@@ -217,8 +223,8 @@ func logfmtFields(s string) Fields {
 	return fields
 }
 
-// unQuotedEnd measures a value. Some loggers quote none, so words run on to the next key.
-func unQuotedEnd(key, s string) int {
+// unquotedEnd measures a value. Some loggers quote none, so words run on to the next key.
+func unquotedEnd(key, s string) int {
 	end := strings.IndexAny(s, " \t")
 	if end < 0 {
 		return len(s)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // This file tells Go's loggers from others. At level fatal they end the process, which others need not do.
@@ -58,6 +60,9 @@ func (l *Line) readFatal(text string, said Said) {
 var goPosition = regexp.MustCompile(`([^\s"\[<(]+\.go)(?::(\d+)|$)`)
 
 func position(text string) Caller {
+	if !strings.Contains(text, ".go") { // spares most lines the regular expression
+		return Caller{}
+	}
 	m := goPosition.FindStringSubmatch(text)
 	if m == nil {
 		return Caller{}
@@ -81,7 +86,7 @@ func (r Fields) caller(header string) Caller {
 
 // hasGoForm knows Go's loggers by the order of their keys.
 func hasGoForm(text string, fields Fields) bool {
-	var keys []string
+	keys := make([]string, 0, 16)
 	for _, f := range fields {
 		key, _, _ := strings.Cut(f.Key, ".")
 		keys = append(keys, key)
@@ -89,7 +94,7 @@ func hasGoForm(text string, fields Fields) bool {
 	has := func(key string) bool { return slices.Contains(keys, key) }
 	startsWith := func(first ...string) bool { return len(keys) >= len(first) && slices.Equal(keys[:len(first)], first) }
 	level := fields.Get("level")
-	inSmallLetters := consistsOf(level, smalls)
+	inSmallLetters := ascii.All(level, ascii.IsLower)
 	if !strings.HasPrefix(text, "{") { // logrus, slog
 		return strings.HasPrefix(text, "time=") && startsWith("time", "level", "msg") || strings.HasPrefix(text, "level="+level+" msg=") && inSmallLetters
 	}

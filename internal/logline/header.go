@@ -3,17 +3,19 @@ package logline
 import (
 	"slices"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // This file reads what loggers put around a message.
 
 // KlogHeaderLength measures `F0614 07:44:09.122604    5120 agent.go:118] `, whatever its first letter.
 func KlogHeaderLength(text string) int {
-	if text == "" || !hasShape(text[1:], "#### ##:##:##") {
+	if text == "" || !ascii.HasShape(text[1:], "#### ##:##:##") {
 		return 0
 	}
 	end := strings.IndexByte(text[:min(len(text), 256)], ']')
-	if end < 0 || !isDigit(text[end-1]) {
+	if end < 1 || !ascii.IsDigit(text[end-1]) {
 		return 0
 	}
 	return min(end+2, len(text))
@@ -32,14 +34,14 @@ func StartsRecord(text string) bool {
 
 // IsLogLine reports whether text looks like a logger's record, and so is no part of a message.
 func IsLogLine(text string) bool {
-	first, rest := cutWord(text)
+	first, rest := ascii.CutWord(text)
 	if isTime(first) || markedLevel(first) != LevelNone || KlogHeaderLength(text) > 0 || startsLogfmt(text) {
 		return true
 	}
 	if strings.HasPrefix(text, `{"`) {
 		return strings.Contains(text, `"level"`) || strings.Contains(text, `"msg"`) || strings.Contains(text, `"time`)
 	}
-	second, third := cutWord(rest)
+	second, third := ascii.CutWord(rest)
 	return isTime(second) || isTime(third) || strings.Contains(text, " level=")
 }
 
@@ -62,24 +64,23 @@ func ReadHeader(line string) Said {
 		return said
 	}
 	// The header ends with the caller, or else the level, or else the time.
-	for left, rest := maxHeaderWords, text; left > 0; left-- {
+	for left, rest := maxHeaderWords, text; left > 0 && rest != ""; left-- {
 		from := rest
 		var word string
-		if word, rest = cutWord(rest); word == "" {
-			break
-		}
+		word, rest = ascii.CutWord(from)
+		level := levelAt(from, word)
 		switch {
 		case isPosition(strings.Trim(word, "[]:")):
 			said.Text = rest
 			return said
-		case left > 2 && levelAt(from, word) != LevelNone:
+		case left > 2 && level != LevelNone:
 			rest = afterBracket(word, rest)
-			said.Text, said.Level, left = rest, levelAt(from, word), 3 // a logger's name may stand before the caller
+			said.Text, said.Level, left = rest, level, 3 // a logger's name may stand before the caller
 		case tagOf(word).PID > 0 && len(from) < len(said.Text): // after the host's name
 			said.Text, left = rest, maxHeaderWords
 		case isAlarm(word):
 			return said
-		case isTime(word) && !hasShape(word, "##:##:##"):
+		case isTime(word) && !ascii.HasShape(word, "##:##:##"):
 			said.Text, left = rest, maxHeaderWords // after a platform's header, the logger's own begins
 		case isTime(word) && (left > 2 || len(from) == len(said.Text)):
 			said.Text = rest
@@ -96,14 +97,15 @@ func isAlarm(word string) bool {
 
 // isPosition matches "shop/main.go:9", and the "???:1" of a logger that found no caller.
 func isPosition(word string) bool {
-	file := strings.TrimRight(word, digits)
-	inSource := strings.HasSuffix(file, ".go:") || strings.HasSuffix(file, ".s:") || strings.HasSuffix(file, ".c:") || strings.HasSuffix(file, "?:")
-	return inSource && file != word && file[0] != '{' && !strings.Contains(file, `"`)
+	colon := strings.LastIndexByte(word, ':')
+	file := word[:max(colon, 0)]
+	inSource := strings.HasSuffix(file, ".go") || strings.HasSuffix(file, ".s") || strings.HasSuffix(file, ".c") || strings.HasSuffix(file, "?")
+	return inSource && ascii.All(word[colon+1:], ascii.IsDigit) && file[0] != '{' && !strings.Contains(file, `"`)
 }
 
 // IsLevelOrCaller reports whether word, given the text before it, is a level, klog's level and date, or a part of a Go caller.
 func IsLevelOrCaller(before, word string) bool {
-	isKlogDate := len(word) == len("E0102") && hasShape(word[1:], "####") && LevelOf(word[:1]) != LevelNone
+	isKlogDate := len(word) == len("E0102") && ascii.HasShape(word[1:], "####") && LevelOf(word[:1]) != LevelNone
 	return isKlogDate || LevelOf(word) != LevelNone || strings.HasSuffix(word, ".go") || strings.HasSuffix(before, ".go:")
 }
 
@@ -120,7 +122,7 @@ func levelAt(text, word string) Level {
 
 // afterBracket drops from rest the end of a bracket that word leaves open, as in "[WARN ]".
 func afterBracket(word, rest string) string {
-	if next, after := cutWord(rest); word[0] == '[' && !strings.Contains(word, "]") && strings.HasSuffix(next, "]") {
+	if next, after := ascii.CutWord(rest); word[0] == '[' && !strings.Contains(word, "]") && strings.HasSuffix(next, "]") {
 		return after
 	}
 	return rest

@@ -1,6 +1,10 @@
 package logline
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
+)
 
 // A Level is how a logger grades a message.
 type Level uint8
@@ -38,7 +42,7 @@ func LevelOf(word string) Level {
 	if len(word) == 1 {
 		return letterLevels[word[0]]
 	}
-	if len(word) > len(lower) {
+	if len(word) > len(lower) || !ascii.All(word, ascii.IsLetter) {
 		return LevelNone
 	}
 	for i := range len(word) {
@@ -50,7 +54,7 @@ func LevelOf(word string) Level {
 // markedLevel reads "INFO", "[warn]" and logrus's "ERRO[0012]", but not "error" or "I", which may start a sentence.
 func markedLevel(word string) Level {
 	bare, _, _ := strings.Cut(strings.Trim(word, "[]<>:"), "[")
-	if bare == "" || word[0] != '[' && (len(bare) == 1 || !isUpper(bare)) {
+	if bare == "" || word[0] != '[' && (len(bare) == 1 || !ascii.All(bare, ascii.IsUpper)) {
 		return LevelNone
 	}
 	return LevelOf(bare)

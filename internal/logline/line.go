@@ -8,6 +8,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // A Line is a line of a log, read. Its strings may share memory with the text that it was read from.
@@ -81,9 +83,11 @@ func tidy(text string) string { return strings.TrimRight(Clean(text), " \r\n") }
 // readText reads what the program wrote.
 func (l *Line) readText() {
 	text := strings.TrimSpace(l.Text)
-	said := ReadWords(text, plainWording)
-	l.Level, l.Message, l.Fields = said.Level, cmp.Or(said.Text, text), ownFields(text)
-	header := text[:len(text)-len(ReadHeader(text).Text)]
+	plain := ReadHeader(text)
+	outer, fields := FindRecord(text)
+	said := fields.words(text, outer, plain, plainWording)
+	l.Level, l.Message, l.Fields = said.Level, cmp.Or(said.Text, text), ownFields(text, outer, fields)
+	header := text[:len(text)-len(plain.Text)]
 	l.Logged = header != "" || l.Level != LevelNone || strings.HasPrefix(text, "{") || l.Fields.messageKey() != ""
 
 	start, _, _ := strings.Cut(said.Text, ": ")
@@ -98,11 +102,10 @@ func (l *Line) readText() {
 }
 
 // ownFields returns the fields of a record, or those that end a line. A pair among words is one of the words.
-func ownFields(text string) Fields {
-	outer, fields := FindRecord(text)
+func ownFields(text, outer string, fields Fields) Fields {
 	isRecord := outer == "" && (strings.HasPrefix(text, "{") || startsLogfmt(text) || fields.messageKey() != "")
 	endsInObject := strings.HasPrefix(text[len(outer):], "{") && strings.HasSuffix(text, "}")
-	if !isRecord && !endsInObject {
+	if !isRecord && !endsInObject && outer != text {
 		fields = logfmtFields(lastPairs(text))
 	}
 	for i, field := range fields {
@@ -113,7 +116,7 @@ func ownFields(text string) Fields {
 
 // lastPairs returns the key=value pairs with which text ends.
 func lastPairs(text string) (pairs string) {
-	for i := 0; i < len(text); i = skipSpace(text, i) {
+	for i := 0; i < len(text); i = ascii.SkipSpace(text, i) {
 		start, depth := i, 0
 		for ; i < len(text) && (text[i] > ' ' || depth > 0); i++ {
 			switch text[i] {

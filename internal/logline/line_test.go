@@ -210,6 +210,8 @@ func TestTimesCompareOnOneScale(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(`{main} FATAL upstream replied "level":"fatal"`)
+	f.Add("[a]0102 10:00:00 a bracket where klog has its level")
+	f.Add("]0102 10:00:00")
 	for _, p := range platforms {
 		f.Add(wrap(p.form, "FATA[0003] no db a=b"))
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // This file takes off what a platform put around a line.
@@ -22,21 +24,21 @@ func ChannelOf(word string) string { return channels[word] }
 func (l *Line) cutPrefix() {
 	l.Source.Name, l.Text = cutName(l.Text)
 	text := l.Text
-	if priority, rest, ok := strings.Cut(text, ">"); ok && consistsOf(priority, "< "+digits) {
+	if priority, rest, ok := strings.Cut(text, ">"); ok && isMadeOf(priority, ascii.IsDigit, "< ") {
 		text = strings.TrimPrefix(rest, "1 ")
 	}
 	at, rest := cutTime(text)
 	stamp := text[:len(text)-len(rest)]
 	rest, ok := strings.CutPrefix(rest, " ")
 	// Go's own logger writes its date with slashes.
-	if at.IsZero() || !ok && rest != "" || hasShape(stamp, "####/") {
+	if at.IsZero() || !ok && rest != "" || ascii.HasShape(stamp, "####/") {
 		return
 	}
 	switch {
 	case strings.HasSuffix(l.Text[:len(l.Text)-len(text)], ">1 "):
 		l.cutRFC5424(rest)
 	case l.cutChannel(rest), l.Source.Name == "" && l.cutTag(rest, mayBeSyslogs(at, stamp)):
-	case hasShape(stamp, "####-##-##T"), replicaIn(rest) != "":
+	case ascii.HasShape(stamp, "####-##-##T"), replicaIn(rest) != "":
 		l.Text = rest
 	default:
 		return
@@ -61,19 +63,23 @@ func cutName(text string) (name, rest string) {
 		return first, rest
 	}
 	// Nothing ends stern's prefix, so the pod's name must be beyond doubt, or else what follows.
-	words := append(strings.SplitN(text, " ", 4), "", "")
-	for pod := range 2 { // a namespace may come first
-		if !isLabel(words[pod]) || !isLabel(words[pod+1]) {
+	start := 0
+	for range 2 { // a namespace may come first
+		pod, container, rest := cutTwo(text[start:])
+		if !isLabel(pod) || !isLabel(container) {
 			break
 		}
-		rest = strings.TrimPrefix(text[len(strings.Join(words[:pod+2], " ")):], " ")
-		next, _ := cutWord(rest)
-		beginsLine := isTime(next) || markedLevel(next) != LevelNone || StartsRecord(rest) || next == "panic:" || strings.HasPrefix(rest, "fatal error: ")
-		if isGenerated(words[pod]) || strings.Contains(words[pod], "-") && beginsLine {
-			return path.Join(words[:pod+2]...), rest
+		if isGenerated(pod) || strings.Contains(pod, "-") && beginsLine(rest) {
+			return path.Join(strings.TrimSpace(text[:start]), pod, container), rest
 		}
+		start = len(pod) + len(" ")
 	}
 	return "", text
+}
+
+func beginsLine(text string) bool {
+	word, _ := ascii.CutWord(text)
+	return isTime(word) || markedLevel(word) != LevelNone || StartsRecord(text) || word == "panic:" || strings.HasPrefix(text, "fatal error: ")
 }
 
 // replicaIn returns the "web-1" of "web-1 | ". Behind another prefix, a name without a number may be the program's word.
@@ -85,48 +91,48 @@ func replicaIn(text string) string {
 }
 
 func isName(word string) bool {
-	return consistsOf(word, letters+digits+"_.-@/()") && strings.ContainsAny(word, letters) && LevelOf(word) == LevelNone && !isTime(word)
+	return isMadeOf(word, ascii.IsLetter, "_.-@/()") && strings.ContainsAny(word, letters) && LevelOf(word) == LevelNone && !isTime(word)
 }
 
 // isLabel matches a name in Kubernetes.
-func isLabel(word string) bool { return consistsOf(word, smalls+digits+"-.") && isName(word) }
+func isLabel(word string) bool { return isMadeOf(word, ascii.IsLower, "-.") && isName(word) }
 
 // isGenerated matches a pod's name that ends in five random characters. They are no word, or follow a template's hash.
 func isGenerated(pod string) bool {
-	parts := strings.Split(pod, "-")
-	n := len(parts)
-	if n < 2 || len(parts[n-1]) != 5 {
+	dash := strings.LastIndexByte(pod, '-')
+	if dash < 0 || len(pod[dash+1:]) != 5 {
 		return false
 	}
-	afterHash := n > 2 && len(parts[n-2]) >= 6 && strings.ContainsAny(parts[n-2], digits)
-	return afterHash || !strings.ContainsAny(parts[n-1], "aeiouy") && !consistsOf(parts[n-1], digits)
+	random, hash := pod[dash+1:], pod[strings.LastIndexByte(pod[:dash], '-')+1:dash]
+	afterHash := len(hash) < dash && len(hash) >= 6 && strings.ContainsAny(hash, digits)
+	return afterHash || !strings.ContainsAny(random, "aeiouy") && !ascii.All(random, ascii.IsDigit)
 }
 
 // cutChannel reads CRI's "stderr F " and Cloud Foundry's "[APP/PROC/WEB/0] ERR ".
 func (l *Line) cutChannel(text string) bool {
-	words := append(strings.SplitN(text, " ", 3), "", "")
+	first, second, rest := cutTwo(text)
 	switch {
-	case ChannelOf(words[0]) == words[0] && (words[1] == "F" || words[1] == "P"):
-		l.Channel = words[0]
-	case ChannelOf(words[1]) != "" && strings.HasPrefix(words[0], "[") && strings.Contains(words[0], "/"):
-		l.Channel, l.Source.Name = ChannelOf(words[1]), strings.Trim(words[0], "[]")
+	case (second == "F" || second == "P") && ChannelOf(first) == first:
+		l.Channel = first
+	case strings.HasPrefix(first, "[") && strings.Contains(first, "/") && ChannelOf(second) != "":
+		l.Channel, l.Source.Name = ChannelOf(second), strings.Trim(first, "[]")
 	default:
 		return false
 	}
-	l.Text = words[2]
+	l.Text = rest
 	return true
 }
 
 // mayBeSyslogs reports whether a time is written as syslog and journalctl do. Container runtimes count nanoseconds.
 func mayBeSyslogs(at Time, stamp string) bool {
 	_, fraction, _ := strings.Cut(stamp, ".")
-	return !isDigit(stamp[0]) && at.scale != sinceBoot || at.scale == zoned && !hasShape(fraction, "#######")
+	return !ascii.IsDigit(stamp[0]) && at.scale != sinceBoot || at.scale == zoned && !ascii.HasShape(fraction, "#######")
 }
 
 // cutTag reads syslog's "host shop[7]: ", with perhaps a zone before the host or a facility after it.
 // "cannot connect: refused" has that shape too, so a tag with no pid needs syslog's time, or a host that is no word.
 func (l *Line) cutTag(text string, syslogsTime bool) bool {
-	var hosts []string
+	hosts := make([]string, 0, 3)
 	for range 3 {
 		word, rest, _ := strings.Cut(text, " ")
 		if tag := tagOf(word); tag.Name != "" {
@@ -138,11 +144,12 @@ func (l *Line) cutTag(text string, syslogsTime bool) bool {
 			l.Source, l.Text = tag, rest
 			return true
 		}
-		if !isName(word) && !consistsOf(word, digits+".+-") {
+		if !isName(word) && !isMadeOf(word, ascii.IsDigit, ".+-") {
 			return false
 		}
-		next, _ := cutWord(rest)
-		if isZone := len(hosts) == 0 && consistsOf(word, capitals+digits+"+-") && tagOf(next).Name == ""; !isZone {
+		next, _ := ascii.CutWord(rest)
+		isZone := len(hosts) == 0 && isMadeOf(word, ascii.IsUpper, "+-") && tagOf(next).Name == ""
+		if !isZone {
 			hosts = append(hosts, word)
 		}
 		text = rest
@@ -174,9 +181,10 @@ func sourceOf(name, process string) Source {
 
 // cutRFC5424 reads "HOST APP PROCESS ID DATA ". Heroku's drains leave out the data.
 func (l *Line) cutRFC5424(text string) {
-	words := append(strings.SplitN(text, " ", 5), "", "", "", "")
-	l.Source, l.Text = sourceOf(words[1], words[2]), words[4]
-	l.Source.Host = words[0]
+	host, app, text := cutTwo(text)
+	process, _, text := cutTwo(text)
+	l.Source, l.Text = sourceOf(app, process), text
+	l.Source.Host = host
 	if data, rest, _ := strings.Cut(l.Text+" ", "] "); strings.HasPrefix(data, "[") && strings.Contains(data, `="`) {
 		l.Text = strings.TrimSuffix(rest, " ")
 	} else if l.Text == "-" || strings.HasPrefix(l.Text, "- ") {
@@ -228,9 +236,12 @@ func (r Fields) source() Source {
 // It names no source, because the program's plain lines would have none.
 func (l *Line) cutUnknownPrefix() {
 	for i := range min(len(l.Text), MaxPrefix) {
+		if i > 0 && isAlphanumeric(l.Text[i-1]) {
+			continue
+		}
 		prefix, rest := l.Text[:i], l.Text[i:]
-		isLogrus := len(rest) > 5 && rest[4] == '[' && isDigit(rest[5]) && markedLevel(rest[:5]) != LevelNone
-		if i > 0 && isAlphanumeric(prefix[i-1]) || !isLogrus && !StartsRecord(rest) {
+		isLogrus := len(rest) > 5 && ascii.HasShape(rest[4:], "[#") && markedLevel(rest[:5]) != LevelNone
+		if !isLogrus && !StartsRecord(rest) {
 			continue
 		}
 		if i > 0 && mayStandBefore(prefix, rest) && ReadWords(rest, plainWording).Level != LevelNone {

@@ -3,6 +3,8 @@ package logline
 import (
 	"slices"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // This file tells a prefix of any shape from a program's, a logger's and a person's words.
@@ -22,7 +24,7 @@ func IsPrefix(prefix string, beforeHeader bool) bool {
 		return false
 	}
 	// The standard log package writes a date with slashes, and programs add a word of their own.
-	if isCommentMark(text) || hasShape(text, "####/##/## ##:") && !strings.Contains(text, "]") {
+	if isCommentMark(text) || ascii.HasShape(text, "####/##/## ##:") && !strings.Contains(text, "]") {
 		return false
 	}
 	var (
@@ -34,8 +36,12 @@ func IsPrefix(prefix string, beforeHeader bool) bool {
 		if KlogHeaderLength(rest) > 0 {
 			return false
 		}
-		last, rest = cutWord(rest)
-		if plainWords++; !isPlainWord(last) {
+		last, rest = ascii.CutWord(rest)
+		if isLoggerWord(last) {
+			return false
+		}
+		plainWords++
+		if !isPlainWord(last) {
 			plainWords = 0
 		}
 		if isTime(last) {
@@ -44,9 +50,7 @@ func IsPrefix(prefix string, beforeHeader bool) bool {
 			sinceTime++
 		}
 		// Before the time, a CI system may name its job and step in any words.
-		if sentence = sinceTime != 0 && (sentence || plainWords > 2); isLoggerWord(last) {
-			return false
-		}
+		sentence = sinceTime != 0 && (sentence || plainWords > 2)
 	}
 	// No sentence runs on into a header, so any tag will do before it.
 	return !sentence && (beforeHeader && isTag(text) || endsPrefix(last, plainWords, sinceTime))
@@ -77,13 +81,10 @@ func endsPrefix(last string, plainWords, sinceTime int) bool {
 	}
 }
 
-func isPlainWord(word string) bool {
-	word = strings.TrimRight(word, ":,")
-	return word != "" && strings.Trim(word, letters) == ""
-}
+func isPlainWord(word string) bool { return ascii.All(strings.TrimRight(word, ":,"), ascii.IsLetter) }
 
 func isCommentMark(text string) bool {
-	word, _ := cutWord(text)
+	word, _ := ascii.CutWord(text)
 	return word == "//" || word == "#" || word == "*" || word == "-" || word == "+" || word == ">"
 }
 

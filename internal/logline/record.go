@@ -40,20 +40,28 @@ const runtimeError = "runtime error: "
 
 var plainWording = Wording{
 	Omits: func(text string) bool {
-		return strings.Contains(text, "\n") && strings.Contains(text, ".go:") || consistsOf(text, " -=*.:")
+		return strings.Contains(text, "\n") && strings.Contains(text, ".go:") || strings.Trim(text, " -=*.:") == ""
 	},
 	Tells: func(text string) bool { return strings.Contains(text, runtimeError) },
 }
 
 // ReadWords reads a clean line of any logger: JSON, logfmt, klog or plain text.
 func ReadWords(line string, w Wording) Said {
-	if fields := jsonMember(line); fields != nil {
-		return Said{Text: fields.Said("", "", "", w).Text}
-	}
 	outer, fields := FindRecord(line)
-	plain, key := ReadHeader(line), fields.messageKey()
-	said := fields.Said(outer, key, "", w)
-	if key == "" && said.Text == wordsBefore(outer) {
+	return fields.words(line, outer, ReadHeader(line), w)
+}
+
+// words is [ReadWords] of a line that has been read both as a record and as plain text.
+func (r Fields) words(line, outer string, plain Said, w Wording) Said {
+	if member := jsonMember(line); member != nil {
+		return Said{Text: member.Said("", "", "", w).Text}
+	}
+	before, key := plain, r.messageKey()
+	if outer != line {
+		before = ReadHeader(outer)
+	}
+	said := r.said(before, key, "", w)
+	if key == "" && said.Text == before.bare() {
 		said.Text = plain.Text // its fields have no names that we know, and any of them may be the value
 	}
 	said.Logged = plain.Logged || key != ""
@@ -121,28 +129,30 @@ func (r Fields) Level(key string) Level {
 	}
 }
 
-// wordsBefore returns the message that console formats put before a record's fields.
-func wordsBefore(outer string) string { return strings.Trim(ReadHeader(outer).Text, "\"[] \t:") }
+// bare returns the message that console formats put before a record's fields.
+func (s Said) bare() string { return strings.Trim(s.Text, "\"[] \t:") }
 
 // Said returns the level and the words of a record, as seen from the field with a key. outer stood
 // before the record, and more is what that field adds to the message.
 func (r Fields) Said(outer, key, more string, w Wording) Said {
+	return r.said(ReadHeader(outer), key, more, w)
+}
+
+func (r Fields) said(before Said, key, more string, w Wording) Said {
 	said := Said{Level: r.Level(key), Logged: true}
 	logger, parent := r.logger(key), key[:len(key)-len(lastName(key))]
 	message, hasMessage := r.find(logger, messageKeys...)
 	// A console format has its level and words before its fields. Before any other record stands only a platform's prefix.
 	if said.Level == LevelNone {
-		said.Level = ReadHeader(outer).Level
+		said.Level = before.Level
 		if !hasMessage && !isOneOf(key, messageKeys) {
-			message = wordsBefore(outer)
+			message = before.bare()
 		}
 	}
-	parts := []string{message, more}
-	for _, object := range []string{logger, parent} {
-		for _, name := range slices.Concat(errorKeys, messageKeys) {
-			detail, _ := r.find(object, name)
-			parts = append(parts, detail)
-		}
+	parts := append(make([]string, 0, 8), message, more)
+	for _, object := range slices.Compact([]string{logger, parent}) {
+		parts = r.appendEach(parts, object, errorKeys)
+		parts = r.appendEach(parts, object, messageKeys)
 	}
 	for _, field := range r {
 		if w.Tells(field.Value) && !slices.ContainsFunc(parts, w.Tells) {
@@ -151,6 +161,16 @@ func (r Fields) Said(outer, key, more string, w Wording) Said {
 	}
 	said.Text = w.join(parts...)
 	return said
+}
+
+// appendEach adds an object's fields, in the order of their names.
+func (r Fields) appendEach(texts []string, object string, names []string) []string {
+	for _, name := range names {
+		if text, ok := r.find(object, name); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // join joins texts, each once.

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // A Time is a time as a log has it. The zero value is none.
@@ -60,43 +64,109 @@ func (t Time) Sub(other Time) (time.Duration, bool) {
 	return gap, !t.IsZero() && t.scale == other.scale && !mayWrap
 }
 
-var (
-	// clockTime has a weekday, a day, the time of day, its fraction and a zone. A month may be in any language.
-	clockTime = regexp.MustCompile(`^(?:\pL{3} )??(\d{4}[-/]\d\d[-/]\d\d[T ]|\d{4} | ?\d*\pL[\pL.]{0,5} [ \d]?\d )?(\d\d:\d\d:\d\d)([.,]\d+)?(Z|[+-]\d\d:?\d\d)?`)
-	// countedTime has the seconds since 1970 and their fraction, or the same since boot.
-	countedTime = regexp.MustCompile(`^(?:(1\d{9})\.?(\d*)|\[ *(\d+)\.(\d+)\])`)
+const maxTime = 48
 
-	layouts = [...]struct {
-		day   string
-		scale scale
-	}{{"2006-01-02T", zoneless}, {"2006-01-02 ", zoneless}, {"2006/01/02 ", zoneless}, {"Jan _2 ", yearless}, {"0102 ", yearless}}
-)
-
-// cutTime reads the time that s begins with.
+// cutTime reads the time that s begins with: perhaps a weekday and a day, the time of day, and perhaps a fraction and a zone.
 func cutTime(s string) (_ Time, rest string) {
-	const maxTime = 48
-	head := s[:min(len(s), maxTime)]
-	if m := countedTime.FindStringSubmatch(head); m != nil {
-		passed, _ := time.ParseDuration(m[1] + m[3] + "." + m[2] + m[4] + "s")
-		t := TimeOf(time.Unix(0, 0).UTC().Add(passed))
-		if m[3] != "" {
-			t.text, t.scale = m[3]+"s after boot", sinceBoot
-		}
-		return t, s[len(m[0]):]
+	if ascii.HasShape(s, "1#########") || strings.HasPrefix(s, "[") {
+		return cutSeconds(s)
 	}
-	m := clockTime.FindStringSubmatch(head)
+	const clock = "##:##:##"
+	start := strings.IndexByte(s[:min(len(s), maxTime)], ':') - len("##")
+	if start < 0 || !ascii.HasShape(s[start:], clock) {
+		return Time{}, s
+	}
+	day := s[:start]
+	if weekday, after, ok := strings.Cut(day, " "); ok && isWeekday(weekday) && layoutOf(day).scale == 0 {
+		day = after
+	}
+	layout := layoutOf(day)
+	if layout.scale == 0 {
+		return Time{}, s
+	}
+	rest = s[start+len(clock):]
+	fraction := ""
+	if ascii.HasShape(rest, ".#") || ascii.HasShape(rest, ",#") {
+		fraction = rest[:1+ascii.Span(rest[1:], ascii.IsDigit)]
+	}
+	stamp, zone := s[start-len(day):start+len(clock)], zoneAt(rest[len(fraction):])
+	t := Time{text: stamp + zone, precise: fraction != ""}
+	t.at, t.scale = layout.parse(day, s[start:start+len(clock)+len(fraction)], zone)
+	return t, rest[len(fraction)+len(zone):]
+}
+
+// A layout is a way to write the day before a time of day.
+type layout struct {
+	shape, day string
+	scale      scale
+}
+
+var layouts = [...]layout{
+	{"", "", dateless},
+	{"####-##-##T", "2006-01-02T", zoneless},
+	{"####-##-## ", "2006-01-02 ", zoneless},
+	{"####/##/## ", "2006/01/02 ", zoneless},
+	{"####/##/##T", "2006/01/02T", zoneless},
+	{"#### ", "0102 ", yearless},
+}
+
+// layoutOf returns the zero layout for what is no day.
+func layoutOf(day string) layout {
+	for _, l := range layouts {
+		if len(day) == len(l.shape) && ascii.HasShape(day, l.shape) {
+			return l
+		}
+	}
+	// A month may be in any language: "Jan  2 ", "janv. 02 ", " 1月 02 ".
+	month, number, _ := strings.Cut(strings.TrimLeft(strings.TrimPrefix(day, " "), digits), " ")
+	isMonth := isLetters(strings.ReplaceAll(month, ".", "")) && month[0] != '.' && utf8.RuneCountInString(month) <= 6
+	isNumber := len(number) <= len("## ") && strings.HasSuffix(number, " ") && ascii.All(strings.Trim(number, " "), ascii.IsDigit)
+	if isMonth && isNumber {
+		return layout{day: "Jan _2 ", scale: yearless}
+	}
+	return layout{}
+}
+
+func isWeekday(word string) bool { return utf8.RuneCountInString(word) == 3 && isLetters(word) }
+
+func isLetters(word string) bool { return word != "" && strings.TrimFunc(word, unicode.IsLetter) == "" }
+
+// parse reads as much of a time as makes sense.
+func (l layout) parse(day, clock, zone string) (time.Time, scale) {
+	if l.scale == zoneless && zone != "" {
+		if at, err := time.Parse(l.day+"15:04:05Z0700", day+clock+strings.Replace(zone, ":", "", 1)); err == nil {
+			return at, zoned
+		}
+	}
+	if at, err := time.Parse(l.day+time.TimeOnly, day+clock); err == nil {
+		return at, l.scale
+	}
+	at, _ := time.Parse(time.TimeOnly, clock)
+	return at, dateless
+}
+
+// zoneAt returns the zone that s begins with, or "".
+func zoneAt(s string) string {
+	for _, shape := range [...]string{"Z", "+##:##", "-##:##", "+####", "-####"} {
+		if ascii.HasShape(s, shape) {
+			return s[:len(shape)]
+		}
+	}
+	return ""
+}
+
+// countedTime has the seconds since 1970 and their fraction, or the same since boot.
+var countedTime = regexp.MustCompile(`^(?:(1\d{9})\.?(\d*)|\[ *(\d+)\.(\d+)\])`)
+
+func cutSeconds(s string) (_ Time, rest string) {
+	m := countedTime.FindStringSubmatch(s[:min(len(s), maxTime)])
 	if m == nil {
 		return Time{}, s
 	}
-	day, clock, fraction, zone := m[1], m[2], m[3], m[4]
-	t := Time{text: day + clock + zone, scale: dateless, precise: fraction != ""}
-	t.at, _ = time.Parse(time.TimeOnly, clock+fraction)
-	for _, layout := range layouts {
-		if at, err := time.Parse(layout.day+"15:04:05Z0700", day+clock+fraction+strings.Replace(zone, ":", "", 1)); err == nil && layout.scale == zoneless {
-			t.at, t.scale = at, zoned
-		} else if at, err := time.Parse(layout.day+time.TimeOnly, day+clock+fraction); err == nil {
-			t.at, t.scale = at, layout.scale
-		}
+	passed, _ := time.ParseDuration(m[1] + m[3] + "." + m[2] + m[4] + "s")
+	t := TimeOf(time.Unix(0, 0).UTC().Add(passed))
+	if m[3] != "" {
+		t.text, t.scale = m[3]+"s after boot", sinceBoot
 	}
 	return t, s[len(m[0]):]
 }
@@ -104,12 +174,12 @@ func cutTime(s string) (_ Time, rest string) {
 // timeIn returns the time in a prefix or a logger's header. One that follows a plain word stands in a sentence.
 func timeIn(header string) Time {
 	for rest := header; rest != ""; {
-		word, next := cutWord(rest)
+		word, next := ascii.CutWord(rest)
 		from := strings.IndexAny(word, "[(<") + 1 // as in logrus's "INFO[TIME]"
 		if KlogHeaderLength(rest) > 0 {
 			from = 1
 		}
-		if t, _ := cutTime(rest[from:]); !t.IsZero() || isPlainWord(word) && !isUpper(strings.TrimSuffix(word, ":")) {
+		if t, _ := cutTime(rest[from:]); !t.IsZero() || isPlainWord(word) && !ascii.All(strings.TrimSuffix(word, ":"), ascii.IsUpper) {
 			return t
 		}
 		rest = next
@@ -122,21 +192,21 @@ var timeShapes = []string{"####-##-##", "####/##/##", "##:##:##", "##/##/##", "#
 
 func isTime(word string) bool {
 	word = strings.TrimPrefix(word, "[")
-	return word != "" && isDigit(word[0]) && slices.ContainsFunc(timeShapes, func(shape string) bool { return hasShape(word, shape) })
+	return word != "" && ascii.IsDigit(word[0]) && slices.ContainsFunc(timeShapes, func(shape string) bool { return ascii.HasShape(word, shape) })
 }
 
 // MayBeTime reports whether a number in a prefix, given the text before it, can be a time or a part of one:
 // a time of day, a date, a day, a year, seconds with a fraction or a unit, and seconds since 1970.
 func MayBeTime(before, number string) bool {
-	rest := strings.TrimLeft(number, digits)
-	switch n := len(number) - len(rest); {
+	n := ascii.Span(number, ascii.IsDigit)
+	switch rest := number[n:]; {
 	case n == 0:
 		return false
 	case rest == "":
 		before = strings.TrimRight(before, " ")
 		last := before[strings.LastIndexAny(before, " \t[(<;|")+1:]
 		return n >= 10 || n <= 2 && IsTimeWord(last) || n == 4 && strings.HasPrefix(number, "20") && strings.Count(last, ":") == 2
-	case n == 2 && len(rest) >= len(".12.2025") && rest[0] == rest[3] && hasShape(rest[5:], "###"):
+	case n == 2 && len(rest) >= len(".12.2025") && rest[0] == rest[3] && ascii.HasShape(rest[5:], "###"):
 		return true // the day or the month comes first
 	case rest[0] == '.':
 		return strings.Count(rest, ".") == 1
