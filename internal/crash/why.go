@@ -1,7 +1,7 @@
 package crash
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/cause"
@@ -19,9 +19,9 @@ func whyCause(d *parser.Dump, rule cause.Rule) string {
 	case rule.Text == d.Signal.Name:
 		reason = "the signal is " + rule.Text
 	default:
-		reason = fmt.Sprintf("the message says %q", strings.Trim(rule.Text, " :-"))
+		reason = "the message says " + strconv.Quote(strings.Trim(rule.Text, " :-"))
 	}
-	return fmt.Sprintf("The cause is %s, because %s.", rule.Cause, reason)
+	return "The cause is " + string(rule.Cause) + ", because " + reason + "."
 }
 
 func (r *Report) whyCulprit(modules symbol.Modules) []string {
@@ -36,15 +36,14 @@ func (r *Report) whyCulprit(modules symbol.Modules) []string {
 	if top := symbol.Modules(nil).Top(above); top != (parser.Frame{}) {
 		why = append(why, symbol.ShortName(top)+" stands above it, but only handled or passed on the failure.")
 	}
-	inner := r.Frames[0].Frame
+	inner, what := r.Frames[0].Frame, "is in none of the listed modules"
 	switch {
 	case inner == r.Culprit:
-	case symbol.IsApplication(inner) && (len(modules) == 0 || modules.Own(inner)):
-		why = append(why, "It failed in "+symbol.ShortName(inner)+", which only fails for its caller.")
-	case symbol.IsApplication(inner):
-		why = append(why, "It failed in "+symbol.ShortName(inner)+", which is in none of the listed modules.")
-	default:
-		why = append(why, "It failed in "+symbol.ShortName(inner)+", which is never to blame: it is the standard library, a logger or C code.")
+		return why
+	case !symbol.IsApplication(inner):
+		what = "is never to blame: it is the standard library, a logger or C code"
+	case len(modules) == 0 || modules.Own(inner):
+		what = "only fails for its caller"
 	}
-	return why
+	return append(why, "It failed in "+symbol.ShortName(inner)+", which "+what+".")
 }

@@ -2,11 +2,11 @@
 package cause
 
 import (
+	"go/token"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -101,16 +101,14 @@ var (
 		{"0xc0000374", schema.MemoryCorruption, "", ""},
 	}
 
-	timeoutCause = Rule{Cause: schema.TestTimeout}
-	raceCause    = Rule{Cause: schema.DataRace}
-	otherCause   = Rule{Cause: schema.Other}
+	otherCause = Rule{Cause: schema.Other}
 )
 
 // The allocation that fails need not be the one that used the memory up.
 const askedForMemory = "was allocating when memory ran out"
 
-// MaxMessageScan bounds the work on a huge panic value. Go's own words come early.
-const MaxMessageScan = 1024
+// Head returns the start of a message, to bound the work on a huge panic value. Go's own words come early.
+func Head(message string) string { return message[:min(len(message), 1024)] }
 
 // Of returns the rule that a dump falls under.
 func Of(d *parser.Dump) Rule {
@@ -132,9 +130,9 @@ func Of(d *parser.Dump) Rule {
 		}
 		return match(signalCauses, d.Signal.Name)
 	case parser.TestTimeout:
-		return timeoutCause
+		return Rule{Cause: schema.TestTimeout}
 	case parser.DataRace:
-		return raceCause
+		return Rule{Cause: schema.DataRace}
 	default:
 		return otherCause
 	}
@@ -150,28 +148,22 @@ func withoutAddress(message string) string {
 
 // fatalCause reads the lines from the last, because a panic's value can stand before the error.
 func fatalCause(d *parser.Dump) Rule {
-	for rest := d.Message; rest != ""; {
-		start := strings.LastIndexByte(rest, '\n') + 1
-		line := rest[start:]
-		if line == "fault" {
+	bySignal := match(signalCauses, d.Signal.Name)
+	for _, line := range slices.Backward(strings.Split(d.Message, "\n")) {
+		switch rule := match(fatalCauses, line); {
+		case line == "fault":
 			return Rule{Cause: schema.MemoryFault}
-		}
-		if rule := match(fatalCauses, line); rule.Cause == schema.MemoryFault && d.Signal.Name != "" {
-			// Before Go 1.21, any signal in C code was "unexpected".
-			if bySignal := match(signalCauses, d.Signal.Name); bySignal.Cause != schema.Other {
-				return bySignal
-			}
-			return rule
-		} else if rule.Cause != schema.Other {
+		case rule.Cause == schema.MemoryFault && bySignal != otherCause: // before Go 1.21, any signal in C code was "unexpected"
+			return bySignal
+		case rule != otherCause:
 			return rule
 		}
-		rest = rest[:max(start-1, 0)]
 	}
 	return otherCause
 }
 
 func match(table []Rule, text string) Rule {
-	text = text[:min(len(text), MaxMessageScan)]
+	text = Head(text)
 	for _, rule := range table {
 		if hasPhrase(text, rule.Text) {
 			return rule
@@ -182,7 +174,6 @@ func match(table []Rule, text string) Rule {
 
 // hasPhrase reports whether text has phrase, other than from inside a word: "fsync: " has no "sync: ".
 func hasPhrase(text, phrase string) bool {
-	isLetter := func(c byte) bool { return unicode.IsLetter(rune(c)) && c < utf8.RuneSelf }
 	for from := 0; ; from++ {
 		next := strings.Index(text[from:], phrase)
 		if next < 0 {
@@ -190,7 +181,7 @@ func hasPhrase(text, phrase string) bool {
 		}
 		from += next
 		afterEscape := from >= 2 && text[from-2] == '\\'
-		if from == 0 || afterEscape || !isLetter(text[from-1]) || !isLetter(phrase[0]) {
+		if from == 0 || afterEscape || !ascii.IsLetter(text[from-1]) || !ascii.IsLetter(phrase[0]) {
 			return true
 		}
 	}
@@ -217,7 +208,7 @@ func ErrorType(d *parser.Dump, rule Rule) string {
 	name, inner, _ := strings.Cut(value, "(")
 	pkg, typ, _ := strings.Cut(name, ".")
 	inner, closed := strings.CutSuffix(inner, ")")
-	if closed && symbol.IsIdentifier(pkg) && symbol.IsIdentifier(typ) && isBasicValue(inner) {
+	if closed && token.IsIdentifier(pkg) && token.IsIdentifier(typ) && isBasicValue(inner) {
 		return name
 	}
 	return ""

@@ -124,7 +124,6 @@ func (c *Facts) bugOf(p bugParts) Bug {
 	for _, name := range names {
 		keys, titles = append(keys, name.key), append(titles, name.title)
 	}
-	sum := sha256.Sum256([]byte(strings.Join(keys, "\n")))
 
 	title := p.fault.title
 	if len(titles) > 0 {
@@ -133,7 +132,12 @@ func (c *Facts) bugOf(p bugParts) Bug {
 	if p.message.key != "" {
 		title += ": " + p.message.title
 	}
-	return Bug{ID: bugVersion + hex.EncodeToString(sum[:8]), Title: title}
+	return Bug{ID: bugVersion + hash(keys), Title: title}
+}
+
+func hash(lines []string) string {
+	sum := sha256.Sum256([]byte(strings.Join(lines, "\n")))
+	return hex.EncodeToString(sum[:8])
 }
 
 // listOf keeps a title short: "a", "a and b", or "a, b and others".

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/crash/cause"
 	"github.com/otel-gocrash/gocrash/internal/english"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -22,7 +21,7 @@ func (c *Facts) isAbortInC() bool {
 
 // abortReason returns what C printed before the signal, or "".
 func abortReason(d *parser.Dump) string {
-	reason := firstLine(strings.ToValidUTF8(d.Message[:min(len(d.Message), cause.MaxMessageScan)], ""))
+	reason := firstLine(messageOf(d))
 	if strings.HasPrefix(reason, "SIGABRT") {
 		return ""
 	}

@@ -21,35 +21,34 @@ func (c *Facts) isHang() bool {
 func (c *Facts) hangParts() bugParts {
 	d := c.Dump
 	parts := bugParts{fault: faultOf(d, c.Cause)}
-	var groups []*parser.Group
+	var stacks []parser.Stack
 	switch {
 	case c.Finding != "":
-		parts.fault = named(string(c.Finding))
-		for _, stack := range c.Blamed {
-			parts.places = append(parts.places, c.place(stack, false))
-		}
+		parts.fault, stacks = named(string(c.Finding)), c.Blamed
 	case c.Cause == schema.TestTimeout:
-		groups = c.Tests
+		for _, g := range c.Tests {
+			stacks = append(stacks, g.Stack)
+		}
 	case c.Cause == schema.Deadlock:
-		groups = allGroups(d)
+		stacks = allStacks(d)
 	case isToolsReport(d):
-		parts.message, groups = c.wording(), append(allGroups(d), &d.First)
+		parts.message, stacks = c.wording(), append(allStacks(d), d.First.Stack)
 	case d.Kind == parser.StackDump && d.Count <= 1:
-		groups = append(groups, &d.First)
+		stacks = append(stacks, d.First.Stack)
 	default: // what a healthy process is doing changes from one moment to the next
 		parts.fault.title += " with no finding"
 	}
-	for _, g := range groups {
-		parts.places = append(parts.places, c.place(g.Stack, false))
+	for _, s := range stacks {
+		parts.places = append(parts.places, c.place(s, false))
 	}
 	return parts
 }
 
-func allGroups(d *parser.Dump) (groups []*parser.Group) {
+func allStacks(d *parser.Dump) (stacks []parser.Stack) {
 	for i := range d.Groups {
-		groups = append(groups, &d.Groups[i])
+		stacks = append(stacks, d.Groups[i].Stack)
 	}
-	return groups
+	return stacks
 }
 
 // isToolsReport matches a few stacks that a tool such as goleak has picked, and words that say why.

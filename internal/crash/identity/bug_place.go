@@ -44,7 +44,7 @@ var libraryFile = regexp.MustCompile(`[^/]/([a-z]+)/[^/]+\.go$`)
 // something shows that main lies there.
 func outOfMain(f parser.Frame, s parser.Stack) parser.Frame {
 	name, inMain := strings.CutPrefix(f.Function, "main.")
-	if !inMain || inlinedInto(name) == "" || path.Base(f.File) == "main.go" || strings.Contains(f.File, "/cmd/") {
+	if !inMain || !isInlined(name) || path.Base(f.File) == "main.go" || strings.Contains(f.File, "/cmd/") {
 		return f
 	}
 	dir := libraryFile.FindStringSubmatch(f.File)
@@ -52,7 +52,7 @@ func outOfMain(f parser.Frame, s parser.Stack) parser.Frame {
 		return f
 	}
 	for _, other := range append(slices.Clip(s.Frames), s.Creator) {
-		if name, ok := strings.CutPrefix(other.Function, "main."); ok && inlinedInto(name) == "" && path.Dir(other.File) == path.Dir(f.File) {
+		if name, ok := strings.CutPrefix(other.Function, "main."); ok && !isInlined(name) && path.Dir(other.File) == path.Dir(f.File) {
 			return f
 		}
 	}
@@ -87,7 +87,7 @@ func (c *Facts) nameOf(f parser.Frame) placeName {
 		name = "init"
 	}
 	title := symbol.ShortName(parser.Frame{Function: pkg + "." + name})
-	return placeName{pkg + "." + receiverMarks.Replace(name), strings.ReplaceAll(title, "%2e", ".")}
+	return placeName{pkg + "." + symbol.PlainName(name), strings.ReplaceAll(title, "%2e", ".")}
 }
 
 // closureOf returns the function around a closure, with its pointer receiver, and whether name is a closure's.
@@ -100,14 +100,11 @@ func closureOf(name string) (declared string, ok bool) {
 	return declared, ok
 }
 
-// inlinedInto returns the callers that stand before a closure's own function in its name, or "".
-func inlinedInto(name string) string {
+// isInlined reports whether name is a closure's, and has callers before the closure's own function.
+func isInlined(name string) bool {
 	name = symbol.WithoutTypeArguments(name)
 	declared, ok := closureOf(name)
-	if !ok {
-		return ""
-	}
-	return name[:max(strings.LastIndex(name, "."+declared), 0)]
+	return ok && strings.LastIndex(name, "."+declared) > 0
 }
 
 // closureNameOf names a closure by the function around it, because its number changes with any edit above.
@@ -116,10 +113,12 @@ func inlinedInto(name string) string {
 //	shop/mw.Recover.func1       /app/mw/mw.go    mw.Recover
 //	main.main.Recover.func6     /app/mw/mw.go    mw.Recover
 func closureNameOf(f parser.Frame, pkg, declared, name string) placeName {
-	home, inlined := strings.TrimSuffix(path.Base(pkg), "_test"), inlinedInto(name) != ""
-	if inlined && pkg == "main" {
+	home := strings.TrimSuffix(path.Base(pkg), "_test")
+	switch {
+	case !isInlined(name):
+	case pkg == "main":
 		home = cmp.Or(libraryDirectory(f.File), home)
-	} else if inlined {
+	default:
 		home = directory(f.File)
 	}
 	file, title := home+"/"+path.Base(f.File), home+"."+declared

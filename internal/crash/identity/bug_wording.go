@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/crash/cause"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/english"
@@ -28,7 +29,7 @@ func (c *Facts) wording() wording {
 	if c.Cause == schema.Other && c.ErrorType != "" { // all else is the value
 		return wording{c.ErrorType, english.Clip(c.ErrorType)}
 	}
-	message := strings.ToValidUTF8(d.Message[:min(len(d.Message), cause.MaxMessageScan)], "")
+	message := messageOf(d)
 	switch d.Kind {
 	case parser.Panic: // later lines can be later panics
 		message = panicValue(firstLine(message))
@@ -43,6 +44,8 @@ func (c *Facts) wording() wording {
 	}
 	return w
 }
+
+func messageOf(d *parser.Dump) string { return strings.ToValidUTF8(cause.Head(d.Message), "") }
 
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
@@ -125,7 +128,8 @@ func valueLen(s string) int {
 		case '\\':
 			i++
 		case closing[kind]:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		case opening[kind]:
@@ -151,16 +155,23 @@ func plainWord(token string) (word string, hasValue bool) {
 	switch end := strings.IndexAny(token, "=(["); {
 	case len(token) >= minHexID && strings.Trim(token, "abcdef-") == "", dateWords[token]:
 		return "", true
-	case wordShape.MatchString(token):
+	case ascii.All(token, ascii.IsLetter), wordShape.MatchString(token):
 		return token, false
 	case end > 0 && wordShape.MatchString(token[:end]):
 		return token[:end], true // "tries=3", "load(7)"
+	case valueLen(token) > 0:
+		return "", true
+	default:
+		return caseless(token), true
 	}
-	// Many scripts without case put no space between a word and a value.
+}
+
+// caseless keeps the letters of scripts without case, many of which put no space between a word and a value.
+func caseless(token string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Lo, r) && valueLen(token) == 0 {
+		if unicode.Is(unicode.Lo, r) {
 			return r
 		}
 		return -1
-	}, token), true
+	}, token)
 }

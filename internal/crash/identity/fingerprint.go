@@ -1,9 +1,8 @@
 package identity
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,31 +28,18 @@ const (
 
 // Fingerprint is equal for dumps with the same cause and call path.
 func (c *Facts) Fingerprint() string {
-	parts := append([]string{faultOf(c.Dump, c.Cause).key}, c.identity()...)
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
-	return fingerprintVersion + hex.EncodeToString(sum[:8])
+	return fingerprintVersion + hash(append([]string{faultOf(c.Dump, c.Cause).key}, c.identity()...))
 }
 
 // identity returns what sets this bug apart from others of its cause.
 func (c *Facts) identity() []string {
-	for _, attempt := range [...]func(*Facts) []string{
-		(*Facts).raceIdentity,
-		(*Facts).cycleIdentity,
-		(*Facts).failureIdentity,
-		(*Facts).testIdentity,
-		(*Facts).crowdIdentity,
-	} {
-		if names := attempt(c); len(names) > 0 {
+	for _, attempt := range [...]func() []string{c.raceIdentity, c.cycleIdentity, c.failureIdentity, c.testIdentity, c.crowdIdentity} {
+		if names := attempt(); len(names) > 0 {
 			return names
 		}
 	}
-	return c.messageIdentity()
-}
-
-// messageIdentity adds nothing to a cause, whose wording changes between releases.
-func (c *Facts) messageIdentity() []string {
 	if c.Cause != schema.Other && c.Cause != schema.RuntimeError {
-		return nil
+		return nil // the wording of a known cause changes between releases
 	}
 	return []string{withoutValues(c.Dump.Message)}
 }
@@ -204,8 +190,6 @@ func isAssertion(name string) bool {
 	})
 }
 
-var receiverMarks = strings.NewReplacer("[...]", "", "(*", "", "(", "", ")", "")
-
 // stableName spells a frame's function the same in every build.
 func stableName(f parser.Frame) string {
 	if f.Function == "" {
@@ -218,10 +202,9 @@ func stableName(f parser.Frame) string {
 		return closureName(f, declared)
 	case declared == "init":
 		return pkg + ".init"
-	case strings.ContainsAny(name, "(["):
-		name = receiverMarks.Replace(name)
+	default:
+		return pkg + "." + symbol.PlainName(name)
 	}
-	return pkg + "." + name
 }
 
 // closureName has the file in place of the package, because inlining puts the caller's package
@@ -230,60 +213,24 @@ func closureName(f parser.Frame, declared string) string {
 	return path.Base(f.File) + ":" + declared
 }
 
-// withoutValues keeps the plain words of a message's first line. Anything quoted or in brackets
-// and any word with a digit or a sign in it is a value.
+const enclosed = `"[^"]*"|'[^']*'|\[[^\]]*\]|\{[^}]*\}|\([^)]*\)|` + "`[^`]*`"
+
+// messagePart matches a quotation or a bracket, or else a word and any value after its "=".
+var messagePart = regexp.MustCompile(`[\s\v\x85\pZ]*(?:` + enclosed + `|([^ \t=]*)(?:=(?:` + enclosed + `|[^ ]*))?)`)
+
+// withoutValues keeps the plain words of a message's first line. A word with a digit or a sign in it is a value.
+// [wordsOf] knows more kinds of words and values, but version 1 of the fingerprint is older.
 func withoutValues(message string) string {
-	line, _, _ := strings.Cut(message[:min(len(message), cause.MaxMessageScan)], "\n")
+	line, _, _ := strings.Cut(cause.Head(message), "\n")
 	var words []string
-	for line = strings.TrimSpace(line); line != ""; line = strings.TrimSpace(line) {
-		if end := enclosedLen(line); end > 0 {
-			line = line[end:]
-			continue
+	for _, part := range messagePart.FindAllStringSubmatch(strings.TrimSpace(line), -1) {
+		word := strings.TrimRight(part[1], ":,.;!?")
+		if strings.TrimFunc(word, unicode.IsLetter) != "" {
+			word = caseless(word)
 		}
-		end := strings.IndexAny(line, " \t=")
-		if end < 0 {
-			end = len(line)
-		}
-		word, rest := strings.TrimRight(line[:end], ":,.;!?"), line[end:]
-		if word = plainPart(word); word != "" {
+		if word != "" {
 			words = append(words, word)
 		}
-		if value, ok := strings.CutPrefix(rest, "="); ok {
-			if rest = value; enclosedLen(value) == 0 {
-				_, rest, _ = strings.Cut(value, " ")
-			}
-		}
-		line = rest
 	}
 	return strings.Join(words, " ")
-}
-
-// plainPart returns a word that is all letters. Of any other it keeps the letters of scripts
-// without case, many of which put no space between a word and a value.
-func plainPart(word string) string {
-	if !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		return word
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Lo, r) {
-			return r
-		}
-		return -1
-	}, word)
-}
-
-// enclosedLen returns the length of the quotation or bracket with which s starts, or 0.
-func enclosedLen(s string) int {
-	const opening, closing = "\"'`[{(", "\"'`]})"
-	if s == "" {
-		return 0
-	}
-	kind := strings.IndexByte(opening, s[0])
-	if kind < 0 {
-		return 0
-	}
-	if end := strings.IndexByte(s[1:], closing[kind]); end >= 0 {
-		return end + 2
-	}
-	return 0
 }

@@ -16,6 +16,9 @@ type Helpers []string
 // Below drops the helpers on top of a stack, with what they called, if a caller is left.
 // A closure or another package of the user's own is code that a helper calls back, and fails for itself.
 func (h Helpers) Below(frames []parser.Frame, m Modules) []parser.Frame {
+	if len(h) == 0 {
+		return frames
+	}
 	from := 0
 	for i, helper := range frames[:min(len(frames), cycleWindow)] {
 		calledBack := func(f parser.Frame) bool {
@@ -32,15 +35,15 @@ func (h Helpers) Below(frames []parser.Frame, m Modules) []parser.Frame {
 }
 
 func (h Helpers) has(f parser.Frame) bool {
-	if len(h) == 0 || !IsApplication(f) {
+	if !IsApplication(f) {
 		return false
 	}
 	pkg, name := Split(f.Function)
-	name = plainName(name)
+	name = PlainName(WithoutTypeArguments(name))
 	return slices.ContainsFunc(h, func(helper string) bool {
-		helper = plainName(strings.TrimSuffix(strings.TrimSuffix(helper, "..."), "/"))
+		helper = PlainName(WithoutTypeArguments(withoutWildcard(helper)))
 		// Where a frame may lack its package, its directory tells. The module's path is seldom part of that.
-		byFile := mayBeShort(pkg) && (names(path.Base(helper), path.Dir(f.File), plainName(f.Function)) || fileInPackage(f.File, helper))
+		byFile := mayBeShort(pkg) && (names(path.Base(helper), path.Dir(f.File), PlainName(WithoutTypeArguments(f.Function))) || fileInPackage(f.File, helper))
 		return byFile || names(helper, packageOf(f), name)
 	})
 }
@@ -52,11 +55,6 @@ func names(helper, pkg, name string) bool {
 	at := strings.LastIndex(full, "/"+helper+".")
 	return isBelow || at >= 0 && at+len(helper) >= len(pkg)
 }
-
-var receiverMarks = strings.NewReplacer("(*", "", "(", "", ")", "")
-
-// plainName turns "(*T[...]).M" into "T.M".
-func plainName(name string) string { return receiverMarks.Replace(WithoutTypeArguments(name)) }
 
 // Place returns the function that a failure is named after: the innermost of the [Modules.Preferred].
 // If the program raised the failure itself, those that are named like helpers are passed over.

@@ -13,10 +13,10 @@ import (
 type Modules []string
 
 // Own reports whether f is the user's own code. This is the only definition of that.
-func (m Modules) Own(f parser.Frame) bool {
-	if !IsApplication(f) {
-		return false
-	}
+func (m Modules) Own(f parser.Frame) bool { return IsApplication(f) && m.owns(f) }
+
+// owns is [Modules.Own] of application code.
+func (m Modules) owns(f parser.Frame) bool {
 	if len(m) == 0 {
 		return !isDependency(f.File)
 	}
@@ -30,12 +30,16 @@ func (m Modules) Own(f parser.Frame) bool {
 func (m Modules) prefixOf(f parser.Frame) string {
 	pkg := packageOf(f)
 	for _, prefix := range m {
-		prefix = strings.TrimSuffix(strings.TrimSuffix(prefix, "..."), "/")
+		prefix = withoutWildcard(prefix)
 		if prefix != "" && (Within(pkg, prefix) || mayBeShort(pkg) && fileInPackage(f.File, prefix)) {
 			return prefix
 		}
 	}
 	return ""
+}
+
+func withoutWildcard(pattern string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(pattern, "..."), "/")
 }
 
 // packageOf returns the import path of the directory that a frame's name points to.
@@ -46,28 +50,37 @@ func packageOf(f parser.Frame) string {
 
 // Top returns the innermost frame of a listed module, or else of any application code.
 func (m Modules) Top(frames []parser.Frame) parser.Frame {
-	at := -1
-	if len(m) > 0 {
-		at = slices.IndexFunc(frames, m.Own)
-	}
-	if at < 0 {
-		at = slices.IndexFunc(frames, IsApplication)
-	}
+	at := slices.IndexFunc(frames, IsApplication)
 	if at < 0 {
 		return parser.Frame{}
+	}
+	if len(m) > 0 {
+		at += max(slices.IndexFunc(frames[at:], m.Own), 0)
 	}
 	return frames[at]
 }
 
 // Preferred returns the user's own frames, or else those that lie in no dependency, or else any application code.
 func (m Modules) Preferred(frames []parser.Frame) []parser.Frame {
-	for _, keep := range []func(parser.Frame) bool{m.Own, Modules(nil).Own, IsApplication} {
-		kept := slices.DeleteFunc(slices.Clone(frames), func(f parser.Frame) bool { return !keep(f) || IsWrapper(f) })
-		if len(kept) > 0 {
-			return kept
+	frames = filter(frames, isWritten)
+	for _, modules := range []Modules{m, nil} {
+		if own := filter(frames, modules.owns); len(own) > 0 {
+			return own
 		}
 	}
-	return nil
+	return frames
+}
+
+// isWritten matches application code that the compiler did not make up.
+func isWritten(f parser.Frame) bool { return IsApplication(f) && !IsWrapper(f) }
+
+func filter(frames []parser.Frame, keep func(parser.Frame) bool) (kept []parser.Frame) {
+	for _, f := range frames {
+		if keep(f) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
 }
 
 // dependencyFile matches the module cache, which -trimpath leaves as MODULE@VERSION, a vendor
@@ -91,7 +104,7 @@ var escapedCapital = regexp.MustCompile(`![a-z]`)
 // The standard library's module is "std", and a listed prefix is taken for a module.
 func (m Modules) Locate(f parser.Frame) (module, version, file string) {
 	if dir := standardDir(f.File); dir != "" && IsStandard(f) {
-		return "std", "", path.Join(dir, path.Base(f.File))
+		return "std", "", dir + "/" + path.Base(f.File)
 	}
 	if isDependency(f.File) {
 		if parts := versionedFile.FindStringSubmatch(pathEnd(f.File)); parts != nil {

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/otel-gocrash/gocrash/internal/frames"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -77,29 +76,19 @@ func isPlumbing(f parser.Frame) bool {
 		return true
 	}
 	for _, row := range plumbingFiles {
-		if base == row.file && inPackage(pkg, f.File, row.pkg) {
+		if base == row.file && inAny(pkg, f.File, []string{row.pkg}) {
 			return true
 		}
 	}
-	for _, row := range plumbingPackages {
-		if inPackage(pkg, f.File, row) {
-			return true
-		}
-	}
-	return IsLoggerExit(pkg, name)
+	return inAny(pkg, f.File, plumbingPackages) || IsLoggerExit(pkg, name)
 }
 
 // IsRelay reports whether f is of a library that only hands a failure on.
 func IsRelay(f parser.Frame) bool {
 	pkg, name := Split(f.Function)
-	if IsClosure(name) {
-		// Where a function is inlined, its closure is named after the caller, and only the file tells.
-		inFile := func(row string) bool { return fileInPackage(f.File, row) }
-		if slices.ContainsFunc(plumbingPackages, inFile) || slices.ContainsFunc(relayPackages, inFile) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(relayPackages, func(row string) bool { return inPackage(pkg, f.File, row) })
+	// Where a function is inlined, its closure is named after the caller, and only the file tells.
+	byFile := IsClosure(name) && (inAny("", f.File, plumbingPackages) || inAny("", f.File, relayPackages))
+	return byFile || inAny(pkg, f.File, relayPackages)
 }
 
 // IsLoggerExit knows the Fatal and Panic of a logger that no table lists, such as a program's own.
@@ -112,41 +101,31 @@ func IsLoggerExit(pkg, name string) bool {
 }
 
 // namesLogger knows log, logutil, xlog, AppLog and DefaultLogger, and not catalog or logistics.
-func namesLogger(name string) bool { return slices.ContainsFunc(nameWords(name), isLoggerWord) }
+func namesLogger(name string) bool {
+	return slices.ContainsFunc(nameWord.FindAllString(capitalized.ReplaceAllString(name, " $0"), -1), func(word string) bool {
+		word = strings.ToLower(word)
+		return loggerWord.MatchString(word) && !englishWord.MatchString(word)
+	})
+}
 
-// A package's name runs its words together, so spelling must tell them apart. English goes on from
-// "log" with a vowel, as in logic, logout and ecology, and has a few words that end in it.
 var (
+	// These cut "HTTPAuditLog" or "http_audit-log" into three words.
+	capitalized = regexp.MustCompile(`\p{Lu}\p{Ll}`)
+	nameWord    = regexp.MustCompile(`\p{Lu}*\p{Ll}+|\pL+`)
+	// A package's name runs its words together, so spelling must tell them apart. English goes on from
+	// "log" with a vowel, as in logic, logout and ecology, and has a few words that end in it.
 	loggerWord  = regexp.MustCompile(`(^.{0,3}log($|[^aiouy]|util|adapt|api|impl|interface)|logg)`)
 	englishWord = regexp.MustCompile(`^(b|ana|dia|epi|pro|cata)log`)
 )
 
-func isLoggerWord(word string) bool {
-	return loggerWord.MatchString(word) && !englishWord.MatchString(word)
-}
-
-// nameWords cuts "HTTPAuditLog" or "http_audit-log" into "http", "audit" and "log".
-func nameWords(name string) []string {
-	var spaced []rune
-	runes := []rune(name)
-	for i, r := range runes {
-		besideLower := i > 0 && unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])
-		if unicode.IsUpper(r) && besideLower {
-			spaced = append(spaced, ' ')
-		}
-		spaced = append(spaced, unicode.ToLower(r))
-	}
-	return strings.FieldsFunc(string(spaced), func(r rune) bool { return !unicode.IsLetter(r) })
-}
-
-// inPackage reports whether a frame of pkg and file lies in want or below it.
+// inAny reports whether a frame of pkg and file lies in one of the packages or below it.
 // Without an import path the file tells.
-func inPackage(pkg, file, want string) bool {
+func inAny(pkg, file string, packages []string) bool {
 	if mayBeShort(pkg) {
-		return fileInPackage(file, want)
+		return slices.ContainsFunc(packages, func(want string) bool { return fileInPackage(file, want) })
 	}
 	// The first letter may be overwritten or lost.
-	return Within(pkg[1:], want[1:]) || Within(pkg, want[1:])
+	return slices.ContainsFunc(packages, func(want string) bool { return Within(pkg[1:], want[1:]) || Within(pkg, want[1:]) })
 }
 
 // mayBeShort reports whether a function's name may lack its package, as Lambda and zerolog print it.
@@ -155,8 +134,8 @@ func mayBeShort(pkg string) bool { return pkg != "main" && !strings.Contains(pkg
 
 // Within reports whether the import path pkg is prefix or lies below it.
 func Within(pkg, prefix string) bool {
-	rest, ok := strings.CutPrefix(pkg, prefix)
-	return ok && (rest == "" || rest[0] == '/')
+	n := len(prefix)
+	return (len(pkg) == n || len(pkg) > n && pkg[n] == '/') && pkg[:n] == prefix
 }
 
 // pathEnd bounds the work on a path, which each row of a table searches.
@@ -188,10 +167,7 @@ func IsApplication(f parser.Frame) bool {
 
 // IsPanic reports whether f is the runtime's panic function.
 func IsPanic(f parser.Frame) bool {
-	if frames.IsPanic(f.Function, "") {
-		return true
-	}
-	if f.Function == "gopanic" && f.File == "panic.go" {
+	if frames.IsPanic(f.Function, "") || f.Function == "gopanic" && f.File == "panic.go" {
 		return true
 	}
 	// Where the name is lost or damaged, the file tells.

@@ -81,10 +81,7 @@ func IsStandard(f parser.Frame) bool {
 	// The file decides where the name is absent or damaged, or is that of a caller
 	// into which the compiler inlined a closure.
 	dir := standardDir(f.File)
-	if dir == "" {
-		return false
-	}
-	if strings.HasSuffix(pkg, "/"+dir) { // the user's own package of that name
+	if dir == "" || strings.HasSuffix(pkg, "/"+dir) { // the user's own package of that name
 		return false
 	}
 	// The runtime holds functions of other standard packages.
