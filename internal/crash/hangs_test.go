@@ -303,14 +303,15 @@ func TestALockThatChangesHandsIsNotAbandoned(t *testing.T) {
 
 func TestATestThatHasJustBegunIsNotBlamed(t *testing.T) {
 	timeout := func(running string) *crash.Report {
-		return examine(parse(t, "panic: test timed out after 10m0s\n\trunning tests:\n"+running+"\n"+
+		return crash.Examine(parse(t, "panic: test timed out after 10m0s\n\trunning tests:\n"+running+"\n"+
 			goroutine(9, "running", "testing.(*M).startAlarm.func1()")+
 			goroutine(7, "sleep", "time.Sleep(0x1)", "a.io/b.TestQuick(0x0)", "testing.tRunner(0x0)")+
-			goroutine(8, "chan receive", "a.io/b.TestSlow(0x0)", "testing.tRunner(0x0)"))[0])
+			goroutine(8, "chan receive", "a.io/b.TestSlow(0x0)", "testing.tRunner(0x0)"))[0], crash.Options{MaxStacks: 1})
 	}
 	r := timeout("\t\tTestQuick (0s)\n\t\tTestSlow (9m58s)\n")
 	assert.Equal(t, "Time ran out in TestSlow: b.TestSlow (app.go:10) waits to receive from a channel.", r.Diagnosis)
 	assert.Equal(t, "test timeout in b.TestSlow", r.Bug.Title)
+	assert.Equal(t, "a.io/b.TestSlow", r.Stacks[0].Top.Function)
 
 	r = timeout("\t\tTestQuick (0s)\n\t\tTestSlow (1s)\n")
 	assert.Equal(t, "Time ran out for the tests as a whole. TestQuick, TestSlow had only just begun, so earlier tests used the time up.", r.Diagnosis)

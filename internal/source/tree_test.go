@@ -98,7 +98,7 @@ func TestTheSourceIsFoundWhereverItWasBuilt(t *testing.T) {
 		for _, d := range dumps {
 			r := examine(t, tree, d)
 			require.Contains(t, r.Diagnosis, reading, name)
-			line, _ := tree.Line(r.Findings[0].Edges[0].TakenAt)
+			line, _ := lineAt(tree, r.Findings[0].Edges[0].TakenAt)
 			assert.Equal(t, "\td.mu.Lock()", line, name)
 		}
 	}
@@ -206,8 +206,16 @@ func TestACrashMustBePossibleOnItsLine(t *testing.T) {
 		require.NoError(t, err)
 		tree := openTree(t, dir)
 		_, err = tree.For(dumps[0])
-		_, shown := tree.Line(dumps[0].First.Frames[0])
+		_, shown := lineAt(tree, dumps[0].First.Frames[0])
 		assert.Equal(t, tc.fits, err == nil, "%s: %v", tc.line, err)
 		assert.Equal(t, tc.fits, shown, tc.line)
 	}
+}
+
+func lineAt(tree *source.Tree, frame parser.Frame) (string, bool) {
+	lines := tree.Lines(frame, 0)
+	if len(lines) == 0 {
+		return "", false
+	}
+	return lines[0].Text, true
 }

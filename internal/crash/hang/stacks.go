@@ -34,6 +34,7 @@ func (a *Analysis) Stacks(n int) []Stack {
 	if lead != nil {
 		roots = append(roots, lead.root().Group)
 	}
+	roots = append(roots, a.Tests...)
 	for _, f := range a.Findings {
 		roots, victims = append(roots, f.Groups[:min(len(f.Groups), max(len(f.Roots), 1))]...), append(victims, f.Groups...)
 	}
