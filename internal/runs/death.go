@@ -347,8 +347,11 @@ func (t *Table) writerNamedBy(n *notice, by *run) *run {
 			return by.log.runOf(read.Source)
 		case !isManagers(&read):
 			last, next = cmp.Or(last, read.Source), read.Source
-		case n.unit != "" && strings.HasPrefix(read.Text, "Started "+n.unit) && next.PID != 0 && next == last:
-			return by.log.runOf(last) // under another name, it spoke first after the unit's start and last before its end
+		case n.unit == "" || !strings.HasPrefix(read.Text, "Started "+n.unit):
+		case next.PID != 0 && next == last: // under another name, it spoke first after the unit's start and last before its end
+			return by.log.runOf(last)
+		default:
+			return nil
 		}
 	}
 	return nil

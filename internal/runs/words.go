@@ -31,6 +31,8 @@ var (
 		`cannot|can't|couldn't|unable|not?|nil|empty|missing|required|must|needs?|too (?:many|few|long|large)|out of|already|` +
 		`invalid|illegal|bad|wrong|broken|corrupt(?:ed)?|malformed|un(?:known|expected|supported|defined|reachable|available|authorized|set)|` +
 		`refused|denied|rejected|forbidden|lost|expired|exceeded|exhausted|mismatch|conflict|timeout|timed out|reset by|dirty|EOF)\b(?:$|[^=])`)
+	// harmless matches where such a word is none: in a path, or in a count of nothing.
+	harmless = regexp.MustCompile(`/\w+|\b0 \w+|\bno new\b`)
 	// statement matches how Go's errors are put, whatever their words: "open x: why", "x is y".
 	statement = regexp.MustCompile(`^[a-z][^:=]*: [A-Za-z]|(?i)\b(?:is|are|has|should|please)\b`)
 	// farewell matches what a wrapper or a supervisor says when a process has ended.
@@ -49,14 +51,13 @@ func lastWords(lines []Line, gaveUp bool) string {
 	)
 	for i := range slices.Backward(all) {
 		s := &all[i]
-		if isFrame(s) {
+		if isFrame(s) || i > 0 && strings.HasPrefix(strings.TrimSpace(s.Text), "* ") { // or an item of a list of errors
 			continue
 		}
 		age, _ := gap(s.in, all[len(all)-1].in)
-		if len(later) > linesAfterLastWords || age > timeAfterLastWords {
-			break
-		}
+		behind := len(slices.DeleteFunc(slices.Clone(later), func(other *said) bool { return channelOf(other) != channelOf(s) }))
 		switch {
+		case behind > linesAfterLastWords, age > timeAfterLastWords:
 		case s.Level >= logline.LevelError, s.in.Marks&opensDump != 0:
 			return withCauses(all, i)
 		case mild != "", !isLastOfItsLogger(s, later), !complains(all, i, gaveUp):
@@ -102,7 +103,7 @@ func isFrame(s *said) bool {
 func complains(all []said, i int, gaveUp bool) bool {
 	s := &all[i]
 	switch {
-	case complaint.MatchString(s.Message):
+	case complaint.MatchString(harmless.ReplaceAllString(s.Message, "")):
 		return true
 	case s.Level != logline.LevelNone, channelOf(s) == "stdout", routine.MatchString(s.Message):
 		return false
