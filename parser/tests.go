@@ -52,7 +52,10 @@ func (r testRun) fill(dump *Dump) {
 	if dump.Package = r.pkg; r.pkg == "" {
 		return
 	}
-	// A test is listed before its subtests.
+	// A subtest has a goroutine of its own, on which its parent's function is not.
+	if slices.ContainsFunc(dump.First.Frames, func(f Frame) bool { return strings.HasSuffix(f.Function, "."+r.function) }) {
+		r.named = nil
+	}
 	dump.Test = r.function
 	for _, name := range r.named {
 		if dump.Test == "" || strings.HasPrefix(name, dump.Test+"/") {

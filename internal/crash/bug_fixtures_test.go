@@ -40,8 +40,10 @@ var sameBugs = []struct {
 	{regexp.MustCompile(`^logrus-.*-dies$`), "logrus"},
 	{regexp.MustCompile(`^panic-nil$`), "panic-nil"},
 	// The limits that docs/bugs.md states: the log lacks the function's package, or the error gains words.
-	{regexp.MustCompile(`^(?:lambda|zerolog-.*-frames)-(nil|value)$`), "short names "},
-	{regexp.MustCompile(`^(restful|oops|eris)-.*(nil|value)$`), "other short names "},
+	{regexp.MustCompile(`^(?:lambda|zerolog-.*-frames|fb-stack)-(nil|value)$`), "short names "},
+	{regexp.MustCompile(`^oops.*-(value)$`), "short names "},
+	{regexp.MustCompile(`^(?:restful|martini|go-errors|go-stack)-(nil|value)$`), "positions only "},
+	{regexp.MustCompile(`^(oops|eris)-.*(nil|value)$`), "other short names "},
 	{regexp.MustCompile(`^cockroach-errors-.*value$`), "wrapped error"},
 	// Two bugs of testdata/libraries/shop, as each library reports them.
 	{regexp.MustCompile(`-(nil|value)$`), "shop "},

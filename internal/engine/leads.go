@@ -27,11 +27,7 @@ var wording = logline.Wording{
 func leadOf(line *unwrap.Line) *lead {
 	record := line.Lead
 	if record.Text == "" {
-		said := record.Fields.Said(record.Outer, "", "", wording)
-		l := &lead{Start: traceback.Logged(said)}
-		if traceback.ReportsPanic(line.Text) {
-			l.Start = traceback.Reported(said)
-		}
+		l := &lead{Start: traceback.Logged(record.Fields.Said(record.Outer, "", "", wording))}
 		l.Offset = len(record.Outer)
 		return l
 	}
@@ -58,11 +54,16 @@ func leadOf(line *unwrap.Line) *lead {
 	return &lead{Start: traceback.Logged(said), whole: true}
 }
 
-// reportIn returns the lead of a line that reports a panic in words, or nil.
-func reportIn(e *entry) *lead {
-	if e.unit.whole || !traceback.ReportsPanic(cmp.Or(e.Record, e.Text)) {
+// confirmReport opens a dump of a start that no stack has followed, if its one line reports a panic.
+func (p *Plan) confirmReport(t *track) *track {
+	first := t.lines[0]
+	if first.unit.whole || first.use == heard || t.cursor.Kind() == traceback.LogFatal || !traceback.ReportsPanic(cmp.Or(first.Record, first.Text)) {
 		return nil
 	}
-	said := e.Said(logline.Read(e.Text).Text, wording)
-	return &lead{Start: traceback.Reported(said), alone: true}
+	views := p.viewsUpTo(t, first)
+	r := reading{before: views[:len(views)-1], parts: []part{{view: &views[len(views)-1]}}}
+	said := first.Said(logline.Read(first.Text).Text, wording)
+	said.Level = logline.LevelNone
+	r.cursor.Begin(traceback.Reported(said), &r.parts[0].token)
+	return p.open(&r, &t.wrapper)
 }

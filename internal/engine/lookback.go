@@ -20,9 +20,12 @@ var attempts = []unwrap.Fit{unwrap.Same, unwrap.Counted, unwrap.Partial}
 // lookBack opens a dump if the line is a frame's position, and ends lines that are a dump's.
 // It reports whether they are a stack at all.
 func (p *Plan) lookBack(position *entry) bool {
-	frame, isFrame := frames.Scan(position.Text)
-	if (!isFrame || frame.Positions == 0) && !traceback.MayHavePosition(position.Text) {
-		return false
+	var frame frames.Line
+	start, end, ok := p.findText(position)
+	if !ok {
+		if frame, ok = frames.Scan(position.Text); !ok && !traceback.MayHavePosition(position.Text) || frame.Positions == 0 {
+			return false
+		}
 	}
 	p.noteRecalled()
 	earlier := slices.Clone(p.backlog)
@@ -32,11 +35,7 @@ func (p *Plan) lookBack(position *entry) bool {
 		}
 	}
 	earlier = inOrder(earlier)
-	start, end, ok := p.findText(position)
-	if !ok && frame.Positions == 0 {
-		return false
-	}
-	if !ok {
+	if frame.Positions > 0 {
 		if start = sharedPrefix(position, &frame, earlier); start < 0 {
 			return false
 		}
@@ -72,13 +71,29 @@ func (p *Plan) lookBack(position *entry) bool {
 // confirm opens the dump that a start's lines are, although no stack has shown their wrapper.
 func (p *Plan) confirm(t *track) *track {
 	first := t.lines[0]
-	if first.use == taken || t.state != tentative || p.isFalse(t) {
+	if first.use == taken || t.state != tentative {
 		return nil
 	}
+	if first.lead == nil || !first.lead.alone {
+		if d := p.confirmLines(t); d != nil {
+			return d
+		}
+	}
+	return p.confirmReport(t)
+}
+
+// viewsUpTo returns the lines before a start's first, and then some of its own, as seen through its wrapper.
+func (p *Plan) viewsUpTo(t *track, own ...*entry) []view {
 	p.noteRecalled()
-	earlier := slices.DeleteFunc(slices.Clone(p.backlog), func(e *entry) bool { return e.number > first.number })
-	wrapper := t.wrapper
-	views := see(&wrapper, inOrder(append(earlier, t.lines...)))
+	earlier := slices.DeleteFunc(slices.Clone(p.backlog), func(e *entry) bool { return e.number > own[0].number })
+	return see(&t.wrapper, inOrder(append(earlier, own...)))
+}
+
+func (p *Plan) confirmLines(t *track) *track {
+	if p.isFalse(t) {
+		return nil
+	}
+	first, wrapper, views := t.lines[0], t.wrapper, p.viewsUpTo(t, t.lines...)
 	from := slices.IndexFunc(views, func(v view) bool { return v.entry == first })
 	if t.loose && !traceback.IsStackLine(views[from].Text) {
 		views[from].Text = first.Text // its prefix may be its own words
@@ -162,12 +177,6 @@ func endsInSmallWord(text string) bool {
 	return rest != text && strings.HasSuffix(rest, " ")
 }
 
-func hasPosition(text string) bool {
-	_, isRuntimes := traceback.PositionEnd(text)
-	part, isFrame := frames.Scan(text)
-	return isRuntimes || isFrame && part.Positions > 0
-}
-
 // learn returns the wrapper of a position's line, and the earlier lines as seen through it.
 func learn(position *entry, start, end int, earlier []*entry) (unwrap.Wrapper, []view) {
 	wrapper := unwrap.Learn(&position.Line, start, 0)
@@ -175,7 +184,7 @@ func learn(position *entry, start, end int, earlier []*entry) (unwrap.Wrapper, [
 	others := views[:len(views)-1]
 	// What follows the position, or its next word, is a suffix if the last line of another shape has it too.
 	for _, v := range slices.Backward(others) {
-		if v.Fit <= unwrap.Partial && strings.TrimSpace(v.Text) != "" && !hasPosition(v.Text) {
+		if v.Fit <= unwrap.Partial && strings.TrimSpace(v.Text) != "" && !traceback.HasPosition(v.Text) {
 			wrapper = unwrap.LearnSuffix(&position.Line, start, end, &v.line)
 			break
 		}

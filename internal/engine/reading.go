@@ -24,8 +24,12 @@ func (v *view) said(text string) logline.Said {
 	if v.lead != nil && !v.lead.alone {
 		return logline.ReadWords(text, wording)
 	}
+	prefix := v.line.Text[:v.Start]
+	if _, fields := logline.FindRecord(prefix); text != "" && strings.HasSuffix(prefix, `"`) && fields.Level("") != logline.LevelNone {
+		text = prefix + text // the prefix is the first part of a record
+	}
 	said := v.line.Said(text, wording)
-	if prefix := v.line.Text[:v.Start]; said.Level == logline.LevelNone && !logline.IsPrefix(prefix, false) {
+	if said.Level == logline.LevelNone && !logline.IsPrefix(prefix, false) {
 		if level := logline.ReadHeader(prefix).Level; level >= logline.LevelError {
 			said.Level = level
 		}
@@ -69,13 +73,13 @@ func read(views []view, from int, worst unwrap.Fit, again bool) reading {
 			continue
 		}
 		var token traceback.Token
-		verdict := r.step(v, &token, again)
+		verdict := r.step(v, &token)
 		if verdict == traceback.End || verdict == traceback.Next {
 			if !again {
 				break
 			}
 			r = reading{parts: r.parts[:0]}
-			verdict = r.step(v, &token, again)
+			verdict = r.step(v, &token)
 		}
 		if !verdict.Taken() {
 			continue
@@ -102,8 +106,8 @@ func (r *reading) admits(v *view, worst unwrap.Fit, again bool) bool {
 	return isStart || v.lead != nil && !v.lead.alone || !again || len(r.parts) > 0 && r.parts[0].Fit == unwrap.Partial && !r.cursor.InStack()
 }
 
-func (r *reading) step(v *view, token *traceback.Token, again bool) traceback.Verdict {
-	leads := v.lead != nil && (!v.lead.alone || !again && len(r.parts) == 0)
+func (r *reading) step(v *view, token *traceback.Token) traceback.Verdict {
+	leads := v.lead != nil && !v.lead.alone
 	switch {
 	case leads && len(r.parts) == 0:
 		r.cursor.Begin(v.lead.Start, token)

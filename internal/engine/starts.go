@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/frames"
@@ -106,8 +106,8 @@ func (p *Plan) stepStarts(e *entry) (taker *track) {
 func (p *Plan) begin(e *entry) {
 	var cursor traceback.Cursor
 	s, isStart := traceback.FindStart(e.Text)
-	if e.lead == nil && (!isStart || strings.HasPrefix(e.Text, "{")) {
-		e.lead = reportIn(e)
+	if e.lead == nil && !isStart && !e.unit.whole && traceback.MayReportPanic(cmp.Or(e.Record, e.Text)) {
+		e.lead = &lead{Start: traceback.Reported(logline.Said{}), alone: true}
 	}
 	switch {
 	case e.lead != nil:
@@ -152,7 +152,7 @@ func (p *Plan) findFirstFrame(e *entry) int {
 func stepFirst(cursor *traceback.Cursor, line *unwrap.Line, text string, token *traceback.Token) traceback.Verdict {
 	verdict := cursor.Step(text, token)
 	if verdict.Taken() && token.Role == traceback.RoleStart && line.Logged() {
-		cursor.Quote(line.Level().Routine(), token)
+		cursor.Quote()
 	}
 	return verdict
 }

@@ -11,16 +11,21 @@ import (
 
 // This file tells a dump what "go test" says of it. The builder believes a name only if the stack agrees.
 
-// nameTest reads the fields of "go test -json", or else the nearest line before the dump that names a test.
+// nameTest reads the fields of "go test -json", and the lines before the dump back to where the last test began.
 func (p *Plan) nameTest(t *track, r *reading) {
 	first := &r.parts[0].line
-	token := traceback.Token{Role: traceback.RoleTestName, Text: first.Field("Test"), File: first.Field("Package")}
-	for i := len(r.before) - 1; i >= 0 && token.Text == ""; i-- {
-		if v := &r.before[i]; v.mayBeOwn() {
-			token.Text = cmp.Or(testAfter(v.Text, failMark), testAfter(v.Text, "=== "))
+	pkg := first.Field("Package")
+	p.tell(t, first.Field("Test"), pkg)
+	for _, v := range slices.Backward(r.before) {
+		if !v.mayBeOwn() && (pkg == "" || v.line.Field("Package") != pkg) {
+			continue
+		}
+		running := testAfter(v.line.Text, "=== ")
+		p.tell(t, cmp.Or(running, testAfter(v.line.Text, failMark)), "")
+		if running != "" {
+			return
 		}
 	}
-	p.tell(t, &token)
 }
 
 const failMark = "--- FAIL: "
@@ -29,14 +34,14 @@ const failMark = "--- FAIL: "
 func (p *Plan) nameFailedTest(line *unwrap.Line) {
 	for _, t := range p.sealed {
 		if t.state == sealed && t.cursor.InTest() && t.wrapper.Match(line).Fit <= unwrap.Partial {
-			p.tell(t, &traceback.Token{Role: traceback.RoleTestName, Text: testAfter(line.Text, failMark)})
+			p.tell(t, testAfter(line.Text, failMark), "")
 		}
 	}
 }
 
-func (p *Plan) tell(t *track, token *traceback.Token) {
-	if token.Text+token.File != "" && !t.echo {
-		p.events = append(p.events, event{op: opToken, track: t, token: *token})
+func (p *Plan) tell(t *track, test, pkg string) {
+	if test+pkg != "" && !t.echo {
+		p.events = append(p.events, event{op: opToken, track: t, token: traceback.Token{Role: traceback.RoleTestName, Text: test, File: pkg}})
 	}
 }
 

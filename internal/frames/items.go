@@ -111,8 +111,12 @@ func (l *lexer) classify() kind {
 
 // labels reports whether a word, such as "lineno" or "code.function", names what follows it.
 func labels(word, what string) bool {
-	word = word[strings.LastIndexAny(word, "._")+1:]
-	return len(word) >= len(what) && strings.EqualFold(word[:len(what)], what) && len(word) <= len(what)+len("number")
+	from := len(word)
+	for from > 0 && word[from-1] != '.' && word[from-1] != '_' && len(word)-from <= len("funcnumber") {
+		from--
+	}
+	word = word[from:]
+	return len(word) >= len(what) && len(word) <= len("funcnumber") && word[0]|0x20 == what[0] && strings.EqualFold(word[:len(what)], what)
 }
 
 // generated stands for the file of a method that the compiler wrote.
@@ -147,9 +151,15 @@ func continuesNumber(rest string) bool {
 
 // pieceLength returns how many bytes of rest go on with a word, or 0 at its end.
 func pieceLength(word, rest string, windows bool) int {
+	plain := 0
+	for plain < len(rest) && isPlain(rest[plain]) {
+		plain++
+	}
 	r, size := utf8.DecodeRuneInString(rest)
 	switch {
-	case isLetterOrDigit(r), strings.ContainsRune("./-%$~!·", r), r == '\\' && windows:
+	case plain > 0:
+		return plain
+	case isLetterOrDigit(r), strings.ContainsRune("-%$~!·", r), r == '\\' && windows:
 		return size
 	case r == '+' && !strings.HasPrefix(rest, "+0x"), strings.HasPrefix(rest, "@v") && countDigits(rest[2:]) > 0:
 		return size
@@ -195,8 +205,10 @@ func spacedPathLength(rest string) int {
 func lineAfter(rest string) (line, length int, loose bool) {
 	const maxMarks, maxDigits = 6, 7
 	skipMarks := func() {
-		for from := length; length < len(rest) && length-from < maxMarks && rest[length] != '\n' && rest[length] != '}' && !isLetterOrDigit(rune(rest[length])); {
-			length++
+		for marks := 0; length < len(rest) && marks < maxMarks && strings.IndexByte("\n}", rest[length]) < 0 && !isLetterOrDigit(rune(rest[length])); length++ {
+			if rest[length] > ' ' {
+				marks++
+			}
 		}
 	}
 	skipMarks()
@@ -260,6 +272,8 @@ func opensArguments(rest string) bool {
 func isNumber(text string) bool { return countDigits(text) > 0 && !strings.Contains(text, "/") }
 
 func isLetterOrDigit(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func isPlain(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '.' <= c && c <= '9' } // with "/"
 
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 

@@ -162,7 +162,7 @@ func (e evidence) isUnproved() bool {
 		return false
 	default:
 		goesOnBelowPanic := e.runsThroughPanic() && stack.positions > stack.panicAt
-		return stack.positions < 2 || !claims && !goesOnBelowPanic
+		return stack.positions < 2 && (!claims || runtimeMessageIn(e.message) == "") || !claims && !goesOnBelowPanic
 	}
 }
 

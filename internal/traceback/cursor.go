@@ -90,15 +90,10 @@ func (c *Cursor) InFrames() bool { return c.first.loose && c.stacks == 0 }
 func (c *Cursor) InTest() bool { return c.form == FormRace && c.first.telltale == testRunner }
 
 // Quote says that the start stands in a field of a logger's record, where Go's words alone are no death.
-func (c *Cursor) Quote(routine bool, t *Token) {
-	if c.InStack() || c.claim != certain || c.form == FormLogFatal {
-		return
+func (c *Cursor) Quote() {
+	if !c.InStack() && c.form != FormLogFatal {
+		c.claim, c.decision = noClaim, nil
 	}
-	c.claim, c.decision = noClaim, nil
-	if c.form == FormPanic && !routine && runtimeMessageIn(c.message) != "" {
-		c.claim = reported
-	}
-	c.decide(t)
 }
 
 // Pause says that time has passed. Until the dump goes on, a line needs more to belong to it.
@@ -242,14 +237,18 @@ func (c *Cursor) stepIdle(line string, t *Token) Verdict {
 			return c.beginGoroutine(t)
 		}
 	}
-	part, isFrame := firstFrame(line)
+	part, isFrame := frames.Line{}, false
+	if !isStart || s.byLevel() || strings.Contains(s.Message, ".go") || strings.Contains(s.Message, "runtime.") {
+		part, isFrame = firstFrame(line)
+	}
 	switch {
 	case isStart && s.Form == FormStack:
 		c.enter(s, NoWords, t)
 		return c.beginSystemStack(t)
 	case isFrame && (!isStart || part.Start > 0 || s.byLevel()):
 		c.enterBefore(line, part.Start, t)
-		return c.beginFrames(line[part.Start:], &part, t)
+		text, _ := trim(line[part.Start:])
+		return c.beginFrames(text, &part, t)
 	case isStart:
 		c.enter(s, NewMessage, t)
 		return Part

@@ -12,6 +12,9 @@ import (
 
 // firstFrame finds the frames with which a stack may begin. Their Start is 0 unless a message stands before them.
 func firstFrame(line string) (frames.Line, bool) {
+	if !strings.ContainsAny(line, ".(") {
+		return frames.Line{}, false
+	}
 	part, ok := frames.Scan(line)
 	head := line[:part.Start]
 	switch {
@@ -70,7 +73,9 @@ func (c *Cursor) goesOn(text string) (frames.Line, bool) {
 	if c.frames < 2 && c.foreign == 0 {
 		mostNew = 6
 	}
-	return part, ok && c.last != afterBreak && isDecoration(text[:part.Start], &part) && (part.Decoration&^c.decoration).Len() <= mostNew
+	// Files with words between them are a list, as in the summary of a test run.
+	isListed := c.foreign > 0 && part.Function == "" && !c.Confirmed()
+	return part, ok && !isListed && c.last != afterBreak && isDecoration(text[:part.Start], &part) && (part.Decoration&^c.decoration).Len() <= mostNew
 }
 
 // stepFrames reads a stack in any layout:

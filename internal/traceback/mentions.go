@@ -54,8 +54,8 @@ func announcesAt(text string, at int) bool {
 		return false
 	}
 	next, _ := cutWord(strings.TrimPrefix(rest, " "))
+	endsPhrase := rest == "." || next == "" || !isWordRune(rune(next[0])) && rest[0] != '(' && rest[0] != '.' && rest[0] != '`'
 	next = strings.ToLower(next[:span(next, isLetter)])
-	endsPhrase := next == "" && !strings.HasPrefix(rest, ".") || rest == "."
 	switch {
 	case isPanic:
 		return endsPhrase || len(word) > len("panic") || word == "PANIC" || strings.HasSuffix(next, "ed") || slices.Contains(sequels, next) || slices.Contains(before, "from")
@@ -79,14 +79,20 @@ func isInName(text string, start int) bool {
 // isCountOfNone matches the rest of "panic recovered: 0" and "panic=false".
 func isCountOfNone(rest string) bool {
 	rest = strings.TrimPrefix(rest, " ")
-	rest, _ = trim(strings.TrimLeft(rest[span(rest, isLetter):], `":= `))
+	rest = rest[span(rest, isLetter):]
+	rest = rest[span(rest, func(c byte) bool { return c == '"' || c == ':' || c == '=' || c == ' ' }):]
 	value := rest[:span(rest, func(c byte) bool { return isDigit(c) || isLetter(c) })]
 	return value == "0" || value == "false" || value == "null"
 }
 
+// MayReportPanic is a quick test that every line passes of which [ReportsPanic] is true.
+func MayReportPanic(line string) bool {
+	return atAnyAnchor(line, func(at int) bool { return mayReportAt(line, at) }) && runtimeMessageIn(line) != ""
+}
+
 // ReportsPanic reports whether a program says in line that it caught a panic of the runtime's, which needs no stack.
 func ReportsPanic(line string) bool {
-	if !atAnyAnchor(line, func(at int) bool { return mayReportAt(line, at) }) || runtimeMessageIn(line) == "" {
+	if !MayReportPanic(line) {
 		return false
 	}
 	read := logline.Read(line)
@@ -95,7 +101,7 @@ func ReportsPanic(line string) bool {
 	switch {
 	case strings.Contains(before, "// "), strings.Contains(before, "`"):
 		return false // it is source code
-	case read.Logged:
+	case read.Logged && (read.Text[0] != '{' || len(read.Fields) > 0):
 		return recovers || !read.Level.Routine()
 	default:
 		// Without a logger's header, it must read as a handler prints it, and not as a sentence that quotes Go.
@@ -112,7 +118,11 @@ func mayReportAt(text string, at int) bool {
 
 // runtimeMessageIn returns the value of a panic of the runtime's that text holds, or "".
 func runtimeMessageIn(text string) string {
+	hasError := strings.Contains(text, "runtime error")
 	for _, known := range runtimePanics {
+		if !hasError && known[0] == 'r' {
+			continue
+		}
 		if at := strings.Index(text, known); at >= 0 && known != testTimeout {
 			details := text[at+len(known):]
 			if end := strings.IndexAny(details, "\"\n\t,:;()"); end >= 0 {
@@ -175,8 +185,10 @@ const (
 // WordAt tells, without looking at the table of starts, the common uses of "panic" and "fatal"
 // in sentences. It works on text that is still wrapped, and errs towards OtherWord.
 func WordAt(text string, at int) Word {
-	if hasPrefixFold(text[at:], "ecover") {
+	if text[at]|0x20 == 'e' && hasPrefixFold(text[at:], "ecover") {
 		switch {
+		case isCountOfNone(text[at:min(len(text), at+nearby)]):
+			return InProse
 		case mayReportAt(text, at) && mayBeWhole(text, at), strings.ContainsAny(text[max(0, at-len("\\u001b[0;31mr")):at], "\x1b\\#"):
 			return OtherWord
 		case announcesAt(text, at):

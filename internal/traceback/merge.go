@@ -1,6 +1,9 @@
 package traceback
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 const (
 	// maxGap is how many foreign lines may part two stacks of one error, or two printings of one death.
@@ -112,7 +115,7 @@ func (c *Cursor) isRecordsStack(record *Cursor, m Meeting) bool {
 	return isBare && m.Gap == 0 && !m.Across && c.Kind() == RecoveredPanic && record.Kind() == RecoveredPanic
 }
 
-func (c *Cursor) words() string { return c.message + c.hearsay }
+func (c *Cursor) words() string { return cmp.Or(c.hearsay, c.message) }
 
 // tellsOf reports whether the dump's words are a logger's report of a panic with this value.
 func (c *Cursor) tellsOf(value string) bool {

@@ -16,8 +16,20 @@ func IsStackLine(line string) bool {
 	}
 	var h Header
 	_, isCreator := parseCreator(text)
+	if name, isCall := parseCall(text); isCall && isQualified(name) || isCreator || parseHeader(text, &h) || isElision(text) {
+		return true
+	}
 	part, isFrame := frames.Scan(text)
-	return isCreator || parseHeader(text, &h) || isElision(text) || isFrame && part.WordsBefore <= 1 && part.WordsAfter == 0
+	return isFrame && part.WordsBefore <= 1 && part.WordsAfter == 0
+}
+
+// HasPosition reports whether a line with no prefix has a frame's position, in any layout.
+func HasPosition(line string) bool {
+	if _, ok := PositionEnd(line); ok || strings.HasSuffix(line, ")") && !strings.Contains(line, ".go") {
+		return ok
+	}
+	part, isFrame := frames.Scan(line)
+	return isFrame && part.Positions > 0
 }
 
 // MayHavePosition is a quick test that every line with a position in the runtime's layout passes.

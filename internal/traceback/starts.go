@@ -41,9 +41,7 @@ func Logged(said logline.Said) Start {
 // Reported is Logged for a line of which [ReportsPanic] is true.
 func Reported(said logline.Said) Start {
 	s := Logged(said)
-	if s.Form != FormLogFatal {
-		s.claim = reported
-	}
+	s.claim = reported
 	return s
 }
 
@@ -169,9 +167,6 @@ func FindStart(line string) (Start, bool) {
 	}
 	said.Text = logline.ReadHeader(line).Text
 	s := Logged(said)
-	if ReportsPanic(line) {
-		s = Reported(said)
-	}
 	s.Offset = offset
 	return s, true
 }
@@ -208,11 +203,8 @@ func (row *startRow) match(line string, at int) (Start, bool) {
 	case strings.TrimSpace(before) != "" && s.Form != FormStack && s.Form != FormLeaks:
 		s.standing, s.Soft = behindWords, true
 	}
-	switch {
-	case s.Wrapped() && row.sure != nil && row.sure(s.Message):
+	if s.Wrapped() && row.sure != nil && row.sure(s.Message) {
 		s.claim = certain
-	case (s.Form == FormRecovered || s.Form == FormPanic && s.standing == behindWords) && ReportsPanic(line):
-		s.claim = reported
 	}
 	return s, true
 }

@@ -104,7 +104,7 @@ func (c *Cursor) takeWords(head logline.Said, before iter.Seq[logline.Said], t *
 	}
 	c.level, c.hearsay = found.level, found.text
 	if found.distance < maxGap && announcesPanic(found.text, found.level) {
-		c.claim = max(c.claim, announced)
+		c.claim, c.message = max(c.claim, announced), clipped(found.text)
 	}
 	if found.distance == 0 && IsMention(found.text) {
 		t.say(NewMessage, found.text)
@@ -187,18 +187,18 @@ func wordsAbove(before iter.Seq[logline.Said]) words {
 // stackWords name a stack, and labelWords may stand beside one in a label.
 var (
 	stackWords = []string{"stack", "trace", "stacktrace", "traceback", "backtrace", "callstack"}
-	labelWords = []string{"full", "goroutine", "call", "panic", "error", "attached", "the", "is", "of", "dump", "follows", "debug", "begin", "recovered"}
+	labelWords = []string{"full", "goroutine", "call", "panic", "error", "attached", "the", "is", "of", "dump", "follows", "debug", "begin", "recovered", "function", "file"}
 )
 
 // isLabel matches a line such as "Full stack trace:", which only announces a stack.
 func isLabel(text string) bool {
-	const maxLabel = 48
+	const maxLabel = 256
 	if len(text) > maxLabel {
 		return false
 	}
 	named := false
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r < 'a' || 'z' < r && r < 0x80 }) {
-		if slices.Contains(stackWords, word) {
+		if slices.Contains(stackWords, word) || word == "line" { // a table's heading
 			named = true
 		} else if !slices.Contains(labelWords, word) {
 			return false
@@ -210,7 +210,7 @@ func isLabel(text string) bool {
 // CutLabel drops the label that announces a stack from the end of text: `, stack trace:` or ` stack=`.
 func CutLabel(line string) string {
 	whole, _ := trim(line)
-	text := whole
+	text := strings.TrimSuffix(strings.TrimSuffix(whole, " ["), " {")
 	if at := labelAt(text); at >= 0 {
 		text = strings.TrimRight(text[:at], " \t,;.|-_")
 	}

@@ -10,8 +10,12 @@ require (
 	github.com/charmbracelet/log v1.0.0
 	github.com/cockroachdb/errors v1.14.0
 	github.com/emicklei/go-restful/v3 v3.14.0
+	github.com/facebookgo/stack v0.0.0-20160209184415-751773369052
 	github.com/gin-gonic/gin v1.12.0
 	github.com/go-chi/chi/v5 v5.5.0
+	github.com/go-errors/errors v1.5.1
+	github.com/go-martini/martini v0.0.0-20170121215854-22fa46961aab
+	github.com/go-stack/stack v1.8.1
 	github.com/gofiber/fiber/v3 v3.7.0
 	github.com/gogf/gf/v2 v2.10.7
 	github.com/golang/glog v1.2.5
@@ -22,6 +26,7 @@ require (
 	github.com/joomcode/errorx v0.8.0
 	github.com/labstack/echo/v4 v4.16.6
 	github.com/onsi/ginkgo/v2 v2.34.0
+	github.com/panjf2000/ants/v2 v2.12.1
 	github.com/pkg/errors v0.9.1
 	github.com/robfig/cron/v3 v3.0.1
 	github.com/rotisserie/eris v0.5.4
@@ -30,7 +35,10 @@ require (
 	github.com/sasha-s/go-deadlock v0.3.9
 	github.com/sirupsen/logrus v1.10.2
 	github.com/sourcegraph/conc v0.3.0
+	github.com/thejerf/suture/v4 v4.0.6
+	github.com/urfave/negroni/v3 v3.1.2
 	github.com/vektah/gqlparser/v2 v2.5.64
+	gitlab.com/tozd/go/errors v0.10.0
 	go.temporal.io/api v1.64.3
 	go.temporal.io/sdk v1.51.0
 	go.uber.org/goleak v1.3.0
@@ -59,6 +67,7 @@ require (
 	github.com/cloudwego/base64x v0.1.6 // indirect
 	github.com/cockroachdb/logtags v0.0.0-20230118201751-21c54148d20b // indirect
 	github.com/cockroachdb/redact v1.1.5 // indirect
+	github.com/codegangsta/inject v0.0.0-20150114235600-33e0aa1cb7c0 // indirect
 	github.com/coder/websocket v1.8.15 // indirect
 	github.com/dnephin/pflag v1.0.7 // indirect
 	github.com/erikgeiser/coninput v0.0.0-20211004153227-1c3628e74d0f // indirect

@@ -179,6 +179,10 @@ func signalCases() []Case {
 		{Name: "cgo-segv", Program: withCgo, Args: words("segv"), Since: "go1.21", Want: signal("main._Cfunc_poke", "SIGSEGV", schema.MemoryFault)},
 		{Name: "cgo-abort", Program: withCgo, Args: words("abort"), Want: signal("main._Cfunc_verify", "SIGABRT", schema.Sigabrt)},
 		{Name: "cgo-threads", Program: noThreads, Since: "go1.26", Want: signal(Unknown, "pthread_create failed", schema.ThreadExhaustion)},
+		{
+			Name: "cgo-asan", Program: sanitized, FixtureOnly: true, Since: "go1.26", Before: "go1.27",
+			Want: one(Answer{Kind: parser.FatalError, Function: "main.firstOf", Message: "heap-use-after-free", Cause: schema.MemoryCorruption}),
+		},
 		{Name: "cgo-illegal", Program: withCgo, Args: words("illegal"), Want: signal("main._Cfunc_illegal", "SIGILL", schema.IllegalInstruction)},
 	}
 }

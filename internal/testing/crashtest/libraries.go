@@ -1,7 +1,6 @@
 package crashtest
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -27,7 +26,6 @@ type style struct {
 	shortNames bool   // functions are printed without their import paths, or not at all
 	hidesPanic bool   // it leaves out the runtime's frames, so only a runtime error can be told from a handled one
 	likeOthers bool   // its handled error would only repeat another style's
-	valueBug   string // the bug of NAME-value, if its name does not tell
 }
 
 // styles has the styles of each program.
@@ -101,12 +99,26 @@ var styles = map[string][]style{
 	},
 	"jobs": {{name: "cron"}, {name: "watermill"}},
 	"traces": {
-		{name: "oops", shortNames: true, valueBug: "short names value"},
-		{name: "oops-json", shortNames: true, valueBug: "short names value"},
+		{name: "oops", shortNames: true},
+		{name: "oops-json", shortNames: true},
 		{name: "goframe", hidesPanic: true},
 		{name: "eris", shortNames: true},
 		{name: "eris-json", shortNames: true},
 		{name: "errorx"},
+	},
+	"tracers": {
+		{name: "go-errors", shortNames: true},
+		{name: "go-stack", shortNames: true},
+		{name: "fb-stack", shortNames: true},
+		{name: "tozd-json"},
+		{name: "frame-table"},
+		{name: "frame-records"},
+	},
+	"pools": {
+		{name: "ants", likeOthers: true},
+		{name: "suture", likeOthers: true},
+		{name: "negroni", likeOthers: true},
+		{name: "martini", shortNames: true, likeOthers: true},
 	},
 	"terminal": {{name: "bubbletea", likeOthers: true}},
 }
@@ -140,7 +152,6 @@ func (s style) cases(p Program) []Case {
 		byRuntime.Function, byShop.Function = Unknown, Unknown
 	}
 	cases := []Case{run("nil", one(byRuntime), ordinary...), run("value", one(byShop), ordinary...)}
-	cases[1].Bug = s.valueBug
 	if s.hidesPanic {
 		cases[1].Want = nil
 	}
@@ -243,7 +254,7 @@ func libraryCases() []Case {
 		}
 	}
 	for i := range cases {
-		cases[i].Wrapped, cases[i].Bug = true, cmp.Or(cases[i].Bug, cases[i].Name)
+		cases[i].Wrapped, cases[i].Bug = true, cases[i].Name
 	}
 	cases = append(exitCases(), cases...)
 	for i := range cases {

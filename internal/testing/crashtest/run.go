@@ -35,6 +35,7 @@ var (
 	leaker    = Program{module: "crasher", pkg: ".", experiment: "goroutineleakprofile"}
 	withCgo   = Program{module: "crasher", pkg: "./cgo"}
 	noThreads = Program{module: "crasher", pkg: "./cgo/threads"}
+	sanitized = Program{module: "crasher", pkg: "./cgo/asan", flags: "-asan"}
 	suite     = Program{module: "crasher", pkg: "./suite", test: true}
 	libraries = Program{module: "libraries", pkg: "."}
 )
@@ -233,7 +234,7 @@ func (tc *Toolchain) goCommand(dir string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(tc.goroot, "bin", "go"), args...)
 	cmd.Dir = dir
 	// A packaged toolchain may name its packager's C compiler.
-	cmd.Env = slices.Concat([]string{"CC=cc"}, os.Environ(),
+	cmd.Env = slices.Concat([]string{"CC=gcc"}, os.Environ(),
 		[]string{"GOROOT=" + tc.goroot, "GO111MODULE=on", "GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=-mod=readonly", "PWD=" + dir})
 	return cmd
 }
