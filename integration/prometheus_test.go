@@ -52,7 +52,8 @@ func startPrometheus(t *testing.T, m monitoring) prometheus {
 func servePrometheus(tb testing.TB, dir string) prometheus {
 	tb.Helper()
 	address := collectortest.Address(tb)
-	serve(tb, answers("http://"+address+"/-/ready"), "prometheus", "--web.listen-address="+address, "--storage.tsdb.retention.time=45d",
+	serve(tb, answers("http://"+address+"/-/ready"), "prometheus", "--web.listen-address="+address,
+		"--web.enable-lifecycle", "--storage.tsdb.retention.time=45d",
 		"--config.file="+filepath.Join(dir, "prometheus.yaml"), "--storage.tsdb.path="+filepath.Join(dir, "data"))
 	return prometheus("http://" + address)
 }

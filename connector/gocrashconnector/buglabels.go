@@ -29,13 +29,15 @@ type build struct{ release, place, url string }
 
 const (
 	identifier = `[\pL_][\pL\pN_]*`
+	qualifier  = `[\w.-]+(?:/v\d+)?\.`
+	receiver   = `\(\*` + identifier + `\)\.`
 	goFile     = `[\w.-]+\.(?:go|s)`
 )
 
 var (
 	bugIDShape = regexp.MustCompile(`^b\d{1,3}-[0-9a-f]{1,32}$`)
-	// "orders.(*Order).Total", "pgx/v5.Connect", "yaml.v3.Unmarshal", or "orders/total.go" where the function is not printed.
-	functionShape = regexp.MustCompile(`^(?:[\w.-]+(?:/v\d+)?(?:\.\(\*` + identifier + `\))?\.` + identifier + `|(?:[\w.-]+/(?:v\d+/)?)?` + goFile + `)$`)
+	// "orders.(*Order).Total", "pgx/v5.Connect", "(*Order).Total", or "orders/total.go" where the function is not printed.
+	functionShape = regexp.MustCompile(`^(?:(?:` + qualifier + `|(?:` + qualifier + `)?` + receiver + `)` + identifier + `|(?:[\w.-]+/(?:v\d+/)?)?` + goFile + `)$`)
 	fileShape     = regexp.MustCompile(`^` + goFile + `$`)
 	linkShape     = regexp.MustCompile(`^https?://[\w.-]+(?::\d+)?/[\w./+~%-]+#(?:L|lines-)\d+$`)
 	nameSeparator = regexp.MustCompile(`, | and `)

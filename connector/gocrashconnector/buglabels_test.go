@@ -30,7 +30,7 @@ func TestTitleLabel(t *testing.T) {
 	for _, title := range []string{
 		"nil dereference in orders.(*Order).Total", "write to a nil map in yaml.v3.Unmarshal", "SIGQUIT with no finding",
 		"data race in line.Car.Stop and pgx/v5.(*Conn).Close", "lock cycle in a.F, go-b.G and others", "fatal in orders/total.go",
-		"panic in main.größe", "panic in api/v1/order.go", "killed for memory",
+		"panic in main.größe", "panic in (*Order).Total", "panic in api/v1/order.go", "killed for memory",
 	} {
 		assert.Equal(t, title, newBug("b1-a", title, "panic", "other", false).title)
 	}
