@@ -59,7 +59,7 @@ func (gr *graph) withObserved(findings []Finding) []Finding {
 
 func rounded(d time.Duration) string {
 	if d < 2*time.Minute {
-		return english.Count(max(int(d.Round(time.Second).Seconds()), 1), "second", "seconds")
+		return fmt.Sprintf("%.3g seconds", d.Seconds())
 	}
 	return minutes(d.Round(time.Minute))
 }

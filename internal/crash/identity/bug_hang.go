@@ -39,7 +39,11 @@ func (c *Facts) hangParts() bugParts {
 		parts.fault.title += " with no finding"
 	}
 	for _, s := range stacks {
-		parts.places = append(parts.places, c.place(s, false))
+		place := c.place(s, false)
+		if c.Finding == schema.Growing && place == (parser.Frame{}) && len(s.Frames) > 0 { // a library's own goroutines
+			place = s.Frames[len(s.Frames)-1]
+		}
+		parts.places = append(parts.places, place)
 	}
 	return parts
 }

@@ -1,0 +1,132 @@
+package gocrashreceiver
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+
+	"github.com/otel-gocrash/gocrash/internal/record"
+	"github.com/otel-gocrash/gocrash/internal/render/otlp"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/parser"
+	"github.com/otel-gocrash/gocrash/receiver/gocrashreceiver/internal/metadata"
+	"github.com/otel-gocrash/gocrash/receiver/gocrashreceiver/internal/watch"
+)
+
+const (
+	metricGoroutines = "gocrash.live.goroutines"
+	attrWorkload     = "gocrash.workload"
+	attrState        = "gocrash.goroutine.state"
+	attrAddress      = "server.address"
+
+	// batchRecords keeps a batch well below the 4 MiB that gRPC takes.
+	batchRecords = 16
+)
+
+// An origin is the process that some metrics and records are about.
+type origin struct {
+	service, address string
+	instance         string // the address with its port
+	version          string // of the collector
+}
+
+func (o origin) put(resource pcommon.Resource, scope pcommon.InstrumentationScope) {
+	resource.Attributes().PutStr("service.name", o.service)
+	resource.Attributes().PutStr("service.instance.id", o.instance)
+	scope.SetName(metadata.ScopeName)
+	scope.SetVersion(o.version)
+}
+
+// recount leaves a state that has emptied at 0, or its last count would stand in a metrics store.
+func recount(states map[string]int, profile *parser.Dump) {
+	for state := range states {
+		states[state] = 0
+	}
+	rest := profile.Count
+	for state, count := range profile.States {
+		states[state], rest = count, rest-count
+	}
+	if rest > 0 {
+		states[schema.Unlisted] = rest
+	}
+}
+
+func (o origin) gauge(states map[string]int, now time.Time) pmetric.Metrics {
+	metrics := pmetric.NewMetrics()
+	resource := metrics.ResourceMetrics().AppendEmpty()
+	scope := resource.ScopeMetrics().AppendEmpty()
+	o.put(resource.Resource(), scope.Scope())
+	metric := scope.Metrics().AppendEmpty()
+	metric.SetName(metricGoroutines)
+	metric.SetDescription("The goroutines of a running process, by state.")
+	metric.SetUnit("{goroutine}")
+	points := metric.SetEmptyGauge().DataPoints()
+	for state, count := range states {
+		point := points.AppendEmpty()
+		point.SetTimestamp(pcommon.NewTimestampFromTime(now))
+		point.SetIntValue(int64(count))
+		point.Attributes().PutStr(attrWorkload, o.service)
+		point.Attributes().PutStr(attrAddress, o.address)
+		point.Attributes().PutStr(attrState, state)
+	}
+	return metrics
+}
+
+// records returns a finding's records in batches, in the processor's order: the gocrash.dump completes it.
+func (o origin) records(f watch.Finding, now time.Time) (batches []plog.Logs) {
+	first, id := plog.NewLogRecord(), otlp.NewID()
+	first.Attributes().PutStr(attrAddress, o.address)
+	record.Stamp(first, now)
+	var records []plog.LogRecord
+	add := func(part int, fill func(plog.LogRecord)) {
+		lr := plog.NewLogRecord()
+		otlp.PutCommon(lr, id, f.Dump.Kind)
+		fill(lr)
+		record.Inherit(lr, first, part)
+		records = append(records, lr)
+	}
+
+	parts := cut(strings.ToValidUTF8(f.Text, "\uFFFD"), otlp.DefaultMaxBody)
+	for i, text := range parts[1:] {
+		add(i+2, func(lr plog.LogRecord) {
+			otlp.PutText(lr, i+2)
+			lr.Body().SetStr(text)
+		})
+	}
+	for _, stack := range f.Stacks {
+		add(1, func(lr plog.LogRecord) { otlp.PutStack(lr, stack, otlp.DefaultMaxBody) })
+	}
+	add(1, func(lr plog.LogRecord) {
+		otlp.PutDump(lr, f.Report, len(parts), 0)
+		otlp.PutStacktrace(lr.Attributes(), f.Report)
+		lr.Body().SetStr(parts[0])
+	})
+
+	for some := range slices.Chunk(records, batchRecords) {
+		batch := plog.NewLogs()
+		resource := batch.ResourceLogs().AppendEmpty()
+		scope := resource.ScopeLogs().AppendEmpty()
+		o.put(resource.Resource(), scope.Scope())
+		for _, lr := range some {
+			lr.MoveTo(scope.LogRecords().AppendEmpty())
+		}
+		batches = append(batches, batch)
+	}
+	return batches
+}
+
+// cut returns text in parts of at most size bytes, each of which ends with a line where it can.
+func cut(text string, size int) (parts []string) {
+	for len(text) > size {
+		end := strings.LastIndexByte(text[:size], '\n') + 1
+		if end == 0 {
+			end = len(strings.ToValidUTF8(text[:size], ""))
+		}
+		parts, text = append(parts, text[:end]), text[end:]
+	}
+	return append(parts, text)
+}
