@@ -7,6 +7,10 @@ dist:
   output_path: ./.build/otelcol-gocrash
 
 receivers:
+  - gomod: github.com/otel-gocrash/gocrash v0.0.0
+    import: github.com/otel-gocrash/gocrash/receiver/gocrashreceiver
+    name: gocrashreceiver
+    path: ./
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/filelogreceiver v0.165.0
   - gomod: go.opentelemetry.io/collector/receiver/otlpreceiver v0.165.0
 

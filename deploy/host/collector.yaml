@@ -13,6 +13,8 @@ receivers:
       - type: add
         field: resource["service.name"]
         value: EXPR(trimSuffix(attributes["log.file.name"], ".log"))
+  go_crash/live: # finds leaks and hangs in programs that serve pprof
+    targets: ${env:GOCRASH_TARGETS:-[]} # such as [{endpoint: "http://localhost:6060", service_name: checkout}]
 
 processors:
   memory_limiter: {check_interval: 1s, limit_mib: 400}
@@ -52,11 +54,11 @@ service:
   extensions: [file_storage]
   pipelines:
     logs:
-      receivers: [file_log]
+      receivers: [file_log, go_crash/live]
       processors: [memory_limiter, go_crash]
       exporters: [otlp_http, go_crash]
     metrics:
-      receivers: [go_crash]
+      receivers: [go_crash, go_crash/live]
       exporters: [prometheus]
   telemetry:
     metrics:
