@@ -171,7 +171,7 @@ func TestStrayBytesAreText(t *testing.T) {
 }
 
 func TestAnErrorIsToldAtOnce(t *testing.T) {
-	s := NewScanner(strings.NewReader(strings.Repeat("\x01\xff", 100) + "\n" + fixture(t, "string") + fixture(t, "divide")))
+	s := NewScanner(strings.NewReader(strings.Repeat("\x00\x01\xff", 100) + "\n" + fixture(t, "string") + fixture(t, "divide")))
 	var heard error
 	s.OnError = func(err error) { heard = err }
 	require.True(t, s.Scan())

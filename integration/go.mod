@@ -3,6 +3,8 @@ module github.com/otel-gocrash/gocrash/integration
 go 1.26.0
 
 require (
+	github.com/chromedp/cdproto v0.162.7
+	github.com/chromedp/chromedp v0.25.0
 	github.com/fluent/fluent-logger-golang v1.10.2
 	github.com/otel-gocrash/gocrash v0.1.0
 	github.com/stretchr/testify v1.12.1
@@ -14,6 +16,7 @@ require (
 )
 
 require (
+	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect
 	github.com/hashicorp/go-version v1.9.0 // indirect
 	github.com/json-iterator/go v1.1.12 // indirect

@@ -22,7 +22,7 @@ jobs:
       fail-fast: false
       matrix:
         targets:
-          - check-generated lint check-api
+          - check-generated lint lint-page check-api
           - test test-newest-go test-newest-collector demo
           - integration-deps test-integration # without root, the node and the hosts are skipped
     steps:

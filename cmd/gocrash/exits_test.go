@@ -5,6 +5,8 @@ import (
 	"path"
 	"testing"
 
+	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -37,7 +39,7 @@ func TestExitsInADirectory(t *testing.T) {
 	assert.Equal(t, exitCrashed, got.code, got.err)
 	var deaths []string
 	for _, d := range jsonLines(t, got.out) {
-		deaths = append(deaths, fmt.Sprint(path.Base(d[keyFile].(string)), ":", d[keyLine], " ", d[schema.Type], " ", d[schema.Cause], ": ", d[schema.ExceptionMessage]))
+		deaths = append(deaths, fmt.Sprint(path.Base(d[jsonl.KeyFile].(string)), ":", d[jsonl.KeyLine], " ", d[schema.Type], " ", d[schema.Cause], ": ", d[schema.ExceptionMessage]))
 	}
 	assert.Equal(t, []string{
 		"1.log:1 panic other: the ledger is closed",

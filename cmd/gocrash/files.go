@@ -72,15 +72,26 @@ func (l *fileList) addEntries(dir string) (met int) {
 		l.trouble(dir, err)
 		met++
 	}
-	keys := make(map[string]string, len(entries))
-	for _, entry := range entries {
-		keys[entry.Name()] = ageKey(entry.Name())
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
 	}
-	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return cmp.Compare(keys[a.Name()], keys[b.Name()]) })
-	for _, entry := range entries {
-		met += l.add(filepath.Join(dir, entry.Name()))
+	for _, name := range oldestFirst(names) {
+		met += l.add(filepath.Join(dir, name))
 	}
 	return met
+}
+
+// oldestFirst sorts paths that have slashes, directory by directory.
+func oldestFirst(paths []string) []string {
+	keys := make(map[string][]string, len(paths))
+	for _, path := range paths {
+		for name := range strings.SplitSeq(path, "/") {
+			keys[path] = append(keys[path], ageKey(name), name)
+		}
+	}
+	slices.SortFunc(paths, func(a, b string) int { return slices.Compare(keys[a], keys[b]) })
+	return paths
 }
 
 var (

@@ -1,19 +1,28 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"os"
 	"slices"
 
+	"github.com/otel-gocrash/gocrash/internal/render"
+	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/unpack"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // A gate decides which dumps fail the run.
 type gate struct {
-	fail    bool
-	types   []parser.Kind // if there are any, they replace the rule of fail
-	ignored []string      // bug ids and fingerprints
+	fail     bool
+	types    []parser.Kind   // if there are any, they replace the rule of fail
+	ignored  []string        // bug ids and fingerprints
+	baseline map[string]bool // the ids of an earlier run's bugs; nil without one
 }
 
 func (g *gate) addTypes(value string) error {
@@ -23,24 +32,44 @@ func (g *gate) addTypes(value string) error {
 	}
 	for _, name := range names {
 		if !slices.Contains(schema.Types, name) {
-			return fmt.Errorf("%s is none of %s", name, join(schema.Types))
+			return fmt.Errorf("%s is none of %s", name, render.Join(schema.Types))
 		}
 		g.types = append(g.types, parser.Kind(name))
 	}
 	return nil
 }
 
-func (g *gate) ignores(c *incident) bool {
-	return slices.Contains(g.ignored, c.Bug.ID) || slices.Contains(g.ignored, c.Fingerprint)
+func (g *gate) readBaseline(name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return withoutPath(err)
+	}
+	defer file.Close()
+	if g.baseline == nil {
+		g.baseline = map[string]bool{}
+	}
+	u := unpack.Unpacker{Trouble: func(_ string, trouble error) { err = withoutPath(trouble) }}
+	u.Log = func(_ string, text io.Reader) {
+		ids, trouble := jsonl.BugIDs(text)
+		maps.Copy(g.baseline, ids)
+		err = cmp.Or(err, trouble)
+	}
+	u.Read(context.Background(), name, file)
+	return err
 }
 
-func (g *gate) fails(c *incident) bool {
+// judge says whether a dump is ignored, whether it is new, and so whether it matters.
+func (g *gate) judge(c *render.Incident) {
+	c.Ignored = slices.Contains(g.ignored, c.Bug.ID) || slices.Contains(g.ignored, c.Fingerprint)
 	switch {
-	case g.ignores(c):
-		return false
-	case len(g.types) > 0:
-		return slices.Contains(g.types, c.Dump.Kind)
+	case g.baseline == nil:
+	case g.baseline[c.Bug.ID]:
+		c.Novelty = render.Known
 	default:
-		return g.fail && c.Dump.Kind != parser.StackDump
+		c.Novelty = render.New
 	}
+	isCrash := slices.Contains(g.types, c.Dump.Kind) || len(g.types) == 0 && c.Dump.Kind != parser.StackDump
+	c.Matters = isCrash && !c.Ignored && c.Novelty != render.Known
 }
+
+func (g *gate) fails(c *render.Incident) bool { return c.Matters && (g.fail || len(g.types) > 0) }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -32,8 +34,8 @@ Growth over 2 dumps, probably of one service
 	assert.NotContains(t, built(t, dir, "", "monday.log", "monday.log").out, "Growth", "a crash loop")
 
 	lines := jsonLines(t, built(t, dir, "", "--format=json", "monday.log", "friday.log").out)
-	assert.NotContains(t, lines[0], keyGrowth)
-	growth, err := json.Marshal(lines[1][keyGrowth])
+	assert.NotContains(t, lines[0], jsonl.KeyGrowth)
+	growth, err := json.Marshal(lines[1][jsonl.KeyGrowth])
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"since": "monday.log:1", "groups": [
 		{"function": "main.subscribe", "creator": "main.startSubscribers", "from": 20, "to": 170}]}`, string(growth))

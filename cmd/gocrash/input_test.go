@@ -9,21 +9,30 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 )
+
+func encoded(t *testing.T, e encoding.Encoding, text string) string {
+	t.Helper()
+	data, err := e.NewEncoder().String(text)
+	require.NoError(t, err)
+	return data
+}
 
 func TestEncodings(t *testing.T) {
 	text := "día 1\n" + fixture(t, "index-all")
 	want := piped(text)
 	require.Contains(t, want.out, "main.pick")
 	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) string {
-		encoded, err := unicode.UTF16(order, mark).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
-		require.NoError(t, err)
-		return encoded
+		return encoded(t, unicode.UTF16(order, mark), strings.ReplaceAll(text, "\n", "\r\n"))
 	}
 	for name, input := range map[string]string{
 		"gzip":                  gzipped(t, text),
@@ -49,26 +58,21 @@ func TestDamagedInputIsNamed(t *testing.T) {
 	assert.Equal(t, exitTrouble, cut.code)
 	assert.Contains(t, cut.out, "the ledger is closed")
 	assert.Equal(t, "gocrash: stdin: the gzip data is cut off\n", cut.err)
-
-	assert.Equal(t, result{exitTrouble, "", "gocrash: stdin: it is a zip archive: pipe it in from unzip -p\n"}, piped("PK\x03\x04"))
 }
 
 func TestUnreadInputDoesNotPass(t *testing.T) {
-	// The first bytes that bzip2 -1 to -9 write.
-	for level := 1; level <= 9; level++ {
-		got := built(t, "", fmt.Sprintf("BZh%d1AY&SY", level), "--fail")
-		assert.Equal(t, result{exitTrouble, "", "gocrash: stdin: it is compressed with bzip2: pipe it in from bzip2 -dc\n"}, got)
-	}
-
 	crash := fixture(t, "crowd")
 	reversed := collectortest.Lines(crash)
 	slices.Reverse(reversed)
 	for name, tc := range map[string]struct{ input, says string }{
-		"gzip twice":      {gzipped(t, gzipped(t, crash)), "it is not text"},
-		"no known kind":   {gzipped(t, crash)[2:], "it is not text"},
-		"newest first":    {strings.Join(reversed, "\n"), "newest first: turn it round with tac"},
-		"a cut export":    {`[{"message": "starting"}, {"mess`, "it is cut off"},
-		"an endless line": {strings.Repeat("x", 65<<20), "longer than 64 MiB"},
+		"a cut zip":          {"PK\x03\x04", "the zip data cannot be read"},
+		"UTF-32":             {encoded(t, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), crash), "it is not text"},
+		"UTF-16 after UTF-8": {"starting\n" + encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), crash), "line 2: it is not text"},
+		"gzip after text":    {strings.Repeat("starting\n", 100) + gzipped(t, crash), "line 101: it is not text"},
+		"no known kind":      {gzipped(t, crash)[2:], "it is not text"},
+		"newest first":       {strings.Join(reversed, "\n"), "newest first: turn it round with tac"},
+		"a cut export":       {`[{"message": "starting"}, {"mess`, "it is cut off"},
+		"an endless line":    {strings.Repeat("x", 65<<20), "longer than 64 MiB"},
 	} {
 		got := built(t, "", tc.input, "--fail")
 		assert.Equal(t, exitTrouble, got.code, name)
@@ -96,7 +100,7 @@ func TestADirectoryIsReadWhole(t *testing.T) {
 	assert.Equal(t, []string{
 		"pods/shop_cart_1/app/2.log.20260314-090100.gz", "pods/shop_cart_1/app/2.log", "pods/shop_cart_1/app/10.log",
 		"syslog.2.gz", "syslog.1", "syslog",
-	}, column(t, got.out, keyFile))
+	}, column(t, got.out, jsonl.KeyFile))
 }
 
 func TestWhatADirectoryHidesIsNamed(t *testing.T) {
@@ -105,7 +109,7 @@ func TestWhatADirectoryHidesIsNamed(t *testing.T) {
 	got := built(t, dir, "", ".", t.TempDir())
 	assert.Equal(t, exitTrouble, got.code)
 	assert.Contains(t, got.out, "the ledger is closed")
-	for _, says := range []string{"gone.log: no such file", "old.zip: it is a zip archive", "there is no file in this directory"} {
+	for _, says := range []string{"gone.log: no such file", "old.zip: the zip data cannot be read", "there is no file in this directory"} {
 		assert.Contains(t, got.err, says)
 	}
 }

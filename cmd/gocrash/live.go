@@ -45,16 +45,6 @@ func untilSignal() context.Context {
 	return ctx
 }
 
-// stoppable returns a reader that fails once ctx has ended. Its source must not block.
-func stoppable(ctx context.Context, source io.Reader) io.Reader {
-	return readerFunc(func(p []byte) (int, error) {
-		if ctx.Err() != nil {
-			return 0, context.Cause(ctx)
-		}
-		return source.Read(p)
-	})
-}
-
 // A feed reads a source that may block for ever, and fails soon after its context has ended.
 type feed struct {
 	io.Reader

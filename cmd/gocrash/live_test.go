@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -126,7 +128,7 @@ func TestADumpThatStallsCountsOnce(t *testing.T) {
 	})
 	t.Run("json", func(t *testing.T) {
 		update := jsonLines(t, stalled(t, "json").out)[0]
-		assert.Subset(t, update, map[string]any{keyUpdate: true, keyLine: 1.0, schema.GoroutineCount: 121.0})
+		assert.Subset(t, update, map[string]any{jsonl.KeyUpdate: true, jsonl.KeyLine: 1.0, schema.GoroutineCount: 121.0})
 		assert.NotContains(t, update, schema.Type)
 	})
 }

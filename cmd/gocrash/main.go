@@ -13,6 +13,8 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+
+	"github.com/otel-gocrash/gocrash/internal/render"
 )
 
 // version is set with -ldflags "-X main.version=v1.2.3".
@@ -69,7 +71,7 @@ func run(ctx context.Context, args []string, con console) int {
 }
 
 func (c console) warn(format string, args ...any) {
-	fmt.Fprintln(c.err, "gocrash:", visible(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.err, "gocrash:", render.Visible(fmt.Sprintf(format, args...)))
 }
 
 func buildVersion() string {

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -38,7 +40,7 @@ func TestExitCodes(t *testing.T) {
 		"nothing":           {[]string{"--fail", "-"}, exitOK, "No Go crash dump found.", ""},
 		"a missing file":    {[]string{"--fail", "gone.log", fixturePath("string")}, exitTrouble, "panic at", "gocrash: gone.log: "},
 		"after --":          {[]string{"--", "--fail"}, exitTrouble, "", "gocrash: --fail: "},
-		"a wrong format":    {[]string{"--format", "xml"}, exitTrouble, "", "want text, json or pprof"},
+		"a wrong format":    {[]string{"--format", "xml"}, exitTrouble, "", "want one of text, html"},
 		"a wrong count":     {[]string{"--max-stacks=-1"}, exitTrouble, "", "must be 0 or more"},
 		"a wrong type":      {[]string{"--fail-on", "panic,crash"}, exitTrouble, "", "crash is none of panic, "},
 		"exit without them": {[]string{"--fail-on", "exit"}, exitTrouble, "", "needs --exits"},
@@ -114,6 +116,6 @@ func TestIgnore(t *testing.T) {
 
 		got = built(t, "", known+fixture(t, "divide"), "--fail", "--ignore", id, "--format=json")
 		assert.Equal(t, exitCrashed, got.code, key)
-		assert.Equal(t, []string{"true", "<nil>"}, column(t, got.out, keyIgnored))
+		assert.Equal(t, []string{"true", "<nil>"}, column(t, got.out, jsonl.KeyIgnored))
 	}
 }

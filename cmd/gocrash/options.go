@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/links"
 	"github.com/otel-gocrash/gocrash/internal/logfile"
+	"github.com/otel-gocrash/gocrash/internal/render"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -19,13 +21,17 @@ Usage:
   gocrash [flags] [FILE or DIRECTORY...]
 
 With none, or for -, it reads standard input, and reports as the log comes.
-Lines may have a platform's prefix or be wrapped in JSON. It reads gzip, UTF-16
-and an export that is one JSON array.
+Lines may have a platform's prefix or be wrapped in JSON. It reads archives,
+compressed files, UTF-16 and an export that is one JSON array.
 
 Flags:
   --format FORMAT   text: a short report (the default)
+                    html: one page to browse and pass on, which works offline
+                    markdown: a summary for a CI job, a ticket or a chat
+                    github: annotations for GitHub Actions
                     json: a line for each dump, with the processor's attributes
                     pprof: a goroutine profile for go tool pprof
+  --bug ID          report only this bug, with its whole stack and last lines
   --source DIR      the program's source: show the lines to blame, and work out
                     who holds each lock
   --exits           also find deaths that left no stack, in the logs of pods,
@@ -35,15 +41,19 @@ Flags:
                     signal, test_timeout, log_fatal, recovered_panic,
                     data_race, stack_dump, exit
   --ignore IDS      bug ids or fingerprints that do not fail the run
+  --baseline FILE   an earlier run's JSON: mark the bugs that it lacks as new,
+                    and let only those fail the run
   --modules LIST    import path prefixes of your own code, which is blamed
                     before a dependency
   --helpers LIST    packages or functions of your own that only fail for their
                     caller, which is then blamed
+  --repository MODULE=URL
+                    a module's repository, for the link to the line to blame
   --release-field FIELD
                     the field of a program's own records that names its
                     version (service.version)
   --explain         say why each dump was read as it was
-  --max-stacks N    groups of goroutines to show (5 in text, 10 in json)
+  --max-stacks N    groups of goroutines to show (5, or 10 in json)
   --version         print the version
   --help            print this text
 
@@ -54,7 +64,7 @@ Examples:
   gocrash --exits /var/log/pods
   gocrash --source . hang.log
   gocrash --fail-on panic,fatal_error,test_timeout,data_race test.log
-  gocrash --format pprof app.log.gz > crash.pprof
+  gocrash --format html bundle.tgz > report.html
 
 Exit codes:
   0    all input was read
@@ -68,10 +78,15 @@ Colour is used only on a terminal, and never if NO_COLOR is set.
 type formatName string
 
 const (
-	formatText  formatName = "text"
-	formatJSON  formatName = "json"
-	formatPprof formatName = "pprof"
+	formatText     formatName = "text"
+	formatHTML     formatName = "html"
+	formatMarkdown formatName = "markdown"
+	formatGitHub   formatName = "github"
+	formatJSON     formatName = "json"
+	formatPprof    formatName = "pprof"
 )
+
+var formatNames = []formatName{formatText, formatHTML, formatMarkdown, formatGitHub, formatJSON, formatPprof}
 
 // How many groups are shown: in text what fits a screen, in JSON what the processor emits.
 const (
@@ -83,16 +98,18 @@ type options struct {
 	crash.Options
 	gate
 	format       formatName
+	bug          string // an id or a fingerprint
 	source       string
 	exits        bool
 	explain      bool
 	releaseField string
+	repositories links.Repositories
 	version      bool
 	files        []string
 }
 
 func parseOptions(args []string) (options, error) {
-	opts := options{format: formatText}
+	opts := options{format: formatText, repositories: links.Repositories{}}
 	flags := flag.NewFlagSet("gocrash", flag.ContinueOnError)
 	flags.SetOutput(io.Discard) // the caller reports errors, and usage has the descriptions
 	flags.BoolVar(&opts.fail, "fail", false, "")
@@ -101,6 +118,8 @@ func parseOptions(args []string) (options, error) {
 		opts.ignored = append(opts.ignored, list(value)...)
 		return nil
 	})
+	flags.Func("baseline", "", opts.readBaseline)
+	flags.StringVar(&opts.bug, "bug", "", "")
 	flags.BoolVar(&opts.exits, "exits", false, "")
 	flags.BoolVar(&opts.explain, "explain", false, "")
 	flags.StringVar(&opts.releaseField, "release-field", logfile.ReleaseField, "")
@@ -108,12 +127,11 @@ func parseOptions(args []string) (options, error) {
 	flags.BoolVar(&opts.version, "version", false, "")
 	flags.IntVar(&opts.MaxStacks, "max-stacks", defaultTextStacks, "")
 	flags.Func("format", "", func(value string) error {
-		switch opts.format = formatName(value); opts.format {
-		case formatText, formatJSON, formatPprof:
-			return nil
-		default:
-			return errors.New("want text, json or pprof")
+		opts.format = formatName(value)
+		if !slices.Contains(formatNames, opts.format) {
+			return errors.New("want one of " + render.Join(formatNames))
 		}
+		return nil
 	})
 	flags.Func("modules", "", func(value string) error {
 		opts.Modules = append(opts.Modules, list(value)...)
@@ -123,6 +141,11 @@ func parseOptions(args []string) (options, error) {
 	flags.Func("helpers", "", func(value string) error {
 		opts.Helpers = append(opts.Helpers, list(value)...)
 		return nil
+	})
+	flags.Func("repository", "", func(value string) error {
+		module, address, _ := strings.Cut(value, "=")
+		opts.repositories[module] = address
+		return opts.repositories.Validate()
 	})
 	// Flags may follow files, up to "--".
 	for len(args) > 0 {

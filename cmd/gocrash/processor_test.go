@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component/componenttest"
@@ -60,7 +62,7 @@ func processed(t *testing.T, lines []string, batchSize func() int) string {
 					context = lr.Body().Str()
 				case schema.EventDump:
 					if context != "" {
-						lr.Attributes().PutStr(keyContext, context)
+						lr.Attributes().PutStr(jsonl.KeyContext, context)
 					}
 					require.NoError(t, json.NewEncoder(&out).Encode(lr.Attributes().AsRaw()))
 					context = ""
@@ -76,11 +78,11 @@ func agreed(t *testing.T, output string, except ...string) (dumps []string) {
 	t.Helper()
 	for _, fields := range jsonLines(t, output) {
 		if fields[schema.Fatal] != true {
-			delete(fields, keyContext)
+			delete(fields, jsonl.KeyContext)
 		}
 		maps.DeleteFunc(fields, func(key string, _ any) bool {
 			return slices.Contains(except, key) || slices.Contains([]string{
-				keyFile, keyLine, keyTime, keyStacks, keyProgram, keyGrowth,
+				jsonl.KeyFile, jsonl.KeyLine, jsonl.KeyTime, jsonl.KeyStacks, jsonl.KeyProgram, jsonl.KeyGrowth,
 				schema.ID, schema.Part, schema.PartCount, schema.End, schema.SubjectUnit,
 			}, key)
 		})
@@ -99,7 +101,7 @@ func TestTheCommandAgreesWithTheProcessorBehindFileLog(t *testing.T) {
 				lines = append(lines, line)
 			}
 		}
-		except := []string{keyContext}
+		except := []string{jsonl.KeyContext}
 		if f.Name == "multiline" || f.Name == "ginkgo-nil" { // their value has a blank line
 			except = append(except, schema.ExceptionMessage)
 		}
@@ -162,7 +164,7 @@ func TestTheCommandAgreesWithTheProcessorHoweverBatchesAreCut(t *testing.T) {
 		want := processed(t, append([]string{"starting"}, lines...), func() int { return 1 + rng.IntN(longest) })
 		require.Equal(t, strings.Join(agreed(t, want), "\n"), strings.Join(agreed(t, out), "\n"), "seed %d", seed)
 		for _, dump := range jsonLines(t, out) {
-			kinds[fmt.Sprint(dump[schema.Type], " ", dump[keyContext] != nil, " ", dump[schema.Release] != nil)] = true
+			kinds[fmt.Sprint(dump[schema.Type], " ", dump[jsonl.KeyContext] != nil, " ", dump[schema.Release] != nil)] = true
 		}
 	}
 	assert.Subset(t, slices.Collect(maps.Keys(kinds)), []string{"panic true true", "exit true true", "log_fatal true true"})

@@ -5,6 +5,9 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/render"
+	"github.com/otel-gocrash/gocrash/internal/render/text"
 )
 
 // progressInterval is the time before the first report of progress, and between reports.
@@ -31,21 +34,21 @@ func (p *progress) show(name, amount string) {
 	defer p.mu.Unlock()
 	if now := p.now(); !now.Before(p.due) {
 		p.due = now.Add(progressInterval)
-		p.draw(fmt.Sprintf("Reading %s: %s", shortenLeft(visible(name), p.room()-len("Reading : "+amount)), amount))
+		p.draw(fmt.Sprintf("Reading %s: %s", render.ShortenLeft(render.Visible(name), p.room()-len("Reading : "+amount)), amount))
 	}
 }
 
 // step shows a step of work that is known to be slow. An empty one ends it.
-func (p *progress) step(text string) {
+func (p *progress) step(doing string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.terminal.redraws {
-		p.draw(shorten(visible(text), p.room()))
+		p.draw(render.Shorten(render.Visible(doing), p.room()))
 	}
 }
 
 // room is less than the terminal's width: a line that wraps could not be erased.
-func (p *progress) room() int { return max(p.terminal.width, minWidth) - 1 }
+func (p *progress) room() int { return max(p.terminal.width, text.MinWidth) - 1 }
 
 func (p *progress) draw(line string) {
 	fmt.Fprint(p.out, "\r\x1b[K", line)

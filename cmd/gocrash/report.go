@@ -2,42 +2,34 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 
-	"github.com/otel-gocrash/gocrash/internal/driver"
-	"github.com/otel-gocrash/gocrash/internal/logfile"
-	"github.com/otel-gocrash/gocrash/internal/runs"
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/links"
+	"github.com/otel-gocrash/gocrash/internal/render"
+	"github.com/otel-gocrash/gocrash/internal/render/github"
+	"github.com/otel-gocrash/gocrash/internal/render/html"
+	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
+	"github.com/otel-gocrash/gocrash/internal/render/markdown"
+	"github.com/otel-gocrash/gocrash/internal/render/pprof"
+	"github.com/otel-gocrash/gocrash/internal/render/text"
 )
 
-// A format writes crashes as they are found.
-type format interface {
-	// show is given each dump as soon as it is found, and again if it goes on.
-	show(*incident) error
-	// count is given each dump once, as it finally stands.
-	count(*incident)
-	// finish is told whether any input could be read.
-	finish(anyRead bool) error
-}
-
-// A reporter reads the logs of one run, and gives their crashes to a format.
+// A reporter gives what is found in the logs of one run to a format.
 type reporter struct {
 	opts  options
 	con   console
 	meter *progress
-	logs  *logfile.Set
 	code  *codebase
 
-	// What has come of reading.
-	anyRead  bool
-	troubled bool
-
-	// What has been reported.
 	out      *bufio.Writer
-	format   format
-	services services
+	format   render.Format
+	run      render.Run
+	open     unsettled // of the log that is being read
 	failed   bool
 	writeErr error
 }
@@ -46,42 +38,22 @@ func report(ctx context.Context, opts options, con console) int {
 	r := &reporter{opts: opts, con: con, out: bufio.NewWriter(con.out), meter: newProgress(con.err, con.errTerminal)}
 	if opts.source != "" {
 		var err error
-		if r.code, err = openCodebase(opts.source, r.meter, r.warn); err != nil {
+		r.code, err = openCodebase(opts.source, r.meter, r.warn)
+		if err != nil {
 			con.warn("--source: %v", err)
 			return exitTrouble
 		}
 	}
-	examine := opts.Options
-	examine.MaxStacks = math.MaxInt
-	r.logs = logfile.NewSet(driver.Options{
-		Options: runs.Options{Exits: opts.exits, ReleaseField: opts.releaseField, Examine: examine},
-		Source:  r.code.reading,
-	})
-	switch opts.format {
-	case formatText:
-		r.format = &textFormat{
-			page: newPage(r.out, con.outTerminal), maxStacks: opts.MaxStacks, explain: opts.explain,
-			services: &r.services, code: r.code, printed: map[string]bool{},
-		}
-	case formatJSON:
-		r.format = jsonFormat{r.out, opts.MaxStacks, opts.explain}
-	case formatPprof:
-		r.format = newPprofFormat(r.out, con.warn)
-	}
+	r.format, r.open.settle = r.newFormat(), r.count
+	r.run.KeepExamples = opts.format == formatHTML || opts.format == formatMarkdown
 
-	names := listFiles(opts.files, con.out, r.trouble)
-	if opts.exits {
-		names = podsFirst(names)
+	logs := reader{opts: opts, stdin: con.in, meter: r.meter, code: r.code}
+	logs.readAll(ctx, listFiles(opts.files, con.out, r.trouble), r.take)
+	if opts.bug != "" && r.run.Dumps == 0 {
+		r.run.AnyRead = false
+		r.trouble("--bug", fmt.Errorf("no dump has the bug id or fingerprint %s", opts.bug))
 	}
-	for _, name := range names {
-		if ctx.Err() == nil && r.writeErr == nil {
-			r.read(ctx, name)
-		}
-	}
-	for _, exit := range r.logs.Exits() {
-		r.add(&incident{Report: exit}, r.count)
-	}
-	r.write(func() error { return r.format.finish(r.anyRead) })
+	r.write(func() error { return r.format.Finish(&r.run) })
 
 	interrupt, interrupted := errors.AsType[interruptError](context.Cause(ctx))
 	switch {
@@ -90,7 +62,7 @@ func report(ctx context.Context, opts options, con console) int {
 		return exitTrouble
 	case interrupted:
 		return exitSignal + int(interrupt.signal)
-	case r.troubled:
+	case len(r.run.Troubles) > 0:
 		return exitTrouble
 	case r.failed:
 		return exitCrashed
@@ -99,46 +71,59 @@ func report(ctx context.Context, opts options, con console) int {
 	}
 }
 
-func (r *reporter) read(ctx context.Context, name string) {
-	whole := true
-	trouble := func(err error) {
-		if _, interrupted := errors.AsType[interruptError](err); !interrupted {
-			whole = false
-			r.trouble(name, err)
-		}
+func (r *reporter) newFormat() render.Format {
+	o := render.Options{MaxStacks: r.opts.MaxStacks, Explain: r.opts.explain}
+	if r.code != nil {
+		o.Source.Tree = r.code.tree
 	}
-	input, err := openLog(ctx, name, r.con.in, r.meter)
-	if err != nil {
-		trouble(err)
-		return
+	switch r.opts.format {
+	case formatHTML:
+		return html.New(r.out, o)
+	case formatMarkdown:
+		return markdown.Format{Options: o, Out: r.out}
+	case formatGitHub:
+		return github.New(r.out, cmp.Or(r.opts.source, "."))
+	case formatJSON:
+		return jsonl.Format{Options: o, Out: r.out}
+	case formatPprof:
+		return pprof.New(r.out, r.con.warn)
+	default:
+		screen := r.con.outTerminal
+		return text.New(r.out, text.Options{Options: o, Whole: r.opts.bug != "", Width: screen.width, Colour: screen.colour})
 	}
-	defer input.close()
-
-	text := logfile.Log{Name: displayName(name), Source: sourceOf(name), Text: input.text, OnError: trouble}
-	if input.feed != nil {
-		text.IdleTimeout = idleTimeout
-	}
-	scanner, open := r.logs.Scan(text), &unsettled{settle: r.count}
-	for found := scanner.Next(); found != nil; found = scanner.Next() {
-		if !r.add(&incident{Report: found, live: input.feed.isLive(found)}, open.add) {
-			break
-		}
-	}
-	open.close()
-	r.anyRead = r.anyRead || whole
 }
 
-// add shows a crash, and hands it on to be counted. It reports whether the output can still be written.
-func (r *reporter) add(c *incident, count func(*incident)) bool {
-	c.ignored, c.growth = r.opts.ignores(c), r.services.add(c)
-	r.write(func() error { return r.format.show(c) })
-	count(c)
+// take reports whether the output can still be written.
+func (r *reporter) take(e event) bool {
+	switch {
+	case e.report != nil:
+		r.add(e.report, e.live)
+	case e.err != nil:
+		r.trouble(e.name, e.err)
+	default:
+		r.open.close()
+		r.run.AnyRead = r.run.AnyRead || e.whole
+	}
 	return r.writeErr == nil
 }
 
-func (r *reporter) count(c *incident) {
+// add shows a crash, and hands it on to be counted.
+func (r *reporter) add(found *crash.Report, live bool) {
+	if !slices.Contains([]string{"", found.Bug.ID, found.Fingerprint}, r.opts.bug) {
+		return
+	}
+	c := &render.Incident{Report: found, Modules: r.opts.Modules, Live: live}
+	c.Linker = c.Link(r.opts.repositories, links.Build{Release: c.Origin.Release})
+	c.Growth = r.run.Services.Add(c)
+	r.opts.judge(c)
+	r.write(func() error { return r.format.Show(c) })
+	r.open.add(c)
+}
+
+func (r *reporter) count(c *render.Incident) {
 	r.failed = r.failed || r.opts.fails(c)
-	r.format.count(c)
+	r.run.Add(c)
+	r.format.Count(c)
 }
 
 func (r *reporter) write(text func() error) {
@@ -154,8 +139,9 @@ func (r *reporter) write(text func() error) {
 
 // trouble says at once that a dump may be missed.
 func (r *reporter) trouble(name string, err error) {
-	r.troubled = true
-	r.warn(fmt.Sprintf("%s: %v", displayName(name), withoutPath(err)))
+	trouble := fmt.Sprintf("%s: %v", name, withoutPath(err))
+	r.run.Troubles = append(r.run.Troubles, trouble)
+	r.warn(trouble)
 }
 
 func (r *reporter) warn(text string) { r.meter.hide(func() { r.con.warn("%s", text) }) }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/otel-gocrash/gocrash/internal/render"
+
 	"github.com/stretchr/testify/assert"
 
 	"github.com/otel-gocrash/gocrash/internal/schema"
@@ -75,7 +77,7 @@ func TestRepeatsFoldByBug(t *testing.T) {
 func TestAFloodOfMessagesHidesNoPlace(t *testing.T) {
 	const crash = "panic: order %d is lost\n\ngoroutine 1 [running]:\nmain.ship()\n\t/src/ship.go:%d +0x1d\n"
 	var log strings.Builder
-	for order := range maxVariants + 3 {
+	for order := range render.MaxVariants + 3 {
 		fmt.Fprintf(&log, crash, order, 10)
 	}
 	fmt.Fprintf(&log, crash, 7, 20)
@@ -88,4 +90,47 @@ func TestANarrowTerminalKeepsThePodsName(t *testing.T) {
 	dir := tree(t, map[string]string{podDir + "app/0.log": fixture(t, "index")})
 	out := runOn(console{outTerminal: terminal{present: true, width: 80}}, "", dir).out
 	assert.Contains(t, out, "/shop_cart-7d9f8b6c5-x2k4q_…/app/0.log:1\n")
+}
+
+func TestOneBugIsShownWhole(t *testing.T) {
+	long := strings.Repeat("a long line ", 30) + "ends"
+	log := fixture(t, "divide") + "first\nsecond\nthird\n" + long + "\n" + fixture(t, "index")
+	id := column(t, piped(log, "--format=json").out, schema.BugID)[1]
+	got := piped(log, "--bug", id)
+	assert.Equal(t, exitOK, got.code)
+	assert.NotContains(t, got.out, "divide")
+	for _, text := range []string{"Last lines   first\n", long + "\n", " main.main\n                   /build/crasher/main.go:"} {
+		assert.Contains(t, got.out, text)
+	}
+	assert.Equal(t, result{exitTrouble, "", "gocrash: --bug: no dump has the bug id or fingerprint b1-0\n"}, piped(log, "--bug", "b1-0"))
+
+	race := fixture(t, "race")
+	assert.Contains(t, piped(race, "--bug", column(t, piped(race, "--format=json").out, schema.BugID)[0]).out, " before it\n")
+}
+
+func TestGroupsThatLookAlikeShowWhereTheyDiffer(t *testing.T) {
+	var log strings.Builder
+	for i, callers := range [][2]string{{"get", "cart"}, {"get", "order"}, {"put", "cart"}} {
+		fmt.Fprintf(&log, "goroutine %d [select]:\n", i+1)
+		for _, function := range []string{"wait", "call", callers[0], callers[1]} {
+			fmt.Fprintf(&log, "main.%s()\n\t/src/%[1]s.go:7 +0x1\n", function)
+		}
+		log.WriteString("\n")
+	}
+	log.WriteString("goroutine 9 [sleep]:\nmain.wait()\n\t/src/wait.go:7 +0x1\n")
+	assert.Contains(t, piped(log.String()).out, `
+            1  main.wait (wait.go:7)
+               select
+               differs in main.get (get.go:7)
+               differs in main.cart (cart.go:7)
+            1  main.wait (wait.go:7)
+               select
+               differs in main.get (get.go:7)
+               differs in main.order (order.go:7)
+            1  main.wait (wait.go:7)
+               select
+               differs in main.put (put.go:7)
+            1  main.wait (wait.go:7)
+               sleep
+`)
 }

@@ -1,20 +1,26 @@
 package main
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/internal/render"
+
+	"github.com/otel-gocrash/gocrash/internal/crash"
+)
 
 // maxUnsettled bounds the memory of a log that is followed for days.
 const maxUnsettled = 256
 
 // unsettled holds the dumps of one log that may still go on, so that each is counted once, as it finally stands.
 type unsettled struct {
-	crashes []*incident // oldest first
-	settle  func(*incident)
+	crashes []*render.Incident // oldest first
+	settle  func(*render.Incident)
 }
 
-func (u *unsettled) add(c *incident) {
+func (u *unsettled) add(c *render.Incident) {
 	if c.Update {
 		// Once a dump is counted, it is too late to change it.
-		if at := slices.IndexFunc(u.crashes, func(earlier *incident) bool { return earlier.Origin.Number == c.Origin.Number }); at >= 0 {
+		if at := slices.IndexFunc(u.crashes, func(earlier *render.Incident) bool { return earlier.Origin.Number == c.Origin.Number }); at >= 0 {
 			u.crashes[at] = c
 		}
 		return
@@ -22,7 +28,7 @@ func (u *unsettled) add(c *incident) {
 	if u.crashes = append(u.crashes, c); len(u.crashes) > maxUnsettled {
 		u.settleOldest()
 	}
-	for len(u.crashes) > 0 && !u.crashes[0].mayGoOn() {
+	for len(u.crashes) > 0 && u.crashes[0].End == crash.Complete {
 		u.settleOldest()
 	}
 }

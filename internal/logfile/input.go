@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 	"unsafe"
 )
@@ -97,10 +99,10 @@ func (in *input) next() string {
 	}
 	old := len(in.buf)
 	in.buf, in.err = in.buf[:old+result.n], result.err
-	in.checkText(in.buf[old:])
 	in.endLines(old)
 
 	block := in.buf[:in.used]
+	in.checkText(block)
 	// Its last byte is the rare one: the first also starts the µ of a duration.
 	if bytes.IndexByte(block, noBreakSpace[1]) >= 0 && bytes.Contains(block, []byte(noBreakSpace)) {
 		block = bytes.ReplaceAll(block, []byte(noBreakSpace), []byte(" "))
@@ -134,10 +136,21 @@ func (in *input) endLines(from int) {
 	}
 }
 
-func (in *input) checkText(data []byte) {
-	if at := indexBinary(data); at >= 0 && !in.saidBinary {
-		in.saidBinary = true
-		in.complain(bytes.Count(data[:at], []byte("\n")), "it is not text (unpack or convert it first)")
+// checkText complains of binary data, which would otherwise pass for a log without a crash. All such
+// data has zero bytes, but so has a log with a hole, or with Docker's length before each line.
+func (in *input) checkText(block []byte) {
+	const lengthSize = 2
+	for rest := block; !in.saidBinary; {
+		zero := bytes.IndexByte(rest, 0)
+		if zero < 0 {
+			return
+		}
+		line, after, _ := bytes.Cut(bytes.TrimLeft(rest[zero:], "\x00"), []byte("\n"))
+		in.saidBinary = !strings.HasPrefix(http.DetectContentType(line[min(lengthSize, len(line)):]), "text/")
+		if in.saidBinary {
+			in.complain(bytes.Count(block[:len(block)-len(rest)+zero], []byte("\n")), "it is not text (convert UTF-32 with iconv, and a binary journal with journalctl --file)")
+		}
+		rest = after
 	}
 }
 

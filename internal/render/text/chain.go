@@ -1,9 +1,11 @@
-package main
+package text
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/render"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
@@ -27,7 +29,7 @@ const (
 )
 
 // chains draws who waits for whom, from the root outwards.
-func (f *textFormat) chains(findings []hang.Finding) {
+func (f *Format) chains(findings []hang.Finding) {
 	var drawn []*hang.Node
 	for _, shape := range findings {
 		// The findings of one shape share its nodes.
@@ -40,7 +42,7 @@ func (f *textFormat) chains(findings []hang.Finding) {
 }
 
 // chain draws a cycle's members, or else a root and a line of its waiters, each waiting for the one above it.
-func (f *textFormat) chain(shape hang.Finding) []string {
+func (f *Format) chain(shape hang.Finding) []string {
 	nodes := slices.Clone(shape.Roots)
 	isCycle := slices.ContainsFunc(shape.Edges, func(e hang.Edge) bool { return e.From == nodes[0] })
 	for _, e := range shape.Edges {
@@ -71,15 +73,15 @@ func (f *textFormat) chain(shape hang.Finding) []string {
 		case i > tail:
 			rail = railNone
 		}
-		lines[i] = f.terminal.paint(cyan, rail) + line
+		lines[i] = f.paint(cyan, rail) + line
 	}
 	return lines
 }
 
-func (f *textFormat) exits(exits []hang.Exit) []string {
+func (f *Format) exits(exits []hang.Exit) []string {
 	var lines []string
 	for _, exit := range exits[:min(len(exits), shownExits)] {
-		lines = append(lines, f.terminal.paint(bold, "a path that leaves it locked"))
+		lines = append(lines, f.paint(bold, "a path that leaves it locked"))
 		lines = append(lines, f.step("locks it", exit.TakenAt)...)
 		if exit.LeftAt.File != "" {
 			lines = append(lines, f.step("leaves", exit.LeftAt)...)
@@ -90,7 +92,7 @@ func (f *textFormat) exits(exits []hang.Exit) []string {
 	return lines
 }
 
-func (f *textFormat) who(n *hang.Node) string {
+func (f *Format) who(n *hang.Node) string {
 	who := english.Count(n.Count, "goroutine", "goroutines")
 	switch {
 	case n.Goroutine == 0:
@@ -99,11 +101,11 @@ func (f *textFormat) who(n *hang.Node) string {
 	default:
 		who = fmt.Sprintf("goroutine %d, and %d more", n.Goroutine, n.Count-1)
 	}
-	return f.terminal.paint(bold, who)
+	return f.paint(bold, who)
 }
 
 // holds says why others wait for an edge's end.
-func (f *textFormat) holds(e hang.Edge) []string {
+func (f *Format) holds(e hang.Edge) []string {
 	probably := ""
 	if e.Inferred {
 		probably = "probably "
@@ -119,7 +121,7 @@ func (f *textFormat) holds(e hang.Edge) []string {
 }
 
 // step says what happens at a frame, and gives the frame's line of source.
-func (f *textFormat) step(what string, at parser.Frame) (lines []string) {
+func (f *Format) step(what string, at parser.Frame) (lines []string) {
 	const indent = "  "
 	room := f.room() - len(railNone+indent)
 	parts := []string{what}
@@ -131,13 +133,13 @@ func (f *textFormat) step(what string, at parser.Frame) (lines []string) {
 	}
 	for i, part := range parts {
 		hanging := strings.Repeat(indent, i)
-		for _, line := range wrap(visible(part), room-len(hanging)) {
+		for _, line := range wrap(render.Visible(part), room-len(hanging)) {
 			lines = append(lines, indent+hanging+line)
 		}
 	}
-	if code, ok := f.code.line(at); ok {
-		code = shorten(visible(fmt.Sprintf("%5d │ %s", at.Line, strings.TrimSpace(code))), room)
-		lines = append(lines, indent+f.terminal.paint(faint, code))
+	for _, line := range f.Source.Lines(at, 0) {
+		code := render.Shorten(render.Visible(fmt.Sprintf("%5d │ %s", at.Line, strings.TrimSpace(line.Text))), room)
+		lines = append(lines, indent+f.paint(faint, code))
 	}
 	return lines
 }

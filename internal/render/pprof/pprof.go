@@ -1,9 +1,12 @@
-package main
+// Package pprof writes dumps as a goroutine profile.
+package pprof
 
 import (
 	"cmp"
 	"encoding/binary"
 	"io"
+
+	"github.com/otel-gocrash/gocrash/internal/render"
 
 	"github.com/google/pprof/profile"
 
@@ -13,8 +16,8 @@ import (
 // noStack stands in for the frames of goroutines that have none, so that the total stays exact.
 var noStack = []parser.Frame{{Function: "(stack unavailable)"}}
 
-// pprofFormat adds every dump's goroutines to one profile.
-type pprofFormat struct {
+// Format adds every dump's goroutines to one profile.
+type Format struct {
 	out  io.Writer
 	warn func(format string, args ...any)
 
@@ -28,9 +31,10 @@ type pprofFormat struct {
 // A sampleKey holds a sample's labels and its locations' ids.
 type sampleKey struct{ fingerprint, dump, state, creator, stack string }
 
-func newPprofFormat(out io.Writer, warn func(string, ...any)) *pprofFormat {
+// New returns a format that writes to out.
+func New(out io.Writer, warn func(string, ...any)) *Format {
 	unit := &profile.ValueType{Type: "goroutine", Unit: "count"} // as in runtime/pprof, so that the two compare
-	return &pprofFormat{
+	return &Format{
 		out: out, warn: warn,
 		profile: profile.Profile{
 			SampleType: []*profile.ValueType{unit}, PeriodType: unit, Period: 1,
@@ -43,16 +47,18 @@ func newPprofFormat(out io.Writer, warn func(string, ...any)) *pprofFormat {
 	}
 }
 
-func (*pprofFormat) show(*incident) error { return nil }
+// Show does nothing: a dump may yet go on.
+func (*Format) Show(*render.Incident) error { return nil }
 
-func (f *pprofFormat) count(c *incident) {
+// Count adds a dump's goroutines.
+func (f *Format) Count(c *render.Incident) {
 	if c.Dump.Count == 0 {
 		return
 	}
 	f.dumps++
 	labels := sampleKey{fingerprint: c.Fingerprint}
 	if c.Dump.Count > 1 { // a flood of recovered panics folds into one sample
-		labels.dump = c.seen().position.String()
+		labels.dump = c.Seen().Position.String()
 	}
 	rest := c.Dump.Count
 	for _, g := range c.Dump.Groups {
@@ -64,7 +70,7 @@ func (f *pprofFormat) count(c *incident) {
 	f.sample(labels, nil, rest)
 }
 
-func (f *pprofFormat) sample(key sampleKey, frames []parser.Frame, n int) {
+func (f *Format) sample(key sampleKey, frames []parser.Frame, n int) {
 	if n <= 0 {
 		return
 	}
@@ -86,7 +92,7 @@ func (f *pprofFormat) sample(key sampleKey, frames []parser.Frame, n int) {
 			"fingerprint": key.fingerprint, "dump": key.dump, "state": key.state, "creator": key.creator,
 		} {
 			if value != "" {
-				sample.Label[name] = []string{visible(value)}
+				sample.Label[name] = []string{render.Visible(value)}
 			}
 		}
 		f.samples[key], f.profile.Sample = sample, append(f.profile.Sample, sample)
@@ -94,7 +100,7 @@ func (f *pprofFormat) sample(key sampleKey, frames []parser.Frame, n int) {
 	sample.Value[0] += int64(n)
 }
 
-func (f *pprofFormat) location(frame parser.Frame) *profile.Location {
+func (f *Format) location(frame parser.Frame) *profile.Location {
 	l := f.locations[frame]
 	if l == nil {
 		l = &profile.Location{
@@ -106,20 +112,21 @@ func (f *pprofFormat) location(frame parser.Frame) *profile.Location {
 	return l
 }
 
-func (f *pprofFormat) function(frame parser.Frame) *profile.Function {
+func (f *Format) function(frame parser.Frame) *profile.Function {
 	frame.Line = 0
 	fn := f.functions[frame]
 	if fn == nil {
 		// pprof prints names as they are.
-		fn = &profile.Function{ID: uint64(len(f.functions) + 1), Name: visible(cmp.Or(frame.Function, frame.File)), Filename: visible(frame.File)}
+		fn = &profile.Function{ID: uint64(len(f.functions) + 1), Name: render.Visible(cmp.Or(frame.Function, frame.File)), Filename: render.Visible(frame.File)}
 		f.functions[frame], f.profile.Function = fn, append(f.profile.Function, fn)
 	}
 	return fn
 }
 
-func (f *pprofFormat) finish(anyRead bool) error {
+// Finish writes the profile.
+func (f *Format) Finish(run *render.Run) error {
 	switch {
-	case f.dumps == 0 && anyRead:
+	case f.dumps == 0 && run.AnyRead:
 		f.warn("no goroutines found: the profile is empty")
 	case f.dumps > 1:
 		f.warn("the profile adds up %d dumps: list them with go tool pprof -tags, and pick with -tagfocus", f.dumps)

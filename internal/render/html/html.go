@@ -1,0 +1,123 @@
+// Package html writes one page that needs no other file and makes no request. All of it is drawn here:
+// the script only chooses what is shown.
+package html
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/english"
+	"github.com/otel-gocrash/gocrash/internal/render"
+	"github.com/otel-gocrash/gocrash/internal/render/markdown"
+)
+
+var (
+	//go:embed page.html
+	layout string
+	//go:embed page.css
+	style string
+	//go:embed page.js
+	script string
+)
+
+// Format writes the page at the end of the run, which must keep its bugs' examples.
+type Format struct {
+	render.AtEnd
+	options  render.Options
+	out      io.Writer
+	timeline timeline
+}
+
+// New returns a format that writes to out.
+func New(out io.Writer, o render.Options) *Format {
+	return &Format{options: o, out: out, timeline: timeline{moments: map[moment]int{}}}
+}
+
+// Count notes when a dump was logged.
+func (f *Format) Count(c *render.Incident) { f.timeline.add(c) }
+
+// A page is what the template draws.
+type page struct {
+	*render.Run
+	Title    string
+	Policy   string
+	Style    template.CSS
+	Script   template.JS
+	Sections []*section
+	Growths  []growth
+	Timeline chart
+}
+
+// A section is one bug, shown by its example.
+type section struct {
+	*render.Bug
+	Anchor     string
+	Bars       []bar
+	Why        []string
+	Culprit    *frame
+	Graphs     []graph
+	Traces     []trace
+	Goroutines *goroutines
+	Markdown   string
+}
+
+// Finish writes the page.
+func (f *Format) Finish(run *render.Run) error {
+	p := page{
+		Run: run, Title: run.Summary(), Style: template.CSS(style), Script: template.JS(script), Timeline: f.timeline.chart(),
+		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", hash(style), hash(script)),
+	}
+	grown := map[string][]*render.Growth{}
+	for _, g := range run.Services.Growths() {
+		grown[g.To.BugID] = append(grown[g.To.BugID], g)
+		p.Growths = append(p.Growths, newGrowth(g, f.options.MaxStacks, nil))
+	}
+	for _, b := range run.Bugs() {
+		s := f.section(b, grown[b.ID])
+		s.Bars, p.Sections = p.Timeline.bars[b.ID], append(p.Sections, s)
+	}
+	switch {
+	case run.Dumps == 1:
+		p.Title = p.Sections[0].Title
+	case run.Dumps == 0 && run.AnyRead:
+		p.Title = render.NothingFound
+	case run.Dumps == 0:
+		p.Title = "There is nothing to show."
+	}
+
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"text": render.VisibleLines, "marks": render.Marks, "count": english.Count,
+	}).Parse(layout)
+	if err != nil {
+		return err
+	}
+	return t.Execute(f.out, p)
+}
+
+func (f *Format) section(b *render.Bug, grown []*render.Growth) *section {
+	c := b.Example
+	s := &section{Bug: b, Anchor: b.ID, Markdown: markdown.Section(b, f.options)}
+	if f.options.Explain {
+		s.Why = c.Why
+	}
+	f.options.Source.TurnTo(c.Dump)
+	frames := newFrames(c, f.options.Source)
+	s.Culprit, s.Graphs, s.Goroutines = frames.of(c.Culprit), graphsOf(c.Findings, frames), goroutinesOf(c, s.Anchor, grown, frames)
+	if len(c.Frames) > 0 || s.Goroutines == nil {
+		for _, t := range c.Traces() {
+			s.Traces = append(s.Traces, frames.trace(t, true))
+		}
+	}
+	return s
+}
+
+// hash names an inline style or script in a policy. A browser reads a line's end as a line feed.
+func hash(text string) string {
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}

@@ -1,0 +1,189 @@
+// Package render has what the command's outputs share: a report as one run treats it, the count
+// of each bug, and the growth between dumps. Each output is a package below it.
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/english"
+	"github.com/otel-gocrash/gocrash/internal/links"
+	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// An Incident is a report, and how this run of the command treats it.
+type Incident struct {
+	*crash.Report
+	Modules symbol.Modules
+	Linker  links.Linker
+	Novelty Novelty
+	Ignored bool
+	Matters bool    // it fails a run that was asked to fail
+	Live    bool    // someone is watching the log as it is written
+	Growth  *Growth // since the service's last dump; nil for its first
+}
+
+// Novelty says whether a baseline has a bug. It is empty without a baseline.
+type Novelty string
+
+// What a baseline says of a bug.
+const (
+	New   Novelty = "new"
+	Known Novelty = "known"
+)
+
+// Seen returns where and when the dump was logged.
+func (c *Incident) Seen() Sighting {
+	return Sighting{Position{c.Origin.File, c.Origin.Line}, c.Origin.Time}
+}
+
+// Kind gives the type, and the cause where that says more: "panic (nil_dereference)".
+func (c *Incident) Kind() string {
+	if c.Cause == schema.Other || string(c.Cause) == string(c.Dump.Kind) {
+		return string(c.Dump.Kind)
+	}
+	return fmt.Sprintf("%s (%s)", c.Dump.Kind, c.Cause)
+}
+
+// Test names the test that failed and its package, as far as the dump shows them.
+func (c *Incident) Test() string {
+	test := cmp.Or(c.Dump.Test, Join(c.Dump.Tests))
+	if test != "" && c.Dump.Package != "" {
+		return test + " in " + c.Dump.Package
+	}
+	return cmp.Or(test, c.Dump.Package)
+}
+
+// TopStacks returns up to n of the groups, those that matter most first.
+func (c *Incident) TopStacks(n int) []hang.Stack { return c.Stacks[:min(len(c.Stacks), n)] }
+
+// EveryStack also has the only goroutine of a dump, which the report does not list.
+func (c *Incident) EveryStack() []hang.Stack {
+	if c.Dump.Count == 1 && len(c.Dump.Groups) == 1 {
+		only := c.Dump.Groups[0]
+		place := c.Culprit
+		if place == (parser.Frame{}) {
+			place = c.Modules.Top(only.Frames)
+		}
+		return []hang.Stack{{Group: only, Top: place, Place: place}}
+	}
+	return c.Stacks
+}
+
+// A Trace is a whole stack, and whose it is.
+type Trace struct {
+	Title string
+	parser.Stack
+}
+
+// Traces returns the stacks that tell what happened: both sides of a race, the stack that failed,
+// or else that of the first group that is in own code.
+func (c *Incident) Traces() []Trace {
+	var traces []Trace
+	for i, access := range c.Dump.Accesses {
+		title := "The read"
+		if access.Write {
+			title = "The write"
+		}
+		if i > 0 {
+			title += " before it"
+		}
+		traces = append(traces, Trace{title, access.Stack})
+	}
+	stacks := c.EveryStack()
+	switch {
+	case len(traces) > 0:
+		return traces
+	case len(c.Frames) > 0 && len(c.Dump.First.Frames) > 0:
+		return []Trace{{"The stack that failed", c.Dump.First.Stack}}
+	case len(stacks) > 0:
+		first := stacks[max(slices.IndexFunc(stacks, func(s hang.Stack) bool { return c.Modules.Own(s.Top) }), 0)]
+		return []Trace{{"The stack of " + english.Count(first.Count, "goroutine", "goroutines"), first.Stack}}
+	case len(c.Dump.First.Frames) > 0:
+		return []Trace{{"The stack", c.Dump.First.Stack}}
+	default:
+		return nil
+	}
+}
+
+// Lines gives the stack as Go prints it, without arguments.
+func (t Trace) Lines() (lines []string) {
+	add := func(before string, f parser.Frame) {
+		if f.Function != "" {
+			lines = append(lines, before+f.Function)
+		}
+		if f.File != "" {
+			lines = append(lines, "    "+FileAndLine(f))
+		}
+	}
+	for _, f := range t.Frames {
+		add("", f)
+	}
+	if t.Elided {
+		lines = append(lines, "(some frames were left out)")
+	}
+	add("created by ", t.Creator)
+	return lines
+}
+
+// FileAndLine gives a frame's position with its whole path, or "".
+func FileAndLine(f parser.Frame) string {
+	if f.File == "" {
+		return ""
+	}
+	return f.File + ":" + strconv.Itoa(f.Line)
+}
+
+// Describe gives what is known of a group beside its place: its state, its wait, who started it and its label.
+func Describe(s hang.Stack) []string {
+	details := []string{s.State}
+	if s.Leaked {
+		details = append(details, "leaked")
+	}
+	if s.MaxWait > 0 {
+		details = append(details, "up to "+Minutes(s.MaxWait))
+	}
+	if s.Creator.Function != "" {
+		details = append(details, "started by "+symbol.ShortName(s.Creator))
+	}
+	return slices.DeleteFunc(append(details, s.Label), func(detail string) bool { return detail == "" })
+}
+
+// Minutes gives a wait in the unit in which Go prints it.
+func Minutes(d time.Duration) string { return strconv.Itoa(int(d/time.Minute)) + " min" }
+
+// A Position is the line of a log on which a dump starts.
+type Position struct {
+	File string
+	Line int
+}
+
+func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// A Sighting is where and when a dump was logged.
+type Sighting struct {
+	Position Position
+	Time     logline.Time
+}
+
+func (s Sighting) String() string {
+	if s.Time.IsZero() {
+		return s.Position.String()
+	}
+	return s.Time.String() + " at " + s.Position.String()
+}
+
+// before reports whether the times, or else the lines of one file, show that s came before other.
+// Where they do not, the order of reading holds.
+func (s Sighting) before(other Sighting) bool {
+	byLine := s.Position.File == other.Position.File && s.Position.Line < other.Position.Line
+	return s.Time.Before(other.Time) || byLine && !other.Time.Before(s.Time)
+}

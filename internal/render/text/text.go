@@ -1,0 +1,288 @@
+// Package text writes a short report for a terminal.
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/render"
+
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/parser"
+)
+
+// These keep a dump on about one screen.
+const (
+	barWidth     = 24
+	messageLines = 5
+	messageBytes = 4 << 10
+	shownCallers = 3
+	shownStates  = 5
+	shownLines   = 3
+)
+
+// Options say what to show, and what the output can take.
+type Options struct {
+	render.Options
+	Whole  bool // show stacks, messages and last lines in full
+	Width  int  // 0 if unknown
+	Colour bool
+}
+
+// Format prints each bug when it first appears, and ends with a list of them all.
+type Format struct {
+	Options
+	*page
+	printed map[string]bool
+}
+
+// New returns a format that writes to out.
+func New(out io.Writer, o Options) *Format {
+	width := min(max(cmp.Or(o.Width, maxWidth), MinWidth), maxWidth)
+	return &Format{Options: o, page: &page{out: out, colour: o.Colour, width: width}, printed: map[string]bool{}}
+}
+
+// Count does nothing: the run has the counts.
+func (*Format) Count(*render.Incident) {}
+
+// Show prints a dump if it is news, or if someone is watching.
+func (f *Format) Show(c *render.Incident) error {
+	// A repeat is news if it kills the process this time, or has other findings.
+	key := fmt.Sprint(c.Bug.ID, c.Dump.Kind, c.FindingKinds())
+	isNews := !f.printed[key]
+	if !isNews && !c.Live && !c.Update {
+		return nil
+	}
+	if len(f.printed) > 0 {
+		f.line("")
+	}
+	f.printed[key] = true
+
+	switch {
+	case isNews && c.Update:
+		f.heading(c, " goes on")
+		f.dump(c)
+	case isNews:
+		f.heading(c, "")
+		f.dump(c)
+	case c.Update:
+		f.heading(c, " goes on")
+		f.states(c.Dump)
+	default:
+		f.heading(c, " again")
+		f.field("Bug", plain, c.Bug.Title+marks(c.Novelty, c.Ignored))
+		if v := c.Variant().String(); v != "" {
+			f.labelled("", plain, f.folded(v, 2)...)
+		}
+	}
+	if c.Live && c.Growth != nil && len(c.Growth.Groups) > 0 {
+		f.growth("Growth", c.Growth)
+	}
+	return f.flush()
+}
+
+// Finish ends a report of several dumps with their growth and their bugs.
+func (f *Format) Finish(run *render.Run) error {
+	if run.Dumps == 0 && run.AnyRead {
+		f.line(render.NothingFound)
+	}
+	if run.Dumps > 1 {
+		f.growths(run)
+		f.bugList(run)
+	}
+	return f.flush()
+}
+
+func (f *Format) heading(c *render.Incident, remark string) {
+	look, heading := yellow, c.Kind()
+	if c.Dump.Kind.Fatal() {
+		look = red
+	}
+	room := max(f.width-len(heading+remark+" at "), MinWidth/2)
+	f.line(f.paint(look, heading) + remark + " at " + shortenPath(render.Visible(c.Seen().Position.String()), room))
+}
+
+func (f *Format) dump(c *render.Incident) {
+	if c.Origin.Service != "" {
+		f.field("Program", plain, c.Origin.Service)
+	}
+	if test := c.Test(); test != "" {
+		f.field("Test", plain, test)
+	}
+	f.message(c.Dump.Message)
+	f.culprit(c)
+	if c.SourceURL != "" { // on one line, so that a terminal can open it
+		f.labelled("Link", plain, render.Visible(c.SourceURL))
+	}
+	if c.Diagnosis != "" {
+		f.field("Diagnosis", bold, c.Diagnosis)
+	}
+	for _, note := range c.Notes {
+		f.field("Also", plain, note)
+	}
+	if findings := c.FindingKinds(); len(findings) > 0 {
+		f.field("Findings", yellow, render.Join(findings))
+	}
+	f.chains(c.Findings)
+	if f.Whole {
+		f.traces(c)
+	}
+	if logged := c.Origin.Time.String(); logged != "" {
+		f.field("Logged", plain, logged)
+	}
+	if c.Origin.Release != "" {
+		f.field("Release", plain, c.Origin.Release)
+	}
+	f.lastLines(c)
+	f.field("Bug", plain, c.Bug.ID+marks(c.Novelty, c.Ignored))
+	f.field("Fingerprint", plain, c.Fingerprint)
+	if f.Explain {
+		f.field("Why", plain, strings.Join(c.Why, " "))
+	}
+	f.states(c.Dump)
+	f.groups(c)
+}
+
+func (f *Format) lastLines(c *render.Incident) {
+	if f.Whole {
+		f.whole("Last lines", faint, c.LastLines...)
+	}
+	if f.Whole || !c.Dump.Kind.Fatal() {
+		return
+	}
+	var lines []string
+	for _, line := range c.LastLines {
+		if text := logline.Read(line).Text; strings.TrimSpace(text) != "" {
+			lines = append(lines, f.fitted(text))
+		}
+	}
+	f.labelled("Last lines", faint, lines[max(len(lines)-shownLines, 0):]...)
+}
+
+func (f *Format) culprit(c *render.Incident) {
+	label := "Culprit"
+	if c.Culprit.Function != "" {
+		f.labelled(label, bold, render.ShortenLeft(render.Visible(c.Culprit.Function), f.room()))
+		label = ""
+	}
+	if c.Culprit.File != "" {
+		f.path(label, c.Culprit.File+":"+strconv.Itoa(c.Culprit.Line))
+	}
+	f.culpritLines(c.Culprit)
+	label = "Called from"
+	for _, caller := range c.Callers(shownCallers) {
+		f.labelled(label, plain, f.fitted(symbol.Located(caller)))
+		label = ""
+	}
+}
+
+func (f *Format) message(message string) {
+	if message == "" {
+		return
+	}
+	if f.Whole {
+		f.whole("Message", plain, strings.Split(message, "\n")...)
+		return
+	}
+	var lines []string
+	for line := range strings.SplitSeq(message[:min(len(message), messageBytes)], "\n") {
+		lines = append(lines, wrap(render.Visible(line), f.room())...)
+	}
+	if len(lines) > messageLines || len(message) > messageBytes {
+		lines = append(lines[:min(len(lines), messageLines-1)], "…")
+	}
+	f.labelled("Message", plain, lines...)
+}
+
+func (f *Format) states(d *parser.Dump) {
+	if d.Count < 2 {
+		return
+	}
+	total := strconv.Itoa(d.Count)
+	if d.MaxWait > 0 {
+		total += ", the longest waiting for " + render.Minutes(d.MaxWait)
+	}
+	f.field("Goroutines", plain, total)
+
+	names := slices.SortedFunc(maps.Keys(d.States), func(a, b string) int {
+		return cmp.Or(cmp.Compare(d.States[b], d.States[a]), cmp.Compare(a, b))
+	})
+	rest, length := d.Count, min(barWidth, f.width/4)
+	for i, name := range names {
+		n := d.States[name]
+		last := i == shownStates && len(names) > shownStates+1
+		if last {
+			name, n = fmt.Sprintf("%d other states", len(names)-i), rest
+		}
+		filled := min(max(n*length/d.Count, 1), length)
+		bar := f.paint(cyan, strings.Repeat("█", filled)) + strings.Repeat(" ", length-filled)
+		f.counted(n, bar+" "+render.Shorten(render.Visible(name), f.room()-length-1))
+		if rest -= n; last {
+			break
+		}
+	}
+}
+
+func (f *Format) groups(c *render.Incident) {
+	stacks := c.TopStacks(f.MaxStacks)
+	if len(stacks) == 0 {
+		return
+	}
+	extent := fmt.Sprintf("%d of %d", len(stacks), len(c.Dump.Groups))
+	if len(stacks) == len(c.Dump.Groups) {
+		extent = strconv.Itoa(len(stacks))
+	}
+	if c.Dump.Truncated {
+		extent += " (the dump was too large to keep every stack)"
+	}
+	f.field("Groups", plain, extent)
+
+	differences := render.Differences(stacks)
+	for i, s := range stacks {
+		f.counted(s.Count, f.fitted(symbol.Located(s.Place)))
+		if details := render.Describe(s); len(details) > 0 {
+			f.labelled("", faint, f.fitted(render.Join(details)))
+		}
+		if f.Whole {
+			f.whole("", faint, render.Trace{Stack: s.Stack}.Lines()...)
+			continue
+		}
+		for _, frame := range differences[i][:min(len(differences[i]), shownCallers)] {
+			f.labelled("", faint, f.fitted("differs in "+symbol.Located(frame)))
+		}
+	}
+}
+
+// traces prints the stacks that the groups will not show.
+func (f *Format) traces(c *render.Incident) {
+	for _, trace := range c.Traces() {
+		if len(c.Frames) > 0 || len(c.Stacks) == 0 {
+			f.labelled("Stack", bold, trace.Title)
+			f.whole("", plain, trace.Lines()...)
+		}
+	}
+}
+
+// culpritLines shows the source around the culprit.
+func (f *Format) culpritLines(culprit parser.Frame) {
+	if f.Source.Tree == nil || culprit.File == "" {
+		return
+	}
+	lines := f.Source.Lines(culprit, render.LinesAround)
+	if len(lines) == 0 {
+		f.labelled("", faint, f.fitted("(--source lacks this file, or has another version of it)"))
+	}
+	for _, line := range lines {
+		look, number := faint, fmt.Sprint(line.Number)
+		if line.Number == culprit.Line {
+			look, number = bold, "> "+number
+		}
+		f.beside(number, f.paint(look, f.fitted("│ "+line.Text)))
+	}
+}
