@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
@@ -39,13 +39,13 @@ func startChromium(tb testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
 	tb.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.ExecPath(path), chromedp.StartTimeout(patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
 	)...)
 	tb.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	tb.Cleanup(cancel)
-	require.NoError(tb, chromedp.Run(ctx))
+	require.NoError(tb, chromedp.Do(ctx))
 	return ctx
 }
 
@@ -69,18 +69,19 @@ func openTab(chromium context.Context, tb testing.TB, address string) *tab {
 	tb.Helper()
 	ctx, cancel := chromedp.NewContext(chromium)
 	p := &tab{tb: tb, ctx: ctx}
-	chromedp.ListenTarget(ctx, func(event any) {
+	err := chromedp.Listen(ctx, func(event any) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		switch e := event.(type) {
 		case *network.EventRequestWillBeSent:
 			p.requests = append(p.requests, e.Request.URL)
 		case *runtime.EventExceptionThrown:
-			p.problems = append(p.problems, e.ExceptionDetails.Error())
+			p.problems = append(p.problems, e.ExceptionDetails.Exception.Description)
 		case *log.EventEntryAdded:
 			p.problems = append(p.problems, e.Entry.Text)
 		}
 	})
+	require.NoError(tb, err)
 	tb.Cleanup(func() {
 		cancel()
 		p.mu.Lock()
@@ -88,18 +89,28 @@ func openTab(chromium context.Context, tb testing.TB, address string) *tab {
 		assert.Equal(tb, []string{address}, p.requests)
 		assert.Empty(tb, p.problems)
 	})
-	p.do(chromedp.EmulateViewport(1100, 900), emulation.SetFocusEmulationEnabled(true), performance.Enable(), chromedp.Navigate(address))
+	call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	call(p, performance.Enable, performance.EnableParams{})
+	p.do(chromedp.EmulateViewport(1100, 900), chromedp.Navigate(address))
 	return p
 }
 
-func (p *tab) do(actions ...chromedp.Action) {
+func (p *tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	p.tb.Helper()
-	require.NoError(p.tb, chromedp.Run(p.ctx, actions...))
+	require.NoError(p.tb, chromedp.Do(p.ctx, actions...))
 }
 
-func evaluate[T any](p *tab, script string) (result T) {
+func call[P, R any](p *tab, command cdp.Command[P, R], params P) R {
 	p.tb.Helper()
-	p.do(chromedp.Evaluate(script, &result, func(e *runtime.EvaluateParams) *runtime.EvaluateParams { return e.WithAwaitPromise(true) }))
+	result, err := chromedp.Call(p.ctx, command, params)
+	require.NoError(p.tb, err)
+	return result
+}
+
+func evaluate[T any](p *tab, script string) T {
+	p.tb.Helper()
+	result, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
+	require.NoError(p.tb, err, script)
 	return result
 }
 
@@ -110,7 +121,7 @@ func (p *tab) shown(selector string) []string {
 		`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.textContent.trim().replace(/\s+/g, " "))`, selector))
 }
 
-func (p *tab) click(selector string) { p.do(chromedp.Click(selector, chromedp.ByQuery)) }
+func (p *tab) click(selector string) { p.do(chromedp.Click(chromedp.CSS(selector))) }
 
 // follow clicks a link, and waits until the page has taken it.
 func (p *tab) follow(selector string) {
@@ -193,7 +204,10 @@ main.main()
 	assert.Equal(t, "https://git.example.com/shop/blob/v1.4.0/main.go#L4", evaluate[string](p, `document.querySelector(".culprit a").href`))
 	assert.Contains(t, p.shown(".last-lines")[0], "starting")
 
-	require.NoError(t, chromedp.Run(chromium, browser.SetPermission(&browser.PermissionDescriptor{Name: "clipboard-read"}, browser.PermissionSettingGranted)))
+	_, err := chromedp.CallBrowser(chromium, browser.SetPermission, browser.SetPermissionParams{
+		Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: browser.PermissionSettingGranted,
+	})
+	require.NoError(t, err)
 	p.click(".copy")
 	await(t, "the copy", func() bool { return evaluate[string](p, "navigator.clipboard.readText()") != "" })
 	assert.Contains(t, evaluate[string](p, "navigator.clipboard.readText()"), "### panic in `main.sell`: sold out\n\n```\nsold out\n```")
@@ -326,7 +340,8 @@ func pageOnADarkPhone(chromium context.Context, t *testing.T) {
 	p := openTab(chromium, t, writePage(t, []string{stamped("09:00:00", recorded(t, "crowd")), stamped("10:00:00", recorded(t, "grpc-nil"))}))
 	const background = "getComputedStyle(document.body).backgroundColor"
 	assert.Equal(t, "rgb(255, 255, 255)", evaluate[string](p, background))
-	p.do(chromedp.EmulateViewport(360, 700), emulation.SetEmulatedMedia().WithFeatures([]*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}))
+	p.do(chromedp.EmulateViewport(360, 700))
+	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
 	assert.Equal(t, "rgb(20, 23, 28)", evaluate[string](p, background))
 	for _, link := range []string{".bugs li:first-child a", ".bugs li:last-child a", "nav a"} {
 		p.follow(link)
@@ -345,28 +360,18 @@ func BenchmarkThePage(b *testing.B) {
 		fmt.Fprintf(&dump, "created by main.start in goroutine %d\n\t/src/shop/main.go:9 +0x1\n\n", id%1000/4+1)
 	}
 	chromium, address := startChromium(b), writePage(b, []string{dump.String()})
-	var cpu time.Duration
+	var cpu float64
 	for b.Loop() {
 		p := openTab(chromium, b, address)
 		evaluate[bool](p, `new Promise(done => requestAnimationFrame(() => setTimeout(done, 0, true)))`)
 		b.StopTimer()
 		require.Equal(b, []string{"Groups shown: 1000 of 1000. Goroutines in them: 100000."}, p.shown("[role=status]"))
-		cpu += p.processTime()
-		b.StartTimer()
-	}
-	b.ReportMetric(cpu.Seconds()/float64(b.N), "renderer-cpu-s/op")
-}
-
-// processTime returns the CPU time of the process that draws the tab.
-func (p *tab) processTime() (cpu time.Duration) {
-	p.do(chromedp.ActionFunc(func(ctx context.Context) error {
-		metrics, err := performance.GetMetrics().Do(ctx)
-		for _, m := range metrics {
+		for _, m := range call(p, performance.GetMetrics, cdp.Empty{}).Metrics {
 			if m.Name == "ProcessTime" {
-				cpu = time.Duration(m.Value * float64(time.Second))
+				cpu += m.Value
 			}
 		}
-		return err
-	}))
-	return cpu
+		b.StartTimer()
+	}
+	b.ReportMetric(cpu/float64(b.N), "renderer-cpu-s/op")
 }

@@ -105,7 +105,7 @@ func TestWhatABundleHidesIsNamed(t *testing.T) {
 		"stdin/a.log: the tar data is cut off":    whole[:len(whole)/2],
 		"stdin: the gzip data is cut off":         packed[:len(packed)-4],
 		"stdin/core: line 1: it is not text":      zipped(t, map[string]string{"b.log": crash, "core": "\x7fELF\x02\x01\x01\x00\x00\x04\x00>\x00\x01\x00\x00"}),
-		"stdin: line 1: it is not text":           whole + strings.Repeat("\x00", 512) + whole,
+		"stdin: line 1: it is not text":           whole + strings.Repeat("\x00", 512) + tarred(t, map[string]string{"c.log": "starting\n"}),
 		"stdin/a.zip: there is no file in this a": tarred(t, map[string]string{"b.log": crash, "a.zip": zipped(t, map[string]string{"logs/": ""})}),
 	} {
 		got := piped(data)

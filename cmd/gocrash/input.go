@@ -29,6 +29,9 @@ type input struct {
 // openInput opens a file or standard input. Its data ends early when ctx does.
 func openInput(ctx context.Context, name string, stdin io.Reader, meter *progress) (input, error) {
 	in := input{name: displayName(name), data: stdin}
+	if isAddress(name) {
+		return openAddress(ctx, name)
+	}
 	if name != stdinArgument {
 		file, err := openFile(ctx, name)
 		if err != nil {

@@ -18,11 +18,12 @@ const usage = `gocrash finds Go panics, fatal errors and goroutine dumps in logs
 what went wrong.
 
 Usage:
-  gocrash [flags] [FILE or DIRECTORY...]
+  gocrash [flags] [FILE, DIRECTORY or ADDRESS...]
 
 With none, or for -, it reads standard input, and reports as the log comes.
 Lines may have a platform's prefix or be wrapped in JSON. It reads archives,
-compressed files, UTF-16 and an export that is one JSON array.
+compressed files, UTF-16, an export that is one JSON array, and a binary
+goroutine profile. An ADDRESS serves pprof, such as http://localhost:6060.
 
 Flags:
   --format FORMAT   text: a short report (the default)

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -17,7 +19,7 @@ type Census struct {
 	Total int
 	BugID string
 
-	fatal    bool
+	isCrash  bool // nobody asked for it
 	counts   map[Job]int
 	own      map[string]bool // the application's functions that have goroutines, but for main's
 	mainFile string          // of main.main
@@ -43,8 +45,13 @@ func mainOf(s hang.Stack) parser.Frame {
 }
 
 func takeCensus(c *Incident) *Census {
-	s := &Census{Seen: c.Seen(), Total: c.Dump.Count, BugID: c.Bug.ID, fatal: c.Dump.Kind.Fatal(), counts: map[Job]int{}, own: map[string]bool{}}
+	s := &Census{Seen: c.Seen(), Total: c.Dump.Count, BugID: c.Bug.ID, counts: map[Job]int{}, own: map[string]bool{}}
+	s.isCrash = c.Dump.Kind != parser.StackDump && c.Cause != schema.Sigquit
 	for _, g := range c.EveryStack() {
+		// The runtime starts its own workers as it needs them, and only some dumps print them.
+		if g.Top.Function == "" && strings.HasPrefix(cmp.Or(g.Creator.Function, g.Place.Function), "runtime.") {
+			continue
+		}
 		if main := mainOf(g); main.Function != "" {
 			s.mainFile = main.File
 		} else if g.Top.Function != "" {
@@ -99,16 +106,23 @@ func (j GrownJob) Details() string {
 	return details
 }
 
+// compare returns nil where a crash shows no growth: nobody took it to find a leak.
 func compare(from, to *Census, dumps int) *Growth {
 	g := &Growth{From: from, To: to, Dumps: dumps}
 	for j, n := range to.counts {
-		if n > from.counts[j] {
+		// Crashes end different processes, at any moment. Only a job of both that has multiplied says anything.
+		const minRise = 10
+		hasMultiplied := from.counts[j] > 0 && n >= max(2*from.counts[j], from.counts[j]+minRise)
+		if n > from.counts[j] && (hasMultiplied || !from.isCrash && !to.isCrash) {
 			g.Groups = append(g.Groups, GrownJob{j, from.counts[j], n})
 		}
 	}
 	slices.SortFunc(g.Groups, func(a, b GrownJob) int {
 		return cmp.Or(b.Rise()-a.Rise(), cmp.Compare(a.Function, b.Function), cmp.Compare(a.Creator, b.Creator))
 	})
+	if len(g.Groups) == 0 && (from.isCrash || to.isCrash) {
+		return nil
+	}
 	return g
 }
 
@@ -167,8 +181,7 @@ func (all *Services) Growths() (growths []*Growth) {
 			continue
 		}
 		g := compare(s.first, s.last, s.dumps)
-		// A crash loop's dumps are alike, and nobody took them to find a leak.
-		if len(g.Groups) > 0 || !s.last.fatal {
+		if g != nil {
 			growths = append(growths, g)
 		}
 	}

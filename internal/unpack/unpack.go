@@ -14,6 +14,8 @@ import (
 
 	"github.com/mholt/archives"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/otel-gocrash/gocrash/internal/pprof"
 )
 
 // maxDepth is how often data may have been packed. An archive can hold itself.
@@ -96,6 +98,12 @@ func identify(ctx context.Context, data io.Reader) (archives.Format, io.Reader, 
 	}
 	kind := http.DetectContentType(head)
 	switch {
+	case pprof.IsProfile(head):
+		profile, err := pprof.Read(data)
+		if err != nil {
+			return nil, nil, err
+		}
+		return nil, strings.NewReader(pprof.Text(profile)), nil
 	case strings.HasSuffix(kind, "utf-16le"), highBytesAt(1):
 		return nil, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(data), nil
 	case strings.HasSuffix(kind, "utf-16be"), highBytesAt(0):
