@@ -28,7 +28,9 @@ func startKubelet(t *testing.T, k cluster, images ...string) {
 		run(t, ".", nil, "ctr", "--namespace=k8s.io", "images", "import", "--snapshotter=native", image)
 	}
 
-	ready := func() bool { return k.command("wait", "--for=condition=Ready", "--timeout=5s", "node/sandbox").Run() == nil }
+	ready := func() bool {
+		return k.command("wait", "--for=condition=Ready", "--timeout=5s", "node/sandbox").Run() == nil
+	}
 	serve(t, ready, kubernetesTool("kubelet"), "--config=testdata/node/kubelet.yaml", "--kubeconfig="+k.kubeconfig, "--node-ip="+nodeIP)
 	serve(t, ready, kubernetesTool("kube-scheduler"), "--kubeconfig="+k.kubeconfig, "--secure-port=0", "--leader-elect=false")
 }

@@ -83,7 +83,7 @@ func runSandbox(t *testing.T, script, dir string, cgroups []string) {
 	t.Log("in the sandbox:\n" + log)
 	require.NoError(t, err)
 	require.Equal(t, "0\n", code)
-	require.True(t, strings.Contains(log, "--- PASS: "+t.Name()), "the test did not run")
+	require.Contains(t, log, "--- PASS: "+t.Name())
 }
 
 // newCgroups makes a child of each cgroup that this process is in, so that their limits still hold.
