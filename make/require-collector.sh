@@ -7,5 +7,5 @@ release=$1 modfile=$2
 sed -i.old -e '/^	go\.opentelemetry\.io\//d' -e '/\/\/ indirect$/d' "$modfile"
 rm "$modfile.old"
 go get -modfile="$modfile" "go.opentelemetry.io/collector/otelcol@$release" "go.opentelemetry.io/collector/service@$release" \
-	"go.opentelemetry.io/collector/exporter/exporterhelper@$release"
+	"go.opentelemetry.io/collector/exporter/exporterhelper@$release" "go.opentelemetry.io/collector/receiver/receiverhelper@$release"
 go mod tidy -modfile="$modfile"
