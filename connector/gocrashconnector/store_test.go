@@ -18,8 +18,8 @@ import (
 	"go.opentelemetry.io/collector/consumer/consumertest"
 
 	"github.com/otel-gocrash/gocrash/connector/gocrashconnector/internal/metadata"
-	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/testing/memstore"
 )
 
 var storageID = component.MustNewID("file_storage")

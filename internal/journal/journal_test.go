@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
+	"github.com/otel-gocrash/gocrash/internal/testing/memstore"
 )
 
 type loaded struct {

@@ -14,8 +14,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/testing/memstore"
 )
 
 const fatalLine = `time="2026-03-14T09:00:00Z" level=fatal msg="cannot connect to db"`

@@ -23,8 +23,8 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
 
-	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/testing/memstore"
 	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor/internal/metadatatest"
 )
 

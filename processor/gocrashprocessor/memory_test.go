@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/testing/memstore"
 )
 
 func allocatedMiB(work func()) uint64 {

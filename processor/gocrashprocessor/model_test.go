@@ -19,9 +19,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
+	"github.com/otel-gocrash/gocrash/internal/testing/memstore"
 )
 
 var modelSeeds = flag.Uint64("seeds", 24, "how many seeds each random test tries")

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/client"
 
-	"github.com/otel-gocrash/gocrash/internal/journal/memstore"
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/testing/memstore"
 )
 
 // kill stops the processor so that nothing more leaves it, and returns what its storage then holds.
