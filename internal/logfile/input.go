@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -136,22 +137,37 @@ func (in *input) endLines(from int) {
 	}
 }
 
-// checkText complains of binary data, which would otherwise pass for a log without a crash. All such
-// data has zero bytes, but so has a log with a hole, or with Docker's length before each line.
 func (in *input) checkText(block []byte) {
-	const lengthSize = 2
-	for rest := block; !in.saidBinary; {
-		zero := bytes.IndexByte(rest, 0)
-		if zero < 0 {
-			return
-		}
+	if in.saidBinary {
+		return
+	}
+	if at := indexBinary(block); at >= 0 {
+		in.saidBinary = true
+		in.complain(bytes.Count(block[:at], []byte("\n")), "it is not text (convert UTF-32 with iconv, and a binary journal with journalctl --file)")
+	}
+}
+
+// indexBinary finds binary data, which would otherwise pass for a log without a crash. All but the shortest
+// has zero bytes, but so has a log with a hole, or with Docker's length before each line.
+func indexBinary(block []byte) int {
+	const lengthSize, shortest = 2, 1024
+	isText := func(data []byte) bool { return strings.HasPrefix(http.DetectContentType(data), "text/") }
+	rest := block
+	for zero := bytes.IndexByte(rest, 0); zero >= 0; zero = bytes.IndexByte(rest, 0) {
 		line, after, _ := bytes.Cut(bytes.TrimLeft(rest[zero:], "\x00"), []byte("\n"))
-		in.saidBinary = !strings.HasPrefix(http.DetectContentType(line[min(lengthSize, len(line)):]), "text/")
-		if in.saidBinary {
-			in.complain(bytes.Count(block[:len(block)-len(rest)+zero], []byte("\n")), "it is not text (convert UTF-32 with iconv, and a binary journal with journalctl --file)")
+		if !isText(line[min(lengthSize, len(line)):]) {
+			return len(block) - len(rest) + zero
 		}
 		rest = after
 	}
+	rest = rest[bytes.LastIndexByte(rest[:max(len(rest)-shortest, 0)], '\n')+1:]
+	for line := range bytes.Lines(rest) {
+		if !utf8.Valid(line) && !isText(line) {
+			return len(block) - len(rest)
+		}
+		rest = rest[len(line):]
+	}
+	return -1
 }
 
 func withoutByteOrderMark(r io.Reader) io.Reader {

@@ -113,7 +113,6 @@ type rule struct {
 var rules = []rule{
 	{Decision{"", "A logger printed a handled error with its caller's stack."}, evidence.isHandledError},
 	{Decision{"", "No stack shows that the words are a dump's."}, evidence.isUnproved},
-	{Decision{RecoveredPanic, "The words speak of a panic, and hold a message that only Go's runtime makes."}, evidence.isOnlyWords},
 	{Decision{TestTimeout, "The runtime printed the panic of a test's time-out."}, evidence.isTestTimeout},
 	{Decision{Panic, "The runtime printed a panic that nothing recovered."}, evidence.isRuntimesPanic},
 	{Decision{FatalError, "The runtime printed a fatal error."}, startsAs(FormFatalError, FormPreamble)},
@@ -121,7 +120,7 @@ var rules = []rule{
 	{Decision{FatalSignal, "The runtime printed a fatal signal."}, startsAs(FormSignal)},
 	{Decision{DataRace, "The race detector printed a report."}, startsAs(FormRace)},
 	{Decision{LogFatal, "A logger wrote a record at the level fatal."}, startsAs(FormLogFatal)},
-	{Decision{RecoveredPanic, "A library or a logger reported a panic, and a stack follows."}, startsAs(FormRecovered)},
+	{Decision{RecoveredPanic, "A library or a logger reported a panic, with a stack or with a message that only Go's runtime makes."}, startsAs(FormRecovered)},
 	{Decision{LogFatal, "The stack runs through a logger's Fatal."}, runsThrough(fatalLogger)},
 	{Decision{Panic, "AWS Lambda reported a panic, after which it exits."}, runsThrough(lambdaRuntime)},
 	{Decision{RecoveredPanic, "A program printed a stack that runs through the runtime's panic."}, evidence.runsThroughPanic},
