@@ -232,3 +232,14 @@ func BenchmarkOrdinary(b *testing.B) {
 		require.False(b, NewScanner(strings.NewReader(log)).Scan())
 	}
 }
+
+func BenchmarkCrowd(b *testing.B) {
+	log := crashtest.Crowd(b, 10_000)
+	b.SetBytes(int64(len(log)))
+	b.ReportAllocs()
+	for b.Loop() {
+		reports, err := scanAll(strings.NewReader(log))
+		require.NoError(b, err)
+		require.Greater(b, reports[0].Dump.Count, 10_000)
+	}
+}

@@ -90,7 +90,7 @@ func (p *Parser) skipKnownFrames(text string) string {
 	if !p.cursor.MaySkipFrames() {
 		return text
 	}
-	rest, frames := p.builder.stacks.follow(text)
+	rest, frames := p.builder.stacks.follow(text, nil)
 	p.cursor.SkipFrames(frames)
 	return strings.TrimPrefix(rest, "\n") // between stacks, a blank line says nothing
 }
@@ -114,6 +114,20 @@ func (p *Parser) take(t *traceback.Token) {
 type tokenTaker struct{ *Parser }
 
 func (p tokenTaker) Take(t *traceback.Token) { p.take(t) }
+
+func (p tokenTaker) SkipKnown(text string, prefix traceback.Prefix) (rest string, frames int) {
+	return p.builder.stacks.follow(text, prefix)
+}
+
+func (p tokenTaker) Detach() {
+	b := &p.builder
+	for _, text := range []*string{&b.header.State, &b.header.Labels, &b.stacks.pending.frame.Function, &b.stacks.pending.frame.File} {
+		*text = strings.Clone(*text)
+	}
+	for i, args := range b.stacks.args {
+		b.stacks.args[i] = strings.Clone(args)
+	}
+}
 
 func init() {
 	traceback.TakerOf = func(of traceback.Reader) traceback.Taker {

@@ -48,7 +48,7 @@ type siteKey struct {
 type site struct {
 	siteKey
 	call         *call
-	positionLine string // "\t/src/main.go:42"
+	positionLine string // "/src/main.go:42"
 	wholeLine    string // the first that began so, with its offset and its newline
 }
 
@@ -96,12 +96,12 @@ func (s *stackTree) close() (leaf *node, whole bool) {
 }
 
 // follow takes the frames at the beginning of text that go on along a known stack, and returns the rest.
-func (s *stackTree) follow(text string) (rest string, frames int) {
+func (s *stackTree) follow(text string, prefix traceback.Prefix) (rest string, frames int) {
 	if s.at == nil || s.pending.role != noSite || s.overflow {
 		return text, 0
 	}
 	for ; ; frames++ {
-		next, args, rest := s.at.guess(text)
+		next, args, rest := s.at.guess(text, prefix)
 		if next == nil {
 			return text, frames
 		}
@@ -114,16 +114,26 @@ func (s *stackTree) follow(text string) (rest string, frames int) {
 }
 
 // guess returns the child of n whose two lines text begins with, if there is one.
-func (n *node) guess(text string) (child *node, args, rest string) {
+func (n *node) guess(text string, prefix traceback.Prefix) (child *node, args, rest string) {
 	var (
 		tried  *call // children often differ only in their position
 		isCall bool
 	)
+	if prefix != nil {
+		if text, isCall = prefix(text); !isCall {
+			return nil, "", ""
+		}
+	}
 	child = n.child
 	for tries := 0; child != nil && tries < maxGuesses; child, tries = child.sibling, tries+1 {
 		if child.call != tried {
 			tried = child.call
-			args, rest, isCall = tried.cut(text)
+			if args, rest, isCall = tried.cut(text); isCall && prefix != nil {
+				rest, isCall = prefix(rest)
+			}
+			for rest != "" && (rest[0] == '\t' || rest[0] == ' ') {
+				rest = rest[1:]
+			}
 		}
 		if isCall {
 			if after, ok := child.cutPosition(rest); ok {
@@ -253,9 +263,9 @@ func (s *stackTree) addSite(key siteKey) *site {
 		s.calls[begins] = added.call
 	}
 	frame.Function = added.call.line[name : name+len(frame.Function)]
-	added.positionLine = "\t" + frame.File + ":" + strconv.Itoa(frame.Line)
-	frame.File = added.positionLine[1 : 1+len(frame.File)]
-	if !traceback.IsPlainPosition(added.positionLine[1:], frame.File) || len(frame.File) >= maxText {
+	added.positionLine = frame.File + ":" + strconv.Itoa(frame.Line)
+	frame.File = added.positionLine[:len(frame.File)]
+	if !traceback.IsPlainPosition(added.positionLine, frame.File) || len(frame.File) >= maxText {
 		added.positionLine = ""
 	}
 	s.sites[added.siteKey] = added

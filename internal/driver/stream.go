@@ -65,6 +65,15 @@ func (s *Stream) Size() int { return s.engine.Size() + s.places }
 // Remembered returns the starts that have passed, and still wait for their stack.
 func (s *Stream) Remembered() []engine.Record { return s.engine.Remembered() }
 
+// Skim takes the whole lines at the beginning of text that are amid a dump's stacks, for a caller that keeps
+// no text and has no plan. last is the number of the line before them.
+func (s *Stream) Skim(text string, last uint64, now time.Time) (rest string, lines int) {
+	if rest, lines = s.engine.Skim(text, now); lines > 0 {
+		s.driver.Runs.Taken(s.key, last+uint64(lines))
+	}
+	return rest, lines
+}
+
 // Expire reports the dumps that have gone idle, and closes those whose pause is over.
 func (s *Stream) Expire(now time.Time) {
 	s.change(now, func(sink engine.Sink) { s.engine.Expire(now, sink) })

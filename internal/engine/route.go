@@ -60,31 +60,6 @@ func (p *Plan) noteRecalled() {
 	p.backlog, p.recalled = append(entries, p.backlog...), emptied(p.recalled)
 }
 
-// followDump is the short way for nearly every line of a large dump: it has the latest track's
-// wrapper, nothing to decode, and is one more line of its stacks.
-func (p *Plan) followDump(record *Record) bool {
-	t := p.recent[0]
-	if t == nil || t.state != open || t.echo || len(p.splits)+len(record.Context) > 0 || p.options.noShortWay {
-		return false
-	}
-	text, ok := p.change(t).wrapper.StripPlain(record.Text, record.Channel)
-	if !ok {
-		return false
-	}
-	// The token is read into its place, which spares a large copy.
-	n := len(p.events)
-	p.events = slices.Grow(p.events, 1)[:n+1]
-	e := &p.events[n]
-	if !t.cursor.StepInStack(text, &e.token) {
-		*e, p.events = event{}, p.events[:n]
-		return false
-	}
-	e.op, e.track, e.seq, e.text = opTokenAndText, t, record.Seq, record.Text
-	p.line++
-	t.lastLine, t.fresh = p.line, true
-	return true
-}
-
 func (p *Plan) routeUnit(u *unit, text string, context []logline.Field) {
 	p.unit, p.first = u, len(p.tracks)
 	p.decoder.Known = p.decoder.Known[:0]

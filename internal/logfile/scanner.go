@@ -66,6 +66,7 @@ func (s *Scanner) Next() *crash.Report {
 		case s.block == "":
 			s.read()
 		case s.plan == nil:
+			s.skim()
 			s.plan = s.stream.Plan()
 		case s.wanted == 0 && s.OnLine == nil && s.plan.Empty() && !s.order.wantsLine():
 			s.skipOrdinary()
@@ -109,6 +110,15 @@ func (s *Scanner) read() {
 		}
 	}
 	s.block = s.input.next()
+}
+
+// skim takes the lines amid a dump's stacks. It is all that nearly every byte of a large dump costs.
+func (s *Scanner) skim() {
+	if s.OnLine == nil && s.order.verdict == oldestFirst {
+		var lines int
+		s.block, lines = s.stream.Skim(s.block, s.base+uint64(s.line), s.set.now)
+		s.line += lines
+	}
 }
 
 // skipOrdinary jumps to the lines that the engine may look back at from the next that has a mark, or from

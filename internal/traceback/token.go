@@ -102,7 +102,16 @@ func (t *Token) mute() {
 func (t *Token) say(wording Wording, words string) { t.Wording, t.Words = wording, words }
 
 // A Taker makes a dump of tokens.
-type Taker interface{ Take(*Token) }
+type Taker interface {
+	Take(*Token)
+	// SkipKnown takes the frames at the beginning of text that repeat a known stack. Each has two lines.
+	SkipKnown(text string, prefix Prefix) (rest string, frames int)
+	// Detach makes the dump keep no line of the caller's alive.
+	Detach()
+}
+
+// A Prefix takes off text what stands before each of a dump's lines. It is nil if nothing does.
+type Prefix func(text string) (rest string, ok bool)
 
 // A Reader is a *parser.Parser, which this package cannot name.
 type Reader interface{ Size() int }

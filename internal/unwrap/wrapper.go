@@ -208,6 +208,17 @@ func (w *Wrapper) Adopt(m *Match) {
 	}
 }
 
+// CutPrefix takes the prefix off a text whose first line has it as the last line did. It fails where there is also a suffix.
+func (w *Wrapper) CutPrefix(text string) (rest string, ok bool) {
+	if w.suffix != "" || len(text) < len(w.prefix) || !ticked(w.prefix, w.ticking, text) {
+		return "", false
+	}
+	return text[len(w.prefix):], true
+}
+
+// Bare reports whether the lines have neither a prefix nor a suffix.
+func (w *Wrapper) Bare() bool { return w.prefix == "" && w.suffix == "" }
+
 const maxPlain = 1 << 16
 
 // StripPlain is Match for a record that is one line with nothing to decode, and fits as Same.
