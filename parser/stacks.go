@@ -81,8 +81,14 @@ const (
 const maxGuesses = 12
 
 func (s *stackTree) open() {
-	if s.root == nil {
-		s.root, s.sites, s.calls, s.edges = &node{}, map[siteKey]*site{}, map[call]*call{}, map[edge]*node{}
+	switch {
+	case s.root == nil:
+		s.root = &node{}
+	case s.edges == nil: // most dumps have one stack, which needs no index
+		s.sites, s.calls, s.edges = map[siteKey]*site{}, map[call]*call{}, map[edge]*node{}
+		for n := s.root.child; n != nil; n = n.child {
+			s.index(n)
+		}
 	}
 	s.at, s.overflow = s.root, false
 	s.args, s.parent = s.args[:0], 0
@@ -244,9 +250,18 @@ func (s *stackTree) flush() {
 		via = s.addSite(key)
 	}
 	next := &node{site: via, parent: s.at, sibling: s.at.child, depth: s.at.depth + 1}
-	s.edges[edge{s.at, via}] = next
+	if s.edges != nil {
+		s.index(next)
+	}
 	s.at.child, s.at = next, next
 	s.size += nodeSize
+}
+
+func (s *stackTree) index(n *node) {
+	if known := s.sites[n.siteKey]; known != nil {
+		n.site = known
+	}
+	s.sites[n.siteKey], s.calls[*n.call], s.edges[edge{n.parent, n.site}] = n.site, n.call, n
 }
 
 func (s *stackTree) addSite(key siteKey) *site {
@@ -260,7 +275,6 @@ func (s *stackTree) addSite(key siteKey) *site {
 	begins.guessable = traceback.IsPlainCall(frame.Function) && !frame.C && len(frame.Function) < maxText
 	if added.call = s.calls[begins]; added.call == nil {
 		added.call = new(begins)
-		s.calls[begins] = added.call
 	}
 	frame.Function = added.call.line[name : name+len(frame.Function)]
 	added.positionLine = frame.File + ":" + strconv.Itoa(frame.Line)
@@ -268,7 +282,6 @@ func (s *stackTree) addSite(key siteKey) *site {
 	if !traceback.IsPlainPosition(added.positionLine, frame.File) || len(frame.File) >= maxText {
 		added.positionLine = ""
 	}
-	s.sites[added.siteKey] = added
 	s.size += siteSize + len(frame.Function) + 2*len(frame.File)
 	return added
 }

@@ -23,6 +23,9 @@ func (p *Plan) lookBack(position *entry) bool {
 	var frame frames.Line
 	start, end, ok := p.findText(position)
 	if !ok {
+		if !frames.MayHavePosition(position.Text) {
+			return false
+		}
 		if frame, ok = frames.Scan(position.Text); !ok && !traceback.MayHavePosition(position.Text) || frame.Positions == 0 {
 			return false
 		}
@@ -200,7 +203,7 @@ func learn(position *entry, start, end int, earlier []*entry) (unwrap.Wrapper, [
 		var partner *view
 		for i := range slices.Backward(others) {
 			v := &others[i]
-			if v.Match = wrapper.Match(&v.line); isLikely(v) && (partner == nil || v.Changes() < partner.Changes()) {
+			if v.Match = wrapper.Match(&v.line); (partner == nil || v.Changes() < partner.Changes()) && isLikely(v) {
 				partner = v
 			}
 		}

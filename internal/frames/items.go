@@ -90,8 +90,8 @@ func (l *lexer) classify() kind {
 		it.line, it.loose, l.at = line, loose || length == 0 && !it.keyed, l.at+length
 		return position
 	case isNumber(it.text):
-		if n, err := strconv.Atoi(it.text); err == nil && labels(label, "line") {
-			it.line = n
+		if labels(label, "line") && countDigits(it.text) == len(it.text) {
+			it.line, _ = strconv.Atoi(it.text) // too large a number is as good as any
 			return lineNumber
 		}
 		return number

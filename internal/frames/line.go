@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"math/bits"
 	"strings"
+	"unicode"
 )
 
 // A Line is what a line holds of a stack: any number of frames, or a part of one.
@@ -59,6 +60,19 @@ func Scan(text string) (line Line, ok bool) {
 	// Any word with a dot passes for a function, so it takes more for one that stands among words.
 	mayBeProse := !s.first.isPosition() && s.Function != "" && s.WordsBefore > 0 && !isGoName(s.Function) && !strings.Contains(s.Function, "/")
 	return s.Line, s.End > 0 && !mayBeProse && !saysMore(text, &s.Line)
+}
+
+// MayHavePosition is a quick test that every line with a position passes.
+func MayHavePosition(text string) bool {
+	if strings.Contains(text, ".go") || strings.Contains(text, ".s") && strings.ContainsAny(text, "_/") || strings.Contains(text, generated) {
+		return true
+	}
+	for word := range strings.SplitSeq(text, " ") { // a name or another file, and its line
+		if name := word[:max(strings.LastIndexByte(word, ':'), 0)]; strings.Contains(name, ".") && strings.ContainsFunc(name, unicode.IsLetter) {
+			return true
+		}
+	}
+	return false
 }
 
 type scanner struct {

@@ -60,8 +60,9 @@ func (w *Wrapper) Within(line *Line) Line {
 	inner := *line
 	inner.Text = clean(line.Text)
 	if len(line.envelope) < len(w.envelope) {
-		d := Decoder{Known: []*Wrapper{w}, yield: func(found *Line) { inner.Text, inner.envelope = found.Text, found.envelope }}
+		d := Decoder{Known: []*Wrapper{w}, yield: func(*Line) {}}
 		d.decode(inner.Text, line.envelope, len(line.envelope))
+		inner.Text, inner.envelope = d.line.Text, d.line.envelope
 	}
 	return inner
 }

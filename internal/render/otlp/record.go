@@ -36,7 +36,9 @@ func PutText(lr plog.LogRecord, part int) {
 
 // PutDump makes lr a dump's own record, whose body is the first part of the text. It leaves out the stack trace.
 func PutDump(lr plog.LogRecord, r *crash.Report, parts, droppedBytes int) {
+	const usualAttributes = 24
 	lr.SetEventName(schema.EventDump)
+	lr.Attributes().EnsureCapacity(usualAttributes)
 	lr.Attributes().PutInt(schema.Part, 1)
 	PutProgress(lr, r.End, parts, droppedBytes)
 	PutSummary(lr.Attributes(), r)

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"go.opentelemetry.io/collector/pdata/plog"
 
@@ -135,8 +136,21 @@ func frameText(before string, f parser.Frame, after string) string {
 // EscapedSize returns the most bytes that s takes in a JSON string.
 func EscapedSize(s string) int {
 	size := 0
-	for _, r := range s {
-		size += escapedRuneSize(r)
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			for _, r := range s[i:] {
+				size += escapedRuneSize(r)
+			}
+			break
+		}
+		size += int(escapedASCII[s[i]])
 	}
 	return size
 }
+
+var escapedASCII = func() (sizes [utf8.RuneSelf]uint8) {
+	for c := range sizes {
+		sizes[c] = uint8(escapedRuneSize(rune(c)))
+	}
+	return sizes
+}()

@@ -196,6 +196,9 @@ const ellipsis = "…"
 
 // bounded returns s as valid UTF-8 that takes at most limit bytes in JSON.
 func bounded(s string, limit int) string {
+	if len(s)*len(`\u0000`) <= limit && utf8.ValidString(s) {
+		return s
+	}
 	if len(s) > limit+utf8.UTFMax {
 		s = s[:limit+utf8.UTFMax] + ellipsis
 	}
