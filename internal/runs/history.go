@@ -85,7 +85,9 @@ func (h *history) add(b bound, lines []Line) {
 		l := &lines[i]
 		text, channel := b.cut(l.Text), max(slices.Index(channels[:], l.Channel), 0)
 		h.text = append(h.text, text...)
-		h.slots = append(h.slots, slot{l.Number, l.Time, l.Arrived, int32(len(text)), l.Marks, uint8(channel)})
+		h.slots = h.slots[:len(h.slots)+1]
+		s := &h.slots[len(h.slots)-1]
+		s.number, s.time, s.arrived, s.size, s.marks, s.channel = l.Number, l.Time, l.Arrived, int32(len(text)), l.Marks, uint8(channel)
 	}
 }
 

@@ -141,9 +141,11 @@ func (t *Table) Knows(key Key) bool {
 func (t *Table) Add(key Key, lines []Line, now time.Time) {
 	for len(lines) > 0 {
 		// A death is read with the lines up to its own, and no later ones.
-		n := 1
-		for n < len(lines) && lines[n-1].Clue == nil {
-			n++
+		n := len(lines)
+		for i := 0; t.options.Exits && i < n; i++ {
+			if lines[i].Clue != nil {
+				n = i + 1
+			}
 		}
 		var (
 			release string
@@ -157,7 +159,9 @@ func (t *Table) Add(key Key, lines []Line, now time.Time) {
 		if isLate && t.options.Exits {
 			t.addLate(l, lines[:n])
 		}
-		t.noteReleases(l, lines[:n], release)
+		if t.releaseWord != "" {
+			t.noteReleases(l, lines[:n], release)
+		}
 		if last := &lines[n-1]; last.Clue != nil {
 			t.readClue(l, last, now)
 		}

@@ -2,7 +2,10 @@
 // A line without any is ordinary, and this scan is all that it costs.
 package scan
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // Patterns are words in eight buckets. In a pattern, # is a digit, ^ is a capital letter, and a leading ~
 // ignores case. The first [Window] characters of all patterns are searched at once, one bit for each
@@ -22,7 +25,11 @@ type Set struct {
 }
 
 // A word is a pattern, ready to compare.
-type word []class
+type word struct {
+	classes []class
+	// Of the eight bytes after the window, the bits of mask are those of want. That settles most near misses at once.
+	mask, want uint64
+}
 
 // A class allows the bytes from low to low+span, once the bits of fold are set.
 type class struct{ fold, low, span byte }
@@ -31,7 +38,7 @@ func (k class) allows(c byte) bool { return (c|k.fold)-k.low <= k.span }
 
 func compile(pattern string) word {
 	var (
-		a    word
+		a    []class
 		fold byte
 	)
 	for _, c := range []byte(pattern) {
@@ -46,7 +53,14 @@ func compile(pattern string) word {
 			a = append(a, class{fold: fold, low: c})
 		}
 	}
-	return a
+	w := word{classes: a}
+	for i, k := range a[Window:min(len(a), Window+8)] {
+		if k.span == 0 {
+			w.mask |= uint64(^k.fold) << (8 * i)
+			w.want |= uint64(k.low&^k.fold) << (8 * i)
+		}
+	}
+	return w
 }
 
 // Compile joins tables, bucket by bucket.
@@ -64,7 +78,7 @@ func Compile(tables ...Patterns) *Set {
 
 func (set *Set) add(bucket int, w word) {
 	set.words[bucket] = append(set.words[bucket], w)
-	for place, k := range w[:Window] {
+	for place, k := range w.classes[:Window] {
 		for c := range 256 {
 			if k.allows(byte(c)) {
 				set.byteMasks[c] |= 1 << (8*place + bucket)
@@ -101,10 +115,17 @@ func (set *Set) candidateGo(s string, from int) int {
 func (set *Set) starts(s string) bool {
 	masks := &set.byteMasks
 	fitting := uint8(masks[s[0]] & (masks[s[1]] >> 8) & (masks[s[2]] >> 16) & (masks[s[3]] >> 24))
+	var after [8]byte
+	if len(s) >= Window+len(after) {
+		after = [8]byte([]byte(s[Window : Window+len(after)]))
+	} else {
+		copy(after[:], s[Window:])
+	}
+	next := binary.LittleEndian.Uint64(after[:])
 	for ; fitting != 0; fitting &= fitting - 1 {
-		for _, a := range set.words[bits.TrailingZeros8(fitting)] {
-			// The window has matched already, so the last byte tells most.
-			if last := len(a) - 1; last < len(s) && a[last].allows(s[last]) && a.starts(s) {
+		words := set.words[bits.TrailingZeros8(fitting)]
+		for i := range words {
+			if w := &words[i]; next&w.mask == w.want && w.starts(s) {
 				return true
 			}
 		}
@@ -112,11 +133,11 @@ func (set *Set) starts(s string) bool {
 	return false
 }
 
-func (a word) starts(s string) bool {
-	if len(s) < len(a) {
+func (w *word) starts(s string) bool {
+	if len(s) < len(w.classes) {
 		return false
 	}
-	for i, k := range a {
+	for i, k := range w.classes {
 		if !k.allows(s[i]) {
 			return false
 		}
