@@ -26,7 +26,10 @@ const (
 	callWindow = 40
 )
 
-// Fingerprint is equal for dumps with the same cause and call path.
+// Fingerprint is equal for dumps with the same cause and call path. It is fingerprintVersion and the first
+// 16 hex digits of the SHA-256 of the fault's key and the lines of [Facts.identity]. For example:
+//
+//	printf 'panic\nmain.must\nmain.readPort\nmain.main' | sha256sum | cut -c1-16
 func (c *Facts) Fingerprint() string {
 	return fingerprintVersion + hash(append([]string{faultOf(c.Dump, c.Cause).key}, c.identity()...))
 }
