@@ -234,12 +234,13 @@ func BenchmarkOrdinary(b *testing.B) {
 }
 
 func BenchmarkCrowd(b *testing.B) {
-	log := crashtest.Crowd(b, 10_000)
+	log, err := collectortest.Crowd(10_000, 2)
+	require.NoError(b, err)
 	b.SetBytes(int64(len(log)))
 	b.ReportAllocs()
 	for b.Loop() {
 		reports, err := scanAll(strings.NewReader(log))
 		require.NoError(b, err)
-		require.Greater(b, reports[0].Dump.Count, 10_000)
+		require.Equal(b, 10_000, reports[0].Dump.Count)
 	}
 }
