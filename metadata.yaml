@@ -17,7 +17,7 @@ attributes:
   limit:
     description: The limit that was reached.
     type: string
-    enum: [distinct_stacks, dump_duration, exits, journal, memory, open_streams, outbox, paused_dumps, record_size, sources, tentative_lines]
+    enum: [distinct_stacks, dump_duration, exits, journal, last_lines, memory, open_streams, outbox, paused_dumps, record_size, runs, sources, tentative_lines]
   permanent:
     description: Whether the records were given up. Otherwise they are sent again.
     type: bool

@@ -39,7 +39,7 @@ for platform; do
 	mv "$work/sources/otelcol-gocrash$exe" "$stage"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags="-s -w -X main.version=v$VERSION" \
 		-o "$stage/" ./cmd/gocrash
-	cp -R LICENSE README.md deploy docs "$stage"
+	cp -R LICENSE README.md CHANGELOG.md CONTRIBUTING.md deploy docs "$stage"
 	rm -r "$stage/deploy/grafana/generator"
 	tar -cf - ./*/gocrash*/*.md | tar -xf - -C "$stage" # the components' settings
 

@@ -56,10 +56,13 @@ func (s *span) at(index int) location {
 	return location{s.resource, s.scope, s.scope.LogRecords().At(s.inScope + index - s.start)}
 }
 
+// A batchRecord is what a plan has made of a record. Pointers cost most here, so the lines of a plain span set none.
 type batchRecord struct {
-	input
-	taken     bool // by a dump or a start, so that it does not go on with the batch
-	undecided bool // it is taken, and so far is neither held nor in a dump
+	span      int
+	field     field     // where its text stands, unless its span is plain
+	copy      *location // if the logs have gone on with it
+	taken     bool      // by a dump or a start, so that it does not go on with the batch
+	undecided bool      // it is taken, and so far is neither held nor in a dump
 }
 
 // A batchStream is a stream that a batch has locked, with what the batch would change in it.
@@ -98,6 +101,21 @@ func (b *batch) find(seq engine.Seq) *batchRecord {
 		return nil
 	}
 	return &b.records[seq-b.firstSeq]
+}
+
+// input returns one of the records that have been planned.
+func (b *batch) input(index int) input {
+	r := &b.records[index]
+	s, in := &b.spans[r.span], input{field: r.field, channel: b.lines[index].Channel}
+	if s.plain {
+		in.field = wholeBody
+	}
+	if r.copy != nil {
+		in.location = *r.copy
+	} else {
+		in.location = s.at(index)
+	}
+	return in
 }
 
 // remember gives an accepted batch's lines to their runs. Those of the streams that are planned wait for the commit.

@@ -26,7 +26,8 @@ type origin struct {
 
 // newOrigin also returns what the journal needs to feed the record again: all of it but its text.
 func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
-	at, f := k.peek(seq).location, k.peek(seq).field
+	in := k.peek(seq)
+	at, f := in.location, in.field
 	o := &origin{ownRecord: own(at), seq: seq, field: f}
 	lr := o.record
 	value, _ := f.in(lr)

@@ -19,8 +19,8 @@ func (b *batch) plan() plog.Logs {
 		s := &b.spans[i]
 		bs := b.streams[s.key]
 		for index := s.start; index < s.end; index++ {
-			b.records[index].location = s.at(index)
-			if bs != nil && index >= s.fresh && (!bs.plan.Wants(&b.lines[index]) || !b.route(bs, index, s.plain)) {
+			b.records[index].span = i
+			if bs != nil && index >= s.fresh && (!bs.plan.Wants(&b.lines[index]) || !b.route(bs, s, index)) {
 				bs.plan.Pass(&b.lines[index])
 			}
 		}
@@ -41,24 +41,25 @@ func (b *batch) plan() plog.Logs {
 }
 
 // route gives the plan a record, unless that cannot be a line of a dump.
-func (b *batch) route(bs *batchStream, index int, plain bool) bool {
-	r, line := &b.records[index], &b.lines[index]
+func (b *batch) route(bs *batchStream, s *span, index int) bool {
+	r, line, lr := &b.records[index], &b.lines[index], s.at(index).record
 	start := bs.shapes.on(line.Channel)
 	f, text, ok := wholeBody, line.Text, true
-	if !plain {
-		f, text, ok = b.pick(r.record, start.field)
+	if !s.plain {
+		f, text, ok = b.pick(lr, start.field)
+		r.field = f
 	}
 	switch {
 	case !ok:
 		return false
 	case line.Marks&runs.MayStart != 0 || bs.plan.Empty():
-		*start = shapeOf(r.record, f)
-	case !start.admits(r.record, f, text):
+		*start = shapeOf(lr, f)
+	case !start.admits(lr, f, text):
 		return false
 	}
-	r.field, r.channel, r.taken, r.undecided = f, line.Channel, true, true
+	r.taken, r.undecided = true, true
 	bs.routed = append(bs.routed, index)
-	bs.plan.Route(line, text, contextOf(r.record, f, text))
+	bs.plan.Route(line, text, contextOf(lr, f, text))
 	return true
 }
 
@@ -79,8 +80,8 @@ func (b *batch) noteReleased(bs *batchStream) (own int) {
 func (b *batch) copyOrdinary() plog.Logs {
 	out := copier{logs: plog.NewLogs()}
 	for i := range b.records {
-		if r := &b.records[i]; !r.taken {
-			out.add(r.location)
+		if !b.records[i].taken {
+			out.add(b.input(i).location)
 		}
 	}
 	return out.logs
@@ -91,7 +92,7 @@ func (b *batch) detachTaken() {
 	copies := copier{logs: plog.NewLogs()}
 	for i := range b.records {
 		if r := &b.records[i]; r.taken {
-			r.location = copies.add(r.location)
+			r.copy = new(copies.add(b.input(i).location))
 		}
 	}
 }

@@ -127,17 +127,17 @@ func (r *replay) feed(texts []string) {
 	if len(texts) == 0 {
 		return
 	}
-	b := &batch{firstSeq: r.reserveSeqs(len(texts))}
+	b := &batch{firstSeq: r.reserveSeqs(len(texts)), lines: make([]runs.Line, len(texts))}
 	copies := copier{logs: plog.NewLogs()}
 	indexes := make([]int, len(texts))
 	for i, text := range texts {
-		at := copies.add(r.first)
-		r.field.set(at.record, text)
-		b.records, indexes[i] = append(b.records, batchRecord{input: input{location: at, field: r.field}, undecided: true}), i
+		r.field.set(copies.add(r.first).record, text)
+		b.records, indexes[i] = append(b.records, batchRecord{field: r.field, undecided: true}), i
 	}
+	b.spans = []span{{resource: copies.to.resource, scope: copies.to.scope}}
 	var recalled []engine.Record
 	if r.stream == nil {
-		r.openStream(b.records[0].location)
+		r.openStream(b.input(0).location)
 		recalled = engineRecords(r.stored.Head.Recalled)
 	}
 	r.change(b, indexes, func() {
@@ -147,14 +147,13 @@ func (r *replay) feed(texts []string) {
 		plan := r.stream.driver.Plan()
 		plan.Recall(recalled)
 		for i, text := range texts {
-			in := &b.records[i].input
-			in.channel = r.channel
-			line := runs.Line{Text: text, Channel: r.channel, Number: uint64(b.firstSeq) + uint64(i), Time: int64(in.record.Timestamp()), Arrived: now.UnixNano()}
+			in, line := b.input(i), &b.lines[i]
+			*line = runs.Line{Text: text, Channel: r.channel, Number: uint64(b.firstSeq) + uint64(i), Time: int64(in.record.Timestamp()), Arrived: now.UnixNano()}
 			line.Marks = r.driver.Mark(text)
 			if line.Marks&runs.MayTell != 0 {
 				line.Clue = r.newClue(r.tenant, r.stream.key, in.location)
 			}
-			plan.Route(&line, text, contextOf(in.record, r.field, text))
+			plan.Route(line, text, contextOf(in.record, r.field, text))
 		}
 		plan.Commit(now)
 	})

@@ -23,14 +23,13 @@ func shapeOf(lr plog.LogRecord, f field) shape {
 // admits reports whether a record can be a later line of the start's dump. Of those only the text is
 // kept, so a record that has more to it, as an SDK's does, must not pass for a line.
 func (start *shape) admits(lr plog.LogRecord, f field, text string) bool {
-	s := shapeOf(lr, f)
-	hasMore := s.attributes > start.attributes
+	hasMore, severity := lr.Attributes().Len() > start.attributes, lr.SeverityNumber()
 	switch {
-	case s.field != start.field:
+	case f != start.field:
 		return false
-	case !s.trace.IsEmpty() && s.trace != start.trace:
+	case lr.TraceID() != start.trace && !lr.TraceID().IsEmpty():
 		return false
-	case s.severity != plog.SeverityNumberUnspecified && s.severity != start.severity:
+	case severity != plog.SeverityNumberUnspecified && severity != start.severity:
 		// A pipeline that guesses each line's severity from its words grades the start, or else a frame such as errors.New.
 		return !hasMore && (start.severity != plog.SeverityNumberUnspecified || mayBeFrame(text))
 	default:

@@ -42,9 +42,10 @@ func (k *streamSink) FalseStart()                     { k.falseStarts++ }
 func (k *streamSink) LimitReached(limit engine.Limit) { k.out.telemetry.limitReached(limit) }
 
 func (k *streamSink) hold(seq engine.Seq, r *batchRecord) {
-	held := &heldRecord{input: r.input, copy: own(r.location)}
+	in := k.peek(seq)
+	held := &heldRecord{input: in, copy: own(in.location)}
 	held.location = held.copy.location
-	held.entry = k.openEntry(held.copy.logs, r.field, journal.Head{})
+	held.entry = k.openEntry(held.copy.logs, in.field, journal.Head{})
 	if k.stream.held == nil {
 		k.stream.held = map[engine.Seq]*heldRecord{}
 	}
@@ -82,14 +83,14 @@ func (k *streamSink) send(p parcel) {
 }
 
 // peek returns a record that the engine speaks of.
-func (k *streamSink) peek(seq engine.Seq) *input {
-	if r := k.batch.find(seq); r != nil {
-		return &r.input
+func (k *streamSink) peek(seq engine.Seq) input {
+	if k.batch.find(seq) != nil {
+		return k.batch.input(int(seq - k.batch.firstSeq))
 	}
 	if held := k.stream.held[seq]; held != nil {
-		return &held.input
+		return held.input
 	}
-	return &k.lastTaken.input
+	return k.lastTaken.input
 }
 
 // consume forgets a record whose text a dump has taken.
