@@ -60,9 +60,12 @@ func isCollectorConfig(c config) bool {
 func validate(t *testing.T, c config, env ...string) {
 	t.Helper()
 	binary := defaultBuild
-	for _, component := range []string{"receivers::syslog", "receivers::fluent_forward", "receivers::kafka", "exporters::kafka", "exporters::load_balancing", "processors::transform"} {
-		if c.get(component) != nil {
-			binary = scaleBuild
+	for _, section := range []string{"receivers", "processors", "exporters"} {
+		for id := range c.section(section) {
+			kind, _, _ := strings.Cut(id, "/")
+			if slices.Contains([]string{"syslog", "fluent_forward", "kafka", "load_balancing", "transform"}, kind) {
+				binary = scaleBuild
+			}
 		}
 	}
 	run(t, ".", env, binary, "validate", "--config=yaml:"+c.yaml(t))
