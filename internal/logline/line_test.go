@@ -38,6 +38,7 @@ var platforms = []struct {
 	{micros + " heroku[web.1]: %", Source{Name: "heroku[web.1]"}, ""},
 	{"83 <40>1 " + micros + " host app web.3 - %", Source{Host: "host", Name: "web.3"}, ""},
 	{micros + " [APP/PROC/WEB/0] ERR %", Source{Name: "APP/PROC/WEB/0"}, "stderr"},
+	{"   " + micros + " [App/0]      OUT %", Source{Name: "App/0"}, "stdout"},
 	{"Jan  2 10:00:00 a shop[5]: %", Source{Host: "a", Name: "shop", PID: 5}, ""},
 	{"<11>Jan  2 10:00:00 a sudo: %#015", Source{Host: "a", Name: "sudo"}, ""},
 	{micros + " a shop: %", Source{Host: "a", Name: "shop"}, ""},

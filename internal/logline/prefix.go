@@ -24,6 +24,9 @@ func ChannelOf(word string) string { return channels[word] }
 func (l *Line) cutPrefix() {
 	l.Source.Name, l.Text = cutName(l.Text)
 	text := l.Text
+	if indented := strings.TrimLeft(text, " "); l.Source.Name == "" && ascii.HasShape(indented, "####-##-##T") { // as by cf logs
+		text = indented
+	}
 	if priority, rest, ok := strings.Cut(text, ">"); ok && isMadeOf(priority, ascii.IsDigit, "< ") {
 		text = strings.TrimPrefix(rest, "1 ")
 	}
@@ -110,7 +113,8 @@ func isGenerated(pod string) bool {
 
 // cutChannel reads CRI's "stderr F " and Cloud Foundry's "[APP/PROC/WEB/0] ERR ".
 func (l *Line) cutChannel(text string) bool {
-	first, second, rest := cutTwo(text)
+	first, rest, _ := strings.Cut(text, " ")
+	second, rest, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
 	switch {
 	case (second == "F" || second == "P") && ChannelOf(first) == first:
 		l.Channel = first
