@@ -216,6 +216,17 @@ func TestAKillInAPodGoesWithItsRestart(t *testing.T) {
 	}
 }
 
+func TestTheTimesInFilesPartAKillFromALaterRestart(t *testing.T) {
+	byKernel := func(text string) string { return "2026-03-14T09:00:00.000001+00:00 a kernel: " + text }
+	killedUntil := func(clock string) *scene {
+		return newScene().say(run(0), "2026-03-14T08:59:00.000000001Z stdout F loading").
+			say(runs.Source{}, byKernel(fmt.Sprintf(chose, "/kubepods/pod"+podID+"/0f")), byKernel(kill)).
+			say(run(1), "2026-03-14T"+clock+".000000001Z stdout F up")
+	}
+	killedUntil("09:04:00").expect(t, inUse)
+	killedUntil("15:00:00").expect(t, "exit other: ")
+}
+
 func syslog(second int, tag, text string) string {
 	return fmt.Sprintf("Jan  2 10:00:%02d a %s: %s", second, tag, text)
 }

@@ -67,7 +67,7 @@ func (t *Table) killedInPod(kill *death) bool {
 		case t.outlives(r, kill):
 		case !r.restarted:
 			alive = append(alive, r)
-		case r.death != nil && r.death.state == waiting && r.death.printing == nil && r.kill == nil && !t.beganBefore(logs, l, kill):
+		case r.death != nil && r.death.state == waiting && r.death.printing == nil && r.kill == nil && t.untilNextRun(l, kill) >= -time.Second:
 			r.kill = kill // the kernel's log came late
 			return true
 		}
@@ -78,15 +78,14 @@ func (t *Table) killedInPod(kill *death) bool {
 	return len(logs) > 0
 }
 
-// beganBefore reports whether the next run of a log's container had begun at the time of a kill.
-func (t *Table) beganBefore(logs []*log, l *log, kill *death) bool {
-	return slices.ContainsFunc(logs, func(next *log) bool {
-		if next.source.Container != l.source.Container || next.source.Restarts <= l.source.Restarts || next.first.Time == 0 {
-			return false
+// untilNextRun returns how long after a kill the next run of a log's container began, or 0 if no times tell.
+func (t *Table) untilNextRun(l *log, kill *death) time.Duration {
+	for _, next := range t.byName[name{l.source.Tenant, l.source.Container}] {
+		if after, ok := next.first.Stamp().Sub(kill.notice.line.Stamp()); ok && next.source.Restarts == l.source.Restarts+1 {
+			return after
 		}
-		after, ok := kill.notice.line.Stamp().Sub(next.first.Stamp())
-		return ok && after > time.Second
-	})
+	}
+	return 0
 }
 
 // outlives reports whether a run has logged after a kill, which so was another's.
@@ -102,7 +101,7 @@ func (t *Table) outlives(r *run, kill *death) bool {
 // killOf returns the kernel's word on a restart, which then explains no other.
 func (t *Table) killOf(d *death) *notice {
 	kill := d.run.kill
-	if kill == nil || kill.restarted || d.at.Sub(kill.at) > maxBackOff || t.outlives(d.run, kill) {
+	if kill == nil || kill.restarted || max(d.at.Sub(kill.at), t.untilNextRun(d.run.log, kill)) > maxBackOff || t.outlives(d.run, kill) {
 		return nil
 	}
 	kill.restarted = true

@@ -102,6 +102,15 @@ func (t *Table) Begin(key Key, source Source, first Line, recipient Recipient, n
 	}
 }
 
+// noteFirst gives a log's beginning the time of its first line. Of a file, Begin knows none.
+func (t *Table) noteFirst(l *log, line *Line) {
+	if at, ok := line.Stamp().At(); ok {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		l.first.Time = at.UnixNano()
+	}
+}
+
 func (t *Table) forget(l *log) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -148,14 +148,17 @@ func (t *Table) Add(key Key, lines []Line, now time.Time) {
 			}
 		}
 		var (
-			release string
-			isLate  bool
+			release         string
+			isFirst, isLate bool
 		)
 		l := t.change(key, func(l *log, b bound) {
-			release, isLate = l.release, lines[0].Number < l.newest
+			release, isFirst, isLate = l.release, l.newest == 0, lines[0].Number < l.newest
 			l.newest = max(l.newest, lines[n-1].Number)
 			l.history.add(b, lines[:n])
 		})
+		if isFirst && t.options.Exits {
+			t.noteFirst(l, &lines[0])
+		}
 		if isLate && t.options.Exits {
 			t.addLate(l, lines[:n])
 		}
