@@ -34,6 +34,7 @@ type Scanner struct {
 	input  *input
 	stream *driver.Stream
 	plan   *driver.Plan // nil between blocks
+	held   int          // lines with which the plan began
 	order  orderCheck
 
 	block  string // whole lines that are still to do; it points into the input's buffer
@@ -68,6 +69,7 @@ func (s *Scanner) Next() *crash.Report {
 		case s.plan == nil:
 			s.skim()
 			s.plan = s.stream.Plan()
+			s.held = s.plan.Len()
 		case s.wanted == 0 && s.OnLine == nil && s.plan.Empty() && !s.order.wantsLine():
 			s.skipOrdinary()
 		default:
@@ -169,11 +171,11 @@ func (s *Scanner) takeLine() {
 		s.plan.Pass(&line)
 	}
 
-	const maxPlanned = 256
+	const maxPlanned = 256 // and as many as were held, because a commit copies those
 	switch {
 	case s.order.verdict == newestFirst:
 		s.finish(io.EOF)
-	case routed && s.plan.Empty(), s.plan.Len() >= maxPlanned:
+	case routed && s.plan.Empty(), s.plan.Len() >= 2*s.held+maxPlanned:
 		s.commit()
 	}
 }
