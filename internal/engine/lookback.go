@@ -159,10 +159,12 @@ func sharedPrefix(position *entry, part *frames.Line, earlier []*entry) int {
 	sample := unwrap.Learn(&position.Line, 0, 0)
 	for _, v := range see(&sample, earlier[:len(earlier)-1]) {
 		shared, from := unwrap.SharedPrefix(text[:part.First], v.line.Text)
-		if shared <= end {
+		opensKey := shared > 0 && text[shared-1] == '"' && part.Start == shared && part.First > shared
+		if shared <= end || opensKey {
 			continue
 		}
-		if _, hasFrames := frames.Scan(v.line.Text[from:]); !hasFrames {
+		// A file or a line may need its label to be seen.
+		if _, hasFrames := frames.Scan(v.line.Text[min(from, part.Start):]); !hasFrames {
 			end = shared
 		}
 	}

@@ -60,8 +60,25 @@ func (l *lexer) next() bool {
 		l.last.label, l.last.labelStart = before.text, before.start
 	}
 	l.last.kind = l.classify()
+	if l.last.kind == word && strings.HasPrefix(l.text[l.at:], ": ") && isLabel(l.last.text) {
+		// It is a key, and a dump of a struct has types between that and its value.
+		l.last.kind = key
+		l.at += len(": ") + typesLength(l.text[l.at+len(": "):])
+	}
 	l.last.end = l.at
 	return true
+}
+
+// typesLength measures "(string) (len=15) ".
+func typesLength(text string) (length int) {
+	for strings.HasPrefix(text[length:], "(") {
+		word, _, more := strings.Cut(text[length:], " ")
+		if !more || !strings.HasSuffix(word, ")") || strings.Contains(word, ".") {
+			break
+		}
+		length += len(word) + 1
+	}
+	return length
 }
 
 func (l *lexer) skipMarks() int {

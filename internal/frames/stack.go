@@ -154,9 +154,10 @@ func (f Frame) raisesPanic() bool {
 	return f.Function == "runtime.sigpanic" || strings.HasSuffix(f.File, "runtime/signal_unix.go")
 }
 
-// isEntry matches the outermost frames of a goroutine.
+// isEntry matches the outermost frames of a goroutine, also where the package stands apart.
 func (f Frame) isEntry() bool {
-	return f.Function == "runtime.main" || f.Function == "main.main" || f.isBottom() || f.Function == "" && strings.HasSuffix(f.File, "runtime/proc.go")
+	name := f.Function[strings.LastIndexByte(f.Function, '.')+1:]
+	return name == "main" || name == "serve" && strings.HasSuffix(f.File, "net/http/server.go") || f.isBottom() || f.Function == "" && strings.HasSuffix(f.File, "runtime/proc.go")
 }
 
 // isBottom matches runtime.goexit. Old releases call deferred functions through the same file.

@@ -186,11 +186,18 @@ func logfmtStart(line string) int {
 			return -1
 		}
 		from += i + 1
-		start := from - 1
+		key, quoted := strings.CutSuffix(line[:from-1], `"`) // as logr's own loggers have it
+		start := len(key)
 		for start > 0 && isKeyByte(line[start-1]) {
 			start--
 		}
-		if start < from-1 && (start == 0 || line[start-1] <= ' ' || line[start-1] == '[') {
+		named := start < len(key)
+		if quoted && start > 0 && line[start-1] == '"' {
+			start--
+		} else if quoted {
+			continue
+		}
+		if named && (start == 0 || line[start-1] <= ' ' || line[start-1] == '[') {
 			return start
 		}
 	}
@@ -208,6 +215,7 @@ func logfmtFields(s string) Fields {
 		}
 		var field Field
 		field.Key, s, _ = strings.Cut(s[start:], "=")
+		field.Key = strings.Trim(field.Key, `"`)
 		end := -1
 		if strings.HasPrefix(s, `"`) || strings.HasPrefix(s, `[{"`) || strings.HasPrefix(s, `["`) {
 			field.Value, end = jsonValue(s, 0)
@@ -216,7 +224,7 @@ func logfmtFields(s string) Fields {
 		field.escaped = end >= 0 && (end == len(s) || !isAlphanumeric(s[end]))
 		if !field.escaped {
 			end = unquotedEnd(field.Key, s)
-			field.Value = strings.TrimRight(s[:end], " \t")
+			field.Value = strings.TrimRight(s[:end], " \t,")
 		}
 		fields, s = append(fields, field), s[end:]
 	}

@@ -130,7 +130,7 @@ func (r Fields) Level(key string) Level {
 }
 
 // bare returns the message that console formats put before a record's fields.
-func (s Said) bare() string { return strings.Trim(s.Text, "\"[] \t:") }
+func (s Said) bare() string { return strings.Trim(s.Text, "\"[] \t:,") }
 
 // Said returns the level and the words of a record, as seen from the field with a key. outer stood
 // before the record, and more is what that field adds to the message.

@@ -34,6 +34,7 @@ const (
 	afterRaisedValue          // it was marked as recovered, so a nested panic must follow
 	afterCall                 // its position comes next
 	afterC                    // a frame in C, so that a bare symbol may come next
+	afterPosition             // in a library's stack, whose function may come next
 	afterAddress              // gin's position, whose source may come next
 	afterRegisters            // or what GOTRACEBACK=crash prints after them, to turn to another thread
 	afterBreak                // a pause or a mention has come since: only a header takes the dump up again

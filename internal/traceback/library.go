@@ -59,8 +59,12 @@ func (c *Cursor) takeFrames(text string, part *frames.Line, t *Token) {
 	}
 	c.first.positions += part.Positions
 	c.frames, c.decoration, c.last = c.frames+part.Positions, c.decoration|part.Decoration, afterOther
-	if part.Function == "" && strings.HasSuffix(text, ")") && strings.Contains(text, " (0x") {
+	switch {
+	case part.Function != "":
+	case strings.HasSuffix(text, ")") && strings.Contains(text, " (0x"):
 		c.last = afterAddress
+	case part.Positions > 0:
+		c.last = afterPosition
 	}
 	t.Role, t.Text = RoleFrames, text
 }
@@ -95,6 +99,10 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 		c.takeFrames(text, &part, t)
 		return Part
 	}
+	if c.isShortName(text, indent) {
+		c.takeFrames(text, &frames.Line{}, t)
+		return Part
+	}
 	if c.foreign == 0 && (strings.Trim(text, "{}[](), ") == "" || c.takeAfterPanicPlace(text, t)) {
 		return Part
 	}
@@ -126,6 +134,12 @@ func (c *Cursor) isSourceLine(text, indent string) bool {
 	isCode := strings.HasSuffix(name, ":") && !isDigit(name[0]) && (!isName(source) || strings.HasSuffix(source, ")"))
 	hasSources := c.frames == 1 || c.first.calls > c.frames
 	return c.last == afterAddress && c.foreign == 0 && isCode && (indent != "" || hasSources && !startsAnother(text))
+}
+
+// isShortName matches a function without its package, such as "in Weigh", which only its place below a position tells from a word.
+func (c *Cursor) isShortName(text, indent string) bool {
+	lead, name := cutWord(text)
+	return c.last == afterPosition && c.foreign == 0 && indent != "" && len(lead) <= len("from") && isName(name)
 }
 
 // takeAfterPanicPlace reads on where a report names the place of the panic first, as Ginkgo's does:

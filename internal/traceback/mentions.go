@@ -34,7 +34,7 @@ var (
 	// denials stand shortly before a panic that has not happened.
 	denials = []string{"no", "not", "without", "avoid", "prevent", "would"}
 	// sequels follow "panic" where it is the event, and not the first half of "panic mode".
-	sequels = []string{"in", "while", "during", "when", "caught", "recover", "recovery", "stack"}
+	sequels = []string{"in", "after", "while", "during", "when", "caught", "recover", "recovery", "stack"}
 )
 
 // announcesAt judges the word that has an anchor at text[at:].
@@ -76,13 +76,15 @@ func isInName(text string, start int) bool {
 	return start > 0 && (isLetter(text[start-1]) || strings.IndexByte("./_-*", text[start-1]) >= 0)
 }
 
-// isCountOfNone matches the rest of "panic recovered: 0" and "panic=false".
+// isCountOfNone matches the rest of "panic recovered: 0" and "panic=false", but not of "panic after 0 tests".
 func isCountOfNone(rest string) bool {
 	rest = strings.TrimPrefix(rest, " ")
 	rest = rest[span(rest, isLetter):]
-	rest = rest[span(rest, func(c byte) bool { return c == '"' || c == ':' || c == '=' || c == ' ' }):]
+	marks := rest[:span(rest, func(c byte) bool { return c == '"' || c == ':' || c == '=' || c == ' ' })]
+	rest = rest[len(marks):]
 	value := rest[:span(rest, func(c byte) bool { return isDigit(c) || isLetter(c) })]
-	return value == "0" || value == "false" || value == "null"
+	countsOther := marks == " " && strings.HasPrefix(rest, "0 ")
+	return value == "0" && !countsOther || value == "false" || value == "null"
 }
 
 // MayReportPanic is a quick test that every line passes of which [ReportsPanic] is true.

@@ -198,7 +198,7 @@ func isLabel(text string) bool {
 	}
 	named := false
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r < 'a' || 'z' < r && r < 0x80 }) {
-		if slices.Contains(stackWords, word) || word == "line" { // a table's heading
+		if slices.Contains(stackWords, word) || word == "line" && !isDigit(text[len(text)-1]) { // a table's heading
 			named = true
 		} else if !slices.Contains(labelWords, word) {
 			return false
