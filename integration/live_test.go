@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -53,10 +54,16 @@ func TestFromLeakToAlert(t *testing.T) {
 	live := server.query(t, `gocrash_live_goroutines{gocrash_workload="shop", server_address="127.0.0.1", gocrash_goroutine_state="select"}`)
 	require.Len(t, live, 1)
 	assert.GreaterOrEqual(t, live[0].value, 10.0)
-	for _, query := range readDashboard(t).queries(t, "prometheus", map[string]string{"service": "shop"}) {
-		if strings.Contains(query, "gocrash_live_") {
-			assert.NotEmpty(t, server.query(t, query), query)
-		}
+
+	// The receiver's row is closed, so it holds its own panels.
+	var rows struct{ Panels []dashboard }
+	require.NoError(t, json.Unmarshal([]byte(read(t, root, "deploy/grafana/dashboard.json")), &rows))
+	board := readDashboard(t)
+	board.Panels = rows.Panels[len(rows.Panels)-1].Panels
+	require.Len(t, board.Panels, 2)
+	for _, panel := range board.Panels {
+		query := board.expand(t, panel.Targets[0].Expr, map[string]string{"service": "shop"})
+		assert.NotEmpty(t, server.query(t, query), query)
 	}
 }
 

@@ -40,7 +40,7 @@ func run() error {
 			`label_values(gocrash_dumps_total, k8s_namespace_name)`)).
 		// Loki refuses a selector whose every matcher accepts the empty string.
 		WithVariable(labelVariable("service", "Service", ".+",
-			`label_values(gocrash_dumps_total{k8s_namespace_name=~"$namespace"}, gocrash_workload)`)).
+			`label_values({__name__=~"gocrash_dumps_total|gocrash_live_goroutines", k8s_namespace_name=~"$namespace"}, gocrash_workload)`)).
 		WithVariable(textVariable("bug", "Bug id", "")).
 		WithVariable(textVariable("id", "Dump id", "")).
 		WithVariable(textVariable("part", "From part", "1")).
@@ -59,6 +59,11 @@ func run() error {
 		WithPanel(dumpTotals().Id(12)).
 		WithPanel(dumpGroups().Id(6)).
 		WithPanel(dumpText().Id(7)).
+		// It is closed, because it is empty without the receiver.
+		WithRow(dashboard.NewRowBuilder("Running programs that the receiver watches").
+			Collapsed(true).
+			WithPanel(liveByState().Id(13)).
+			WithPanel(liveByAddress().Id(14))).
 		Build()
 	if err != nil {
 		return fmt.Errorf("building the dashboard: %w", err)

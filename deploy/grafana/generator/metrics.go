@@ -41,6 +41,23 @@ func goroutinesByState() *timeseries.PanelBuilder {
 		FillOpacity(30)
 }
 
+// liveSeries has no namespace, which the receiver does not know. Two collectors may watch one address.
+const liveSeries = `max by (gocrash_workload, server_address, gocrash_goroutine_state) (gocrash_live_goroutines{gocrash_workload=~"$service"})`
+
+func liveByState() *timeseries.PanelBuilder {
+	query := `sum by (gocrash_workload, gocrash_goroutine_state) (` + liveSeries + `) > 0`
+	return stacked("Live goroutines by state", query, "{{gocrash_workload}}: {{gocrash_goroutine_state}}").
+		Description("At the latest poll, over all of a service's addresses. A band that only widens is a leak or a hang.").
+		FillOpacity(30)
+}
+
+func liveByAddress() *timeseries.PanelBuilder {
+	query := `sum by (gocrash_workload, server_address) (` + liveSeries + `)`
+	return stacked("Live goroutines by address", query, "{{gocrash_workload}}: {{server_address}}").
+		Description("A process that hangs parts from its replicas.").
+		Stacking(common.NewStackingConfigBuilder().Mode(common.StackingModeNone))
+}
+
 func stacked(title, query, legend string) *timeseries.PanelBuilder {
 	return timeseries.NewPanelBuilder().
 		Title(title).
