@@ -41,10 +41,11 @@ type tier struct {
 	fits     func(*actor) bool
 }
 
-// The evidence that changes a sentence.
+// The evidence that is needed in several places.
 const (
-	keptEvidence = "it has a transaction or rows open"
-	loopOfObject = "it is the loop of the same object"
+	insideLibrary = "it is inside the library's call"
+	keptEvidence  = "it has a transaction or rows open"
+	loopOfObject  = "it is the loop of the same object"
 )
 
 // pick returns the most suspect actor of the first tier that has one.
@@ -146,7 +147,7 @@ func (f family) runsFor(i int, a *actor) bool {
 		return true
 	}
 	// Anyone can start a goroutine in a method. One that waits as the object's callers do is just such a caller.
-	isCaller := a.kind == aLock || a.wait == onSend && f.wait == onSend
+	isCaller := a.kind == aLock || a.kind == aLeader || a.wait == onSend && f.wait == onSend
 	return at == a.entry() && (!isCaller || starter.application && starterName.MatchString(starter.Declared))
 }
 

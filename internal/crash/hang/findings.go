@@ -42,6 +42,9 @@ func (s *story) blamed(kind schema.FindingKind) (stacks []parser.Stack) {
 		return []parser.Stack{{Frames: []parser.Frame{s.exits[0].TakenAt}}}
 	case kind == schema.BlockedHolder:
 		return []parser.Stack{s.blockedHolder().Stack}
+	case s.loop < 0 && s.root().inner < 0 && len(s.links) > 0: // a library's goroutine is the same in every bug
+		waiter, _ := s.links[len(s.links)-1].on.commonestWaiter()
+		return []parser.Stack{waiter.Stack}
 	case s.loop < 0:
 		return []parser.Stack{s.root().Stack}
 	}

@@ -110,6 +110,8 @@ func weigh(l *target, c claim, exact bool) claim {
 	isTwin := sameLine && c.frame == c.caller && sameKind && !c.asksForArgument()
 	recursive := waitsForIt && c.holdsIn().Function == c.asksIn().Function && l.waiters[0].request != toRunOnce
 	switch {
+	case recursive && !c.exact && c.pastLock && l.waitedLong(): // perhaps on another object, so any other claim is better
+		c.strength = nearby
 	case waitsForIt && c.strength < likely, !c.exact && (recursive || isTwin): // it is on another object
 		return claim{}
 	case c.strength < likely:

@@ -11,9 +11,9 @@ type meaning struct {
 	kind  kind
 	ease  ease
 
-	// Only a pool or a shared call has these.
+	// Only a library's wait has these.
 	shared bool     // a process mostly has one, whichever function waits for it
-	inUse  []string // the calls in which a goroutine has one of its places
+	inUse  []string // the calls in which a goroutine has one of its places, or is one of its workers
 	kept   []string // the goroutines that the library runs for as long as their parent has a place
 	leak   string   // how places get lost
 }
@@ -65,6 +65,8 @@ var (
 	databases  = []string{"database/sql.(*DB).", "database/sql.(*Tx).", "database/sql.(*Stmt).", "database/sql.(*Rows).", "database/sql.(*Conn).", pgx}
 	sqlKept    = []string{"database/sql.(*Tx).awaitDone", "database/sql.(*Rows).awaitDone"}
 
+	serverStops = []string{"net/http.(*Server).Shutdown", "net/http/httptest.(*Server).Close"}
+
 	connecting = meaning{waits: "for a connection to be made", kind: outside, ease: never}
 )
 
@@ -87,6 +89,7 @@ var rows = []row{
 		waits: "for a place under an errgroup's limit", kind: aPlace, ease: never, inUse: []string{xsync + "errgroup.(*Group).Go.func", xsync + "errgroup.(*Group).add.func"},
 	}},
 	{calls: []string{xsync + "errgroup.(*Group).Wait"}, meaning: meaning{waits: "for an errgroup", kind: itsWorkers, ease: doubtful}},
+	{calls: serverStops, top: true, meaning: meaning{waits: "for its server's requests to end", kind: itsWorkers, ease: never, inUse: servers}},
 	{calls: []string{xsync + "singleflight.(*Group).Do"}, top: true, meaning: meaning{
 		waits: "for the result of a shared call", kind: aLeader, ease: never, inUse: []string{xsync + "singleflight.(*Group).doCall"},
 	}},

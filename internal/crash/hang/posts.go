@@ -30,7 +30,7 @@ type post struct {
 	cannotMove bool // the runtime marks it as leaked, or it was seen in this wait before
 
 	request request // for a lock
-	caller  int     // the frame that asked for it
+	caller  int     // the frame that asked for it, or made another call of package sync
 	early   bool    // others wait further down that function, and none further up
 }
 
@@ -102,8 +102,8 @@ func (gr *graph) postOf(g *parser.Group) *post {
 	}
 	p.isLasting = p.inner < 0 || loopName.MatchString(p.traits[p.inner].Declared) || restingName.MatchString(p.traits[p.inner].Declared)
 	const near = 3
-	p.stops = p.inner >= 0 && slices.ContainsFunc(p.traits[p.inner:min(p.inner+near, len(g.Frames))], func(t traits) bool {
-		return t.application && stoppingName.MatchString(t.Declared)
+	p.stops = p.inner >= 0 && slices.ContainsFunc(p.traits[:min(p.inner+near, len(g.Frames))], func(t traits) bool {
+		return t.application && stoppingName.MatchString(t.Declared) || slices.Contains(serverStops, t.name)
 	})
 	p.cannotMove = g.Leaked || gr.sawWaiting(g)
 	p.isRequest = p.inner >= 0 && p.isIn(servers)

@@ -122,6 +122,12 @@ var answers = map[string]answer{
 	"three-stages":     {"main.forwardEvents", "parseLines", "blocked_worker no_answer"},
 	"ack":              {"(*Journal).Append", "6 requests", ""},
 	"cond-close":       {"(*Mailbox).consume", "(*Mailbox).Close", "blocked_worker"},
+
+	"flight-for-reply": {"(*Profiles).fetch", "wait for its result", "blocked_worker"},
+	"loader-loads":     {"Either main.(*Memo[...]).Get", "left it locked", "lock_cycle"},
+	"server-shutdown":  {"main.streamEvents", "main.serverShutdown", "blocked_worker"},
+	"test-server":      {"main.testServer.func1", "waits for it in main.testServer", "blocked_worker"},
+	"receiver-gone":    {"(*Lobby).fanOut", "its receiver has ended", "blocked_worker"},
 }
 
 // recorded returns a program's profile and its dump by SIGQUIT.
@@ -200,6 +206,11 @@ func TestTheGraphLeadsFromTheRootToItsVictims(t *testing.T) {
 	assert.Equal(t, "it has a transaction or rows open", edge.Evidence)
 	assert.Equal(t, []string{"a database connection", "", "", "a database connection"},
 		[]string{r.Stacks[0].Holds, r.Stacks[0].Awaits, r.Stacks[1].Holds, r.Stacks[1].Awaits})
+}
+
+func TestAPoolThatOpenBodiesFillIsNamedAfterItsWaiters(t *testing.T) {
+	r := crash.Examine(recorded(t, "http-limit-bodies")[0], crash.Options{})
+	assert.Equal(t, "no free place in main.fetchRates", r.Bug.Title)
 }
 
 // A binary profile has frames, and no states.

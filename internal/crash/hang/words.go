@@ -163,10 +163,10 @@ func (w wording) deadEnd() string {
 		return unheldLock(w.end, v)
 	case w.end.kind == aPlace:
 		return w.unheldPlace(last)
-	case w.end.kind == itsWorkers:
+	case w.end.kind == itsWorkers && w.end.inUse == nil && w.root().caller == w.root().inner: // a library's WaitGroup has workers of its own
 		return " None of its workers is seen, so probably a Done was missed."
 	case wait == onSend && last.role == isReader && last.evidence == loopOfObject:
-		return " No other reader is seen, so it may be sending to itself."
+		return " No goroutine is seen that would receive: either its receiver has ended, or it sends to itself."
 	case wait == onSend:
 		return " No goroutine is seen that would receive."
 	case wait == onReceive && w.end.kind == aChannel && last.role == isWorker && last.on.kind == itsWorkers:
@@ -290,7 +290,11 @@ func (w wording) victims(rest []link) string {
 	if slices.ContainsFunc(w.links, func(k link) bool { return k.place == waiter.place && w.loop >= 0 }) {
 		return text + "."
 	}
-	return text + agree(n, ", in ", ", such as in ") + symbol.Located(waiter.place) + "."
+	where := "in " + symbol.Located(waiter.place)
+	if most.kind == aLock && w.loop < 0 {
+		where = waiter.waitsFor(w.names) + " " + where
+	}
+	return text + agree(n, ", ", ", such as ") + where + "."
 }
 
 func (w wording) cycleSentence() string {

@@ -4,6 +4,9 @@ import "github.com/otel-gocrash/gocrash/internal/schema"
 
 // worker finds the goroutine that a WaitGroup waits for.
 func (gr *graph) worker(f family) claim {
+	if f.inUse != nil {
+		return gr.pick(f, idling, tier{isWorker, insideLibrary, func(a *actor) bool { return a.isIn(f.inUse) }})
+	}
 	c := gr.pick(f, idling, f.workerTiers(f.outer)...)
 	switch {
 	case f.countsItself() && (c.actor == nil || f.stops && !f.ids[c.Parent] && f.starter().owner != ""):
@@ -76,7 +79,7 @@ func (gr *graph) finisher(f family) claim {
 
 // placeHolder finds the goroutines that have most of a pool's places, or that make a shared call. They may be among its waiters.
 func (gr *graph) placeHolder(f family) claim {
-	tr := tier{holdsPlace, "it is inside the library's call", func(a *actor) bool {
+	tr := tier{holdsPlace, insideLibrary, func(a *actor) bool {
 		return a.inner >= 0 && a.isIn(f.inUse) && (f.ids[a.Parent] || a.Parent == 0 || f.callsSame(a))
 	}}
 	keepers := gr.parentsOf(f.kept...)
