@@ -74,9 +74,9 @@ func Launch(dir string, opts Options) (*Collector, error) {
 	}
 	defer log.Close()
 
-	// The collector's own metrics take a fixed port by default, which two runs cannot share.
-	cmd := exec.Command(opts.Binary, append([]string{
-		"--config=yaml:service::telemetry::metrics::level: none",
+	cmd := exec.Command("sh", append([]string{
+		"-c", `trap "" INT; exec "$0" "$@"`, opts.Binary, // see takesSignals
+		"--config=yaml:service::telemetry::metrics::level: none", // two runs cannot share their fixed port
 		"--config=file:" + config,
 	}, opts.Args...)...)
 	cmd.Env = append(append(os.Environ(), "INBOX="+filepath.Join(dir, "inbox")), opts.Env...)
@@ -89,7 +89,7 @@ func Launch(dir string, opts Options) (*Collector, error) {
 		c.exitErr = cmd.Wait()
 		close(c.exited)
 	}()
-	if err := c.Await("start-up", func() bool { return c.starts() > 0 }); err != nil {
+	if err := c.Await("start-up", func() bool { return c.starts() > 0 && c.takesSignals() }); err != nil {
 		c.Kill()
 		return nil, err
 	}
@@ -97,6 +97,26 @@ func Launch(dir string, opts Options) (*Collector, error) {
 }
 
 func (c *Collector) starts() int { return strings.Count(c.Log(), "Everything is ready") }
+
+// takesSignals reports whether SIGTERM and SIGHUP no longer kill the collector, which says that it is ready a moment
+// before that. It asks for SIGINT with them, and so stops ignoring it. Only Linux shows this.
+func (c *Collector) takesSignals() bool {
+	var ignored uint64
+	return c.scanStatus("SigIgn:", "%x", &ignored) != nil || ignored&(1<<(syscall.SIGINT-1)) == 0
+}
+
+// scanStatus reads a field of what Linux says of the process.
+func (c *Collector) scanStatus(field, format string, value *uint64) error {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.cmd.Process.Pid))
+	if err != nil {
+		return err
+	}
+	_, rest, _ := strings.Cut(string(status), field)
+	if _, err := fmt.Sscanf(rest, format, value); err != nil {
+		return fmt.Errorf("reading %s %w", field, err)
+	}
+	return nil
+}
 
 // Reload has the collector shut its components down and start them again, and waits until it is ready.
 func (c *Collector) Reload() error {
@@ -162,14 +182,7 @@ func (c *Collector) CPUTime() time.Duration {
 
 // PeakMemory returns the most resident memory, in bytes, that the running collector has had. It needs Linux.
 func (c *Collector) PeakMemory() (int64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.cmd.Process.Pid))
-	if err != nil {
-		return 0, err
-	}
-	var kib int64
-	_, value, _ := strings.Cut(string(status), "VmHWM:")
-	if _, err := fmt.Sscan(value, &kib); err != nil {
-		return 0, fmt.Errorf("reading VmHWM: %w", err)
-	}
-	return kib << 10, nil
+	var kib uint64
+	err := c.scanStatus("VmHWM:", "%d", &kib)
+	return int64(kib) << 10, err
 }
