@@ -1,11 +1,8 @@
 package e2e
 
 import (
-	"compress/gzip"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -211,14 +208,7 @@ func TestAnUpgradeKeepsTheSeries(t *testing.T) {
 func TestTheConnectorsStorageOfTheFirstReleaseOpens(t *testing.T) {
 	t.Parallel()
 	p := newPipeline(t, append([]string{connectorStorage, "connectors::go_crash::series_expiration: 1000000h"}, everyLabel...)...)
-	packed, err := os.Open("testdata/connector-0.1.0.gz")
-	require.NoError(t, err)
-	defer packed.Close()
-	unpacker, err := gzip.NewReader(packed)
-	require.NoError(t, err)
-	stored, err := io.ReadAll(unpacker)
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(p.storage, "connector_go_crash_"), stored, 0o600))
+	p.restore("connector-0.1.0.gz", "connector_go_crash_")
 
 	p.start()
 	scrape := p.await(1, "gocrash_bugs_total", "gocrash_bug_title", "panic in main.checkout", "gocrash_release", "v1.4.0")

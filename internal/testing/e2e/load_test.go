@@ -182,7 +182,10 @@ func TestLoadShortLivedContainers(t *testing.T) {
 	for i := range 25 {
 		lines = append(lines, fmt.Sprintf(`{"level":"info","ts":"2026-03-14T09:00:00Z","caller":"job/run.go:88","msg":"item done","item":%d}`, i))
 	}
-	p := startPipeline(t, noBackend, shippedSettings)
+	own := collectortest.Address(t)
+	host, port, _ := strings.Cut(own, ":")
+	p := startPipeline(t, noBackend, shippedSettings,
+		fmt.Sprintf("service::telemetry::metrics: {level: normal, readers: [{pull: {exporter: {prometheus: {host: %s, port: %s}}}}]}", host, port))
 	p.staysFlat(steps, func(step int) {
 		logs := plog.NewLogs()
 		for i := range perStep {
@@ -195,4 +198,13 @@ func TestLoadShortLivedContainers(t *testing.T) {
 		}
 		require.NoError(t, collectortest.Send(p.otlp, logs))
 	})
+
+	scrape, err := collectortest.Scrape(own)
+	require.NoError(t, err)
+	for _, limit := range []string{"runs", "last_lines"} {
+		reached := scrape.Select("otelcol_processor_gocrash_limits_reached", "limit", limit).Sum()
+		t.Logf("the limit on %s was reached %.0f times", limit, reached)
+		assert.Positive(t, reached, limit)
+		assert.Contains(t, p.Log(), "The limit on "+limit+" was reached")
+	}
 }

@@ -18,6 +18,18 @@ import (
 
 const journalFile = "processor_go_crash_"
 
+// restore puts a file of testdata, unpacked, into the storage directory.
+func (p *pipeline) restore(fixture, name string) {
+	packed, err := os.Open(filepath.Join("testdata", fixture))
+	require.NoError(p.t, err)
+	defer packed.Close()
+	unpacker, err := gzip.NewReader(packed)
+	require.NoError(p.t, err)
+	stored, err := io.ReadAll(unpacker)
+	require.NoError(p.t, err)
+	require.NoError(p.t, os.WriteFile(filepath.Join(p.storage, name), stored, 0o600))
+}
+
 // The pipeline "logs" sends to the backend, and "logs/other" to a file.
 func TestEachPipelineKeepsItsOwnJournal(t *testing.T) {
 	t.Parallel()
@@ -79,14 +91,7 @@ func TestATruncatedStorageFileIsSetAside(t *testing.T) {
 func TestTheJournalOfTheFirstReleaseOpens(t *testing.T) {
 	t.Parallel()
 	p := newPipeline(t, withStorage, neverIdle, "processors::go_crash::max_record_size: 1024")
-	packed, err := os.Open("testdata/journal-0.1.0.gz")
-	require.NoError(t, err)
-	defer packed.Close()
-	unpacker, err := gzip.NewReader(packed)
-	require.NoError(t, err)
-	journal, err := io.ReadAll(unpacker)
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(p.storage, journalFile), journal, 0o600))
+	p.restore("journal-0.1.0.gz", journalFile)
 
 	p.start()
 	p.send("open", []string{"", "goroutine 41 [select]:", "main.wait()", "\t/src/wait.go:3 +0x1"})
