@@ -18,6 +18,12 @@ func displayName(name string) string {
 	return name
 }
 
+// isStream reports whether reading name may block, or use its data up.
+func isStream(name string) bool {
+	info, err := os.Stat(name)
+	return name == stdinArgument || isAddress(name) || err == nil && !info.Mode().IsRegular()
+}
+
 // An input is a file or standard input.
 type input struct {
 	name string

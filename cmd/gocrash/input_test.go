@@ -114,6 +114,28 @@ func TestWhatADirectoryHidesIsNamed(t *testing.T) {
 	}
 }
 
+func TestADirectoryReadsAlikeOnAnyNumberOfCores(t *testing.T) {
+	files := map[string]string{
+		"first.log":                          strings.Repeat("level=info msg=served\n", 200_000) + strings.Repeat(fixture(t, "string"), 200),
+		"journal":                            unitFailed,
+		"not-text.log":                       "\x00\x01\x02\x03\x04\x05\n",
+		podDir + "app/0.log.20260314-090000": inPod("08:00:00", "the last line before the rotation\n"),
+		podDir + "app/0.log":                 inPod("09:00:00", fixture(t, "string")),
+	}
+	for i := range 50 {
+		files[fmt.Sprint("later-", i, ".log")] = fixture(t, "string")
+	}
+	dir := tree(t, files)
+	for _, exits := range []string{"--exits=false", "--exits"} {
+		t.Setenv("GOMAXPROCS", "1")
+		want := built(t, dir, "", exits, "--format=json", ".")
+		assert.Contains(t, want.out, "the last line before the rotation")
+		assert.Contains(t, want.err, "not-text.log")
+		t.Setenv("GOMAXPROCS", "4")
+		assert.Equal(t, want, built(t, dir, "", exits, "--format=json", "."))
+	}
+}
+
 func TestEveryPodOfAClusterIsReported(t *testing.T) {
 	const pods = 5000
 	lines := collectortest.Lines(fixture(t, "string"))

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"math"
+	"runtime"
+	"slices"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/driver"
@@ -39,8 +41,63 @@ func (r reader) readAll(ctx context.Context, names []string, take func(event) bo
 			stop()
 		}
 	}
+	groups := r.groups(names)
+	// The source is not safe for concurrent use, and a pipe must wait for its turn.
+	if len(groups) > 1 && r.code == nil && !slices.ContainsFunc(names, isStream) {
+		r.readTogether(ctx, groups, emit)
+		return
+	}
+	for _, group := range groups {
+		r.readGroup(ctx, group, emit)
+	}
+}
+
+// groups parts files into those that cannot tell of each other. A container's run may have several files,
+// and any log may explain an exit in any other.
+func (r reader) groups(names []string) (groups [][]string) {
+	if r.opts.exits {
+		return [][]string{r.order(names)}
+	}
+	var last runs.Source
+	for _, name := range names {
+		source := sourceOf(name)
+		if source.Container == "" || source.Container != last.Container {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1], last = append(groups[len(groups)-1], name), source
+	}
+	return groups
+}
+
+// readTogether reads a group on each core, and emits their events in the order of the groups.
+func (r reader) readTogether(ctx context.Context, groups [][]string, emit func(event)) {
+	// These bound the memory of what waits for its turn.
+	const maxReaders, groupsAhead, eventsAhead = 8, 32, 128
+	turns := make(chan chan event, groupsAhead)
+	go func() {
+		defer close(turns)
+		readers := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxReaders))
+		for _, group := range groups {
+			events := make(chan event, eventsAhead)
+			turns <- events
+			readers <- struct{}{}
+			go func() {
+				r.readGroup(ctx, group, func(e event) { events <- e })
+				close(events)
+				<-readers
+			}()
+		}
+	}()
+	for events := range turns {
+		for e := range events {
+			emit(e)
+		}
+	}
+}
+
+func (r reader) readGroup(ctx context.Context, names []string, emit func(event)) {
 	set := r.newSet()
-	for _, name := range r.order(names) {
+	for _, name := range names {
 		r.read(ctx, set, name, emit)
 	}
 	for _, exit := range set.Exits() {

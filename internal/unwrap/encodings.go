@@ -58,12 +58,15 @@ func isCode(lines string, namesGoroutine bool) bool {
 		signs++
 	}
 	for line := range strings.Lines(lines) {
-		if namesCode(line) {
+		if namesCode(line) || strings.Contains(line, "/") && nameAndLine.MatchString(line) {
 			signs += 1 + min(1, skipSpace(line, 0))
 		}
 	}
 	return signs >= 2
 }
+
+// nameAndLine matches a frame that has no file, such as "example.com/shop.Total:12".
+var nameAndLine = regexp.MustCompile(`/\w+\.[A-Z(]\S*:\d+\s*$`)
 
 func namesCode(text string) bool {
 	return strings.Contains(text, ".go") || strings.Contains(text, "runtime.") || strings.Contains(text, "main.")
