@@ -51,6 +51,7 @@ func TestExitsInADirectory(t *testing.T) {
 }
 
 func TestADumpIsNotAlsoAnExit(t *testing.T) {
+	t.Parallel()
 	for _, f := range crashtest.Fixtures(t) {
 		if len(f.Want) > 0 {
 			assert.Equal(t, piped(f.Text).out, piped(f.Text, "--exits").out, f.String())

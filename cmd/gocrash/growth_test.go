@@ -14,6 +14,7 @@ import (
 )
 
 func TestGrowth(t *testing.T) {
+	t.Parallel()
 	dir := tree(t, map[string]string{
 		"monday.log": inPod("09:00:00", crashtest.Crowd(t, 20)),
 		"friday.log": inPod("17:00:00", crashtest.Crowd(t, 170)),

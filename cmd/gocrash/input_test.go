@@ -137,6 +137,7 @@ func TestADirectoryReadsAlikeOnAnyNumberOfCores(t *testing.T) {
 }
 
 func TestEveryPodOfAClusterIsReported(t *testing.T) {
+	t.Parallel()
 	const pods = 5000
 	lines := collectortest.Lines(fixture(t, "string"))
 	var inTurn, interleaved strings.Builder

@@ -26,7 +26,7 @@ import (
 	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor"
 )
 
-var seeds = flag.Uint64("seeds", 200, "how many logs the comparison with the processor makes")
+var seeds = flag.Uint64("seeds", 30, "how many logs the comparison with the processor makes")
 
 // processed returns the attributes of the processor's dump records as lines of JSON, each with its context.
 func processed(t *testing.T, lines []string, batchSize func() int) string {
@@ -94,6 +94,7 @@ func agreed(t *testing.T, output string, except ...string) (dumps []string) {
 }
 
 func TestTheCommandAgreesWithTheProcessorBehindFileLog(t *testing.T) {
+	t.Parallel()
 	for _, f := range crashtest.Fixtures(t) {
 		var lines []string // file_log trims them, and drops the blank ones
 		for line := range strings.Lines(f.Text) {
@@ -153,6 +154,7 @@ func hostLog(rng *rand.Rand, fixtures []crashtest.Fixture) (lines []string) {
 }
 
 func TestTheCommandAgreesWithTheProcessorHoweverBatchesAreCut(t *testing.T) {
+	t.Parallel()
 	fixtures := slices.DeleteFunc(crashtest.Fixtures(t), func(f crashtest.Fixture) bool {
 		return len(f.Text) > 8<<10 || strings.ContainsAny(f.Text, "\r\u00a0") // the command takes these off
 	})

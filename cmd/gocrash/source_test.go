@@ -27,6 +27,7 @@ func shopOutput(t *testing.T, scenario string) string {
 }
 
 func TestACycleIsDrawnWithItsLines(t *testing.T) {
+	t.Parallel()
 	dump := shopOutput(t, "cycle")
 	got := built(t, "", dump, "--source", shopDir)
 	assert.Equal(t, "gocrash: listing the packages in testdata/shop\n", got.err)
@@ -45,6 +46,7 @@ func TestACycleIsDrawnWithItsLines(t *testing.T) {
 }
 
 func TestAnAbandonedLockIsDrawnWithProgress(t *testing.T) {
+	t.Parallel()
 	screen := terminal{present: true, redraws: true, width: 80}
 	got := runOn(console{outTerminal: screen, errTerminal: screen}, shopOutput(t, "abandoned"), "--source", shopDir)
 	assert.Regexp(t, `^\r\x1b\[Klisting the packages.*reading the source: \d+ files.*\r\x1b\[K$`, got.err)
@@ -75,6 +77,7 @@ func TestACrashShowsItsCulpritsLines(t *testing.T) {
 }
 
 func TestAWrongSourceFallsBackToTheDump(t *testing.T) {
+	t.Parallel()
 	text, err := os.ReadFile(filepath.Join(shopDir, "main.go"))
 	require.NoError(t, err)
 	dump := strings.Repeat(shopOutput(t, "cycle"), 2)

@@ -17,6 +17,7 @@ import (
 )
 
 func TestEveryDumpFitsAScreen(t *testing.T) {
+	t.Parallel()
 	const width, height = 80, 40
 	for _, f := range crashtest.Fixtures(t) {
 		out := runOn(console{outTerminal: terminal{present: true, width: width}}, f.Text).out

@@ -15,6 +15,8 @@ import (
 const (
 	// blockSize fits a CPU's second-level cache, where the several passes over a block are cheap.
 	blockSize = 256 << 10
+	// smallLog is what is read first, so that a directory of small files needs no block for each.
+	smallLog = 16 << 10
 	// maxLine is where a longer line is split, so that a log without line ends cannot fill the memory.
 	maxLine = 64 << 20
 )
@@ -31,6 +33,7 @@ type input struct {
 
 	buf     []byte
 	used    int             // of buf, by the last block; the start of a line follows
+	total   int64           // bytes read
 	pending chan readResult // of a read that is under way
 	arrived *readResult
 	err     error // the log has ended
@@ -86,8 +89,12 @@ func (in *input) room() []byte {
 	if rest := bytes.TrimLeft(in.buf[in.used:], "\x00"); len(rest) < len(in.buf) {
 		in.buf, in.used = in.buf[:copy(in.buf, rest)], 0
 	}
-	in.buf = slices.Grow(in.buf, blockSize)
-	return in.buf[len(in.buf):][:blockSize]
+	size := blockSize
+	if in.total < smallLog {
+		size = smallLog
+	}
+	in.buf = slices.Grow(in.buf, size)
+	return in.buf[len(in.buf):][:size]
 }
 
 // next reads once, and returns the lines that are whole by then. They are valid until the next read.
@@ -100,6 +107,7 @@ func (in *input) next() string {
 	}
 	old := len(in.buf)
 	in.buf, in.err = in.buf[:old+result.n], result.err
+	in.total += int64(result.n)
 	in.endLines(old)
 
 	block := in.buf[:in.used]
