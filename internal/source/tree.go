@@ -100,13 +100,12 @@ type Line struct {
 	Text   string
 }
 
-// Line returns the line at which a frame stands, if the tree has it.
-func (t *Tree) Line(frame parser.Frame) (string, bool) {
-	lines := t.Lines(frame, 0)
-	if len(lines) == 0 {
-		return "", false
+// Path returns the file in which a frame stands, or "" if the tree lacks it or has other code on that line.
+func (t *Tree) Path(frame parser.Frame) string {
+	if f := t.locate(frame); f != nil {
+		return f.path
 	}
-	return lines[0].Text, true
+	return ""
 }
 
 // Lines returns a frame's line with those around it. It returns nil if the tree lacks the file, or

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"maps"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -14,7 +15,7 @@ import (
 func init() {
 	maps.Copy(programs, map[string]func(){
 		"flight-for-reply": flightForReply, "loader-loads": loaderLoads, "server-shutdown": serverShutdown, "test-server": testServer,
-		"receiver-gone": receiverGone,
+		"receiver-gone": receiverGone, "select-in-library": selectInLibrary,
 	})
 }
 
@@ -100,4 +101,31 @@ func receiverGone() {
 	for range 5 {
 		go l.Post("hello")
 	}
+}
+
+type Replica struct {
+	mu   sync.Mutex
+	conn net.Conn
+}
+
+func (r *Replica) Send() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.conn.Write([]byte("entry"))
+}
+
+func (r *Replica) Peer() net.Addr {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.conn.RemoteAddr()
+}
+
+// A net.Pipe waits in a select, as an idle loop does.
+func selectInLibrary() {
+	background()
+	conn, _ := net.Pipe()
+	r := &Replica{conn: conn}
+	go r.Send()
+	time.Sleep(time.Second)
+	go r.Peer()
 }

@@ -148,7 +148,10 @@ func bestFrames(claims []claim) []claim {
 		switch {
 		case c.strength < inner.strength, c.strength == inner.strength && inner.pastLock && !c.pastLock:
 		case c.strength == inner.strength && c.strength < shown && !c.pastLock:
-			c.orIn = cmp.Or(inner.orIn, inner.holdsIn())
+			c.orIn = inner.orIn
+			if c.orIn.Function == "" && !inner.traits[inner.frame].Closure { // it may be a library's, inlined under the caller's name
+				c.orIn = inner.holdsIn()
+			}
 			*inner = c
 		default:
 			*inner = c
@@ -231,5 +234,6 @@ func inBackground(c claim) bool {
 	}
 	atStart := c.Creator.Function != "" && starterName.MatchString(c.creator.Declared)
 	ranges := slices.ContainsFunc(c.Frames, func(f parser.Frame) bool { return f.Function == "runtime.chanrecv2" })
-	return atStart || ranges || c.wait == onSelect
+	// A select inside the standard library belongs to a call, unless that is known to listen.
+	return atStart || ranges || c.wait == onSelect && (c.caller == c.inner || c.kind == outside)
 }

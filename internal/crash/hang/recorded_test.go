@@ -123,11 +123,12 @@ var answers = map[string]answer{
 	"ack":              {"(*Journal).Append", "6 requests", ""},
 	"cond-close":       {"(*Mailbox).consume", "(*Mailbox).Close", "blocked_worker"},
 
-	"flight-for-reply": {"(*Profiles).fetch", "wait for its result", "blocked_worker"},
-	"loader-loads":     {"Either main.(*Memo[...]).Get", "left it locked", "lock_cycle"},
-	"server-shutdown":  {"main.streamEvents", "main.serverShutdown", "blocked_worker"},
-	"test-server":      {"main.testServer.func1", "waits for it in main.testServer", "blocked_worker"},
-	"receiver-gone":    {"(*Lobby).fanOut", "its receiver has ended", "blocked_worker"},
+	"flight-for-reply":  {"(*Profiles).fetch", "wait for its result", "blocked_worker"},
+	"loader-loads":      {"Either main.(*Memo[...]).Get", "left it locked", "lock_cycle"},
+	"server-shutdown":   {"main.streamEvents", "main.serverShutdown", "blocked_worker"},
+	"test-server":       {"main.testServer.func1", "waits for it in main.testServer", "blocked_worker"},
+	"select-in-library": {"(*Replica).Send", "holds the Replica lock", "blocked_holder"},
+	"receiver-gone":     {"(*Lobby).fanOut", "its receiver has ended", "blocked_worker"},
 }
 
 // recorded returns a program's profile and its dump by SIGQUIT.
