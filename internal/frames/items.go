@@ -155,7 +155,7 @@ func wordEnd(text string, start int) int {
 	for n := 1; n > 0 && end < len(text); end += n {
 		n = pieceLength(text[start:end], text[end:], windows)
 	}
-	if path := text[start:end]; (windows || path[0] == '/') && !isGoFile(path) {
+	if path := text[start:end]; (windows || strings.HasPrefix(path, "/")) && !isGoFile(path) {
 		end += spacedPathLength(text[end:])
 	}
 	return start + max(1, len(strings.TrimRight(text[start:end], ".-/!+")))
