@@ -202,7 +202,7 @@ func startAlertmanager(t *testing.T) *alertmanager {
 	webhook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var notification struct {
 			Receiver, GroupKey string
-			Alerts   []alert
+			Alerts             []alert
 		}
 		assert.NoError(t, json.NewDecoder(r.Body).Decode(&notification))
 		a.mu.Lock()
