@@ -344,3 +344,22 @@ func TestOrdinaryLinesLeaveTheJournalAlone(t *testing.T) {
 		assert.Equal(t, stored, store.Values())
 	})
 }
+
+func TestAForgottenRunLeavesTheJournalAtOnce(t *testing.T) {
+	const containers = maxKept + 3000
+	for name, tc := range map[string]struct {
+		line string
+		most int
+	}{"ordinary": {"done", 10_000}, "with a bookmark": {`{"level":"info","fatal":false}`, maxKept}} {
+		synctest.Test(t, func(t *testing.T) {
+			store := memstore.New(nil)
+			r := start(t, &downstream{}, store, shipped)
+			for i := range containers {
+				r.consume(runOf(fmt.Sprint("job-", i), 0, tc.line))
+			}
+			pass(time.Second)
+			assert.InDelta(t, tc.most, len(store.Values()), 10, name)
+			assert.EqualValues(t, containers-10_000, r.count("limits_reached", "runs"), name)
+		})
+	}
+}

@@ -16,6 +16,8 @@ const (
 	quietRun = 3 * time.Second
 	// keptFor outlasts a receiver's checkpoints. Until then a stream's lines may be read again.
 	keptFor = 2 * time.Minute
+	// maxKept leaves room, beside the runs that the table knows, for the bookmarks of some that it has forgotten.
+	maxKept = 12_000
 )
 
 // A keeper stores what is known of each stream's run, and how far its dumps and deaths have been read.
@@ -102,16 +104,15 @@ func (k *keeper) sweep(ctx context.Context, quiet time.Time) {
 	for key, run := range k.kept {
 		facts, isOld := k.table.FactsOf(runs.Key(key), quiet), time.Since(run.since) > keptFor
 		matters := facts.Running || facts.Waiting > 0 || facts.Release != ""
+		mayBeReread := !isOld && len(run.bookmark.Last) > 0 && len(k.kept) <= maxKept
 		switch {
+		case facts == runs.Facts{} && !mayBeReread && !k.table.Knows(runs.Key(key)):
+			k.erase(&c, run)
+			delete(k.kept, key)
 		case facts != run.facts:
 			k.save(&c, run, quiet)
-		case isOld && !matters && (run.entry != nil || !k.table.Knows(runs.Key(key))):
-			k.endRereading(run)
-			c.tx.Remove(run.entry)
-			run.entry, run.bookmark = nil, journal.Bookmark{}
-			if !k.table.Knows(runs.Key(key)) {
-				delete(k.kept, key)
-			}
+		case isOld && !matters && run.entry != nil:
+			k.erase(&c, run)
 		case isOld && len(run.bookmark.Last) > 0:
 			k.endRereading(run)
 			run.bookmark = journal.Bookmark{}
@@ -132,6 +133,12 @@ func (k *keeper) save(c *changes, run *kept, quiet time.Time) {
 	}
 	c.tx.Remove(run.entry)
 	run.facts, run.entry = saved.Facts, k.store.openEntry(c, run.tenant, run.logs, journal.Head{Run: &stored})
+}
+
+func (k *keeper) erase(c *changes, run *kept) {
+	k.endRereading(run)
+	c.tx.Remove(run.entry)
+	run.entry, run.bookmark = nil, journal.Bookmark{}
 }
 
 func (k *keeper) endRereading(run *kept) {
