@@ -14,6 +14,9 @@ import (
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
+// The engine bounds the number of lines that it holds. Where they are long, their size must be bounded too.
+const longLine, maxHeld = 256 << 10, 64 << 20
+
 // A Log is one input of a set.
 type Log struct {
 	Name   string
@@ -175,6 +178,11 @@ func (s *Scanner) takeLine() {
 	switch {
 	case s.order.verdict == newestFirst:
 		s.finish(io.EOF)
+	case len(text) >= longLine:
+		s.commit()
+		if s.stream.Size() > maxHeld {
+			s.stream.Shed(s.set.now)
+		}
 	case routed && s.plan.Empty(), s.plan.Len() >= 2*s.held+maxPlanned:
 		s.commit()
 	}

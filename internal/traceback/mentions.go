@@ -103,7 +103,7 @@ func ReportsPanic(line string) bool {
 	switch {
 	case strings.Contains(before, "// "), strings.Contains(before, "`"):
 		return false // it is source code
-	case read.Logged && (read.Text[0] != '{' || len(read.Fields) > 0):
+	case read.Logged && (!strings.HasPrefix(strings.TrimSpace(read.Text), "{") || len(read.Fields) > 0):
 		return recovers || !read.Level.Routine()
 	default:
 		// Without a logger's header, it must read as a handler prints it, and not as a sentence that quotes Go.
