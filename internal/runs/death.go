@@ -299,6 +299,9 @@ func (t *Table) endRunOf(d *death, n *notice, writer *run) {
 func (t *Table) findVictim(d *death, writer *run) {
 	upTo := d.notice.line.Number
 	l := t.logNamedBy(d.notice)
+	if l == nil || l.runOf(logline.Source{}).hasNotice() {
+		l = cmp.Or(t.logOvertakenBy(d.notice), l)
+	}
 	switch {
 	case l != nil:
 		d.run, d.recipient, upTo = l.runOf(logline.Source{}), l.recipient, math.MaxUint64
@@ -309,7 +312,7 @@ func (t *Table) findVictim(d *death, writer *run) {
 	case d.run == nil:
 	case !d.run.isOneRun():
 		t.capture(d, upTo)
-	case d.run.death != nil && d.run.death.notice != nil && d.run.death.notice.tellsOfDeath():
+	case d.run.hasNotice():
 		// The run that died printed nothing, and this is the one before it.
 	default:
 		t.capture(d, upTo)
@@ -317,6 +320,21 @@ func (t *Table) findVictim(d *death, writer *run) {
 			d.run.death = d
 		}
 	}
+}
+
+// hasNotice reports whether systemd or the kernel has told of the run's death.
+func (r *run) hasNotice() bool {
+	return r.death != nil && r.death.notice != nil && r.death.notice.tellsOfDeath()
+}
+
+// logOvertakenBy returns the log of a run that was so short that all its lines came behind its notice.
+func (t *Table) logOvertakenBy(n *notice) *log {
+	for _, l := range t.byName[name{n.by.Tenant, plainName(n.program())}] {
+		if n.overtook(&l.first, &l.source) && !l.runOf(logline.Source{}).hasNotice() {
+			return l
+		}
+	}
+	return nil
 }
 
 // logNamedBy returns the latest log that a notice names, of those that had begun by then.
@@ -363,19 +381,19 @@ func (n *notice) follows(printed, own *death) bool {
 	// Lines of one log keep their order. So do those of one journal, but for a run's very last.
 	sameLog := printed.run.log == n.in
 	inOrder := sameLog || printed.run.log.source.isInJournal() && printed.run != own.run
+	number, _, _ := strings.Cut(n.status, "/")
+	fits := !n.signal && (number == "2") == p.isDump && (number == "1" || number == "2" || number == "255") || n.status == "6/ABRT" && p.isDump
 	switch {
 	case !n.by.beside(&source), source.Container != "":
 		return false
 	case inOrder && p.line.Number > n.line.Number:
-		return false
+		return fits && n.overtook(&p.line, &source)
 	case printed.run == own.run, n.names(&source):
 		return true
 	case source.Unit != "" || own.run != nil && len(own.lines) > 0:
 		return false
 	}
 	// A program need not be named after its unit. Then its status must be Go's, or a logger's, and come at once.
-	number, _, _ := strings.Cut(n.status, "/")
-	fits := !n.signal && (number == "2") == p.isDump && (number == "1" || number == "2" || number == "255") || n.status == "6/ABRT" && p.isDump
 	delay, known := gap(&p.line, &n.line)
 	return fits && (known || sameLog) && delay.Abs() <= 2*time.Second
 }

@@ -143,6 +143,35 @@ func TestJournald(t *testing.T) {
 	assert.Equal(t, 5, deaths[0].to.PID)
 }
 
+func TestAShortRunsLinesMayAllFollowItsNotice(t *testing.T) {
+	const restart = 100 * time.Millisecond
+	journal := func() *scene {
+		s := newScene()
+		s.stamped = true
+		return s
+	}
+	journal().say(manager, failed).say(shop(5), "no port").
+		wait(restart).say(manager, failed).say(shop(6), "no db").
+		wait(restart).say(manager, panicked).say(shop(7), "up").dump(shop(7), "panic: boom").
+		wait(restart).say(manager, failed).say(shop(8), logrusFatal).
+		wait(restart).say(shop(9), "no config").say(manager, failed).say(shop(10), "no paper").
+		expect(t, "exit other: no port", "exit other: no db", "log_fatal other: no db", "exit other: no config")
+
+	// The run before it was stopped, and so has no notice.
+	journal().say(shop(5), "up").wait(time.Hour).say(manager, panicked).dump(shop(6), "panic: boom").expect(t)
+
+	// These are the next run's.
+	journal().say(manager, failed).wait(restart).say(shop(6), "no db").expect(t, "exit other: ")
+	journal().say(manager, panicked).wait(restart).dump(shop(6), "panic: boom").expect(t, "exit other: ")
+
+	var file runs.Source
+	at := func(micros int, tag, text string) string {
+		return fmt.Sprintf("Jan  2 10:00:00.%06d a %s: %s", micros, tag, text)
+	}
+	newScene().say(file, at(10, "systemd[1]", panicked)).dump(file, at(30, "shop[5]", "panic: boom")).expect(t)
+	newScene().say(file, syslog(0, "systemd[1]", panicked)).dump(file, syslog(0, "shop[5]", "panic: boom")).expect(t, "exit other: ")
+}
+
 const (
 	inUse         = "exit oom_kill: killed for memory with 50 MiB in use"
 	killsGroup    = "Tasks in %s are going to be killed due to memory.oom.group set"

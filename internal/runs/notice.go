@@ -199,6 +199,18 @@ func (n *notice) names(s *Source) bool {
 	}
 }
 
+// overtook reports whether systemd's notice stands before a line that its victim wrote. journald reads the two from
+// different sockets in turn. A line of the next run comes later, because systemd by default waits 100 ms.
+func (n *notice) overtook(line *Line, writer *Source) bool {
+	const moment = 50 * time.Millisecond
+	if !n.has(mainExited) || line.Number < n.line.Number || !writer.isOneRun() || !n.names(writer) {
+		return false
+	}
+	at := line.Stamp()
+	after, known := at.Sub(n.line.Stamp())
+	return known && at.Precise() && after.Abs() < moment
+}
+
 // managerText matches systemd's and the kernel's lines where no writer is named.
 var managerText = regexp.MustCompile(`^(?:(?:Start(?:ed|ing)|Stopp(?:ed|ing)) )?\S+\.service\b|^\[ *\d+\.\d+\] |gocrash: run ended: `)
 

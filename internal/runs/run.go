@@ -100,6 +100,11 @@ func (t *Table) Begin(key Key, source Source, first Line, recipient Recipient, n
 	for _, n := range source.names() {
 		t.byName[n] = appendLast(t.byName[n], l, maxNamesakes)
 	}
+	for _, d := range t.recent {
+		if d.state == waiting && d.upTo == 0 && d.notice != nil && d.notice.overtook(&l.first, &source) {
+			t.findVictim(d, nil)
+		}
+	}
 }
 
 // noteFirst gives a log's beginning the time of its first line. Of a file, Begin knows none.

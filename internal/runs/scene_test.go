@@ -21,6 +21,8 @@ type scene struct {
 	now    time.Time
 	got    []received
 	limits []runs.Limit
+
+	stamped bool // records have their own times
 }
 
 type received struct {
@@ -53,6 +55,9 @@ func newScene() *scene {
 func (s *scene) next(source runs.Source, text string) (runs.Key, runs.Line) {
 	s.number++
 	line := runs.Line{Text: text, Number: s.number, Arrived: s.now.UnixNano(), Marks: s.Mark(text)}
+	if s.stamped {
+		line.Time = line.Arrived + int64(s.number)
+	}
 	if s.keys[source] == 0 {
 		s.keys[source] = runs.Key(len(s.keys) + 1)
 		s.Begin(s.keys[source], source, line, recipient{s, source}, s.now)
