@@ -127,13 +127,20 @@ func TestGoroutinesThatDifferOnlyInLabelsAreOneGroup(t *testing.T) {
 	done := make(chan int)
 	defer close(done)
 	for i := range n {
-		go pprof.Do(t.Context(), pprof.Labels("request", strconv.Itoa(i)), func(context.Context) { <-done })
+		go pprof.Do(t.Context(), pprof.Labels("tenant", strconv.Itoa(max(i, 39))), func(context.Context) { <-done })
 	}
 	server := serve(t, httppprof.Index)
+	var binary *parser.Dump
 	require.Eventually(t, func() bool {
 		d, err := server.Goroutines(t.Context())
+		binary = d
 		return err == nil && d.Groups[0].Count == n && d.Groups[0].State == "chan receive"
 	}, time.Minute, 10*time.Millisecond)
+
+	reread, err := parser.Parse(strings.NewReader(Text(binary)))
+	require.NoError(t, err)
+	assert.Equal(t, n, reread[0].Groups[0].Count)
+	assert.Equal(t, map[parser.Label]int{{Key: "tenant", Value: "39"}: 40}, reread[0].Groups[0].Labels)
 }
 
 func written(t testing.TB, name string) []byte {

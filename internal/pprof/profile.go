@@ -23,9 +23,10 @@ import (
 
 const (
 	maxProfileSize = 16 << 20 // packed or not
-	// These two are the parser's limits.
+	// These are the parser's limits.
 	maxGroups = 10_000
 	maxFrames = 256
+	maxLabels = 16
 
 	goroutineProfile = "goroutine"
 	leakProfile      = "goroutineleak"
@@ -106,6 +107,7 @@ func fold(p *profile.Profile, name string) (*parser.Dump, error) {
 		}
 		g := &d.Groups[at]
 		g.Count += int(count)
+		countLabels(g, sample)
 		if g.State != "" {
 			d.States[g.State] += int(count)
 		}
@@ -113,6 +115,18 @@ func fold(p *profile.Profile, name string) (*parser.Dump, error) {
 	slices.SortStableFunc(d.Groups, func(a, b parser.Group) int { return cmp.Compare(b.Count, a.Count) })
 	d.Message = fmt.Sprintf("%s profile: total %d", name, d.Count)
 	return d, nil
+}
+
+func countLabels(g *parser.Group, sample *profile.Sample) {
+	if g.Labels == nil && len(sample.Label) > 0 {
+		g.Labels = map[parser.Label]int{}
+	}
+	for key, values := range sample.Label {
+		label := parser.Label{Key: english.Clip(key), Value: english.Clip(values[0])}
+		if g.Labels[label] > 0 || len(g.Labels) < maxLabels {
+			g.Labels[label] += int(sample.Value[0])
+		}
+	}
 }
 
 func framesOf(locations []*profile.Location) []parser.Frame {
