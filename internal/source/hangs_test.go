@@ -107,6 +107,7 @@ var hangs = map[string]answer{
 	"shutdown":         blocked("main.(*Server).Shutdown"),
 	"try-lock":         blocked("main.(*Hub).compact"),
 	"handed-over":      blocked("main.(*Hub).startUpload.func1").bySource(),
+	"middleware":       blocked("main.(*Turnstile).Pass").saying("holds Turnstile.mu"),
 	"stuck-tree":       blocked("main.(*Node).Walk"),
 	"slow-reader":      blocked("main.(*Settings).Export"),
 	"read-locker":      blocked("main.(*Exporter).Export").bySource(),

@@ -217,7 +217,7 @@ func TestSettings(t *testing.T) {
 		config := createDefaultConfig().(*Config)
 		require.NoError(t, confmap.NewFromStringMap(given).Unmarshal(config))
 		if want == "" {
-			assert.NoError(t, config.Validate())
+			require.NoError(t, config.Validate())
 			assert.Empty(t, config.Targets)
 		} else {
 			assert.EqualError(t, config.Validate(), want)

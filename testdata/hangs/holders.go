@@ -16,7 +16,7 @@ func init() {
 		"two-instances": twoInstances, "already-unlocked": alreadyUnlocked, "queue-of-locks": queueOfLocks,
 		"cond": condUnderLock, "shutdown": shutdown, "logger": logger, "try-lock": tryLock, "handed-over": handedOver,
 		"stuck-tree": stuckTree, "slow-reader": slowReader, "read-locker": readLocker, "interface": throughInterface,
-		"continue": skippedUnlock, "hand-over-hand": handOverHand,
+		"continue": skippedUnlock, "hand-over-hand": handOverHand, "middleware": middleware,
 	})
 }
 
@@ -353,4 +353,18 @@ func (l *Link) Last(found chan *Link) {
 func handOverHand() {
 	list := &Link{next: &Link{next: &Link{next: new(Link)}}}
 	inTurn(times(4, func() { list.Last(make(chan *Link)) }))
+}
+
+type Turnstile struct{ mu sync.Mutex }
+
+func (g *Turnstile) Pass(next func()) { g.mu.Lock(); defer g.mu.Unlock(); next() }
+
+func awaitBackend() { make(chan int) <- 1 }
+
+// The holder and its waiters stand at one line.
+func middleware() {
+	g := &Turnstile{}
+	for range 3 {
+		go g.Pass(awaitBackend)
+	}
 }

@@ -64,9 +64,7 @@ func (gr *graph) addActors(p *post) {
 	}
 }
 
-func isOnce(f parser.Frame) bool {
-	return f.Function == "sync.(*Once).doSlow" || f.Function == "sync.(*Once).Do"
-}
+func isOnce(f parser.Frame) bool { return f.Function == "sync.(*Once).Do" }
 
 func (p *post) asksIn() parser.Frame {
 	if len(p.Frames) == 0 {
@@ -146,7 +144,7 @@ func (p *post) lockRequest() (r request, caller int) {
 		f := p.Frames[caller]
 		name := strings.TrimPrefix(f.Function, "internal/")
 		switch {
-		case name == "sync.(*Mutex).Lock", name == "sync.(*Mutex).lockSlow":
+		case name == "sync.(*Mutex).Lock":
 			r = toLock
 		case name == "sync.(*RWMutex).RLock":
 			r = toRead

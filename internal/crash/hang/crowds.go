@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
@@ -164,12 +164,8 @@ func (gr *graph) lockContention() []Finding {
 		return nil
 	}
 	g, inGroup := largest.commonestWaiter()
-	share := ""
-	if inGroup < largest.count {
-		share = ", " + strconv.Itoa(inGroup) + " of them"
-	}
-	sentence := fmt.Sprintf("%d goroutines wait for a mutex%s in %s%s%s.",
-		largest.count, share, symbol.Located(g.place), startedBy(g.post), forUpTo(largest.maxWait))
+	sentence := fmt.Sprintf("%d goroutines wait for a mutex%s%s%s%s.",
+		largest.count, in(inGroup, largest.count), symbol.Located(g.place), startedBy(g.post), forUpTo(largest.maxWait))
 	return []Finding{{Kind: schema.LockContention, Sentence: sentence, Groups: groupsOf(postsOf(append([]*actor{g}, largest.waiters...))), Blamed: []parser.Stack{g.Stack}}}
 }
 
@@ -222,12 +218,8 @@ func (gr *graph) leaked() []Finding {
 		return nil
 	}
 	c, g := crowds[0], crowds[0].groups[0]
-	share := ""
-	if c.count < total {
-		share = fmt.Sprintf(" %d of them", c.count)
-	}
-	return []Finding{c.finding(schema.Leaked, fmt.Sprintf("The runtime marks %s as leaked,%s in %s%s.",
-		english.Count(total, "goroutine", "goroutines"), share, symbol.Located(g.place), startedBy(g)))}
+	return []Finding{c.finding(schema.Leaked, fmt.Sprintf("The runtime marks %s as leaked,%s%s%s.",
+		english.Count(total, "goroutine", "goroutines"), strings.TrimPrefix(in(c.count, total), ","), symbol.Located(g.place), startedBy(g)))}
 }
 
 func startedBy(g *post) string {

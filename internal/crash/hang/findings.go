@@ -79,7 +79,7 @@ func (s *story) draw() (roots []*Node, edges []Edge) {
 	reached := slices.Clone(roots)
 	for _, k := range links {
 		edge := Edge{To: nodes[k.actor], For: k.needs(names), Evidence: k.why(), Inferred: k.isInferred(), isHeld: k.role == holdsLock || k.role == holdsPlace}
-		if s.end != nil && k.target == s.end && s.end.kind == aPlace && !slices.Contains(reached, edge.To) {
+		if s.endsIn(aPlace) && k.target == s.end && !slices.Contains(reached, edge.To) {
 			edge.To = roots[0]
 		}
 		if !slices.Contains(reached, edge.To) {

@@ -106,13 +106,11 @@ func (a *actor) isInCall() bool {
 // weigh corrects a claim for what its goroutine waits for. exact is whether any of its frames is on the lock's object.
 func weigh(l *target, c claim, exact bool) claim {
 	waitsForIt, sameKind := c.lock() == l, c.lock() != nil && c.lock().class == l.class
-	sameLine := slices.ContainsFunc(l.waiters[:min(len(l.waiters), maxLocksPerLine)], func(w *actor) bool { return w.asksIn() == c.holdsIn() })
-	isTwin := sameLine && c.frame == c.caller && sameKind && !c.asksForArgument()
 	recursive := waitsForIt && c.holdsIn().Function == c.asksIn().Function && l.waiters[0].request != toRunOnce
 	switch {
 	case recursive && !c.exact && c.pastLock && l.waitedLong(): // perhaps on another object, so any other claim is better
 		c.strength = nearby
-	case waitsForIt && c.strength < likely, !c.exact && (recursive || isTwin): // it is on another object
+	case waitsForIt && c.strength < likely, !c.exact && (recursive || sameKind && c.asksLikeWaiter(l)): // it is on another object
 		return claim{}
 	case c.strength < likely:
 	case sameKind && !waitsForIt && !exact:
@@ -124,6 +122,12 @@ func weigh(l *target, c claim, exact bool) claim {
 	}
 	c.exact = exact
 	return c
+}
+
+// asksLikeWaiter reports whether the frame only asks for its own object's lock, at a line at which others ask for l.
+func (c claim) asksLikeWaiter(l *target) bool {
+	sameLine := slices.ContainsFunc(l.waiters[:min(len(l.waiters), maxLocksPerLine)], func(w *actor) bool { return w.asksIn() == c.holdsIn() })
+	return sameLine && c.frame == c.caller && !c.asksForArgument()
 }
 
 // asksForArgument reports whether a method waits for the lock of an object that it was given, as in

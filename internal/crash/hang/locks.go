@@ -39,33 +39,9 @@ func (gr *graph) gatherLocks() {
 		}
 		l.join(a)
 	}
-	gr.joinWriters()
-	isEmpty := func(l *target) bool { return l.count == 0 }
-	gr.locks = slices.DeleteFunc(gr.locks, isEmpty)
+	gr.locks = slices.DeleteFunc(gr.locks, func(l *target) bool { return l.count == 0 })
 	gr.targets = slices.Clone(gr.locks)
 	gr.markEarly()
-}
-
-// joinWriters puts the waiters of an RWMutex with the writer that they wait behind, where the lack of an address has parted them.
-func (gr *graph) joinWriters() {
-	for _, l := range gr.locks {
-		if l.writer != nil || l.count == 0 || l.waiters[0].request < toRead {
-			continue
-		}
-		same := gr.ofKind[l.class]
-		i := slices.IndexFunc(same[:min(len(same), maxInstances)], func(other *target) bool {
-			return other.writer != nil && (l.address == 0 || other.address == 0) && (l.object == 0 || other.object == 0)
-		})
-		if i < 0 {
-			continue
-		}
-		writers := same[i]
-		for _, a := range l.waiters {
-			writers.add(a)
-		}
-		writers.address, writers.object, writers.moving = cmp.Or(writers.address, l.address), cmp.Or(writers.object, l.object), writers.moving || l.moving
-		l.count, gr.ofKind[l.class] = 0, slices.DeleteFunc(same, func(other *target) bool { return other == l })
-	}
 }
 
 // markEarly finds the waiters at the first of a function's locks, which hold nothing there yet.

@@ -49,7 +49,10 @@ func (a *Analysis) Stacks(n int) []Stack {
 	stacks := make([]Stack, min(n, len(ranked)))
 	for i := range stacks {
 		g := ranked[i]
-		stacks[i] = Stack{Group: *g, Top: gr.Modules.Top(g.Frames), Place: gr.where(g), Label: commonLabel(g)}
+		stacks[i] = Stack{Group: *g, Top: gr.Modules.Top(g.Frames), Place: gr.where(g)}
+		if label, count := CommonLabel(g); count > 0 {
+			stacks[i].Label = fmt.Sprintf("%s (%d of %d)", english.Clip(label.Key+"="+label.Value), count, g.Count)
+		}
 		for _, f := range a.Findings {
 			for _, e := range f.Edges {
 				if e.isHeld && e.To.Group == g {
@@ -64,18 +67,17 @@ func (a *Analysis) Stacks(n int) []Stack {
 	return stacks
 }
 
-// commonLabel returns the label that most of a group have, or "".
-func commonLabel(g *parser.Group) string {
-	var best parser.Label
+// CommonLabel returns the label that most of a group have, and how many do. That is 0 if there is none.
+func CommonLabel(g *parser.Group) (best parser.Label, count int) {
 	for label, n := range g.Labels {
 		if cmp.Or(g.Labels[best]-n, cmp.Compare(label.Key, best.Key)) < 0 {
 			best = label
 		}
 	}
 	if g.Labels[best]*2 <= g.Count {
-		return ""
+		return parser.Label{}, 0
 	}
-	return fmt.Sprintf("%s (%d of %d)", english.Clip(best.Key+"="+best.Value), g.Labels[best], g.Count)
+	return best, g.Labels[best]
 }
 
 // distinct keeps the first of equal items.

@@ -130,11 +130,15 @@ func (w wording) rootSentence() string {
 		return english.Count(n, "HTTP connection is", "HTTP connections are") + " kept open for a response body that nobody reads" + forUpTo(longest) +
 			". Probably the bodies were not closed."
 	}
-	where := " in "
-	if alike := countAt(end, root.place); alike < n {
-		where = fmt.Sprintf(", %d of them in ", alike)
+	return w.hasWaited(root, n, longest) + in(countAt(end, root.place), n) + w.site(root) + "."
+}
+
+// in leads up to the place that some of all the waiters are in.
+func in(some, all int) string {
+	if some < all {
+		return fmt.Sprintf(", %d of them in ", some)
 	}
-	return w.hasWaited(root, n, longest) + where + w.site(root) + "."
+	return " in "
 }
 
 func countAt(t *target, place parser.Frame) (n int) {
@@ -249,15 +253,11 @@ func lowerFirst(s string) string { return strings.ToLower(s[:1]) + s[1:] }
 // waitersOf gives "4 goroutines wait for it in main.f (f.go:1)."
 func (w wording) waitersOf(t *target, what string) string {
 	waiter, alike := t.commonestWaiter()
-	where := " in "
-	if alike < t.count {
-		where = fmt.Sprintf(", %d of them in ", alike)
-	}
 	long := ""
 	if t.kind == aLock {
 		long = forUpTo(t.maxWait)
 	}
-	return who(waiter, t.count) + strings.TrimRight(agree(t.count, " waits ", " wait ")+what, " ") + where + symbol.Located(waiter.place) + long + "."
+	return who(waiter, t.count) + strings.TrimRight(agree(t.count, " waits ", " wait ")+what, " ") + in(alike, t.count) + symbol.Located(waiter.place) + long + "."
 }
 
 // victims counts the waiters that no sentence has named.

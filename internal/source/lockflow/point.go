@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -86,7 +88,9 @@ func (f *function) pointAt(line int, callee symbol.Origin, calleeLine int) point
 		at.call = deferred[namedLater]
 		at.states = w.runDeferred(w.statesAt(line), at.call.Pos())
 	case len(direct) > 0 && callee.Package != "" && callee.Package != "runtime":
-		at.call = direct[0]
+		// The line does not name its callee, so that is behind a function value if it calls one.
+		isValue := func(call *ast.CallExpr) bool { return typeutil.StaticCallee(f.info, call) == nil }
+		at.call = direct[max(slices.IndexFunc(direct, isValue), 0)]
 		at.states = w.before[at.call]
 	default:
 		at.states = w.statesAt(line)
