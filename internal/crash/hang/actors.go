@@ -27,14 +27,15 @@ type actor struct {
 	parser.Goroutine
 	count  int
 	args   []string
-	words  [][]word // args, once they are parsed
 	target *target
 }
 
 func (gr *graph) addActors(p *post) {
 	g := p.Group
-	for _, d := range g.Details {
-		gr.actors = append(gr.actors, &actor{post: p, Goroutine: d.Goroutine, count: 1, args: d.Args})
+	detailed := make([]actor, len(g.Details))
+	for i, d := range g.Details {
+		detailed[i] = actor{post: p, Goroutine: d.Goroutine, count: 1, args: d.Args}
+		gr.actors = append(gr.actors, &detailed[i])
 	}
 	// The others differ only in what they wait for.
 	rest := map[uint64]*actor{}
@@ -42,11 +43,11 @@ func (gr *graph) addActors(p *post) {
 		if p.request == noRequest {
 			member.Awaits = 0
 		}
-		if rest[member.Awaits] == nil {
-			rest[member.Awaits] = &actor{post: p, Goroutine: member}
-			gr.actors = append(gr.actors, rest[member.Awaits])
-		}
 		a := rest[member.Awaits]
+		if a == nil {
+			a = &actor{post: p, Goroutine: member}
+			rest[member.Awaits], gr.actors = a, append(gr.actors, a)
+		}
 		a.count, a.Wait = a.count+n, max(a.Wait, member.Wait)
 	}
 	last := parser.Goroutine{Wait: g.MaxWait}
@@ -89,25 +90,31 @@ func (p *post) lockClass() string {
 }
 
 // arguments returns those of a frame, if the dump keeps them.
-func (a *actor) arguments(frame int) []word {
+func (a *actor) arguments(frame int) string {
 	if frame >= len(a.args) {
-		return nil
+		return ""
 	}
-	if a.words == nil {
-		a.words = make([][]word, len(a.args))
+	return a.args[frame]
+}
+
+// wasGiven reports whether one of a frame's arguments, from a position on, fits.
+func (a *actor) wasGiven(frame, from int, fits func(word) bool) bool {
+	for i, w := range wordsOf(a.arguments(frame)) {
+		if i >= from && fits(w) {
+			return true
+		}
 	}
-	if a.words[frame] == nil {
-		a.words[frame] = splitArguments(a.args[frame])
-	}
-	return a.words[frame]
+	return false
 }
 
 // receiver returns the first argument of a method, if that is a pointer.
 func (a *actor) receiver(frame int) word {
-	if frame >= len(a.args) || !a.traits[frame].hasReceiver || !a.arguments(frame)[0].isPointer() {
-		return word{}
+	if frame < len(a.args) && a.traits[frame].hasReceiver {
+		if w := firstWord(a.args[frame]); w.isPointer() {
+			return w
+		}
 	}
-	return a.arguments(frame)[0]
+	return word{}
 }
 
 // lockAddress is where the lock that a waits for lies, by the dump or else by the source.

@@ -1,8 +1,10 @@
 package hang
 
 import (
-	"strconv"
+	"iter"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // A word is one argument of a call, as far as the dump shows it.
@@ -19,21 +21,29 @@ func (w word) isPointer() bool { return w.value >= firstPage }
 // onHeap tells a 64-bit process's objects from its code, its globals and most numbers.
 func (w word) onHeap() bool { return w.value >= 1<<32 && w.value < 1<<48 && w.value%4 == 0 }
 
-// splitArguments splits "0xc000012345, {0x1, 0x2}, 0x3?" into one word for each parameter.
-func splitArguments(args string) []word {
-	var words []word
-	depth, start := 0, 0
-	for i := range len(args) + 1 {
-		switch {
-		case i == len(args) || args[i] == ',' && depth == 0:
-			text, stale := strings.CutSuffix(strings.TrimSpace(args[start:i]), "?")
-			value, err := strconv.ParseUint(text, 0, 64)
-			words, start = append(words, word{value: value, sure: err == nil && !stale}), i+1
-		case args[i] == '{':
-			depth++
-		case args[i] == '}':
-			depth--
+// firstWord reads the first of a call's arguments.
+func firstWord(args string) word {
+	value, rest, ok := traceback.CutHex(args)
+	if !ok {
+		return word{}
+	}
+	return word{value: value, sure: !strings.HasPrefix(rest, "?")}
+}
+
+// wordsOf yields one word for each parameter in "0xc000012345, {0x1, 0x2}, 0x3?".
+func wordsOf(args string) iter.Seq2[int, word] {
+	return func(yield func(int, word) bool) {
+		more := args != "" && yield(0, firstWord(args))
+		for i, depth, n := 0, 0, 0; more && i < len(args); i++ {
+			switch {
+			case args[i] == ',' && depth == 0:
+				n++
+				more = yield(n, firstWord(strings.TrimPrefix(args[i+1:], " ")))
+			case args[i] == '{':
+				depth++
+			case args[i] == '}':
+				depth--
+			}
 		}
 	}
-	return words
 }

@@ -64,7 +64,7 @@ func (f family) gaveChannel(a *actor) bool {
 		return false
 	}
 	for i := range a.traits {
-		if a.traits[i].application && slices.ContainsFunc(a.arguments(i), func(w word) bool { return w.value == f.target.address }) {
+		if a.traits[i].application && a.wasGiven(i, 0, func(w word) bool { return w.value == f.target.address }) {
 			return true
 		}
 	}
@@ -74,7 +74,7 @@ func (f family) gaveChannel(a *actor) bool {
 // possibleReader goes by weaker signs, and so takes only a goroutine that is in trouble itself.
 func (gr *graph) possibleReader(f family) claim {
 	isHeldUp := func(a *actor) bool { return !a.isRequest && f.suspicion(a) == heldUp }
-	isSibling := func(a *actor) bool { return f.parents[a.Parent] && a.starter().enclosing == f.starter().enclosing }
+	isSibling := func(a *actor) bool { return f.parents.has(a.Parent) && a.starter().enclosing == f.starter().enclosing }
 	isAsOld := func(a *actor) bool { return f.target.waitedLong() && a.Wait >= f.target.maxWait }
 	c := gr.pick(f, waitsInTurn,
 		tier{isReader, "it is in the same object", func(a *actor) bool { return isHeldUp(a) && f.inObject(f.inner, a) >= 0 }},
@@ -82,7 +82,7 @@ func (gr *graph) possibleReader(f family) claim {
 			return a.kind != itsWorkers && (f.startedIn(f.inner, a) || f.startedIn(f.outer, a))
 		}},
 		tier{isReader, "one function started both", func(a *actor) bool { return isHeldUp(a) && isSibling(a) && !f.callsSame(a) }},
-		tier{isReader, "it started the sender", func(a *actor) bool { return a.ID != 0 && f.parents[a.ID] && f.suspicion(a) >= waitsForLock }},
+		tier{isReader, "it started the sender", func(a *actor) bool { return a.ID != 0 && f.parents.has(a.ID) && f.suspicion(a) >= waitsForLock }},
 		tier{isReader, "it is in the same file, and has waited as long", func(a *actor) bool {
 			return isHeldUp(a) && isAsOld(a) && a.Frames[a.outer].File == f.place.File && !f.callsSame(a)
 		}})
@@ -99,6 +99,6 @@ func (gr *graph) waitsForLockOf(a *actor, t *target) bool {
 // pipeReader finds the goroutine that should read an io.Pipe, which is mostly its writer's parent or child.
 func (gr *graph) pipeReader(f family) claim {
 	return gr.pick(f, waitsForLock, tier{isReader, "one of them started the other", func(a *actor) bool {
-		return a.ID != 0 && (f.parents[a.ID] || f.ids[a.Parent]) && !a.isIn(pipeWrites)
+		return a.ID != 0 && (f.parents.has(a.ID) || f.ids.has(a.Parent)) && !a.isIn(pipeWrites)
 	}})
 }

@@ -12,17 +12,27 @@ import (
 // A family is the waiters of a target. Its methods say how another actor is related to them.
 type family struct {
 	*actor       // the commonest of them
-	ids, parents map[uint64]bool
+	ids, parents idSet
+}
+
+// An idSet is sorted. Goroutines are mostly printed in order, so that costs less than a map.
+type idSet []uint64
+
+func (s idSet) has(id uint64) bool {
+	_, found := slices.BinarySearch(s, id)
+	return found
 }
 
 func familyOf(t *target) family {
-	f := family{ids: map[uint64]bool{}, parents: map[uint64]bool{}}
+	var f family
 	f.actor, _ = t.commonestWaiter()
 	for _, p := range postsOf(t.waiters) {
 		for _, member := range p.Goroutines {
-			f.ids[member.ID], f.parents[member.Parent] = true, true
+			f.ids, f.parents = append(f.ids, member.ID), append(f.parents, member.Parent)
 		}
 	}
+	slices.Sort(f.ids)
+	slices.Sort(f.parents)
 	return f
 }
 
@@ -31,7 +41,7 @@ func postsOf(actors []*actor) []*post {
 	for i, a := range actors {
 		posts[i] = a.post
 	}
-	return distinct(posts)
+	return distinct(slices.Compact(posts))
 }
 
 // A tier is one reason to think that an actor is waited for.
@@ -116,7 +126,7 @@ func (a *actor) isCallingOut() bool {
 // startedIn reports whether frame i of the family started a. A closure that only waits, to close a
 // channel then, stands for the function around it. Before Go 1.21 the function alone must do.
 func (f family) startedIn(i int, a *actor) bool {
-	isKin := a.Parent == 0 || f.ids[a.Parent] || i == f.outer && f.traits[i].Closure && f.parents[a.Parent]
+	isKin := a.Parent == 0 || f.ids.has(a.Parent) || i == f.outer && f.traits[i].Closure && f.parents.has(a.Parent)
 	return isKin && f.traits[i].application && a.starter().enclosing == f.traits[i].enclosing
 }
 

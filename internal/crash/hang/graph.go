@@ -119,10 +119,16 @@ func (t *target) commonestWaiter() (*actor, int) {
 // commonest returns the first of the actors whose key most goroutines have, and how many that is.
 func commonest[K comparable](actors []*actor, key func(*actor) K) (best *actor, n int) {
 	counts := map[K]int{}
-	for _, a := range actors {
-		counts[key(a)] += a.count
+	var firsts []*actor
+	for len(actors) > 0 { // neighbours mostly share a key, which is then hashed once
+		k, count := key(actors[0]), 0
+		firsts = append(firsts, actors[0])
+		for ; len(actors) > 0 && key(actors[0]) == k; actors = actors[1:] {
+			count += actors[0].count
+		}
+		counts[k] += count
 	}
-	for _, a := range actors {
+	for _, a := range firsts {
 		if best == nil || counts[key(a)] > n {
 			best, n = a, counts[key(a)]
 		}

@@ -133,10 +133,8 @@ func (c claim) asksLikeWaiter(l *target) bool {
 // asksForArgument reports whether a method waits for the lock of an object that it was given, as in
 // a.transfer(b). It may then hold its receiver's.
 func (a *actor) asksForArgument() bool {
-	if !a.traits[a.caller].hasReceiver || a.receiver(a.caller).sure || len(a.arguments(a.caller)) < 2 {
-		return false
-	}
-	return slices.ContainsFunc(a.arguments(a.caller)[1:], func(w word) bool { return w.sure && w.isPointer() && w.value == a.lock().object })
+	return a.traits[a.caller].hasReceiver && !a.receiver(a.caller).sure &&
+		a.wasGiven(a.caller, 1, func(w word) bool { return w.sure && w.isPointer() && w.value == a.lock().object })
 }
 
 // bestFrames keeps one claim for each goroutine. Of equal frames the outermost is the one that
@@ -173,7 +171,7 @@ func tie(l *target, users lockUsers, a *actor, i int, inUser bool) (_ strength, 
 		return likely, true
 	case !users.types[a.traits[i].owner] && !a.traits[i].application:
 		return noClaim, false
-	case slices.ContainsFunc(a.arguments(i), isObject):
+	case a.wasGiven(i, 0, isObject):
 		if inUser && a.lock() != l { // a waiter has the object because it passes it on
 			return likely, true
 		}

@@ -88,8 +88,10 @@ func (a *actor) addressOf(n LockName) (at word) {
 }
 
 func (a *actor) anchored(anchor Anchor) word {
-	if words := a.arguments(anchor.Frame); anchor.Arg < len(words) {
-		return words[anchor.Arg]
+	for i, w := range wordsOf(a.arguments(anchor.Frame)) {
+		if i == anchor.Arg {
+			return w
+		}
 	}
 	return word{}
 }

@@ -26,10 +26,9 @@ func (gr *graph) gatherLocks() {
 		}
 		byAddress[address].join(a)
 	}
-	if len(gr.locks)+len(unaddressed) == 0 {
-		return
+	if slices.ContainsFunc(gr.locks, func(l *target) bool { return l.object == 0 }) {
+		gr.findObjects()
 	}
-	gr.findObjects()
 
 	slices.SortStableFunc(unaddressed, func(a, b *actor) int { return cmp.Compare(b.lockObject(), a.lockObject()) })
 	for _, a := range unaddressed {
@@ -123,7 +122,7 @@ func (gr *graph) findObjects() {
 			}
 		}
 		if a.lock() != nil {
-			for _, w := range a.arguments(a.caller) {
+			for _, w := range wordsOf(a.arguments(a.caller)) {
 				pointers[a.ownerType()] = append(pointers[a.ownerType()], w.value)
 			}
 		}

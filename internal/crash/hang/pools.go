@@ -96,7 +96,7 @@ func applicationPointers(frames []parser.Frame, args []string) []uint64 {
 		if !symbol.IsApplication(frames[i]) {
 			continue
 		}
-		for _, w := range splitArguments(text) {
+		for _, w := range wordsOf(text) {
 			if w.onHeap() {
 				pointers = append(pointers, w.value)
 			}

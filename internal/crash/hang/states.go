@@ -125,6 +125,6 @@ func sleepsBriefly(frames []parser.Frame, args []string) bool {
 	if i < 0 || i >= len(args) {
 		return false
 	}
-	pause := splitArguments(args[i])[0].value
+	pause := firstWord(args[i]).value
 	return pause > 0 && pause < uint64(briefSleep)
 }

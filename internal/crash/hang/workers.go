@@ -9,7 +9,7 @@ func (gr *graph) worker(f family) claim {
 	}
 	c := gr.pick(f, idling, f.workerTiers(f.outer)...)
 	switch {
-	case f.countsItself() && (c.actor == nil || f.stops && !f.ids[c.Parent] && f.starter().owner != ""):
+	case f.countsItself() && (c.actor == nil || f.stops && !f.ids.has(c.Parent) && f.starter().owner != ""):
 		return f.itself()
 	case c.actor != nil && f.rests() && (f.suspicion(c.actor) <= works && !c.starves() || c.amongIdle && c.ease != never):
 		return claim{} // a daemon waits for its loops
@@ -36,7 +36,7 @@ func (f family) workerTiers(last int) []tier {
 	}
 	// WaitGroup.Go and errgroup hide the function that called them.
 	return append(tiers, tier{isWorker, "the waiter started it", func(a *actor) bool {
-		return f.ids[a.Parent] && !a.isRequest && (!a.creator.application || f.isInTrouble(a))
+		return f.ids.has(a.Parent) && !a.isRequest && (!a.creator.application || f.isInTrouble(a))
 	}})
 }
 
@@ -80,7 +80,7 @@ func (gr *graph) finisher(f family) claim {
 // placeHolder finds the goroutines that have most of a pool's places, or that make a shared call. They may be among its waiters.
 func (gr *graph) placeHolder(f family) claim {
 	tr := tier{holdsPlace, insideLibrary, func(a *actor) bool {
-		return a.inner >= 0 && a.isIn(f.inUse) && (f.ids[a.Parent] || a.Parent == 0 || f.callsSame(a))
+		return a.inner >= 0 && a.isIn(f.inUse) && (f.ids.has(a.Parent) || a.Parent == 0 || f.callsSame(a))
 	}}
 	keepers := gr.parentsOf(f.kept...)
 	isKeeper := func(a *actor) bool { return a.ID != 0 && keepers[a.ID] > 0 }
