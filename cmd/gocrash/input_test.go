@@ -39,8 +39,6 @@ func TestEncodings(t *testing.T) {
 		"gzip in two members":   gzipped(t, text[:50]) + gzipped(t, text[50:]),
 		"UTF-16LE":              utf16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16BE":              utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16LE with no mark": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"UTF-16BE with no mark": utf16(unicode.BigEndian, unicode.IgnoreBOM),
 		"UTF-16 in gzip":        gzipped(t, utf16(unicode.LittleEndian, unicode.UseBOM)),
 		"carriage returns":      strings.ReplaceAll(text, "\n", "\r"),
 		"no-break spaces":       strings.ReplaceAll(text, " ", "\u00a0"),
@@ -65,14 +63,15 @@ func TestUnreadInputDoesNotPass(t *testing.T) {
 	reversed := collectortest.Lines(crash)
 	slices.Reverse(reversed)
 	for name, tc := range map[string]struct{ input, says string }{
-		"a cut zip":          {"PK\x03\x04", "the zip data cannot be read"},
-		"UTF-32":             {encoded(t, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), crash), "it is not text"},
-		"UTF-16 after UTF-8": {"starting\n" + encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), crash), "line 2: it is not text"},
-		"gzip after text":    {strings.Repeat("starting\n", 100) + gzipped(t, crash), "line 101: it is not text"},
-		"no known kind":      {gzipped(t, crash)[2:], "it is not text"},
-		"newest first":       {strings.Join(reversed, "\n"), "newest first: turn it round with tac"},
-		"a cut export":       {`[{"message": "starting"}, {"mess`, "it is cut off"},
-		"an endless line":    {strings.Repeat("x", 65<<20), "longer than 64 MiB"},
+		"a cut zip":           {"PK\x03\x04", "the zip data cannot be read"},
+		"UTF-32":              {encoded(t, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), crash), "it is not text"},
+		"UTF-16 with no mark": {encoded(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), crash), "UTF-16 with no byte-order mark"},
+		"UTF-16 after UTF-8":  {"starting\n" + encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), crash), "line 2: it is not text"},
+		"gzip after text":     {strings.Repeat("starting\n", 100) + gzipped(t, crash), "line 101: it is not text"},
+		"no known kind":       {gzipped(t, crash)[2:], "it is not text"},
+		"newest first":        {strings.Join(reversed, "\n"), "newest first: turn it round with tac"},
+		"a cut export":        {`[{"message": "starting"}, {"mess`, "it is cut off"},
+		"an endless line":     {strings.Repeat("x", 65<<20), "longer than 64 MiB"},
 	} {
 		got := built(t, "", tc.input, "--fail")
 		assert.Equal(t, exitTrouble, got.code, name)

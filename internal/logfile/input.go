@@ -151,7 +151,7 @@ func (in *input) checkText(block []byte) {
 	}
 	if at := indexBinary(block); at >= 0 {
 		in.saidBinary = true
-		in.complain(bytes.Count(block[:at], []byte("\n")), "it is not text (convert UTF-32 with iconv, and a binary journal with journalctl --file)")
+		in.complain(bytes.Count(block[:at], []byte("\n")), "it is not text (convert UTF-32, or UTF-16 with no byte-order mark, with iconv, and a binary journal with journalctl --file)")
 	}
 }
 

@@ -92,10 +92,6 @@ func identify(ctx context.Context, data io.Reader) (archives.Format, io.Reader, 
 		head, _ = buffered.Peek(buffered.Buffered())
 	}
 
-	// Without a byte-order mark, UTF-16 shows by the zeros between its first characters.
-	highBytesAt := func(at int) bool {
-		return len(head) >= 4 && head[at] == 0 && head[at+2] == 0 && head[1-at] != 0 && head[3-at] != 0
-	}
 	kind := http.DetectContentType(head)
 	switch {
 	case pprof.IsProfile(head):
@@ -104,10 +100,8 @@ func identify(ctx context.Context, data io.Reader) (archives.Format, io.Reader, 
 			return nil, nil, err
 		}
 		return nil, strings.NewReader(pprof.Text(profile)), nil
-	case strings.HasSuffix(kind, "utf-16le"), highBytesAt(1):
-		return nil, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(data), nil
-	case strings.HasSuffix(kind, "utf-16be"), highBytesAt(0):
-		return nil, unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(data), nil
+	case strings.Contains(kind, "utf-16"):
+		return nil, unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(data), nil
 	case strings.HasPrefix(kind, "text/"):
 		return nil, data, nil
 	}
