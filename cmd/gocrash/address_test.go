@@ -48,15 +48,16 @@ func TestAProfileAndAnAddress(t *testing.T) {
 
 func TestGrowthLeavesOutTheRuntimeAndLikeCrashes(t *testing.T) {
 	dump := func(start string, handlers, collectors int) string {
-		text := start + "goroutine 1 [running]:\nmain.main()\n\t/app/main.go:9 +0x1\n"
+		var text strings.Builder
+		text.WriteString(start + "goroutine 1 [running]:\nmain.main()\n\t/app/main.go:9 +0x1\n")
 		for i := range handlers {
-			text += fmt.Sprintf("\ngoroutine %d [select]:\nmain.handle()\n\t/app/main.go:20 +0x1\ncreated by main.main\n\t/app/main.go:8 +0x1\n", 10+i)
+			fmt.Fprintf(&text, "\ngoroutine %d [select]:\nmain.handle()\n\t/app/main.go:20 +0x1\ncreated by main.main\n\t/app/main.go:8 +0x1\n", 10+i)
 		}
 		for i := range collectors {
-			text += fmt.Sprintf("\ngoroutine %d [GC worker (idle)]:\nruntime.gcBgMarkWorker()\n\t/go/src/runtime/mgc.go:1 +0x1\n"+
+			fmt.Fprintf(&text, "\ngoroutine %d [GC worker (idle)]:\nruntime.gcBgMarkWorker()\n\t/go/src/runtime/mgc.go:1 +0x1\n"+
 				"created by runtime.gcBgMarkStartWorkers\n\t/go/src/runtime/mgc.go:2 +0x1\n", 100+i)
 		}
-		return text
+		return text.String()
 	}
 	growth := func(first, second string) string {
 		_, section, _ := strings.Cut(built(t, tree(t, map[string]string{"a": first, "b": second}), "", "a", "b").out, "Growth over")

@@ -217,10 +217,9 @@ func spacedPathLength(rest string) int {
 	return end + len(".go")
 }
 
-// lineAfter reads the number that follows a file: `:12`, `#L12`, `", line 12` or ` 12`. A number with
-// a column is a compiler's.
+// lineAfter reads the number that follows a file: `:12`, `#L12`, `", line 12` or ` 12`.
 func lineAfter(rest string) (line, length int, loose bool) {
-	const maxMarks, maxDigits = 6, 7
+	const maxMarks = 6
 	skipMarks := func() {
 		for marks := 0; length < len(rest) && marks < maxMarks && strings.IndexByte("\n}", rest[length]) < 0 && !isLetterOrDigit(rune(rest[length])); length++ {
 			if rest[length] > ' ' {
@@ -241,14 +240,24 @@ func lineAfter(rest string) (line, length int, loose bool) {
 		loose = false
 		skipMarks()
 	}
-	digits := countDigits(rest[length:])
-	tail := rest[length+digits:]
-	hasColumn := strings.HasPrefix(tail, ":") && countDigits(tail[1:]) > 0
-	if length == 0 || digits == 0 || digits > maxDigits || continuesNumber(tail) || hasColumn {
+	line, digits := lineNumberIn(rest[length:])
+	if length == 0 || digits == 0 {
 		return 0, 0, false
 	}
-	line, _ = strconv.Atoi(rest[length : length+digits]) // they are few digits
 	return line, length + digits, loose
+}
+
+// lineNumberIn reads the number that text begins with. A number with a column is a compiler's.
+func lineNumberIn(text string) (line, digits int) {
+	const maxDigits = 7
+	digits = countDigits(text)
+	tail := text[digits:]
+	hasColumn := strings.HasPrefix(tail, ":") && countDigits(tail[1:]) > 0
+	if digits > maxDigits || continuesNumber(tail) || hasColumn {
+		return 0, 0
+	}
+	line, _ = strconv.Atoi(text[:digits]) // they are few digits
+	return line, digits
 }
 
 func isGoFile(text string) bool {

@@ -99,14 +99,22 @@ func (s *scanner) take(it *item) {
 		s.broken = s.broken || it.kind == number && isMinutesAndSeconds(s.text[it.end:])
 		return
 	}
-	// A name that another follows is a host's or a logger's.
-	isSecondName := !s.first.isPosition() && s.Function != "" && (it.kind == name || it.kind == nameAndLine)
-	if s.End == 0 || s.broken || s.WordsAfter > maxBetween || isSecondName || s.followsCaller() {
+	if s.beginsRun(it) {
 		*s = scanner{lexer: s.lexer, words: s.words, Line: Line{Start: it.start, WordsBefore: s.words, Decoration: s.Decoration}}
 		if it.isLabelled() && it.kind != name && (it.kind == lineNumber || it.line == 0) {
 			s.Start = it.labelStart // it needs its label to be read again
 		}
 	}
+	s.extendRun(it)
+}
+
+func (s *scanner) beginsRun(it *item) bool {
+	// A name that another follows is a host's or a logger's.
+	isSecondName := !s.first.isPosition() && s.Function != "" && (it.kind == name || it.kind == nameAndLine)
+	return s.End == 0 || s.broken || s.WordsAfter > maxBetween || isSecondName || s.followsCaller()
+}
+
+func (s *scanner) extendRun(it *item) {
 	s.End, s.WordsAfter = it.end, 0
 	if it.isPosition() && !s.first.isPosition() {
 		s.first, s.First = *it, it.start
@@ -129,9 +137,12 @@ func (s *scanner) followsCaller() bool {
 		return false
 	}
 	ahead := s.lexer
-	for !ahead.last.isPosition() && ahead.next() {
+	for !ahead.last.isPosition() {
+		if !ahead.next() {
+			return false
+		}
 	}
-	return ahead.last.isPosition() && !strings.HasPrefix(s.text[ahead.last.end:], s.text[s.End:s.End+1])
+	return !strings.HasPrefix(s.text[ahead.last.end:], s.text[s.End:s.End+1])
 }
 
 func isMinutesAndSeconds(text string) bool {

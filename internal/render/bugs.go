@@ -102,10 +102,10 @@ func (c *Incident) isBetterExampleThan(other *Incident) bool {
 // Bugs returns the bugs: those that a baseline lacks first, and then the commonest.
 func (t *Tally) Bugs() []*Bug {
 	slices.SortStableFunc(t.bugs, func(a, b *Bug) int {
-		switch {
-		case a.Novelty == b.Novelty:
+		switch a.Novelty {
+		case b.Novelty:
 			return b.Count - a.Count
-		case a.Novelty == New:
+		case New:
 			return -1
 		default:
 			return 1

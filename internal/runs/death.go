@@ -155,11 +155,14 @@ func (t *Table) printed(p *printing, r *run, recipient Recipient, now time.Time)
 		t.await(d, r.log)
 	}
 	r.endAt(p.line.Number)
+	t.takeEarlyNotice(d)
+}
 
-	// A dump is reported late, so its notice may have come already.
+// takeEarlyNotice gives a printed death the notice that has come already, because a dump is reported late.
+func (t *Table) takeEarlyNotice(d *death) {
 	for _, other := range t.recent {
 		if d.notice == nil && other.state == waiting && other.printing == nil && other.notice != nil && other.notice.follows(d, other) {
-			d.notice, other.printing, other.state = other.notice, p, settled
+			d.notice, other.printing, other.state = other.notice, d.printing, settled
 		}
 	}
 }

@@ -156,6 +156,14 @@ func (n *notice) joins(next *notice) bool {
 		return n.pid == next.pid
 	case n.has(runEnded) || next.has(runEnded): // it stands in another log, so it comes at any time
 		return n.program() == next.program()
+	default:
+		return n.leadsTo(next, delay)
+	}
+}
+
+// leadsTo judges two notices that no pid ties together, by their order and their unit.
+func (n *notice) leadsTo(next *notice, delay time.Duration) bool {
+	switch {
 	case next.has(byKernel) && !n.forMemory, !next.has(byKernel) && next.kinds < n.kinds:
 		return false // only the kernel's lines can come out of turn
 	case next.has(mainExited) && delay > 5*time.Second && (next.status != "9/KILL" || n.unit != next.unit):

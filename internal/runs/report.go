@@ -114,7 +114,8 @@ func (t *Table) conclude(d *death) (exit, bool) {
 // isOfDeath reports whether a notice tells of one. The kernel alone does not say whether its victim was only a child.
 func (t *Table) isOfDeath(d *death) bool {
 	onlyKernel := d.notice.kinds&^byKernel == 0
-	return d.notice.tellsOfDeath() && !(onlyKernel && d.run != nil && d.run.isOneRun() && t.outlives(d.run, d))
+	wasChild := onlyKernel && d.run != nil && d.run.isOneRun() && t.outlives(d.run, d)
+	return d.notice.tellsOfDeath() && !wasChild
 }
 
 // An exit is a death that no longer changes, so that it can be examined without the table's lock.

@@ -53,9 +53,7 @@ func announcesAt(text string, at int) bool {
 	if slices.ContainsFunc(before, func(word string) bool { return slices.Contains(denials, word) }) {
 		return false
 	}
-	next, _ := cutWord(strings.TrimPrefix(rest, " "))
-	endsPhrase := rest == "." || next == "" || !isWordRune(rune(next[0])) && rest[0] != '(' && rest[0] != '.' && rest[0] != '`'
-	next = strings.ToLower(next[:span(next, isLetter)])
+	next, endsPhrase := nextWord(rest)
 	switch {
 	case isPanic:
 		return endsPhrase || len(word) > len("panic") || word == "PANIC" || strings.HasSuffix(next, "ed") || slices.Contains(sequels, next) || slices.Contains(before, "from")
@@ -66,6 +64,13 @@ func announcesAt(text string, at int) bool {
 		last := strings.TrimRight(text[:start], " ")
 		return (endsPhrase || next == "from") && (last == "" || !isLower(last[len(last)-1]))
 	}
+}
+
+// nextWord returns the word that follows one, in small letters, and whether a phrase ends before it.
+func nextWord(rest string) (next string, endsPhrase bool) {
+	next, _ = cutWord(strings.TrimPrefix(rest, " "))
+	endsPhrase = rest == "." || next == "" || !isWordRune(rune(next[0])) && rest[0] != '(' && rest[0] != '.' && rest[0] != '`'
+	return strings.ToLower(next[:span(next, isLetter)]), endsPhrase
 }
 
 func hasPrefixFold(text, prefix string) bool {

@@ -219,13 +219,18 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 		c.takeCall(RoleCCall, text, t)
 		return Part
 	}
-	if part, ok := firstFrame(text); ok && c.frames == 0 && c.foreign == 0 && c.stacks > 0 && (c.stacks == 1 || c.first.loose) {
+	if part, ok := firstFrame(text); ok && c.mayChangeLayout() {
 		return c.beginFrames(text, &part, t) // gccgo's, or a handler's that keeps the header
 	}
 	if !c.Confirmed() && c.foreign >= maxGap {
 		return End
 	}
 	return c.other(text)
+}
+
+// mayChangeLayout reports whether the line is the first below a header, in a dump that has had no frame of the runtime's.
+func (c *Cursor) mayChangeLayout() bool {
+	return c.frames == 0 && c.foreign == 0 && c.stacks > 0 && (c.stacks == 1 || c.first.loose)
 }
 
 // isCSymbol matches a C frame's function line: a bare symbol, on top of a dying process's stack.

@@ -149,10 +149,9 @@ func linesAbove(before iter.Seq[logline.Said]) (lines []logline.Said) {
 	return lines
 }
 
-func wordsAbove(before iter.Seq[logline.Said]) words {
-	lines := linesAbove(before)
-	// A mention, or else a logger's complaint, is the first line of the message. Else the nearest line is.
-	record := slices.IndexFunc(lines, func(s logline.Said) bool { return s.Logged })
+// messageStart returns the index of the message's first line, or -1. That is a mention, or else the
+// nearest record if it complains, or else the nearest line.
+func messageStart(lines []logline.Said, record int) int {
 	first := slices.IndexFunc(lines, func(s logline.Said) bool { return IsMention(s.Text) || HoldsRuntimeError(s.Text) })
 	switch {
 	case first > 0 && lines[first].Level.Routine(), first < 0:
@@ -161,10 +160,20 @@ func wordsAbove(before iter.Seq[logline.Said]) words {
 			first = record
 		}
 		if len(lines) == 0 || lines[first].Level.Routine() {
-			return words{}
+			return -1
 		}
 	case first+1 < len(lines) && !lines[first].Logged && strings.HasSuffix(lines[first+1].Text, ":"):
 		first++ // "Caught panic:", with the value below it
+	}
+	return first
+}
+
+func wordsAbove(before iter.Seq[logline.Said]) words {
+	lines := linesAbove(before)
+	record := slices.IndexFunc(lines, func(s logline.Said) bool { return s.Logged })
+	first := messageStart(lines, record)
+	if first < 0 {
+		return words{}
 	}
 	found := words{text: lines[first].Text, distance: first}
 	switch {

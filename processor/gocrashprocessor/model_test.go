@@ -206,9 +206,10 @@ func runRereads(t *testing.T, seed uint64) {
 	send := func(r *rig, from, to int) {
 		logs := logsOf("a", lines[from:to]...)
 		for i, lr := range recordsOf(logs).All() {
-			if seed%3 == 0 {
+			switch seed % 3 {
+			case 0:
 				lr.Attributes().PutInt(offsetKey, int64(100*(from+i)))
-			} else if seed%3 == 1 {
+			case 1:
 				lr.SetTimestamp(at(1e9) + pcommon.Timestamp(1+from+i))
 			}
 		}

@@ -21,11 +21,11 @@ const (
 // It gives three cases: NAME-nil and NAME-value panic, and NAME-handled returns an error.
 type style struct {
 	name       string
-	dies       bool   // the process ends with the panic
-	onStdout   bool   // the logger's record is on standard output, and the death on standard error
-	shortNames bool   // functions are printed without their import paths, or not at all
-	hidesPanic bool   // it leaves out the runtime's frames, so only a runtime error can be told from a handled one
-	likeOthers bool   // its handled error would only repeat another style's
+	dies       bool // the process ends with the panic
+	onStdout   bool // the logger's record is on standard output, and the death on standard error
+	shortNames bool // functions are printed without their import paths, or not at all
+	hidesPanic bool // it leaves out the runtime's frames, so only a runtime error can be told from a handled one
+	likeOthers bool // its handled error would only repeat another style's
 }
 
 // styles has the styles of each program.
