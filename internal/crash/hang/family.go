@@ -27,8 +27,11 @@ func familyOf(t *target) family {
 	var f family
 	f.actor, _ = t.commonestWaiter()
 	for _, p := range postsOf(t.waiters) {
+		f.ids = slices.Grow(f.ids, len(p.Goroutines))
 		for _, member := range p.Goroutines {
-			f.ids, f.parents = append(f.ids, member.ID), append(f.parents, member.Parent)
+			if f.ids = append(f.ids, member.ID); len(f.parents) == 0 || f.parents[len(f.parents)-1] != member.Parent {
+				f.parents = append(f.parents, member.Parent)
+			}
 		}
 	}
 	slices.Sort(f.ids)

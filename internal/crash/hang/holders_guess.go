@@ -32,42 +32,68 @@ func usersOf(l *target) lockUsers {
 	return users
 }
 
+// A likeness is what one frame has in common with a lock's users.
+type likeness struct {
+	inUser, pastLock bool // it is in one's function, and further down
+	atLock           bool
+	ofType, inFile   bool
+	inMethod         bool
+}
+
+// compare appends the likeness of each of p's frames.
+func (users lockUsers) compare(to []likeness, p *post) []likeness {
+	for i, f := range p.Frames {
+		line, inUser := users.lines[f.Function]
+		to = append(to, likeness{
+			inUser: inUser, pastLock: inUser && line < f.Line, atLock: inUser && line == f.Line,
+			ofType: users.types[p.traits[i].owner], inFile: users.files[f.File], inMethod: users.inMethod,
+		})
+	}
+	return to
+}
+
 // guessClaims infers who may hold a lock from the dump alone. Go records no holder, but a lock is
 // mostly taken by the methods of the object that it is a part of.
 func (gr *graph) guessClaims(l *target) []claim {
 	users := usersOf(l)
-	var claims []claim
-	for _, a := range gr.actors {
-		first := len(claims)
-		for i := range a.Frames {
-			if c := guessFrame(l, users, a, i); c.strength != noClaim {
-				claims = append(claims, c)
+	var (
+		claims, ofActor []claim
+		likes           []likeness
+	)
+	for n, a := range gr.actors {
+		if n == 0 || a.post != gr.actors[n-1].post {
+			likes = users.compare(likes[:0], a.post)
+		}
+		ofActor = ofActor[:0]
+		for i, like := range likes {
+			if c := guessFrame(l, like, a, i); c.strength != noClaim {
+				ofActor = append(ofActor, c)
 			}
 		}
 		// One sure receiver tells which object a run of methods is on.
-		exact := slices.ContainsFunc(claims[first:], func(c claim) bool { return c.exact })
-		for i := first; i < len(claims); i++ {
-			claims[i] = weigh(l, claims[i], exact)
+		exact := slices.ContainsFunc(ofActor, func(c claim) bool { return c.exact })
+		for _, c := range ofActor {
+			switch c = weigh(l, c, exact); {
+			case c.strength == noClaim:
+			case !l.waitedLong() && c.mayMove():
+				return nil
+			default:
+				claims = append(claims, c)
+			}
 		}
-	}
-	claims = slices.DeleteFunc(claims, func(c claim) bool { return c.strength == noClaim })
-	if !l.waitedLong() && slices.ContainsFunc(claims, claim.mayMove) {
-		return nil
 	}
 	return claims
 }
 
 // guessFrame returns a claim if a frame is tied to the lock, and may have got past taking it.
-func guessFrame(l *target, users lockUsers, a *actor, i int) claim {
-	f := a.Frames[i]
-	line, inUser := users.lines[f.Function]
+func guessFrame(l *target, like likeness, a *actor, i int) claim {
 	// A frame that asks for this lock, or for its function's first, does not hold it.
 	asks := a.request != noRequest && i == a.caller
 	if a.traits[i].Generated || a.request != noRequest && i < a.caller || asks && (a.lock() == l || a.lock() == nil || a.early) {
 		return claim{}
 	}
-	c := claim{actor: a, frame: i, inUser: inUser, pastLock: inUser && line < f.Line}
-	c.strength, c.exact = tie(l, users, a, i, inUser)
+	c := claim{actor: a, frame: i, inUser: like.inUser, pastLock: like.pastLock}
+	c.strength, c.exact = tie(l, like, a, i)
 	switch {
 	case c.strength == noClaim:
 		return claim{}
@@ -75,7 +101,7 @@ func guessFrame(l *target, users lockUsers, a *actor, i int) claim {
 		if !a.runsOnce(i) {
 			return claim{}
 		}
-		c.strength, c.pastLock = max(c.strength, likely), inUser && line == f.Line
+		c.strength, c.pastLock = max(c.strength, likely), like.atLock
 	case !c.pastLock:
 		c.strength = unlessIdle(l, c)
 	case c.strength == nearby && !(word{value: l.address}).onHeap(): // all callers share a global lock
@@ -163,27 +189,27 @@ func bestFrames(claims []claim) []claim {
 }
 
 // tie says how a frame is tied to a lock's object.
-func tie(l *target, users lockUsers, a *actor, i int, inUser bool) (_ strength, exact bool) {
+func tie(l *target, like likeness, a *actor, i int) (_ strength, exact bool) {
 	receiver := a.receiver(i)
 	isObject := func(w word) bool { return w.isPointer() && (w.value == l.object || w.value == l.address) }
 	switch {
-	case isObject(receiver) && (receiver.sure || users.types[a.traits[i].owner]):
+	case isObject(receiver) && (receiver.sure || like.ofType):
 		return likely, true
-	case !users.types[a.traits[i].owner] && !a.traits[i].application:
+	case !like.ofType && !a.traits[i].application:
 		return noClaim, false
 	case a.wasGiven(i, 0, isObject):
-		if inUser && a.lock() != l { // a waiter has the object because it passes it on
+		if like.inUser && a.lock() != l { // a waiter has the object because it passes it on
 			return likely, true
 		}
 		return related, true
-	case users.types[a.traits[i].owner] && !users.inMethod: // a closure's lock is as often its function's own
+	case like.ofType && !like.inMethod: // a closure's lock is as often its function's own
 		return nearby, false
-	case users.types[a.traits[i].owner]:
+	case like.ofType:
 		if receiver.sure && (l.object != 0 || !l.mayLieIn(receiver.value)) && l.isPartOfObject() {
 			return noClaim, false
 		}
 		return likely, false
-	case users.files[a.Frames[i].File]:
+	case like.inFile:
 		return nearby, false
 	default:
 		return noClaim, false

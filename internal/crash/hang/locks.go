@@ -115,15 +115,18 @@ func (l *target) mayLieIn(object uint64) bool {
 // below the lock that is a receiver of its type, or that a function which asks for it was given.
 func (gr *graph) findObjects() {
 	pointers := map[string][]uint64{}
+	add := func(owner string, w word) {
+		if w.isPointer() {
+			pointers[owner] = append(pointers[owner], w.value)
+		}
+	}
 	for _, a := range gr.actors {
-		for i, t := range a.traits {
-			if r := a.receiver(i); r.isPointer() {
-				pointers[t.owner] = append(pointers[t.owner], r.value)
-			}
+		for i := range a.traits {
+			add(a.traits[i].owner, a.receiver(i))
 		}
 		if a.lock() != nil {
 			for _, w := range wordsOf(a.arguments(a.caller)) {
-				pointers[a.ownerType()] = append(pointers[a.ownerType()], w.value)
+				add(a.ownerType(), w)
 			}
 		}
 	}

@@ -20,10 +20,10 @@ func (gr *graph) isPool(c *crowd, victims map[*parser.Group]bool) bool {
 	if creator := c.groups[0].Creator; symbol.IsStandard(creator) && !strings.HasPrefix(creator.Function, "sync.") {
 		return false
 	}
-	var members []parser.Goroutine
+	var lists [][]parser.Goroutine
 	atEase, idle := 0, 0
 	for _, g := range c.groups {
-		members = append(members, g.Goroutines...)
+		lists = append(lists, g.Goroutines)
 		// A pool's workers all wait for their work in one way.
 		scattered := g.isBlocked() && g.wait != onMutex && g.wait != onTimer && g.Count*minShare < c.count
 		if !scattered && (!victims[g.Group] || g.kind != aLock) && gr.worksOrIdles(g) && (!g.isBlocked() || !waitsAlone(g.Group)) {
@@ -33,12 +33,13 @@ func (gr *graph) isPool(c *crowd, victims map[*parser.Group]bool) bool {
 			}
 		}
 	}
-	if atEase*2 <= c.count || !startedTogether(members) {
+	if atEase*2 <= c.count {
 		return false
 	}
+	members := slices.Concat(lists...)
 	// Goroutines that are all busy, and came late in the process's life, are a burst of work that it cannot keep up with.
 	const youth = 10 // ids for each goroutine that is alive
-	return idle*minShare >= c.count || members[0].ID <= youth*uint64(gr.dump.Count)
+	return startedTogether(members) && (idle*minShare >= c.count || members[0].ID <= youth*uint64(gr.dump.Count))
 }
 
 // worksOrIdles reports whether a healthy worker can be where g is.

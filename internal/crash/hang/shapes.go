@@ -193,9 +193,8 @@ func (gr *graph) isChangingHands(l *target) bool {
 		if a.isBlocked() {
 			return false
 		}
-		for i, f := range a.Frames {
-			_, inUser := users.lines[f.Function]
-			if s, _ := tie(l, users, a, i, inUser); s > nearby || s == nearby && inUser || unlockCalls[f.Function] {
+		for i, like := range users.compare(nil, a.post) {
+			if s, _ := tie(l, like, a, i); s > nearby || s == nearby && like.inUser || unlockCalls[a.Frames[i].Function] {
 				return true
 			}
 		}
