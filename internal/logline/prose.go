@@ -71,8 +71,8 @@ func endsPrefix(last string, plainWords, sinceTime int) bool {
 	case slices.Contains(prefixEnds, last), ChannelOf(last) != "":
 		return true
 	case plainWords == 0:
-		// A compiler's "a.c:1:10:" is none.
-		return strings.IndexByte(`"=(,.:`, last[len(last)-1]) < 0 || strings.HasSuffix(last, "]:") || strings.HasSuffix(last, "):") ||
+		// What opens a bracket or a value is none, and neither is a compiler's "a.c:1:10:".
+		return strings.IndexByte(`"=([{<,.:`, last[len(last)-1]) < 0 || strings.HasSuffix(last, "]:") || strings.HasSuffix(last, "):") ||
 			strings.HasSuffix(last, ":") && sinceTime >= 0
 	default:
 		// A tag, as in syslog's "TIME HOST TAG:", and not the first words of a message.
