@@ -92,6 +92,9 @@ func cutTime(s string) (_ Time, rest string) {
 	stamp, zone := s[start-len(day):start+len(clock)], zoneAt(rest[len(fraction):])
 	t := Time{text: stamp + zone, precise: fraction != ""}
 	t.at, t.scale = layout.parse(day, s[start:start+len(clock)+len(fraction)], zone)
+	if t.scale == yearless && ascii.IsDigit(day[0]) {
+		t.text = t.at.Format(time.Stamp) // klog's "0314" does not read as a day
+	}
 	return t, rest[len(fraction)+len(zone):]
 }
 
