@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/otel-gocrash/gocrash/internal/render"
@@ -38,12 +39,16 @@ type console struct {
 }
 
 func main() {
-	os.Exit(run(untilSignal(), os.Args[1:], console{
+	// Little stays alive, so the garbage collector would run every 4 MiB. It counts these pages, which nothing touches.
+	headroom := make([]byte, 16<<20)
+	code := run(untilSignal(), os.Args[1:], console{
 		in: os.Stdin, out: os.Stdout, err: os.Stderr,
 		inTerminal:  terminalOf(os.Stdin).present,
 		outTerminal: terminalOf(os.Stdout),
 		errTerminal: terminalOf(os.Stderr),
-	}))
+	})
+	runtime.KeepAlive(headroom)
+	os.Exit(code)
 }
 
 func run(ctx context.Context, args []string, con console) int {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 	"unsafe"
@@ -48,7 +49,22 @@ type readResult struct {
 }
 
 func newInput(r io.Reader, complain func(linesAhead int, problem string)) *input {
-	return &input{log: &endOnce{source: r}, complain: complain}
+	in := &input{log: &endOnce{source: r}, complain: complain}
+	if buf, ok := buffers.Get().(*[]byte); ok {
+		in.buf = *buf
+	}
+	return in
+}
+
+// buffers lets the files of a directory share a few.
+var buffers sync.Pool
+
+// close ends the use of the last block.
+func (in *input) close() {
+	if !in.reading() && cap(in.buf) <= 2*blockSize {
+		buffers.Put(new(in.buf[:0]))
+	}
+	in.buf = nil
 }
 
 // reading reports whether await has begun a read that next has not taken.

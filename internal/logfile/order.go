@@ -44,8 +44,11 @@ const maxStackLine = 4 << 10
 
 // wantsLine reports whether the next line must not be skipped.
 func (c *orderCheck) wantsLine() bool {
-	return c.verdict == unknownOrder && (c.lines < timedLines || c.undecided())
+	return c.verdict == unknownOrder && (c.wantsTime() || c.undecided())
 }
+
+// wantsTime reports whether the times can still turn out to fall.
+func (c *orderCheck) wantsTime() bool { return c.lines < timedLines && 5*c.rises < timedLines }
 
 func (c *orderCheck) undecided() bool { return c.linesLeft > 0 }
 
@@ -60,7 +63,7 @@ func (c *orderCheck) add(line string, plan *driver.Plan) {
 	if len(line) > maxStackLine {
 		line = ""
 	}
-	if c.lines < timedLines {
+	if c.wantsTime() {
 		c.addTime(logline.Read(line).Time)
 	}
 	if c.timesFall() && !c.matters && scan.Index(line) >= 0 && strings.Count(line, ".go:") < 2 {

@@ -196,6 +196,7 @@ func (s *Scanner) finish(err error) {
 	s.commit() // what came before an error still counts
 	s.stream.Flush(s.set.now, crash.Idle)
 	s.stream.Forget(s.set.now)
+	s.input.close()
 	if !errors.Is(err, io.EOF) {
 		s.OnError(err)
 	}

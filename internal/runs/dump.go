@@ -28,7 +28,7 @@ func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields) 
 	d := &Dump{table: t, key: key, first: first}
 	l := t.change(key, func(l *log, b bound) {
 		if t.options.LastLines > 0 {
-			d.before = l.history.lines(b)
+			d.before = l.history.lines(b, opensDump)
 		}
 		if l.history.last().number != first.Number { // one record may hold several dumps
 			l.history.add(b, []Line{first.short()})
@@ -42,7 +42,6 @@ func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields) 
 		d.read.Fields = nil
 	}
 	d.read.Fields = slices.Concat(fields, d.read.Fields)
-	d.before = slices.DeleteFunc(d.before, func(l Line) bool { return l.Marks&opensDump != 0 })
 
 	t.mu.Lock()
 	if l.recipient == nil {

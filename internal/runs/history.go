@@ -100,12 +100,17 @@ func moved[T byte | slot](buffer []T, from, more int) []T {
 	return append(to, buffer[from:]...)
 }
 
-// lines returns copies of the lines within the bound, oldest first. One that was held has come late.
-func (h *history) lines(b bound) []Line {
+// lines returns copies of the lines within the bound that lack some marks, oldest first. One that was held has come late.
+func (h *history) lines(b bound, without Marks) []Line {
 	from, bytes := b.ofSlots(h.slots)
+	for ; from < len(h.slots) && h.slots[from].marks&without != 0; from++ {
+		bytes -= int(h.slots[from].size)
+	}
 	text, lines := string(h.text[len(h.text)-bytes:]), make([]Line, 0, len(h.slots)-from)
 	for _, s := range h.slots[from:] {
-		lines = append(lines, Line{Text: text[:s.size], Channel: channels[s.channel], Number: s.number, Time: s.time, Arrived: s.arrived, Marks: s.marks})
+		if s.marks&without == 0 {
+			lines = append(lines, Line{Text: text[:s.size], Channel: channels[s.channel], Number: s.number, Time: s.time, Arrived: s.arrived, Marks: s.marks})
+		}
 		text = text[s.size:]
 	}
 	slices.SortStableFunc(lines, byNumber)
@@ -124,7 +129,7 @@ func (h *history) last() slot {
 
 // shrink frees all that is beyond a smaller bound.
 func (h *history) shrink(b bound) {
-	lines := h.lines(b)
+	lines := h.lines(b, 0)
 	*h = history{}
 	h.add(b, lines)
 }

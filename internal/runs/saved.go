@@ -63,7 +63,7 @@ func (t *Table) factsOf(key Key, quiet time.Time) (*log, Facts) {
 func (l *log) endsInComplaint(b bound) bool {
 	if l.judged != l.newest {
 		b.lines = 2 * linesAfterLastWords
-		l.judged, l.complains = l.newest, lastWords(l.history.lines(b), false) != ""
+		l.judged, l.complains = l.newest, lastWords(l.history.lines(b, 0), false) != ""
 	}
 	return l.complains
 }

@@ -241,7 +241,7 @@ func (t *Table) linesOf(l *log) []Line {
 	s := t.shardOf(l.key)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return l.history.lines(s.bound)
+	return l.history.lines(s.bound, 0)
 }
 
 // Recall returns the lines since a log's last dump, as they would be kept once the pending ones are added.
@@ -251,7 +251,7 @@ func (t *Table) Recall(key Key, pending []Line) []Line {
 	defer s.mu.Unlock()
 	if l := s.logs[key]; l != nil {
 		isEarlier := func(line Line) bool { return line.Number <= l.taken }
-		pending = slices.DeleteFunc(append(l.history.lines(s.bound), pending...), isEarlier)
+		pending = slices.DeleteFunc(append(l.history.lines(s.bound, 0), pending...), isEarlier)
 		slices.SortStableFunc(pending, byNumber)
 	}
 	return t.Trim(pending)
