@@ -25,12 +25,18 @@ func (r *testRun) takeName(t *traceback.Token) {
 
 // takeStack looks for frames in a test's file.
 func (r *testRun) takeStack(stack Stack) {
-	for _, f := range slices.Backward(append(slices.Clip(stack.Frames), stack.Creator)) {
-		dir, base := path.Split(f.Function)
-		pkg, member, _ := strings.Cut(base, ".")
-		if !strings.HasSuffix(f.File, "_test.go") || member == "" {
-			continue
-		}
+	r.takeFrame(stack.Creator)
+	for _, f := range slices.Backward(stack.Frames) {
+		r.takeFrame(f)
+	}
+}
+
+func (r *testRun) takeFrame(f Frame) {
+	if !strings.HasSuffix(f.File, "_test.go") {
+		return
+	}
+	dir, base := path.Split(f.Function)
+	if pkg, member, _ := strings.Cut(base, "."); member != "" {
 		r.pkg = cmp.Or(r.pkg, strings.ReplaceAll(strings.TrimSuffix(dir+pkg, "_test"), "%2e", "."))
 		if name, _, _ := strings.Cut(member, "."); r.function == "" && traceback.IsTestName(name) && name != "TestMain" {
 			r.function = name

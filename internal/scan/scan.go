@@ -2,10 +2,7 @@
 // A line without any is ordinary, and this scan is all that it costs.
 package scan
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "math/bits"
 
 // Patterns are words in eight buckets. In a pattern, # is a digit, ^ is a capital letter, and a leading ~
 // ignores case. The first [Window] characters of all patterns are searched at once, one bit for each
@@ -21,15 +18,14 @@ type Set struct {
 	byteMasks [256]uint32
 	// nibbleMasks is the same for the vector kernel, split by low and high nibble.
 	nibbleMasks [Window][2][16]byte
-	words       [len(Patterns{})][]word
+	// wordMasks has, for each of the first places and each byte, the words that allow it.
+	// That settles most near misses without a branch.
+	wordMasks [12][256]uint64
+	words     []word
 }
 
 // A word is a pattern, ready to compare.
-type word struct {
-	classes []class
-	// Of the eight bytes after the window, the bits of mask are those of want. That settles most near misses at once.
-	mask, want uint64
-}
+type word []class
 
 // A class allows the bytes from low to low+span, once the bits of fold are set.
 type class struct{ fold, low, span byte }
@@ -38,7 +34,7 @@ func (k class) allows(c byte) bool { return (c|k.fold)-k.low <= k.span }
 
 func compile(pattern string) word {
 	var (
-		a    []class
+		a    word
 		fold byte
 	)
 	for _, c := range []byte(pattern) {
@@ -53,17 +49,10 @@ func compile(pattern string) word {
 			a = append(a, class{fold: fold, low: c})
 		}
 	}
-	w := word{classes: a}
-	for i, k := range a[Window:min(len(a), Window+8)] {
-		if k.span == 0 {
-			w.mask |= uint64(^k.fold) << (8 * i)
-			w.want |= uint64(k.low&^k.fold) << (8 * i)
-		}
-	}
-	return w
+	return a
 }
 
-// Compile joins tables, bucket by bucket.
+// Compile joins tables, bucket by bucket. Together they may have 64 patterns.
 func Compile(tables ...Patterns) *Set {
 	set := new(Set)
 	for _, table := range tables {
@@ -77,8 +66,15 @@ func Compile(tables ...Patterns) *Set {
 }
 
 func (set *Set) add(bucket int, w word) {
-	set.words[bucket] = append(set.words[bucket], w)
-	for place, k := range w.classes[:Window] {
+	for place := range set.wordMasks {
+		for c := range 256 {
+			if place >= len(w) || w[place].allows(byte(c)) {
+				set.wordMasks[place][c] |= 1 << len(set.words)
+			}
+		}
+	}
+	set.words = append(set.words, w)
+	for place, k := range w[:Window] {
 		for c := range 256 {
 			if k.allows(byte(c)) {
 				set.byteMasks[c] |= 1 << (8*place + bucket)
@@ -113,31 +109,23 @@ func (set *Set) candidateGo(s string, from int) int {
 }
 
 func (set *Set) starts(s string) bool {
-	masks := &set.byteMasks
-	fitting := uint8(masks[s[0]] & (masks[s[1]] >> 8) & (masks[s[2]] >> 16) & (masks[s[3]] >> 24))
-	var after [8]byte
-	if len(s) >= Window+len(after) {
-		after = [8]byte([]byte(s[Window : Window+len(after)]))
-	} else {
-		copy(after[:], s[Window:])
+	fitting := ^uint64(0)
+	for place := range min(len(s), len(set.wordMasks)) {
+		fitting &= set.wordMasks[place][s[place]]
 	}
-	next := binary.LittleEndian.Uint64(after[:])
 	for ; fitting != 0; fitting &= fitting - 1 {
-		words := set.words[bits.TrailingZeros8(fitting)]
-		for i := range words {
-			if w := &words[i]; next&w.mask == w.want && w.starts(s) {
-				return true
-			}
+		if set.words[bits.TrailingZeros64(fitting)].starts(s) {
+			return true
 		}
 	}
 	return false
 }
 
-func (w *word) starts(s string) bool {
-	if len(s) < len(w.classes) {
+func (w word) starts(s string) bool {
+	if len(s) < len(w) {
 		return false
 	}
-	for i, k := range w.classes {
+	for i, k := range w {
 		if !k.allows(s[i]) {
 			return false
 		}

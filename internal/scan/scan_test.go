@@ -12,11 +12,9 @@ import (
 // slowIndex is the definition of Index.
 func slowIndex(s string) int {
 	for i := range len(s) {
-		for _, bucket := range anchors.words {
-			for _, a := range bucket {
-				if a.starts(s[i:]) {
-					return i
-				}
+		for _, a := range anchors.words {
+			if a.starts(s[i:]) {
+				return i
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/driver"
@@ -59,6 +60,7 @@ func (s *span) at(index int) location {
 // A batchRecord is what a plan has made of a record. Pointers cost most here, so the lines of a plain span set none.
 type batchRecord struct {
 	span      int
+	observed  pcommon.Timestamp
 	field     field     // where its text stands, unless its span is plain
 	copy      *location // if the logs have gone on with it
 	taken     bool      // by a dump or a start, so that it does not go on with the batch

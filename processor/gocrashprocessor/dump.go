@@ -22,8 +22,13 @@ type dumpSink struct {
 
 func (d *dumpSink) Text(seq engine.Seq, text string) {
 	k := d.sink
-	in := k.peek(seq)
-	at, f, channel := in.location, in.field, in.channel
+	channel, observed, inBody := k.glance(seq)
+	if !inBody && seq != d.first.seq && (k.replay == nil || k.replay.resumed != d) {
+		in := k.peek(seq)
+		if body := in.record.Body().AsString(); body != "" && body != d.first.otherBody {
+			k.sendRest(in.location, in.field)
+		}
+	}
 	k.consume(seq)
 	if !d.hasText {
 		d.hasText, d.channel = true, channel
@@ -36,12 +41,6 @@ func (d *dumpSink) Text(seq engine.Seq, text string) {
 		d.channel = channel
 		k.changes.tx.Channel(d.entry, channel)
 	}
-	if !f.inBody && seq != d.first.seq {
-		if body := at.record.Body().AsString(); body != "" && body != d.first.otherBody {
-			k.sendRest(at, f)
-		}
-	}
-	observed := at.record.ObservedTimestamp()
 	if observed != 0 && observed < d.observed {
 		k.out.telemetry.outOfOrder()
 	}

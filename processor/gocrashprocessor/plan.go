@@ -57,8 +57,8 @@ func (b *batch) route(bs *batchStream, s *span, index int) bool {
 	case !start.admits(lr, f, text):
 		return false
 	}
-	r.taken, r.undecided = true, true
-	bs.routed = append(bs.routed, index)
+	r.taken, r.undecided, r.observed = true, true, lr.ObservedTimestamp()
+	bs.routed = append(slices.Grow(bs.routed, s.end-index), index)
 	bs.plan.Route(line, text, contextOf(lr, f, text))
 	return true
 }

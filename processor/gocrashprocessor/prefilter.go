@@ -34,9 +34,11 @@ func (r *reader) reserveSeqs(count int) engine.Seq {
 func (b *batch) prefilter(ctx context.Context) {
 	count := b.logs.LogRecordCount()
 	b.tenant, b.firstSeq, b.lines = b.tenantKey(ctx), b.reserveSeqs(count), slices.Grow(b.lines, count)
-	for _, resource := range b.logs.ResourceLogs().All() {
-		for _, scope := range resource.ScopeLogs().All() {
-			b.prefilterScope(ctx, resource, scope)
+	// Iterators would deepen the stack, which file_log's new goroutine for each file must then grow.
+	for i := range b.logs.ResourceLogs().Len() {
+		resource := b.logs.ResourceLogs().At(i)
+		for j := range resource.ScopeLogs().Len() {
+			b.prefilterScope(ctx, resource, resource.ScopeLogs().At(j))
 		}
 	}
 	b.out.keeper.skipReread(b)

@@ -1,6 +1,7 @@
 package gocrashprocessor
 
 import (
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/driver"
@@ -91,6 +92,15 @@ func (k *streamSink) peek(seq engine.Seq) input {
 		return held.input
 	}
 	return k.lastTaken.input
+}
+
+// glance returns as much of a record as each of a dump's lines needs. That of a plain span need not be looked up.
+func (k *streamSink) glance(seq engine.Seq) (channel string, observed pcommon.Timestamp, inBody bool) {
+	if r := k.batch.find(seq); r != nil && k.batch.spans[r.span].plain {
+		return k.batch.lines[seq-k.batch.firstSeq].Channel, r.observed, true
+	}
+	in := k.peek(seq)
+	return in.channel, in.record.ObservedTimestamp(), in.field.inBody
 }
 
 // consume forgets a record whose text a dump has taken.

@@ -53,10 +53,11 @@ type target struct {
 }
 
 func newGraph(d *parser.Dump, opts Options) *graph {
-	gr := &graph{Options: opts, dump: d, traits: map[parser.Frame]traits{}, ofKind: map[string][]*target{}, holders: map[*target]verdict{}}
+	gr := &graph{Options: opts, dump: d}
 	if opts.Failed && d.Count < 2 {
 		return gr
 	}
+	gr.traits, gr.ofKind, gr.holders = map[parser.Frame]traits{}, map[string][]*target{}, map[*target]verdict{}
 	for i := range d.Groups {
 		gr.posts = append(gr.posts, gr.postOf(&d.Groups[i]))
 	}

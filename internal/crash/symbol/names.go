@@ -14,15 +14,23 @@ import (
 
 // Split cuts "a/vendor/b.io/c.(*T).M" into "b.io/c" and "(*T).M".
 func Split(function string) (pkg, name string) {
+	dot, slashes := -1, 0
 	// A receiver or a type argument can hold slashes of its own.
-	head, _, _ := strings.Cut(function, "(")
-	head, _, _ = strings.Cut(head, "[")
-	slash := strings.LastIndexByte(head, '/') + 1
-	dot := strings.IndexByte(head[slash:], '.')
-	if dot < 0 {
-		return "", function
+	for i := 0; i < len(function) && function[i] != '(' && function[i] != '['; i++ {
+		if function[i] == '/' {
+			dot, slashes = -1, slashes+1
+		} else if function[i] == '.' && dot < 0 {
+			dot = i
+		}
 	}
-	return unvendored(function[:slash+dot]), function[slash+dot+1:]
+	switch {
+	case dot < 0:
+		return "", function
+	case slashes < 2:
+		return function[:dot], function[dot+1:]
+	default:
+		return unvendored(function[:dot]), function[dot+1:]
+	}
 }
 
 func unvendored(pkg string) string {
