@@ -35,7 +35,8 @@ func (m *message) take(wording traceback.Wording, words string) {
 func (m *message) start(value string) {
 	// Two threads that fail together can mix their words on one line.
 	if rest, mixed := strings.CutPrefix(value, "fatal error: "); mixed {
-		if value = rest; value[:len(value)/2] == value[len(value)/2:] {
+		value = rest
+		if value[:len(value)/2] == value[len(value)/2:] {
 			value = value[:len(value)/2]
 		}
 	}

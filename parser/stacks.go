@@ -126,7 +126,8 @@ func (n *node) guess(text string, prefix traceback.Prefix) (child *node, args, r
 		isCall bool
 	)
 	if prefix != nil {
-		if text, isCall = prefix(text); !isCall {
+		text, isCall = prefix(text)
+		if !isCall {
 			return nil, "", ""
 		}
 	}
@@ -134,7 +135,8 @@ func (n *node) guess(text string, prefix traceback.Prefix) (child *node, args, r
 	for tries := 0; child != nil && tries < maxGuesses; child, tries = child.sibling, tries+1 {
 		if child.call != tried {
 			tried = child.call
-			if args, rest, isCall = tried.cut(text); isCall && prefix != nil {
+			args, rest, isCall = tried.cut(text)
+			if isCall && prefix != nil {
 				rest, isCall = prefix(rest)
 			}
 			for rest != "" && (rest[0] == '\t' || rest[0] == ' ') {
@@ -161,7 +163,8 @@ func (c *call) cut(text string) (args, rest string, ok bool) {
 	if len(text) < n+len("...)\n") || text[n-1] != c.line[n-1] || text[:n] != c.line || !c.guessable {
 		return "", "", false
 	}
-	if text = text[n:]; text[:len("...)\n")] == "...)\n" && !c.isCreator {
+	text = text[n:]
+	if text[:len("...)\n")] == "...)\n" && !c.isCreator {
 		return "...", text[len("...)\n"):], true
 	}
 	end := strings.IndexByte(text, '\n')
@@ -273,7 +276,8 @@ func (s *stackTree) addSite(key siteKey) *site {
 		begins, name = call{line: "created by " + frame.Function, isCreator: true}, len("created by ")
 	}
 	begins.guessable = traceback.IsPlainCall(frame.Function) && !frame.C && len(frame.Function) < maxText
-	if added.call = s.calls[begins]; added.call == nil {
+	added.call = s.calls[begins]
+	if added.call == nil {
 		added.call = new(begins)
 	}
 	frame.Function = added.call.line[name : name+len(frame.Function)]

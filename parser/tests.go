@@ -55,7 +55,8 @@ func (r testRun) fill(dump *Dump) {
 		}
 		r.function, r.named = "", dump.Tests
 	}
-	if dump.Package = r.pkg; r.pkg == "" {
+	dump.Package = r.pkg
+	if r.pkg == "" {
 		return
 	}
 	// A subtest has a goroutine of its own, on which its parent's function is not.

@@ -74,7 +74,8 @@ func (p *progress) watch(source io.Reader, name string, size int64) io.Reader {
 	var read int64
 	return readerFunc(func(buf []byte) (int, error) {
 		n, err := source.Read(buf)
-		switch read += int64(n); {
+		read += int64(n)
+		switch {
 		case n == 0 || read < megabyte:
 		case size >= read:
 			p.show(name, fmt.Sprintf("%d%% of %d MB", 100*read/size, size/megabyte))

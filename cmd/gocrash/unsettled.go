@@ -3,9 +3,8 @@ package main
 import (
 	"slices"
 
-	"github.com/otel-gocrash/gocrash/internal/render"
-
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/render"
 )
 
 // maxUnsettled bounds the memory of a log that is followed for days.
@@ -25,7 +24,8 @@ func (u *unsettled) add(c *render.Incident) {
 		}
 		return
 	}
-	if u.crashes = append(u.crashes, c); len(u.crashes) > maxUnsettled {
+	u.crashes = append(u.crashes, c)
+	if len(u.crashes) > maxUnsettled {
 		u.settleOldest()
 	}
 	for len(u.crashes) > 0 && u.crashes[0].End == crash.Complete {

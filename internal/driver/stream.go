@@ -68,7 +68,8 @@ func (s *Stream) Remembered() []engine.Record { return s.engine.Remembered() }
 // Skim takes the whole lines at the beginning of text that are amid a dump's stacks, for a caller that keeps
 // no text and has no plan. last is the number of the line before them.
 func (s *Stream) Skim(text string, last uint64, now time.Time) (rest string, lines int) {
-	if rest, lines = s.engine.Skim(text, now); lines > 0 {
+	rest, lines = s.engine.Skim(text, now)
+	if lines > 0 {
 		s.driver.Runs.Taken(s.key, last+uint64(lines))
 	}
 	return rest, lines

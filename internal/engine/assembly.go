@@ -79,20 +79,23 @@ func (a *assembly) report(end End, sink Sink) {
 
 // giveUpParsing reports the dump for the last time. Later text follows in parts of its own.
 func (a *assembly) giveUpParsing(sink Sink) {
-	if a.report(Limited, sink); a != nil && a.sink != nil {
+	a.report(Limited, sink)
+	if a != nil && a.sink != nil {
 		a.parser = nil
 	}
 }
 
 func (a *assembly) close(end End, sink Sink) {
-	if a.report(end, sink); a.sink != nil {
+	a.report(end, sink)
+	if a.sink != nil {
 		a.sink.Close(end)
 	}
 }
 
 // abandon closes the dump without its parser, which may be what has failed.
 func (a *assembly) abandon(sink Sink) {
-	if a.parser = nil; !a.text.sent.Summarised {
+	a.parser = nil
+	if !a.text.sent.Summarised {
 		a.parser = new(parser.Parser)
 	}
 	a.close(Limited, sink)

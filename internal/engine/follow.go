@@ -65,7 +65,8 @@ func (s *Stream) Skim(text string, now time.Time) (rest string, lines int) {
 			break
 		}
 		taker.Take(&token)
-		if rest = after; token.Role != traceback.RoleBlank && t.cursor.MaySkipFrames() {
+		rest = after
+		if token.Role != traceback.RoleBlank && t.cursor.MaySkipFrames() {
 			var frames int
 			rest, frames = taker.SkipKnown(rest, prefix)
 			t.cursor.SkipFrames(frames)

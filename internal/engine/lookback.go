@@ -26,20 +26,22 @@ func (p *Plan) lookBack(position *entry) bool {
 		if !frames.MayHavePosition(position.Text) {
 			return false
 		}
-		if frame, ok = frames.Scan(position.Text); !ok && !traceback.MayHavePosition(position.Text) || frame.Positions == 0 {
+		frame, ok = frames.Scan(position.Text)
+		if !ok && !traceback.MayHavePosition(position.Text) || frame.Positions == 0 {
 			return false
 		}
 	}
 	p.noteRecalled()
 	earlier := slices.Clone(p.backlog)
-	for _, r := range p.rivals {
+	for _, r := range p.candidates {
 		if r.isStartOfLine() {
 			earlier = append(earlier, r.lines...)
 		}
 	}
 	earlier = inOrder(earlier)
 	if frame.Positions > 0 {
-		if start = sharedPrefix(position, &frame, earlier); start < 0 {
+		start = sharedPrefix(position, &frame, earlier)
+		if start < 0 {
 			return false
 		}
 		end = frame.End
@@ -62,7 +64,7 @@ func (p *Plan) lookBack(position *entry) bool {
 		p.open(&best, &wrapper)
 	}
 	// Where the evidence is not enough yet, the stack's start follows it from here.
-	for _, r := range p.rivals {
+	for _, r := range p.candidates {
 		if r.state == tentative && slices.ContainsFunc(best.parts, func(part part) bool { return part.entry == r.lines[0] }) {
 			t := p.change(r.track)
 			t.cursor, t.wrapper, t.loose, t.cursorHas = best.cursor, wrapper, false, wholeStack
@@ -135,7 +137,7 @@ func inOrder(entries []*entry) []*entry {
 // findText returns the bounds of a position that stands right behind a start's prefix.
 func (p *Plan) findText(position *entry) (start, end int, ok bool) {
 	prefix := func(start int) int { return len(strings.TrimSpace(position.Text[:start])) }
-	for _, r := range p.rivals {
+	for _, r := range p.candidates {
 		if !r.state.isStart() || r.Fit > unwrap.Partial || r.cursor.InFrames() && r.cursor.InStack() || ok && cmp.Or(cmp.Compare(prefix(r.Start), prefix(start)), cmp.Compare(start, r.Start)) <= 0 {
 			continue
 		}
@@ -205,7 +207,8 @@ func learn(position *entry, start, end int, earlier []*entry) (unwrap.Wrapper, [
 		var partner *view
 		for i := range slices.Backward(others) {
 			v := &others[i]
-			if v.Match = wrapper.Match(&v.line); (partner == nil || v.Changes() < partner.Changes()) && isLikely(v) {
+			v.Match = wrapper.Match(&v.line)
+			if (partner == nil || v.Changes() < partner.Changes()) && isLikely(v) {
 				partner = v
 			}
 		}

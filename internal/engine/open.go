@@ -59,7 +59,7 @@ func (p *Plan) use(t *track, e *entry, as use) {
 
 // dropTaken ends the starts whose lines a dump has taken.
 func (p *Plan) dropTaken() {
-	for _, r := range slices.Backward(p.rivals) {
+	for _, r := range slices.Backward(p.candidates) {
 		if r.state.isStart() && (r.lines[0].use >= heard || r.took && r.lines[len(r.lines)-1].use == taken) {
 			p.drop(r.track)
 		}

@@ -28,9 +28,9 @@ type Plan struct {
 	closes []event // they wait for its text
 
 	// Reused memory.
-	token   traceback.Token
-	decoder unwrap.Decoder
-	rivals  []rival
+	token      traceback.Token
+	decoder    unwrap.Decoder
+	candidates []candidate
 }
 
 // past has the values that a plan has changed.
@@ -99,7 +99,8 @@ func (p *Plan) Released() iter.Seq[Seq] {
 	return func(yield func(Seq) bool) {
 		for p.told < len(p.events) {
 			e := &p.events[p.told]
-			if p.told++; e.op == opRelease && !yield(e.seq) {
+			p.told++
+			if e.op == opRelease && !yield(e.seq) {
 				return
 			}
 		}
@@ -117,7 +118,7 @@ func (p *Plan) Discard() {
 
 func (p *Plan) recycle() {
 	*p = Plan{
-		events: emptied(p.events), claims: p.claims[:0], recalled: emptied(p.recalled), closes: emptied(p.closes), rivals: emptied(p.rivals[:cap(p.rivals)]),
+		events: emptied(p.events), claims: p.claims[:0], recalled: emptied(p.recalled), closes: emptied(p.closes), candidates: emptied(p.candidates[:cap(p.candidates)]),
 		past:    past{tracks: emptied(p.past.tracks), units: emptied(p.past.units), entries: emptied(p.past.entries)},
 		decoder: unwrap.Decoder{Known: emptied(p.decoder.Known)},
 	}
@@ -140,7 +141,8 @@ func (p *Plan) Commit(now time.Time, sink Sink) {
 		if t.since.IsZero() {
 			t.since = now
 		}
-		if p.measure(t); t.state == gone {
+		p.measure(t)
+		if t.state == gone {
 			*t = track{} // it may stay in a list for a while
 		}
 	}
@@ -155,7 +157,8 @@ func (p *Plan) Commit(now time.Time, sink Sink) {
 	if p.line > p.past.routes.line || len(p.splits) > 0 {
 		p.dueBy(now, min(p.options.IdleTimeout, p.options.MaxDuration))
 	}
-	if p.sweep(); p.Empty() {
+	p.sweep()
+	if p.Empty() {
 		p.backlog = nil
 	}
 	p.recycle()

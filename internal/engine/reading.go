@@ -147,7 +147,8 @@ func (r *reading) findWords(first *view, token *traceback.Token) {
 			if v.Fit == unwrap.Across && !carriesAcross(said, token) {
 				continue
 			}
-			if asked, texts = append(asked, v), append(texts, traceback.CutLabel(said.Text)); !yield(said) {
+			asked, texts = append(asked, v), append(texts, traceback.CutLabel(said.Text))
+			if !yield(said) {
 				return
 			}
 		}

@@ -98,7 +98,7 @@ func (p *Plan) routeLine(line *unwrap.Line) {
 		p.unit.whole = true
 	}
 	p.nameFailedTest(line)
-	p.findRivals(line)
+	p.findCandidates(line)
 	if isWhole || !p.offerToDumps(line) {
 		p.offerToStarts(p.note(line, l))
 	}
@@ -106,15 +106,15 @@ func (p *Plan) routeLine(line *unwrap.Line) {
 
 // offerToDumps gives a line to the first dump that takes it, of those that it fits best.
 func (p *Plan) offerToDumps(line *unwrap.Line) bool {
-	for i := range p.rivals {
-		r := &p.rivals[i]
+	for i := range p.candidates {
+		r := &p.candidates[i]
 		switch {
 		case r.Fit == unwrap.Partial && !r.state.isStart():
 			if p.change(r.track).cursor.StepPast(r.Text) {
 				p.seal(r.track)
 			}
-		case r.Fit > p.rivals[0].Fit, r.Fit > unwrap.Renamed:
-		case r.state.isStart(), r.Fit != unwrap.Same && p.hasStartRival():
+		case r.Fit > p.candidates[0].Fit, r.Fit > unwrap.Renamed:
+		case r.state.isStart(), r.Fit != unwrap.Same && p.hasStartCandidate():
 		case p.offer(r, line):
 			return true
 		}
@@ -122,10 +122,12 @@ func (p *Plan) offerToDumps(line *unwrap.Line) bool {
 	return false
 }
 
-func (p *Plan) hasStartRival() bool { return slices.ContainsFunc(p.rivals, rival.isStartOfLine) }
+func (p *Plan) hasStartCandidate() bool {
+	return slices.ContainsFunc(p.candidates, candidate.isStartOfLine)
+}
 
 // offer lets one dump judge a line, and reports whether it took it.
-func (p *Plan) offer(r *rival, line *unwrap.Line) bool {
+func (p *Plan) offer(r *candidate, line *unwrap.Line) bool {
 	t, cursor := r.track, r.cursor
 	verdict := cursor.Step(r.Text, &p.token)
 	switch {

@@ -20,27 +20,27 @@ const (
 	maxSilence = 100_000
 )
 
-// A rival is a track, and how the current line fits it.
-type rival struct {
+// A candidate is a track, and how the current line fits it.
+type candidate struct {
 	*track
 	unwrap.Match
 	took bool // it is a start, and its cursor took the line
 }
 
 // isStartOfLine reports whether the line may belong to a start, which has yet to learn its wrapper.
-func (r rival) isStartOfLine() bool {
+func (r candidate) isStartOfLine() bool {
 	return r.state.isStart() && (r.Fit <= unwrap.Partial || r.loose && r.Fit != unwrap.Across)
 }
 
 // mayMissLine reports whether the line may belong to a start that could not read it, for want of the right wrapper.
-func (r rival) mayMissLine() bool { return r.isStartOfLine() && !r.took }
+func (r candidate) mayMissLine() bool { return r.isStartOfLine() && !r.took }
 
-// findRivals lists the tracks that the line may belong to: the best fit first, and then the latest.
-func (p *Plan) findRivals(line *unwrap.Line) {
-	p.rivals = p.rivals[:0]
+// findCandidates lists the tracks that the line may belong to: the best fit first, and then the latest.
+func (p *Plan) findCandidates(line *unwrap.Line) {
+	p.candidates = p.candidates[:0]
 	add := func(t *track) {
 		if t.state != gone && t.state != sealed {
-			p.rivals = append(p.rivals, rival{track: t, Match: t.wrapper.Match(line)})
+			p.candidates = append(p.candidates, candidate{track: t, Match: t.wrapper.Match(line)})
 		}
 	}
 	for _, t := range p.recentTracks() {
@@ -50,13 +50,13 @@ func (p *Plan) findRivals(line *unwrap.Line) {
 		for source := range line.Sources() {
 			namesakes := p.bySource[source]
 			for _, t := range slices.Backward(namesakes[max(0, len(namesakes)-maxNamesakes):]) {
-				if !slices.ContainsFunc(p.rivals, func(r rival) bool { return r.track == t }) {
+				if !slices.ContainsFunc(p.candidates, func(r candidate) bool { return r.track == t }) {
 					add(t)
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(p.rivals, func(a, b rival) int { return cmp.Compare(a.Fit, b.Fit) })
+	slices.SortStableFunc(p.candidates, func(a, b candidate) int { return cmp.Compare(a.Fit, b.Fit) })
 }
 
 func (r *routes) recentTracks() []*track { return r.recent[:r.recents] }
@@ -131,7 +131,8 @@ func (s *Stream) sweep() {
 	s.tracks, s.sealed = slices.DeleteFunc(s.tracks, isGone), slices.DeleteFunc(s.sealed, isGone)
 	s.recents, s.bySource = len(slices.DeleteFunc(s.recentTracks(), isGone)), nil
 	for _, t := range s.tracks {
-		if t.indexed = false; !slices.Contains(s.recentTracks(), t) {
+		t.indexed = false
+		if !slices.Contains(s.recentTracks(), t) {
 			s.index(t)
 		}
 	}

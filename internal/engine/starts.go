@@ -53,8 +53,8 @@ func (p *Plan) offerToStarts(e *entry) {
 	if e.use == taken {
 		return
 	}
-	for i := range p.rivals {
-		if r := &p.rivals[i]; r.state.isStart() {
+	for i := range p.candidates {
+		if r := &p.candidates[i]; r.state.isStart() {
 			p.keepBehind(r, e)
 		}
 	}
@@ -62,7 +62,7 @@ func (p *Plan) offerToStarts(e *entry) {
 
 // mayShowStack reports whether a line, if it has a position, is worth reading the lines before it again.
 func (p *Plan) mayShowStack(e *entry, taker *track) bool {
-	if slices.ContainsFunc(p.rivals, rival.mayMissLine) {
+	if slices.ContainsFunc(p.candidates, candidate.mayMissLine) {
 		return true
 	}
 	if taker != nil {
@@ -73,8 +73,8 @@ func (p *Plan) mayShowStack(e *entry, taker *track) bool {
 
 // stepStarts shows a line to the starts whose wrapper it has, and returns the latest that took it.
 func (p *Plan) stepStarts(e *entry) (taker *track) {
-	for i := range p.rivals {
-		r := &p.rivals[i]
+	for i := range p.candidates {
+		r := &p.candidates[i]
 		if r.Fit != unwrap.Same || !r.state.isStart() || e.lead != nil && e.lead.whole {
 			continue
 		}
@@ -171,9 +171,9 @@ func (p *Plan) watchAfter(line *unwrap.Line) {
 
 // keepBehind adds a bystander to a start, if the line may have its source. It may still turn out to
 // be the dump's, once the wrapper is known.
-func (p *Plan) keepBehind(r *rival, e *entry) {
+func (p *Plan) keepBehind(r *candidate, e *entry) {
 	t := r.track
-	mayBeOwn := r.Fit <= unwrap.Partial && (r.Fit != unwrap.Renamed || p.rivals[0].Fit == unwrap.Renamed)
+	mayBeOwn := r.Fit <= unwrap.Partial && (r.Fit != unwrap.Renamed || p.candidates[0].Fit == unwrap.Renamed)
 	if !r.took && (mayBeOwn || t.loose && r.Fit != unwrap.Across) {
 		p.keep(p.change(t), e)
 		if r.Fit != unwrap.Same {
@@ -182,7 +182,7 @@ func (p *Plan) keepBehind(r *rival, e *entry) {
 		switch cursor := t.cursor; {
 		case mayBeOwn && logline.IsLogLine(r.Text):
 			t.bystanders += logLineCost
-		case r.Fit > unwrap.Partial && p.rivals[0].Fit <= unwrap.Renamed: // it is another track's
+		case r.Fit > unwrap.Partial && p.candidates[0].Fit <= unwrap.Renamed: // it is another track's
 		case r.Fit > unwrap.Partial || !cursor.Step(r.Text, &p.token).Taken():
 			t.bystanders++
 		}

@@ -70,7 +70,8 @@ func (s *Stream) Size() int {
 
 func (s *Stream) measure(t *track) {
 	s.size -= t.size
-	if t.size = 0; t.state != gone {
+	t.size = 0
+	if t.state != gone {
 		t.size = trackSize + t.bytes + t.assembly.size()
 	}
 	s.size += t.size

@@ -72,7 +72,8 @@ func (c *textCutter) skipSent(text string) (rest string) {
 	if missing := c.resumed.First - c.length; missing > 0 && !c.resumed.Summarised {
 		c.buffer = append(c.buffer, text[:min(n, missing)]...)
 	}
-	if c.length += n; c.length == c.resumed.Offset {
+	c.length += n
+	if c.length == c.resumed.Offset {
 		c.first, c.buffer = string(c.buffer), c.buffer[:0]
 	}
 	return text[n:]
@@ -92,7 +93,8 @@ func (c *textCutter) cut(end int) {
 	part := string(c.buffer[:end])
 	c.buffer = c.buffer[:copy(c.buffer, c.buffer[end:])]
 	c.sent.Offset += end
-	if c.sent.Parts++; c.sent.Parts == 1 {
+	c.sent.Parts++
+	if c.sent.Parts == 1 {
 		c.first, c.sent.First = part, end
 	} else {
 		c.deliver(part, c.sent)

@@ -91,7 +91,8 @@ func (p *Plan) stop(t *track, end End) {
 			p.remember(t)
 			return
 		}
-		if p.drop(t); d == nil {
+		p.drop(t)
+		if d == nil {
 			return
 		}
 		t = d

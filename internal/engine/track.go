@@ -46,18 +46,18 @@ type start struct {
 	holds      []*unit
 	bytes      int // in lines
 	bystanders int // what they have cost
-	cursorHas  sight
+	cursorHas  coverage
 	loose      bool
 	common     bool // such lines are common in ordinary logs
 }
 
-// A sight says how much of a start's lines its cursor has read.
-type sight uint8
+// A coverage says how much of a start's lines its cursor has read.
+type coverage uint8
 
 const (
-	allLines   sight = iota
-	someLines        // others did not fit the wrapper that the start suggests
-	wholeStack       // with the words before it, through the stack's own wrapper
+	allLines   coverage = iota
+	someLines           // others did not fit the wrapper that the start suggests
+	wholeStack          // with the words before it, through the stack's own wrapper
 )
 
 // opened is what a track has once it is open.

@@ -105,7 +105,8 @@ func (p *Plan) hold(t *track) {
 // letGo releases, in order, the units that only this start holds.
 func (p *Plan) letGo(t *track) {
 	for _, u := range t.holds {
-		if save(&p.past.units, u).holders--; u.holders == 0 && u.fate == held {
+		save(&p.past.units, u).holders--
+		if u.holders == 0 && u.fate == held {
 			p.release(u)
 		}
 	}

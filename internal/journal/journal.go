@@ -140,7 +140,8 @@ func (j *Journal) Commit(ctx context.Context, tx *Tx) error {
 	)
 	for _, e := range tx.changed {
 		var fits bool
-		if ops, fits = j.write(ops, e); !fits {
+		ops, fits = j.write(ops, e)
+		if !fits {
 			full = ErrFull
 		}
 	}
@@ -174,7 +175,8 @@ func (j *Journal) write(ops []*storage.Operation, e *Entry) (_ []*storage.Operat
 	}
 	// One endless dump must leave room for the others.
 	fits = e.broken || j.size+size <= j.limit && e.size+size <= j.limit/2
-	if e.broken = e.broken || !fits; !e.broken {
+	e.broken = e.broken || !fits
+	if !e.broken {
 		j.size, e.size = j.size+size, e.size+size
 		if head != nil {
 			ops = j.allocate(ops, e, *head)
@@ -216,7 +218,8 @@ const slotStep = 64
 func (j *Journal) fail(changed []*Entry) {
 	j.storedSlots = 0
 	for _, e := range changed {
-		if e.broken = true; e.isNew {
+		e.broken = true
+		if e.isNew {
 			j.release(e)
 		}
 	}

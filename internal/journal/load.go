@@ -43,7 +43,8 @@ func Open(client storage.Client, limit int, label string) (*Journal, *Loader) {
 func (l *Loader) Entries(ctx context.Context) []Stored {
 	j := l.journal
 	slots, found, ok := read[int](ctx, l, slotsKey)
-	if j.storedSlots = slots; found && !ok || slots < 0 || slots > maxSlots {
+	j.storedSlots = slots
+	if found && !ok || slots < 0 || slots > maxSlots {
 		slots, j.storedSlots = maxSlots, 0
 	}
 	var entries []Stored
@@ -149,7 +150,8 @@ func (l *Loader) move(ctx context.Context, key string) (found bool) {
 
 func (l *Loader) get(ctx context.Context, key string) []byte {
 	value, err := l.journal.client.Get(ctx, key)
-	if l.note(key, err); err != nil {
+	l.note(key, err)
+	if err != nil {
 		l.journal.unread = true
 		return nil
 	}

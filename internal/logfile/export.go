@@ -25,7 +25,8 @@ func openExport(log io.Reader) io.Reader {
 	probe := bufio.NewReader(io.TeeReader(io.LimitReader(log, maxLine), &head))
 	title := skipTitle(probe)
 	export := isExport(json.NewDecoder(probe))
-	if log = io.MultiReader(&head, log); !export {
+	log = io.MultiReader(&head, log)
+	if !export {
 		return log
 	}
 	e := &exportReader{source: log, decoder: json.NewDecoder(log)}

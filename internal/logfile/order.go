@@ -77,7 +77,8 @@ func (c *orderCheck) add(line string, plan *driver.Plan) {
 	}
 	if c.undecided() {
 		c.after = appendShape(c.after, line)
-		if c.linesLeft--; c.linesLeft == 0 || len(c.after) == len(frameShapes) {
+		c.linesLeft--
+		if c.linesLeft == 0 || len(c.after) == len(frameShapes) {
 			c.decide()
 		}
 	} else if strings.Contains(line, "goroutine") && traceback.ShapeOf(line) == traceback.HeaderShape {

@@ -51,7 +51,8 @@ func (l *Line) readFatal(text string, said Said) {
 		l.Level, l.Logged, l.ByGo, l.Message, l.Caller = LevelFatal, true, true, m[4], position(m[2])
 	} else if l.Level == LevelFatal && l.ByGo {
 		message, _, hasFields := strings.Cut(said.Text, "\t{") // zap's console
-		if l.Message = message; hasFields {
+		l.Message = message
+		if hasFields {
 			l.Message = withError(message)
 		}
 	}

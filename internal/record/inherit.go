@@ -73,7 +73,8 @@ func Inherit(to, first plog.LogRecord, part int) {
 	}
 	dropped := first.DroppedAttributesCount()
 	for _, a := range inherited {
-		if room -= a.size; room < 0 {
+		room -= a.size
+		if room < 0 {
 			dropped++
 			continue
 		}

@@ -85,7 +85,8 @@ const stackPrinter = "runtime/debug.Stack"
 
 // noteCall takes the text of the next frame, or of several.
 func (s *firstStack) noteCall(text string, isPanic bool) {
-	if s.calls++; s.calls == 1 {
+	s.calls++
+	if s.calls == 1 {
 		s.printer = text == stackPrinter || text == "runtime/pprof.writeGoroutineStacks"
 	}
 	if isPanic && s.panicAt == 0 {

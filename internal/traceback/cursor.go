@@ -57,10 +57,10 @@ type Cursor struct {
 	repeating  bool // after "-----"
 
 	// The message.
-	head     int    // the length of what stood before the start on its line
-	hearsay  string // words from the lines before, which only a panic or a Fatal may take
-	spoken   int    // its bytes so far
-	patience int    // what lines before the first stack may still cost
+	head         int    // the length of what stood before the start on its line
+	earlierWords string // words from the lines before, which only a panic or a Fatal may take
+	spoken       int    // its bytes so far
+	patience     int    // what lines before the first stack may still cost
 
 	evidence
 	decision *Decision // nil until the lines are a dump
@@ -113,7 +113,9 @@ func (c *Cursor) breakOff(broken bool) {
 }
 
 // Detach makes the cursor keep no line of the caller's alive.
-func (c *Cursor) Detach() { c.message, c.hearsay = strings.Clone(c.message), strings.Clone(c.hearsay) }
+func (c *Cursor) Detach() {
+	c.message, c.earlierWords = strings.Clone(c.message), strings.Clone(c.earlierWords)
+}
 
 // Begin places the cursor after a start that was found elsewhere, such as in a structured record.
 func (c *Cursor) Begin(s Start, t *Token) {
@@ -168,9 +170,9 @@ func (c *Cursor) decide(t *Token) {
 		c.decision = d
 	}
 	t.Decision = c.decision
-	if c.hearsay != "" && c.Confirmed() && c.Kind() != StackDump {
-		t.say(NewMessage, c.hearsay)
-		c.message, c.hearsay = clipped(c.hearsay), ""
+	if c.earlierWords != "" && c.Confirmed() && c.Kind() != StackDump {
+		t.say(NewMessage, c.earlierWords)
+		c.message, c.earlierWords = clipped(c.earlierWords), ""
 	}
 }
 

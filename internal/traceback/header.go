@@ -48,7 +48,8 @@ func parseHeader(text string, h *Header) bool {
 // FindHeader returns the bounds of the first whole goroutine header, or else "runtime stack:", in line.
 func FindHeader(line string) (start, end int, ok bool) {
 	var h Header
-	if start = findHeader(line, &h); start >= 0 {
+	start = findHeader(line, &h)
+	if start >= 0 {
 		return start, h.End, true
 	}
 	start = strings.Index(line, systemHeader)

@@ -44,7 +44,8 @@ func isDecoration(head string, part *frames.Line) bool {
 // beginFrames takes the first line of a stack that is not in the runtime's layout.
 func (c *Cursor) beginFrames(text string, part *frames.Line, t *Token) Verdict {
 	// The runtime's own stack may yet show that they are a part of the value.
-	if c.phase = inFrames; c.form == FormPanic && c.stacks == 0 {
+	c.phase = inFrames
+	if c.form == FormPanic && c.stacks == 0 {
 		c.phase = inValue
 	}
 	c.frames, c.decoration = 0, 0
@@ -151,7 +152,7 @@ func (c *Cursor) takeAfterPanicPlace(text string, t *Token) bool {
 	}
 	isValue := !isLabel(text) && (IsMention(text) || c.form == FormRecovered && c.message == "")
 	if isValue {
-		c.message, c.hearsay = clipped(text), ""
+		c.message, c.earlierWords = clipped(text), ""
 		t.say(NewMessage, text)
 	}
 	return isValue || isLabel(text)
@@ -205,7 +206,8 @@ func CutHead(text string) (head, stack string, ok bool) {
 		if CutLabel(line) != "" {
 			head += line + "\n"
 		}
-		if stack = rest; !more {
+		stack = rest
+		if !more {
 			break
 		}
 	}

@@ -164,7 +164,8 @@ func speaksOfPanic(line string, at int) bool {
 	default:
 		return false
 	}
-	if rest = rest[letters:]; rest == "" {
+	rest = rest[letters:]
+	if rest == "" {
 		return true
 	}
 	call := rest[0] == '(' && (len(rest) == 1 || startsArguments(rest[1:]))

@@ -115,7 +115,7 @@ func (c *Cursor) isRecordsStack(record *Cursor, m Meeting) bool {
 	return isBare && m.Gap == 0 && !m.Across && c.Kind() == RecoveredPanic && record.Kind() == RecoveredPanic
 }
 
-func (c *Cursor) words() string { return cmp.Or(c.hearsay, c.message) }
+func (c *Cursor) words() string { return cmp.Or(c.earlierWords, c.message) }
 
 // tellsOf reports whether the dump's words are a logger's report of a panic with this value.
 func (c *Cursor) tellsOf(value string) bool {
@@ -133,7 +133,7 @@ func (c *Cursor) logsBeforePanic() bool {
 func (c *Cursor) Join(first *Cursor, as Relation, tokens ...*Token) {
 	switch as {
 	case Completes:
-		c.opening, c.hearsay = first.opening, ""
+		c.opening, c.earlierWords = first.opening, ""
 		if c.claim == certain {
 			c.claim = byRuntime
 		}
@@ -152,7 +152,8 @@ func (c *Cursor) Join(first *Cursor, as Relation, tokens ...*Token) {
 		}
 	}
 	for _, t := range tokens {
-		if c.decide(t); as == Completes {
+		c.decide(t)
+		if as == Completes {
 			t.Wording = NoWords
 		}
 	}

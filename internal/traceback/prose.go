@@ -11,7 +11,8 @@ import (
 // endsPhrase reports whether rest, the text after one of Go's messages, starts no further words.
 // A wrapper's suffix or the message's numbers may follow.
 func endsPhrase(rest string) bool {
-	if rest, _ = trim(rest[:min(len(rest), nearby)]); rest == "" {
+	rest, _ = trim(rest[:min(len(rest), nearby)])
+	if rest == "" {
 		return true
 	}
 	word, _ := cutWord(rest)

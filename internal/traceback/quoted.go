@@ -60,7 +60,8 @@ func (c *Cursor) stepQuotedStack(text, indent string, t *Token) Verdict {
 
 // leaveQuotedStack moves past the header of the runtime's own stack.
 func (c *Cursor) leaveQuotedStack(t *Token) Verdict {
-	if t.Replaces = AllStacks; c.runsThroughPanic() {
+	t.Replaces = AllStacks
+	if c.runsThroughPanic() {
 		t.Replaces = AllButFirst
 	}
 	c.stacks, c.claim = 0, byRuntime

@@ -36,7 +36,8 @@ func HasPosition(line string) bool {
 func MayHavePosition(line string) bool {
 	for rest, more := line, true; more; {
 		var before string
-		if before, rest, more = strings.Cut(rest, ":"); rest == "" || !isDigit(rest[0]) {
+		before, rest, more = strings.Cut(rest, ":")
+		if rest == "" || !isDigit(rest[0]) {
 			continue
 		}
 		_, tail, _ := cutCount(rest)

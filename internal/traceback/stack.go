@@ -22,7 +22,8 @@ func (c *Cursor) beginGoroutine(t *Token) Verdict {
 	// Any text passes for a panic's value, so after much of it a header may be a mere quotation, and a frame must follow.
 	c.prove(!forms[c.form].neutral && (c.form != FormPanic || c.standing == ownLine && c.spoken <= maxKeptMessage))
 	c.beginStack()
-	if t.Role = RoleHeader; c.repeating {
+	t.Role = RoleHeader
+	if c.repeating {
 		t.Role = RoleAside
 	}
 	return Part
@@ -52,7 +53,8 @@ func (c *Cursor) takePosition(p position, t *Token) {
 	if c.last != afterCall {
 		t.Role = RoleNote // its call is lost
 	}
-	if c.last = afterOther; t.InC {
+	c.last = afterOther
+	if t.InC {
 		c.last = afterC
 	}
 	if c.stacks > 0 || p.inSource() || p.hasOffset() {

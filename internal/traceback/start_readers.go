@@ -136,7 +136,8 @@ func windowsException(s *Start, line string) bool {
 	rest := line[s.Offset+len("Exception"):]
 	for range 4 {
 		var ok bool
-		if _, rest, ok = CutHex(strings.TrimPrefix(rest, " ")); !ok {
+		_, rest, ok = CutHex(strings.TrimPrefix(rest, " "))
+		if !ok {
 			return false
 		}
 	}

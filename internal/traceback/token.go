@@ -94,7 +94,8 @@ func (t *Token) Distinctive() bool { return t.Role > RoleText }
 
 // mute keeps a token from changing the dump's message or signal.
 func (t *Token) mute() {
-	if t.Wording = NoWords; t.Role == RoleSignal {
+	t.Wording = NoWords
+	if t.Role == RoleSignal {
 		t.Role = RoleNote
 	}
 }

@@ -193,7 +193,8 @@ func (c *Cursor) takeDetail(text string, t *Token) bool {
 		return true
 	case c.isTestTimeout():
 		name, running, isTest := parseRunningTest(text)
-		if t.Role, t.Text, t.Args = RoleTest, name, running; !isTest {
+		t.Role, t.Text, t.Args = RoleTest, name, running
+		if !isTest {
 			t.Role = RoleNote
 		}
 		return isTest || strings.HasPrefix(text, "running tests:")
@@ -271,7 +272,8 @@ func (c *Cursor) takeValue(text, indent string, t *Token) Verdict {
 	if !free && c.spend(1, Part) == End {
 		return End
 	}
-	if c.phase, c.last, t.Role = inValue, afterOther, RoleText; indent != "" {
+	c.phase, c.last, t.Role = inValue, afterOther, RoleText
+	if indent != "" {
 		c.last = afterStart
 	}
 	if c.form == FormPanic {

@@ -102,7 +102,7 @@ func (c *Cursor) takeWords(head logline.Said, before iter.Seq[logline.Said], t *
 	if found.level >= logline.LevelPanic {
 		c.form = Logged(logline.Said{Level: found.level}).Form
 	}
-	c.level, c.hearsay = found.level, found.text
+	c.level, c.earlierWords = found.level, found.text
 	if found.distance < maxGap && announcesPanic(found.text, found.level) {
 		c.claim, c.message = max(c.claim, announced), clipped(found.text)
 	}
@@ -134,12 +134,14 @@ func wordsIn(head logline.Said, before iter.Seq[logline.Said]) words {
 func linesAbove(before iter.Seq[logline.Said]) (lines []logline.Said) {
 	records := 0
 	for said := range before {
-		if said.Text = CutLabel(said.Text); said.Text == "" || IsStackLine(said.Text) && !said.Logged && len(lines) > 0 {
+		said.Text = CutLabel(said.Text)
+		if said.Text == "" || IsStackLine(said.Text) && !said.Logged && len(lines) > 0 {
 			continue
 		}
 		// "Time: 2026-01-02 15:04:05 UTC" has the header of a record, and nothing more.
 		said.Logged = said.Logged && (said.Level != logline.LevelNone || strings.ContainsFunc(said.Text, unicode.IsLower))
-		if lines = append(lines, said); said.Logged {
+		lines = append(lines, said)
+		if said.Logged {
 			records++
 		}
 		if records == maxRecords || len(lines) == maxPlainLines {

@@ -57,7 +57,8 @@ func jsonPiece(record, textKey, sourceKey string) (Piece, bool) {
 }
 
 func stringValue(record, key string) (start, end int) {
-	if start = strings.Index(record, key); start < 0 {
+	start = strings.Index(record, key)
+	if start < 0 {
 		return -1, -1
 	}
 	start += len(key)

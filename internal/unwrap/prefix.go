@@ -53,7 +53,8 @@ func matchTokens(sample string, varying places, line string) prefixMatch {
 		if a.start == a.end {
 			// The sample's last spaces are not indentation. Trimming may have taken them from an empty line.
 			padding := len(sample) - reached
-			if m.end = min(skipSpace(line, at), at+padding); m.end > at || padding == 0 || at == len(line) || i == 0 || !isAlphanumeric(line[at-1]) {
+			m.end = min(skipSpace(line, at), at+padding)
+			if m.end > at || padding == 0 || at == len(line) || i == 0 || !isAlphanumeric(line[at-1]) {
 				return m
 			}
 			break

@@ -39,7 +39,8 @@ func sources(source Source, text string) iter.Seq[Source] {
 		}
 		for i, t := 0, nextToken(text, 0); i < maxSourceTokens && t.start < t.end; i, t = i+1, nextToken(text, t.end) {
 			if k := kindOf(text, t); k == literal || k == name {
-				if source = source*31 + Source(maphash.String(sourceSeed, text[t.start:t.end])); !yield(source) {
+				source = source*31 + Source(maphash.String(sourceSeed, text[t.start:t.end]))
+				if !yield(source) {
 					return
 				}
 			}

@@ -55,7 +55,8 @@ func Learn(line *Line, start, end int) Wrapper {
 	}
 	// CSV quotes only the lines that need it.
 	if strings.HasSuffix(line.Text[:start], `,"`) {
-		if start--; end > 0 && strings.HasPrefix(line.Text[end:], `"`) {
+		start--
+		if end > 0 && strings.HasPrefix(line.Text[end:], `"`) {
 			end++
 		}
 	}
@@ -229,7 +230,8 @@ func (w *Wrapper) StripPlain(record, channel string) (text string, ok bool) {
 	start := min(len(w.prefix), len(record))
 	if !ticked(w.prefix, w.ticking, record) {
 		m := matchPrefix(w.prefix, w.varying.prefix, record)
-		if start = m.end; m.fit != Same || !isPlain(record[:start]) {
+		start = m.end
+		if m.fit != Same || !isPlain(record[:start]) {
 			return "", false
 		}
 		// The next line likely has these bytes, unless trimming has taken the last spaces.

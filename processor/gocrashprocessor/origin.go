@@ -52,7 +52,8 @@ func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
 	}
 
 	f.remove(lr)
-	if o.otherBody = lr.Body().AsString(); otlp.EscapedSize(o.otherBody) > maxOtherBody {
+	o.otherBody = lr.Body().AsString()
+	if otlp.EscapedSize(o.otherBody) > maxOtherBody {
 		k.sendRest(at, f)
 		o.otherBody = ""
 	}

@@ -293,7 +293,8 @@ func (o *outbox) deliver(ctx context.Context, parcels []parcel) error {
 func (o *outbox) settle(q *queue, parcels []parcel, err error) (delivered bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if q.lastErr = err; err != nil {
+	q.lastErr = err
+	if err != nil {
 		q.backoff = min(max(2*q.backoff, firstBackoff), maxBackoff)
 		q.retryAt = time.Now().Add(q.backoff)
 		return false
@@ -302,7 +303,8 @@ func (o *outbox) settle(q *queue, parcels []parcel, err error) (delivered bool) 
 		o.count(q, &parcels[i], -1)
 	}
 	clear(q.parcels[:len(parcels)])
-	if q.backoff, q.parcels = 0, q.parcels[len(parcels):]; len(q.parcels) == 0 {
+	q.backoff, q.parcels = 0, q.parcels[len(parcels):]
+	if len(q.parcels) == 0 {
 		delete(o.queues, q.tenant)
 	}
 	return true

@@ -142,7 +142,8 @@ func (t *streamTable) release(s *stream) {
 func (t *streamTable) leave(s *stream) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if s.users--; s.users > 0 {
+	s.users--
+	if s.users > 0 {
 		return
 	}
 	if s.driver.Empty() {

@@ -29,7 +29,8 @@ func familyOf(t *target) family {
 	for _, p := range postsOf(t.waiters) {
 		f.ids = slices.Grow(f.ids, len(p.Goroutines))
 		for _, member := range p.Goroutines {
-			if f.ids = append(f.ids, member.ID); len(f.parents) == 0 || f.parents[len(f.parents)-1] != member.Parent {
+			f.ids = append(f.ids, member.ID)
+			if len(f.parents) == 0 || f.parents[len(f.parents)-1] != member.Parent {
 				f.parents = append(f.parents, member.Parent)
 			}
 		}

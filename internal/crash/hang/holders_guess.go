@@ -73,7 +73,8 @@ func (gr *graph) guessClaims(l *target) []claim {
 		// One sure receiver tells which object a run of methods is on.
 		exact := slices.ContainsFunc(ofActor, func(c claim) bool { return c.exact })
 		for _, c := range ofActor {
-			switch c = weigh(l, c, exact); {
+			c = weigh(l, c, exact)
+			switch {
 			case c.strength == noClaim:
 			case !l.waitedLong() && c.mayMove():
 				return nil

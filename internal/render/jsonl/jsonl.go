@@ -8,11 +8,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/otel-gocrash/gocrash/internal/render"
-
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gocrash/gocrash/internal/render"
 	"github.com/otel-gocrash/gocrash/internal/render/otlp"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 )

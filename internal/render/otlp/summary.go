@@ -208,7 +208,8 @@ func bounded(s string, limit int) string {
 		if size <= limit-escapedRuneSize('…') {
 			cut = i
 		}
-		if size += escapedRuneSize(r); size > limit {
+		size += escapedRuneSize(r)
+		if size > limit {
 			return s[:cut] + ellipsis
 		}
 	}

@@ -6,10 +6,9 @@ import (
 	"encoding/binary"
 	"io"
 
-	"github.com/otel-gocrash/gocrash/internal/render"
-
 	"github.com/google/pprof/profile"
 
+	"github.com/otel-gocrash/gocrash/internal/render"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 

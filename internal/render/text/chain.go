@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/render"
-
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/english"
+	"github.com/otel-gocrash/gocrash/internal/render"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 

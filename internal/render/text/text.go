@@ -10,10 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/otel-gocrash/gocrash/internal/render"
-
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/render"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -223,7 +222,8 @@ func (f *Format) states(d *parser.Dump) {
 		filled := min(max(n*length/d.Count, 1), length)
 		bar := f.paint(cyan, strings.Repeat("█", filled)) + strings.Repeat(" ", length-filled)
 		f.counted(n, bar+" "+render.Shorten(render.Visible(name), f.room()-length-1))
-		if rest -= n; last {
+		rest -= n
+		if last {
 			break
 		}
 	}

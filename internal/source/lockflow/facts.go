@@ -121,7 +121,8 @@ func (w walk) assume(s state, condition ast.Expr, truth, anyField bool) (_ state
 	case *ast.BinaryExpr:
 		switch {
 		case e.Op == token.LAND && truth, e.Op == token.LOR && !truth:
-			if s, possible = w.assume(s, e.X, truth, anyField); !possible {
+			s, possible = w.assume(s, e.X, truth, anyField)
+			if !possible {
 				return s, false
 			}
 			return w.assume(s, e.Y, truth, anyField)

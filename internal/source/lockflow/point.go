@@ -27,7 +27,8 @@ func (p *Program) pointOf(frames []parser.Frame, i int) point {
 	var callee symbol.Origin
 	calleeLine := 0
 	for _, f := range slices.Backward(frames[:i]) {
-		if callee, calleeLine = symbol.OriginOf(f), f.Line; !callee.Generated {
+		callee, calleeLine = symbol.OriginOf(f), f.Line
+		if !callee.Generated {
 			break
 		}
 	}
