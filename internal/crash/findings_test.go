@@ -81,6 +81,14 @@ func TestEveryFindingGetsASentence(t *testing.T) {
 	}, r.Notes)
 }
 
+func TestAWaitIsGivenForAllOnlyIfAllHaveWaitedSoLong(t *testing.T) {
+	for shortest, want := range map[time.Duration]string{0: "5 goroutines have waited up to a minute to send", time.Minute: "5 goroutines have waited a minute to send"} {
+		senders := waiting(group(5, "chan send", "main.fetch /a.go"), shortest, time.Minute)
+		r := crash.Examine(&parser.Dump{Kind: parser.StackDump, Count: 5, MaxWait: time.Minute, Groups: []parser.Group{senders}}, crash.Options{})
+		assert.Contains(t, r.Diagnosis, want)
+	}
+}
+
 func TestStacksAreTheLargestGroups(t *testing.T) {
 	d := dump(parser.Panic, "boom", group(1, "running", caller), group(3, "sleep", "time.Sleep", "main.nap /a.go"), group(2, "select", "net.f", "net.g"))
 	stacks := crash.Examine(d, crash.Options{MaxStacks: 2}).Stacks

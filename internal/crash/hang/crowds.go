@@ -183,9 +183,9 @@ func (gr *graph) stuck() []Finding {
 		return nil
 	}
 	c, g := crowds[0], crowds[0].groups[0]
-	long := forUpTo(c.maxWait)
-	if c.count == 1 {
-		long = " for " + minutes(c.maxWait)
+	long := " for " + minutes(c.maxWait)
+	if c.count > 1 && c.maxWait > stuckAfter {
+		long = forUpTo(c.maxWait)
 	}
 	return []Finding{c.finding(schema.Stuck, fmt.Sprintf("%s waited %s in %s%s.",
 		english.Count(c.count, "goroutine has", "goroutines have"), g.wait, symbol.Located(g.place), long))}

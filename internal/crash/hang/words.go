@@ -112,7 +112,10 @@ func (w wording) hasWaited(a *actor, n int, longest time.Duration) string {
 	}
 	long := "a minute"
 	if longest >= 2*time.Minute {
-		long = agree(n, "", "up to ") + minutes(longest)
+		long = minutes(longest)
+	}
+	if n > 1 && slices.ContainsFunc(a.target.waiters, func(other *actor) bool { return other.MinWait < longest }) {
+		long = "up to " + long
 	}
 	return fmt.Sprintf("%s %s waited %s %s", who(a, n), agree(n, "has", "have"), long, a.waitsFor(w.names))
 }
