@@ -283,7 +283,7 @@ func isQualified(text string) bool {
 // isGoName matches a name that cannot be a host's, which a port follows as a line does.
 func isGoName(text string) bool {
 	pkg, member, _ := strings.Cut(text[strings.LastIndexByte(text, '/')+1:], ".")
-	return member != "" && (pkg == "main" || pkg == "runtime" || member[0] == '(' || isUpper(member[0]) && !isUpper(pkg[0]))
+	return member != "" && pkg != "" && (pkg == "main" || pkg == "runtime" || member[0] == '(' || isUpper(member[0]) && !isUpper(pkg[0]))
 }
 
 // opensArguments matches the "()" or "(0x1" after a function, and the "(main.go:3)" that some put there.
