@@ -97,8 +97,9 @@ func TestLoadEndlessDump(t *testing.T) {
 }
 
 // Each step is a new stream, in which every fifth line could start a dump and none does.
-// The starts are remembered until they fill their half of the limit. Under a small one, a leak stands out from the garbage collector's swings.
+// The starts are remembered until they fill their half of the limit.
 func TestLoadFalseStarts(t *testing.T) {
+	t.Setenv("GOGC", "20") // by default, the peak wanders by more than the slack while the live heap is flat
 	const smallLimit = "processors::go_crash::limits::memory: 67108864"
 	for name, settings := range map[string][]string{"in memory": {noBackend}, "with storage": {noBackend, withStorage, smallLimit}} {
 		t.Run(name, func(t *testing.T) {
