@@ -299,6 +299,6 @@ tests:
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_goroutine_state: select, gocrash_bug_id: b1-pile, gocrash_bug_title: 'goroutine pile-up in feed.watch', gocrash_release: v2}
             exp_annotations:
               summary: 'shop/cart has a pile-up: 900 goroutines in select, in feed.watch (release v2)'
-              runbook: The dashboard has the diagnosis, with the line and its creator. Decide whether that count follows the load, or is a leak.
+              runbook: The diagnosis on the dashboard names the function and its creator. Decide whether that count follows the load, or is a leak.
               source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop&var-bug=b1-pile

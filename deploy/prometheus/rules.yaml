@@ -208,7 +208,7 @@ groups:
             {{ $value | printf "%.0f" }} goroutines in {{ $labels.gocrash_goroutine_state }}
             {{- with $labels.gocrash_bug_title }}, {{ . | reReplaceAll "^goroutine pile-up " "" }}{{ end }}
             {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
-          runbook: The diagnosis names the function and its creator. Decide whether that count follows the load, or is a leak.
+          runbook: The diagnosis on the dashboard names the function and its creator. Decide whether that count follows the load, or is a leak.
           source_url: *source
           dashboard_url: *bug
 
@@ -220,7 +220,7 @@ groups:
             {{ with $labels.k8s_namespace_name }}{{ . }}/{{ end }}{{ $labels.gocrash_workload }} probably leaks goroutines:
             {{ or $labels.gocrash_bug_title $labels.gocrash_finding }}
             {{- with $labels.gocrash_bug_place }} at {{ . }}{{ end }}{{ with $labels.gocrash_release }} (release {{ . }}){{ end }}
-          runbook: The dashboard has the diagnosis, with the line and its creator. Find what those goroutines wait for, and why it never comes.
+          runbook: The diagnosis on the dashboard names the function and its creator. Find what those goroutines wait for, and why it never comes.
           source_url: *source
           dashboard_url: *bug
 

@@ -205,7 +205,7 @@ tests:
           - exp_labels: {severity: ticket, k8s_namespace_name: shop, gocrash_workload: cart, gocrash_goroutine_state: chan send}
             exp_annotations:
               summary: "shop/cart has a pile-up: 815 goroutines in chan send"
-              runbook: &GoGoroutinePileup The dashboard has the diagnosis, with the line and its creator. Decide whether that count follows the load, or is a leak.
+              runbook: &GoGoroutinePileup The diagnosis on the dashboard names the function and its creator. Decide whether that count follows the load, or is a leak.
               source_url: ""
               dashboard_url: https://grafana.example.com/d/gocrash?var-service=cart&var-namespace=shop
       - {eval_time: 17m, alertname: GoGoroutinePileup, exp_alerts: []}
