@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // An item is a piece of text that is more than punctuation.
@@ -148,7 +150,7 @@ func wordEnd(text string, start int) int {
 	if digits := countDigits(text[start:]); digits > 0 && !continuesNumber(text[start+digits:]) {
 		return start + digits
 	}
-	windows := len(text) > start+2 && text[start+1] == ':' && (text[start+2] == '/' || text[start+2] == '\\') && isUpper(text[start])
+	windows := len(text) > start+2 && text[start+1] == ':' && (text[start+2] == '/' || text[start+2] == '\\') && ascii.IsUpper(text[start])
 	if windows {
 		end += len("C:")
 	}
@@ -283,7 +285,7 @@ func isQualified(text string) bool {
 // isGoName matches a name that cannot be a host's, which a port follows as a line does.
 func isGoName(text string) bool {
 	pkg, member, _ := strings.Cut(text[strings.LastIndexByte(text, '/')+1:], ".")
-	return member != "" && pkg != "" && (pkg == "main" || pkg == "runtime" || member[0] == '(' || isUpper(member[0]) && !isUpper(pkg[0]))
+	return member != "" && pkg != "" && (pkg == "main" || pkg == "runtime" || member[0] == '(' || ascii.IsUpper(member[0]) && !ascii.IsUpper(pkg[0]))
 }
 
 // opensArguments matches the "()" or "(0x1" after a function, and the "(main.go:3)" that some put there.
@@ -301,12 +303,4 @@ func isLetterOrDigit(r rune) bool { return r == '_' || unicode.IsLetter(r) || un
 
 func isPlain(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '.' <= c && c <= '9' } // with "/"
 
-func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
-
-func countDigits(text string) int {
-	n := 0
-	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
-		n++
-	}
-	return n
-}
+func countDigits(text string) int { return ascii.Span(text, ascii.IsDigit) }

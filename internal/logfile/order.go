@@ -48,7 +48,9 @@ func (c *orderCheck) wantsLine() bool {
 }
 
 // wantsTime reports whether the times can still turn out to fall.
-func (c *orderCheck) wantsTime() bool { return c.lines < timedLines && 5*c.rises < timedLines }
+func (c *orderCheck) wantsTime() bool {
+	return c.lines < timedLines && (fallsPerRise+1)*c.rises < timedLines
+}
 
 func (c *orderCheck) undecided() bool { return c.linesLeft > 0 }
 
@@ -111,8 +113,10 @@ func (c *orderCheck) addTime(now logline.Time) {
 	c.latest = now
 }
 
-// timesFall allows for several writers, whose times are a little out of order.
-func (c *orderCheck) timesFall() bool { return c.falls >= 2 && c.falls > 4*c.rises }
+// fallsPerRise allows for several writers, whose times are a little out of order.
+const fallsPerRise = 4
+
+func (c *orderCheck) timesFall() bool { return c.falls >= 2 && c.falls > fallsPerRise*c.rises }
 
 // mayHaveMissed reports whether the log is newest first, and that matters.
 func (c *orderCheck) mayHaveMissed() bool {

@@ -3,6 +3,8 @@ package traceback
 import (
 	"slices"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // signalDetails are the lines between a start and its first stack that describe a signal.
@@ -28,7 +30,7 @@ func isTrailer(text string) bool { return text == "FAIL" || hasAnyPrefix(text, t
 // isHexDump matches `0x000000c000046770:  0x00...` and, since Go 1.26, `000000c000046770: 00...`.
 func isHexDump(text string) bool {
 	text = strings.TrimPrefix(text, "0x")
-	digits := span(text, isHex)
+	digits := ascii.Span(text, isHex)
 	return (digits == 8 || digits == 16) && strings.HasPrefix(text[digits:], ": ")
 }
 
@@ -47,19 +49,19 @@ var registerNames = []string{
 
 // CutRegister reads `rax    0xca`. Some architectures print a second one on the same line.
 func CutRegister(text string) (name string, value uint64, rest string, ok bool) {
-	name, rest = cutWord(text)
-	number, rest := cutWord(rest)
+	name, rest = ascii.CutWord(text)
+	number, rest := ascii.CutWord(rest)
 	value, junk, ok := CutHex(number)
 	if !ok || junk != "" || name == "" {
 		return "", 0, "", false
 	}
-	numbered := len(name) > 1 && len(name) <= 3 && strings.IndexByte("rxtsa", name[0]) >= 0 && span(name[1:], isDigit) == len(name)-1
+	numbered := len(name) > 1 && len(name) <= 3 && strings.IndexByte("rxtsa", name[0]) >= 0 && ascii.Span(name[1:], ascii.IsDigit) == len(name)-1
 	return name, value, rest, numbered || slices.Contains(registerNames, name)
 }
 
 func isRegisterLine(text string) bool {
 	_, _, rest, ok := CutRegister(text)
-	if ok && rest != "" && isLetter(rest[0]) {
+	if ok && rest != "" && ascii.IsLetter(rest[0]) {
 		_, _, _, ok = CutRegister(rest)
 	}
 	return ok
@@ -67,7 +69,7 @@ func isRegisterLine(text string) bool {
 
 // parseRunningTest reads `TestX/sub (10m0s)`.
 func parseRunningTest(text string) (name, running string, ok bool) {
-	name, rest := cutWord(text)
+	name, rest := ascii.CutWord(text)
 	running, _, _ = strings.Cut(strings.TrimPrefix(rest, "("), ")")
 	return name, running, hasShape(rest, "(#") && strings.Contains(rest, "s)")
 }
@@ -89,13 +91,13 @@ func CutRecovered(value string) (string, bool) {
 
 // isRequestLine matches `GET /path HTTP/1.1`, with which gin starts its copy of the request.
 func isRequestLine(text string) bool {
-	method, rest := cutWord(text)
-	_, protocol := cutWord(rest)
-	return span(method, isUpper) == len(method) && strings.HasPrefix(protocol, "HTTP/")
+	method, rest := ascii.CutWord(text)
+	_, protocol := ascii.CutWord(rest)
+	return ascii.Span(method, ascii.IsUpper) == len(method) && strings.HasPrefix(protocol, "HTTP/")
 }
 
 // isRequestHeader matches `User-Agent: curl`.
 func isRequestHeader(text string) bool {
-	name, _ := cutWord(text)
-	return isUpper(name[0]) && strings.HasSuffix(name, ":")
+	name, _ := ascii.CutWord(text)
+	return ascii.IsUpper(name[0]) && strings.HasSuffix(name, ":")
 }

@@ -3,6 +3,8 @@ package traceback
 import (
 	"strings"
 	"unicode"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // sourceEndings tell a position from other text with a colon and a number.
@@ -78,8 +80,8 @@ func parseCreator(text string) (name string, ok bool) {
 		return "", false
 	}
 	const parent = "in goroutine " // which may be chopped
-	name, rest := cutWord(text[len("created by "):])
-	if rest != "" && isLetter(rest[0]) && !strings.HasPrefix(rest, parent[:min(len(rest), len(parent))]) {
+	name, rest := ascii.CutWord(text[len("created by "):])
+	if rest != "" && ascii.IsLetter(rest[0]) && !strings.HasPrefix(rest, parent[:min(len(rest), len(parent))]) {
 		return "", false
 	}
 	return name, isName(name) && isQualified(name)
@@ -138,7 +140,7 @@ func isPath(file string) bool {
 		return file != "" && (file[0] == '/' || file[0] != '{' && marks&quoteInPath == 0)
 	}
 	first, _, _ := strings.Cut(file, " ")
-	return strings.Contains(first, "/") && !isDigit(file[0]) && file[0] != '[' && marks == spaceInPath && !strings.Contains(file, " /")
+	return strings.Contains(first, "/") && !ascii.IsDigit(file[0]) && file[0] != '[' && marks == spaceInPath && !strings.Contains(file, " /")
 }
 
 const (
@@ -152,7 +154,7 @@ var pathMarks = [256]byte{' ': spaceInPath, '"': quoteInPath, '\t': quoteInPath,
 func hasExtension(file string) bool {
 	dot := strings.LastIndexByte(file, '.')
 	// A longer ending is more likely a host name before a port.
-	return dot > 0 && dot+1 < len(file) && isLetter(file[dot+1]) && !strings.Contains(file, "://") &&
+	return dot > 0 && dot+1 < len(file) && ascii.IsLetter(file[dot+1]) && !strings.Contains(file, "://") &&
 		(len(file)-dot <= 3 || strings.Contains(file, "/"))
 }
 

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // A Header is the first line of a goroutine's stack.
@@ -38,7 +40,7 @@ func parseHeader(text string, h *Header) bool {
 		return false
 	case strings.HasPrefix(text[1:], headerWord):
 		return parseAfterWord(text, 1+len(headerWord), h)
-	case strings.HasPrefix(text[2:], headerWord) && (isLetter(text[0]) || text[0] == '['):
+	case strings.HasPrefix(text[2:], headerWord) && (ascii.IsLetter(text[0]) || text[0] == '['):
 		return parseAfterWord(text, 2+len(headerWord), h)
 	default:
 		return false

@@ -3,6 +3,7 @@ package traceback
 import (
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/frames"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
@@ -124,22 +125,22 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 // isHeading matches the words above the next layer of an error that has no panic frame. They may speak of
 // the panic, but not as the first layer's did: those would be the next panic's.
 func (c *Cursor) isHeading(text string) bool {
-	word, _ := cutWord(text)
+	word, _ := ascii.CutWord(text)
 	mayBeLayer := c.foreign == 0 && c.claim == announced && !c.runsThroughPanic()
 	return mayBeLayer && !logline.IsLogLine(text) && !strings.Contains(c.words(), word) && !HoldsRuntimeError(text) && !startsAnother(text) && !isTrailer(text)
 }
 
 // isSourceLine matches the "function: source" with which gin follows each position, or none.
 func (c *Cursor) isSourceLine(text, indent string) bool {
-	name, source := cutWord(text)
-	isCode := strings.HasSuffix(name, ":") && !isDigit(name[0]) && (!isName(source) || strings.HasSuffix(source, ")"))
+	name, source := ascii.CutWord(text)
+	isCode := strings.HasSuffix(name, ":") && !ascii.IsDigit(name[0]) && (!isName(source) || strings.HasSuffix(source, ")"))
 	hasSources := c.frames == 1 || c.first.calls > c.frames
 	return c.last == afterAddress && c.foreign == 0 && isCode && (indent != "" || hasSources && !startsAnother(text))
 }
 
 // isShortName matches a function without its package, such as "in Weigh", which only its place below a position tells from a word.
 func (c *Cursor) isShortName(text, indent string) bool {
-	lead, name := cutWord(text)
+	lead, name := ascii.CutWord(text)
 	return c.last == afterPosition && c.foreign == 0 && indent != "" && len(lead) <= len("from") && isName(name)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 )
@@ -39,7 +40,7 @@ var (
 
 // announcesAt judges the word that has an anchor at text[at:].
 func announcesAt(text string, at int) bool {
-	start, end := at, at+span(text[at:min(len(text), at+nearby)], isLetter)
+	start, end := at, at+ascii.Span(text[at:min(len(text), at+nearby)], ascii.IsLetter)
 	if start > 0 && text[start-1]|0x20 == 'r' {
 		start--
 	}
@@ -62,15 +63,15 @@ func announcesAt(text string, at int) bool {
 	default:
 		// "[Recovery]" and "recover:", but not "failed to recover:".
 		last := strings.TrimRight(text[:start], " ")
-		return (endsPhrase || next == "from") && (last == "" || !isLower(last[len(last)-1]))
+		return (endsPhrase || next == "from") && (last == "" || !ascii.IsLower(last[len(last)-1]))
 	}
 }
 
 // nextWord returns the word that follows one, in small letters, and whether a phrase ends before it.
 func nextWord(rest string) (next string, endsPhrase bool) {
-	next, _ = cutWord(strings.TrimPrefix(rest, " "))
+	next, _ = ascii.CutWord(strings.TrimPrefix(rest, " "))
 	endsPhrase = rest == "." || next == "" || !isWordRune(rune(next[0])) && rest[0] != '(' && rest[0] != '.' && rest[0] != '`'
-	return strings.ToLower(next[:span(next, isLetter)]), endsPhrase
+	return strings.ToLower(next[:ascii.Span(next, ascii.IsLetter)]), endsPhrase
 }
 
 func hasPrefixFold(text, prefix string) bool {
@@ -78,16 +79,16 @@ func hasPrefixFold(text, prefix string) bool {
 }
 
 func isInName(text string, start int) bool {
-	return start > 0 && (isLetter(text[start-1]) || strings.IndexByte("./_-*", text[start-1]) >= 0)
+	return start > 0 && (ascii.IsLetter(text[start-1]) || strings.IndexByte("./_-*", text[start-1]) >= 0)
 }
 
 // isCountOfNone matches the rest of "panic recovered: 0" and "panic=false", but not of "panic after 0 tests".
 func isCountOfNone(rest string) bool {
 	rest = strings.TrimPrefix(rest, " ")
-	rest = rest[span(rest, isLetter):]
-	marks := rest[:span(rest, func(c byte) bool { return c == '"' || c == ':' || c == '=' || c == ' ' })]
+	rest = rest[ascii.Span(rest, ascii.IsLetter):]
+	marks := rest[:ascii.Span(rest, func(c byte) bool { return c == '"' || c == ':' || c == '=' || c == ' ' })]
 	rest = rest[len(marks):]
-	value := rest[:span(rest, func(c byte) bool { return isDigit(c) || isLetter(c) })]
+	value := rest[:ascii.Span(rest, func(c byte) bool { return ascii.IsDigit(c) || ascii.IsLetter(c) })]
 	countsOther := marks == " " && strings.HasPrefix(rest, "0 ")
 	return value == "0" && !countsOther || value == "false" || value == "null"
 }
@@ -113,7 +114,7 @@ func ReportsPanic(line string) bool {
 	default:
 		// Without a logger's header, it must read as a handler prints it, and not as a sentence that quotes Go.
 		isPrinted := strings.HasSuffix(strings.TrimSuffix(before, " "), ":") || len(strings.Fields(before)) <= maxGap
-		isPlain := before != "" && (isLetter(before[0]) || before[0] == '[') && !strings.ContainsAny(before, `"'(`)
+		isPlain := before != "" && (ascii.IsLetter(before[0]) || before[0] == '[') && !strings.ContainsAny(before, `"'(`)
 		return isPrinted && isPlain && (recovers || strings.Contains(before, "panicked") || strings.HasPrefix(strings.TrimPrefix(before, "["), "panic"))
 	}
 }
@@ -158,7 +159,7 @@ func speaksOfPanic(line string, at int) bool {
 		return false
 	}
 	rest := line[at+len("panic"):]
-	letters := span(rest, isLetter)
+	letters := ascii.Span(rest, ascii.IsLetter)
 	switch strings.ToLower(rest[:letters]) {
 	case "", "ked", "king", "ed":
 	default:
@@ -169,8 +170,8 @@ func speaksOfPanic(line string, at int) bool {
 		return true
 	}
 	call := rest[0] == '(' && (len(rest) == 1 || startsArguments(rest[1:]))
-	extension := rest[0] == '.' && len(rest) > 1 && isLetter(rest[1])
-	return !call && !extension && !isDigit(rest[0]) && strings.IndexByte("_-/+", rest[0]) < 0
+	extension := rest[0] == '.' && len(rest) > 1 && ascii.IsLetter(rest[1])
+	return !call && !extension && !ascii.IsDigit(rest[0]) && strings.IndexByte("_-/+", rest[0]) < 0
 }
 
 // A handler may log the value of a panic without that word. The anchor stands this far into it.
@@ -236,5 +237,5 @@ func mayBeWhole(text string, at int) bool {
 }
 
 func isGinLine(text string, at int) bool {
-	return isDigit(text[max(0, at-2)]) && strings.Contains(text[max(0, at-nearby):at], "[Recovery]")
+	return ascii.IsDigit(text[max(0, at-2)]) && strings.Contains(text[max(0, at-nearby):at], "[Recovery]")
 }

@@ -3,6 +3,7 @@ package traceback
 import (
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
@@ -15,8 +16,8 @@ func endsPhrase(rest string) bool {
 	if rest == "" {
 		return true
 	}
-	word, _ := cutWord(rest)
-	return strings.IndexByte("\"'`.,;)?", rest[0]) < 0 && !strings.HasPrefix(rest, `\n"`) && (!isLetter(rest[0]) || strings.Contains(word, "="))
+	word, _ := ascii.CutWord(rest)
+	return strings.IndexByte("\"'`.,;)?", rest[0]) < 0 && !strings.HasPrefix(rest, `\n"`) && (!ascii.IsLetter(rest[0]) || strings.Contains(word, "="))
 }
 
 // deadlyLevel reads the "panic" or "fatal" at line[at:], if it stands there as a level.
@@ -26,7 +27,7 @@ func deadlyLevel(line string, at int) logline.Level {
 	alone := (before == "" || before[at-1] <= ' ' || before[at-1] == '[') && after != "" && (after[0] <= ' ' || after[0] == ']')
 	// zap's console format may have the level in lower case, between tabs or the spaces that replaced them.
 	column := strings.HasPrefix(after, "\t") || strings.HasPrefix(after, "  ")
-	if level := logline.LevelOf(word); level >= logline.LevelPanic && (alone && (isUpper(word[1]) || column) || strings.HasSuffix(before, "level=")) {
+	if level := logline.LevelOf(word); level >= logline.LevelPanic && (alone && (ascii.IsUpper(word[1]) || column) || strings.HasSuffix(before, "level=")) {
 		return level
 	}
 	return logline.LevelNone

@@ -3,6 +3,7 @@ package traceback
 import (
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/frames"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 )
@@ -114,12 +115,12 @@ func (c *Cursor) stepProfile(text string, t *Token) Verdict {
 
 // cutProfileFrame reads `#	0x4d9c34	main.fanOut+0x187	/src/room.go:212`. isNote is also set for the other lines of a group.
 func cutProfileFrame(text string) (isNote bool, function, position string, isFrame bool) {
-	mark, rest := cutWord(text)
+	mark, rest := ascii.CutWord(text)
 	if mark != "#" || !strings.HasPrefix(rest, "0x") && !strings.HasPrefix(rest, "labels: ") {
 		return false, "", "", false
 	}
-	_, rest = cutWord(rest)
-	call, position := cutWord(rest)
+	_, rest = ascii.CutWord(rest)
+	call, position := ascii.CutWord(rest)
 	function, _, isFrame = strings.Cut(call, "+0x")
 	return true, function, position, isFrame
 }

@@ -3,6 +3,7 @@ package traceback
 import (
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/frames"
 )
 
@@ -37,7 +38,7 @@ func MayHavePosition(line string) bool {
 	for rest, more := line, true; more; {
 		var before string
 		before, rest, more = strings.Cut(rest, ":")
-		if rest == "" || !isDigit(rest[0]) {
+		if rest == "" || !ascii.IsDigit(rest[0]) {
 			continue
 		}
 		_, tail, _ := cutCount(rest)
@@ -59,7 +60,7 @@ func PositionEnd(line string) (end int, ok bool) {
 	p, ok := parsePosition(rest)
 	for hasAnyPrefix(p.tail, positionDetails) {
 		_, digits, _ := strings.Cut(p.tail, "0x")
-		p.tail = digits[span(digits, isHex):]
+		p.tail = digits[ascii.Span(digits, isHex):]
 	}
 	return len(indent) + len(text) - len(p.tail), ok
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
@@ -83,7 +84,7 @@ func wordsBefore(s *Start, line string) bool {
 
 // afterPeer reads `http: panic serving 10.0.0.1:50712: VALUE`.
 func afterPeer(s *Start, _ string) bool {
-	_, s.Message = cutWord(s.Message)
+	_, s.Message = ascii.CutWord(s.Message)
 	return true
 }
 
@@ -126,8 +127,8 @@ func otherPreamble(s *Start, line string) bool {
 
 // signalName reads `SIGQUIT: quit`.
 func signalName(s *Start, line string) bool {
-	rest := s.Message[span(s.Message, isUpper):]
-	return len(rest) > 2 && strings.HasPrefix(rest, ": ") && isLetter(rest[2]) &&
+	rest := s.Message[ascii.Span(s.Message, ascii.IsUpper):]
+	return len(rest) > 2 && strings.HasPrefix(rest, ": ") && ascii.IsLetter(rest[2]) &&
 		!strings.HasSuffix(line[:s.Offset], "[signal ") && wholeText(s, line)
 }
 

@@ -1,12 +1,12 @@
 package traceback
 
-import "strings"
+import (
+	"strings"
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
-func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
-func isLetter(c byte) bool { return isLower(c | 0x20) }
-func isHex(c byte) bool    { return isDigit(c) || 'a' <= c && c <= 'f' }
+	"github.com/otel-gocrash/gocrash/internal/ascii"
+)
+
+func isHex(c byte) bool { return ascii.IsDigit(c) || 'a' <= c && c <= 'f' }
 
 // trim removes white space and control characters from both ends. indent is what stood before the text.
 func trim(line string) (text, indent string) {
@@ -23,7 +23,7 @@ func trim(line string) (text, indent string) {
 // cutDecimal reads the number that s starts with. One too large for a uint64 wraps around.
 func cutDecimal(s string) (n uint64, rest string, ok bool) {
 	i := 0
-	for ; i < len(s) && isDigit(s[i]); i++ {
+	for ; i < len(s) && ascii.IsDigit(s[i]); i++ {
 		n = n*10 + uint64(s[i]-'0')
 	}
 	return n, s[i:], i > 0
@@ -52,28 +52,6 @@ func CutHex(s string) (n uint64, rest string, ok bool) {
 	return n, s[end:], fits && end > 2
 }
 
-// span counts the leading bytes of s that are in a class.
-func span(s string, in func(byte) bool) int {
-	i := 0
-	for i < len(s) && in(s[i]) {
-		i++
-	}
-	return i
-}
-
-// cutWord splits off the text up to the first white space, and drops that white space.
-func cutWord(s string) (word, rest string) {
-	end := 0
-	for end < len(s) && s[end] > ' ' {
-		end++
-	}
-	next := end
-	for next < len(s) && s[next] <= ' ' {
-		next++
-	}
-	return s[:end], s[next:]
-}
-
 func hasAnyPrefix(s string, prefixes []string) bool {
 	for _, prefix := range prefixes {
 		if strings.HasPrefix(s, prefix) {
@@ -89,7 +67,7 @@ func hasShape(s, pattern string) bool {
 		return false
 	}
 	for i := range len(pattern) {
-		if s[i] != pattern[i] && (pattern[i] != '#' || !isDigit(s[i])) {
+		if s[i] != pattern[i] && (pattern[i] != '#' || !ascii.IsDigit(s[i])) {
 			return false
 		}
 	}

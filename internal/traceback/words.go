@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
@@ -209,7 +210,7 @@ func isLabel(text string) bool {
 	}
 	named := false
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r < 'a' || 'z' < r && r < 0x80 }) {
-		if slices.Contains(stackWords, word) || word == "line" && !isDigit(text[len(text)-1]) { // a table's heading
+		if slices.Contains(stackWords, word) || word == "line" && !ascii.IsDigit(text[len(text)-1]) { // a table's heading
 			named = true
 		} else if !slices.Contains(labelWords, word) {
 			return false
@@ -255,4 +256,4 @@ func labelAt(text string) int {
 	return at
 }
 
-func isLetterRune(r rune) bool { return r < 0x80 && isLetter(byte(r)) }
+func isLetterRune(r rune) bool { return r < 0x80 && ascii.IsLetter(byte(r)) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 )
@@ -47,7 +48,7 @@ func (d *Decoder) Decode(text string, context []logline.Field, yield func(*Line)
 func eachLine(text string, visit func(line string, offset int)) {
 	for offset, wasBlank := 0, false; offset == 0 || offset < len(text); {
 		line, _, _ := strings.Cut(text[offset:], "\n")
-		blank := skipSpace(line, 0) == len(line)
+		blank := ascii.SkipSpace(line, 0) == len(line)
 		if !blank || !wasBlank {
 			visit(line, offset)
 		}

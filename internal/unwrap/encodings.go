@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 )
@@ -59,7 +60,7 @@ func isCode(lines string, namesGoroutine bool) bool {
 	}
 	for line := range strings.Lines(lines) {
 		if namesCode(line) || strings.Contains(line, "/") && nameAndLine.MatchString(line) {
-			signs += 1 + min(1, skipSpace(line, 0))
+			signs += 1 + min(1, ascii.SkipSpace(line, 0))
 		}
 	}
 	return signs >= 2

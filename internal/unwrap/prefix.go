@@ -3,6 +3,8 @@ package unwrap
 import (
 	"math/bits"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
 // maxAffix is the length of the longest prefix or suffix that is learned.
@@ -53,7 +55,7 @@ func matchTokens(sample string, varying places, line string) prefixMatch {
 		if a.start == a.end {
 			// The sample's last spaces are not indentation. Trimming may have taken them from an empty line.
 			padding := len(sample) - reached
-			m.end = min(skipSpace(line, at), at+padding)
+			m.end = min(ascii.SkipSpace(line, at), at+padding)
 			if m.end > at || padding == 0 || at == len(line) || i == 0 || !isAlphanumeric(line[at-1]) {
 				return m
 			}
@@ -117,7 +119,7 @@ func ticked(sample string, number token, line string) bool {
 		return false
 	}
 	for i, was := range []byte(sample[from:to]) {
-		if is := line[from+i]; is != was && (!isDigit(is) || !isDigit(was)) {
+		if is := line[from+i]; is != was && (!ascii.IsDigit(is) || !ascii.IsDigit(was)) {
 			return false
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
@@ -42,14 +43,6 @@ var byteClasses = func() (classes [256]uint8) {
 }()
 
 func isAlphanumeric(c byte) bool { return byteClasses[c]&wordByte != 0 }
-func isDigit(c byte) bool        { return byteClasses[c]&digitByte != 0 }
-
-func skipSpace(s string, i int) int {
-	for i < len(s) && s[i] <= ' ' {
-		i++
-	}
-	return i
-}
 
 type token struct {
 	start, end int
@@ -59,7 +52,7 @@ type token struct {
 
 // nextToken returns the token at or after s[i]. At the end of s it is empty.
 func nextToken(s string, i int) token {
-	i = skipSpace(s, i)
+	i = ascii.SkipSpace(s, i)
 	if i == len(s) || !isAlphanumeric(s[i]) {
 		return token{start: i, end: min(i+1, len(s))}
 	}
@@ -83,7 +76,7 @@ func word(s string, start int) token {
 		some |= byteClasses[s[end]]
 		all &= byteClasses[s[end]]
 	}
-	return token{start: start, end: end, number: isDigit(s[start]) || all&hexByte != 0, digits: some&digitByte != 0}
+	return token{start: start, end: end, number: ascii.IsDigit(s[start]) || all&hexByte != 0, digits: some&digitByte != 0}
 }
 
 // A kind is what a token stands for in a prefix.
@@ -178,9 +171,11 @@ func isName(before, number string) bool {
 		return false // no process id has a leading zero
 	}
 	attached := before != "" && strings.IndexByte("-_./[(", before[len(before)-1]) >= 0
-	return attached || !isDigit(number[0]) || strings.Count(number, ".") == 3 ||
+	return attached || !ascii.IsDigit(number[0]) || strings.Count(number, ".") == 3 ||
 		strings.HasSuffix(strings.ToLower(before[max(0, len(before)-4):]), "pid=")
 }
 
 // isPadded matches logrus's "0012", but not a worker's "01".
-func isPadded(number string) bool { return len(number) >= 4 && number[0] == '0' && isDigit(number[1]) }
+func isPadded(number string) bool {
+	return len(number) >= 4 && number[0] == '0' && ascii.IsDigit(number[1])
+}

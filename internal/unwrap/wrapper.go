@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
@@ -73,7 +74,7 @@ func LearnSuffix(line *Line, start, end int, other *Line) Wrapper {
 		if w := Learn(line, start, end); len(cutSuffix(other.Text, w.suffix)) < len(other.Text) {
 			return w
 		}
-		end = min(skipSpace(line.Text, end), len(line.Text))
+		end = min(ascii.SkipSpace(line.Text, end), len(line.Text))
 		end += strings.IndexAny(line.Text[end:]+" ", " \t")
 	}
 	return Learn(line, start, 0)
