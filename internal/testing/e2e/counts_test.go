@@ -76,14 +76,14 @@ func TestACrashThatTheStoreRefusesCountsOnce(t *testing.T) {
 	lines := trimmed(crowd(t, 3))
 	p := startPipeline(t, withStorage, connectorStorage, quickIdle, noRetry, "connectors::go_crash::flush_interval: 1s")
 	counted := p.watchIncrease("gocrash_dumps_total", "gocrash_workload", "shop")
-	p.refuse(true)
+	p.setBackend(refuses)
 	p.send("shop", lines)
 	require.NoError(t, p.Await("the first count", func() bool { return counted.total() > 0 }))
 	for range 3 {
 		p.restart(syscall.SIGKILL)
 		p.awaitRefusal()
 	}
-	p.refuse(false)
+	p.setBackend(accepts)
 	p.awaitRecord(schema.EventDump)
 
 	// Once a later crash shows, a second count of the first would show too.

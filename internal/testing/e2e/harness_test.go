@@ -84,9 +84,20 @@ type pipeline struct {
 
 	mu       sync.Mutex
 	received collectortest.Records
-	refusing bool // the backend answers 503
+	answer   answer
 	refusals int
+	// answering is held from a request's arrival until the collector has read that it was accepted.
+	answering sync.RWMutex
 }
+
+// An answer is what the backend does with a request.
+type answer int
+
+const (
+	accepts answer = iota
+	refuses
+	staysSilent // it keeps the records
+)
 
 // newPipeline returns a pipeline whose collector has yet to start.
 func newPipeline(t *testing.T, settings ...string) *pipeline {
@@ -145,20 +156,56 @@ func (p *pipeline) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusBadRequest)
 		return
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.refusing {
-		p.refusals++
-		w.WriteHeader(http.StatusServiceUnavailable)
-		return
+	p.answering.RLock()
+	answer := p.receive(logs)
+	if answer == accepts {
+		assert.NoError(p.t, accept(w))
 	}
-	p.received = append(p.received, collectortest.Flatten(logs)...)
+	p.answering.RUnlock()
+	switch answer {
+	case accepts:
+	case refuses:
+		w.WriteHeader(http.StatusServiceUnavailable)
+	case staysSilent:
+		<-r.Context().Done()
+	}
 }
 
-func (p *pipeline) refuse(refusing bool) {
+func (p *pipeline) receive(logs plog.Logs) answer {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.refusing = refusing
+	if p.answer == refuses {
+		p.refusals++
+	} else {
+		p.received = append(p.received, collectortest.Flatten(logs)...)
+	}
+	return p.answer
+}
+
+// accept answers, and returns when the collector hangs up, which shows that it has read the answer.
+func accept(w http.ResponseWriter) error {
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return err
+	}
+	// Both fail only if the collector has gone.
+	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 0\r\n\r\n")
+	_, _ = io.Copy(io.Discard, conn)
+	return conn.Close()
+}
+
+// Await also waits for the answers under way. A signal would cancel their batches, which the backend shows already.
+func (p *pipeline) Await(what string, done func() bool) error {
+	err := p.Collector.Await(what, done)
+	p.answering.Lock()
+	defer p.answering.Unlock()
+	return err
+}
+
+func (p *pipeline) setBackend(answer answer) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.answer = answer
 }
 
 // awaitRefusal waits until the backend has refused one more request.

@@ -187,6 +187,25 @@ func TestADeathInBackOffOutlivesTheCollector(t *testing.T) {
 	}
 }
 
+// A signal cancels the receiver's batch, which it then reads again beside the next run's log.
+func TestLastWordsThatAreUnderWayAtARestartCountOnce(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
+		n := startNode(t)
+		n.setBackend(staysSilent)
+		n.run("shop-0", podUID, 0).say("stderr", "cannot connect to db")
+		n.awaitLines("cannot connect to db", 1)
+		n.setBackend(accepts)
+		n.restart(signal)
+		n.run("shop-0", podUID, 1).say("stderr", "starting")
+		n.awaitLines("starting", 1)
+		n.awaitLines("cannot connect to db", 2)
+		exits := n.deaths()["shop-0"]
+		require.Len(t, exits, 1, signal)
+		assert.Equal(t, "cannot connect to db", exits[0].Str(schema.ExceptionMessage), signal)
+	}
+}
+
 // The kernel's lines are written here: a test may not read the machine's own.
 func TestAKillForMemoryCountsOnce(t *testing.T) {
 	t.Parallel()
