@@ -57,7 +57,10 @@ func leadOf(line *unwrap.Line) *lead {
 // confirmReport opens a dump of a start that no stack has followed, if its one line reports a panic.
 func (p *Plan) confirmReport(t *track) *track {
 	first := t.lines[0]
-	if first.unit.whole || first.use == heard || t.cursor.Kind() == traceback.LogFatal || !traceback.ReportsPanic(cmp.Or(first.Record, first.Text)) {
+	if first.unit.whole || first.use == heard || t.cursor.Kind() == traceback.LogFatal {
+		return nil
+	}
+	if t.cursor.Kind() != traceback.Panic && !traceback.ReportsPanic(cmp.Or(first.Record, first.Text)) {
 		return nil
 	}
 	views := p.viewsUpTo(t, first)

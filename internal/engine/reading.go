@@ -131,6 +131,23 @@ func (r *reading) isLed() bool {
 	return len(r.parts) > 0 && r.parts[0].token.Role == traceback.RoleStart
 }
 
+// isHandlersLine reports whether the reading is a panic's one line behind the program's own words, as in
+// "worker 3 panic: ...". A platform's prefix would stand before the lines around it too.
+func (r *reading) isHandlersLine(views []view) bool {
+	first := r.parts[0]
+	isGos := func(p part) bool { return p.token.Distinctive() }
+	if r.cursor.Kind() != traceback.Panic || slices.ContainsFunc(r.parts[1:], isGos) || logline.IsPlatforms(first.line.Text, first.Start) {
+		return false
+	}
+	var fits []unwrap.Fit
+	for _, v := range views {
+		if v.entry != first.entry && v.Fit != unwrap.Across && strings.TrimSpace(v.line.Text) != "" {
+			fits = append(fits, v.Fit)
+		}
+	}
+	return slices.Contains(fits, unwrap.Partial) || len(fits) > 0 && slices.Min(fits) == unwrap.Elsewhere
+}
+
 // findWords lets the cursor take words from the source's lines before its first.
 func (r *reading) findWords(first *view, token *traceback.Token) {
 	var (

@@ -56,6 +56,13 @@ func IsPrefix(prefix string, beforeHeader bool) bool {
 	return !sentence && (beforeHeader && isTag(text) || endsPrefix(last, plainWords, sinceTime))
 }
 
+// IsPlatforms reports whether the prefix line[:end] is surely no words of the program's: it is a known one, or ends in a time or a channel.
+func IsPlatforms(line string, end int) bool {
+	prefix := trim(line[:end])
+	last := prefix[strings.LastIndexAny(prefix, " \t")+1:]
+	return isTime(last) || isPrefixEnd(last) || trim(Unwrap(line).Text) == trim(line[end:]) || prefix == ""
+}
+
 // isTag matches text that is more than words, and opens no quotation or field.
 func isTag(text string) bool {
 	return strings.ContainsAny(text, digits) && strings.IndexByte(`"=(,`, text[len(text)-1]) < 0
@@ -64,11 +71,13 @@ func isTag(text string) bool {
 // prefixEnds are the words, other than a channel, that end a prefix: CRI's mark of a whole line, and the ends of a time.
 var prefixEnds = []string{"F", "AM", "PM", "UTC"}
 
+func isPrefixEnd(word string) bool { return slices.Contains(prefixEnds, word) || ChannelOf(word) != "" }
+
 // endsPrefix judges a prefix's last word, given how many plain words end the prefix and how many
 // words follow its time (-1 if it has none).
 func endsPrefix(last string, plainWords, sinceTime int) bool {
 	switch {
-	case slices.Contains(prefixEnds, last), ChannelOf(last) != "":
+	case isPrefixEnd(last):
 		return true
 	case plainWords == 0:
 		// What opens a bracket or a value is none, and neither is a compiler's "a.c:1:10:".
