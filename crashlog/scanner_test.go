@@ -92,7 +92,7 @@ func TestModulesAreBlamedFirst(t *testing.T) {
 	assert.Equal(t, "main.nilMap", s.Report().Culprit.Function, "and not the dependency that it calls")
 }
 
-// The scanner skips most lines. The engine must find the same when it is given every one,
+// The scanner skips most lines. The driver must find the same when it is given every one,
 // wherever the end of a block falls.
 func TestSkippingChangesNothing(t *testing.T) {
 	for i, f := range crashtest.Fixtures(t) {

@@ -110,7 +110,7 @@ func (p *Parser) take(t *traceback.Token) {
 	p.builder.take(t)
 }
 
-// tokenTaker is a Parser as the engine uses it, which reads the lines itself.
+// tokenTaker is a Parser as the driver uses it, which reads the lines itself.
 type tokenTaker struct{ *Parser }
 
 func (p tokenTaker) Take(t *traceback.Token) { p.take(t) }

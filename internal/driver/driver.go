@@ -1,15 +1,8 @@
-// Package driver takes lines and time, and gives reports. The processor and the command both read
-// logs through it, so they agree. It knows no clock and no collector type.
-//
-// [Driver.Mark] scans each line once. Nearly every line has no mark and belongs to no dump, so it goes
-// straight to its log's history in package runs. Any other goes to its log's [Stream], where package
-// engine finds the dumps. Package crash examines each of them once, and runs says where it came from.
 package driver
 
 import (
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -20,6 +13,8 @@ type Options struct {
 	runs.Options
 	// Source, if set, returns what a program's source says about a dump, or nil.
 	Source func(*parser.Dump) hang.Source
+	// FalseStart, if set, hears of each start that was no dump.
+	FalseStart func()
 }
 
 // A Driver reads any number of logs. It is safe for concurrent use.
@@ -37,24 +32,28 @@ func New(options Options) *Driver {
 	if options.Guard == nil {
 		options.Guard = func(work func()) { work() }
 	}
-	d := &Driver{Runs: runs.NewTable(options.Options, engine.LookBack), options: options}
+	if options.LimitReached == nil {
+		options.LimitReached = func(runs.Limit) {}
+	}
+	if options.FalseStart == nil {
+		options.FalseStart = func() {}
+	}
+	d := &Driver{Runs: runs.NewTable(options.Options, LookBack), options: options}
 	if more, ok := d.Runs.Words(); ok {
 		d.words, d.plain = scan.AnchorsAnd(more), !options.Exits && options.ReleaseField == ""
 	}
 	return d
 }
 
-var marksOfHint = [...]runs.Marks{engine.Ordinary: 0, engine.Mention: runs.Mention, engine.MayStart: runs.MayStart}
-
 // Mark scans a line. It is all that an ordinary one costs, and allocates nothing.
 func (d *Driver) Mark(text string) runs.Marks {
 	switch {
 	case d.plain:
-		return marksOfHint[engine.Prefilter(text)]
+		return Prefilter(text)
 	case d.Index(text) < 0:
 		return 0
 	default:
-		return marksOfHint[engine.Prefilter(text)] | d.Runs.Mark(text)
+		return Prefilter(text) | d.Runs.Mark(text)
 	}
 }
 
@@ -64,11 +63,6 @@ func (d *Driver) Index(text string) int {
 		return 0
 	}
 	return d.words.Next(text, 0)
-}
-
-// Wakes reports whether a stream that holds nothing must see a line, given the marks of the line before it.
-func Wakes(line *runs.Line, before runs.Marks) bool {
-	return line.Marks&runs.MayStart != 0 || before&runs.Mention != 0 && engine.MayFollowMention(line.Text)
 }
 
 // examine returns a bare report if the examination fails, because the dump's text must leave all the same.

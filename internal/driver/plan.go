@@ -4,159 +4,232 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"time"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
-	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/runs"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
-// A Plan is what a stream would do with some lines. Nothing hears of it until it is committed, and the
-// result is the same however the lines are divided among plans.
+type planID uint64
+
+// A Plan is what a stream would do with some lines. It changes the stream's routes at once, and can put them
+// back. Nothing else hears of it until it is committed, and the result is the same however lines are divided among plans.
 type Plan struct {
-	stream *Stream
-	engine *engine.Plan
+	*Stream
+	events   []event
+	past     past
+	recalled []recalled
 
-	// The stream's held lines, and then the new ones.
-	lines []runs.Line
-	fates []fate
-	near  int // where the last search ended
+	passed []runs.Line // in the order in which they pass
+	added  int         // how many of them the history has
+	taken  runs.Seq    // the last line that a dump has taken
 
-	recalled []runs.Line // reused memory
+	// The current unit.
+	unit   *unit
+	first  int // the first of the tracks that began in it
+	claims []claim
+	closes []event // they wait for its text
+
+	// Reused memory.
+	token      traceback.Token
+	decoder    unwrap.Decoder
+	candidates []candidate
+	earlier    []runs.Line
 }
 
-type fate uint8
+// past has the values that a plan has changed.
+type past struct {
+	routes  routes
+	tracks  []saved[track]
+	units   []saved[unit]
+	entries []saved[entry]
+}
 
-const (
-	routed   fate = iota // the engine has it, and has yet to say more
-	released             // so the engine's plan says
-	ordinary             // it goes into the history
-	settled              // it is there, or in a dump
-)
+type saved[T any] struct {
+	at    *T
+	value T
+}
 
+func save[T any](log *[]saved[T], at *T) *T {
+	*log = append(*log, saved[T]{at, *at})
+	return at
+}
+
+func restore[T any](log []saved[T]) {
+	for i := range slices.Backward(log) {
+		*log[i].at = log[i].value
+	}
+}
+
+// emptied keeps a slice's memory, but none of the log's text.
+func emptied[T any](s []T) []T {
+	const maxKept = 1 << 12
+	if cap(s) > maxKept {
+		return nil
+	}
+	clear(s)
+	return s[:0]
+}
+
+// change must come before any change to a track.
+func (p *Plan) change(t *track) *track {
+	if t.savedIn != p.plans {
+		save(&p.past.tracks, t).savedIn = p.plans
+	}
+	return t
+}
+
+func (p *Plan) setState(t *track, to state) {
+	p.count[p.change(t).state]--
+	p.count[to]++
+	t.state = to
+}
+
+// plans recycles the memory that a stream needs only while it plans.
 var plans = sync.Pool{New: func() any { return new(Plan) }}
-
-func (s *Stream) newPlan() *Plan {
-	p, _ := plans.Get().(*Plan)
-	p.stream, p.lines = s, append(p.lines, s.held...)
-	p.fates = append(p.fates, make([]fate, len(s.held))...)
-	return p
-}
 
 // Plan begins a plan, which must be committed or discarded before the stream is used again.
 func (s *Stream) Plan() *Plan {
-	p := s.newPlan()
-	p.engine = s.engine.Plan()
+	p, _ := plans.Get().(*Plan)
+	s.plans++
+	p.Stream, p.past.routes = s, s.routes
+	s.splits = slices.Clone(s.splits)
 	return p
 }
 
-// Empty reports whether the stream would hold nothing.
-func (p *Plan) Empty() bool { return p.engine.Empty() }
-
-// Len returns how many lines the plan has.
-func (p *Plan) Len() int { return len(p.lines) }
-
-// Wants reports whether the next line is one for Route, and not for Pass.
-func (p *Plan) Wants(line *runs.Line) bool {
-	if !p.Empty() || Wakes(line, 0) {
-		return true
-	}
-	last := len(p.lines) - 1
-	if last < 0 {
-		_, before := p.stream.driver.Runs.Peek(p.stream.key)
-		return Wakes(line, before)
-	}
-	if !Wakes(line, p.lines[last].Marks) {
-		return false
-	}
-	p.noteReleased()
-	return p.fates[last] != routed
-}
-
-// Pass takes a line that is no part of a dump.
-func (p *Plan) Pass(line *runs.Line) {
-	p.lines, p.fates = append(p.lines, *line), append(p.fates, ordinary)
-}
-
-// Route gives the engine a line. text is the field of its record that may hold a dump, and context has the
-// other fields if that is a whole stack.
-func (p *Plan) Route(line *runs.Line, text string, context logline.Fields) {
-	if p.Empty() {
-		for _, l := range p.Recent(false) {
-			p.engine.Recall(&engine.Record{Seq: engine.Seq(l.Number), Text: l.Text, Channel: l.Channel, Time: l.Time})
-		}
-	}
-	p.lines, p.fates = append(p.lines, *line), append(p.fates, routed)
-	p.engine.Add(&engine.Record{Seq: engine.Seq(line.Number), Text: text, Context: context, Channel: line.Channel, Time: line.Time})
-}
-
-// Recall hands in lines that had passed before a restart of the caller.
-func (p *Plan) Recall(records []engine.Record) {
-	if p.Empty() {
-		for i := range records {
-			p.engine.Recall(&records[i])
-		}
-	}
-}
-
-// Recent returns the last few lines since the last dump, oldest first. Those that the engine has are among
-// them if they are taken to be held, and else end the search. They are valid until the next call.
-func (p *Plan) Recent(areHeld bool) []runs.Line {
-	p.noteReleased()
-	from := len(p.lines)
-	for from > max(len(p.lines)-engine.LookBack, 0) && (areHeld || p.fates[from-1] != routed) {
-		from--
-	}
-	p.recalled = append(p.recalled[:0], p.lines[from:]...)
-	table := p.stream.driver.Runs
-	if from > 0 {
-		return table.Trim(p.recalled)
-	}
-	lines := table.Recall(p.stream.key, p.recalled)
-	return lines[max(len(lines)-engine.LookBack, 0):]
-}
-
-func (p *Plan) noteReleased() {
-	for seq := range p.engine.Released() {
-		p.fates[p.find(seq)] = released
-	}
-}
-
 // Released lists the lines that were routed, now or earlier, and have turned out ordinary.
-func (p *Plan) Released() iter.Seq[engine.Seq] {
-	p.noteReleased()
-	return func(yield func(engine.Seq) bool) {
-		for i, f := range p.fates {
-			if f == released && !yield(engine.Seq(p.lines[i].Number)) {
+func (p *Plan) Released() iter.Seq[runs.Seq] {
+	return func(yield func(runs.Seq) bool) {
+		for i := range p.events {
+			if e := &p.events[i]; e.op == opRelease && !yield(e.seq) {
 				return
 			}
 		}
 	}
 }
 
-// find returns a line's place, or -1. The engine speaks of neighbours one after another.
-func (p *Plan) find(seq engine.Seq) int {
-	for step := range p.lines {
-		for _, i := range [...]int{p.near + step, p.near - step} {
-			if 0 <= i && i < len(p.lines) && p.lines[i].Number == uint64(seq) {
-				p.near = min(i+1, len(p.lines)-1)
-				return i
-			}
-		}
-	}
-	return -1
-}
-
 // Discard drops the plan.
 func (p *Plan) Discard() {
-	p.engine.Discard()
+	restore(p.past.tracks)
+	restore(p.past.units)
+	restore(p.past.entries)
+	p.routes = p.past.routes
 	p.recycle()
 }
 
-// recycle keeps the plan's memory, but none of the log's text.
 func (p *Plan) recycle() {
-	const maxKept = 1 << 14
-	if cap(p.lines) <= maxKept {
-		*p = Plan{lines: slices.Delete(p.lines, 0, len(p.lines)), fates: p.fates[:0], recalled: slices.Delete(p.recalled, 0, len(p.recalled))}
-		plans.Put(p)
+	*p = Plan{
+		events: emptied(p.events), claims: p.claims[:0], recalled: emptied(p.recalled), closes: emptied(p.closes), candidates: emptied(p.candidates[:cap(p.candidates)]),
+		passed: emptied(p.passed), earlier: emptied(p.earlier),
+		past:    past{tracks: emptied(p.past.tracks), units: emptied(p.past.units), entries: emptied(p.past.entries)},
+		decoder: unwrap.Decoder{Known: emptied(p.decoder.Known)},
 	}
+	plans.Put(p)
+}
+
+// Commit carries the plan out.
+func (p *Plan) Commit(now time.Time) {
+	if !p.Empty() {
+		p.noteRecalled()
+	}
+	for i := range p.events {
+		p.play(&p.events[i], now)
+	}
+	p.addPassed(len(p.passed), now)
+	if p.taken > 0 {
+		p.driver.Runs.Taken(p.key, p.taken)
+	}
+	for i := range p.past.tracks {
+		t := p.past.tracks[i].at
+		if t.fresh {
+			t.lastActive, t.fresh = now, false
+		}
+		if t.since.IsZero() {
+			t.since = now
+		}
+		p.measure(t)
+		if t.state == gone {
+			*t = track{} // it may stay in a list for a while
+		}
+	}
+	for i := range p.splits {
+		if p.splits[i].since.IsZero() {
+			p.splits[i].since = now
+		}
+	}
+	if p.watch.until > p.line && p.watch.since.IsZero() {
+		p.watch.since = now
+	}
+	if p.line > p.past.routes.line || len(p.splits) > 0 {
+		p.dueBy(now, min(p.options.IdleTimeout, p.options.MaxDuration))
+	}
+	p.sweep()
+	if p.Empty() {
+		p.backlog = nil
+	}
+	p.recycle()
+}
+
+type op uint8
+
+const (
+	opRelease op = iota
+	opFalseStart
+	opLimit
+	opOpen
+	opToken
+	opText
+	opTokenAndText
+	opReport
+	opClose
+)
+
+// An event is one decision of a plan.
+type event struct {
+	op     op
+	track  *track
+	seq    runs.Seq
+	first  *record
+	passed int    // lines before it, if it needs the history
+	text   string // a record's text, a Limit or an End
+	token  traceback.Token
+}
+
+func (p *Plan) play(e *event, now time.Time) {
+	t := e.track
+	if t != nil && t.assembly == nil {
+		t.assembly = newAssembly(p.Stream)
+	}
+	if e.passed > p.added {
+		p.addPassed(e.passed, now)
+	}
+	switch e.op {
+	case opRelease:
+		p.sink.Release(e.seq)
+	case opFalseStart:
+		p.driver.options.FalseStart()
+	case opLimit:
+		p.driver.options.LimitReached(runs.Limit(e.text))
+	case opOpen:
+		t.assembly.open(e.first.line(), t.recalled, now)
+		t.recalled = nil
+	case opToken:
+		t.assembly.addToken(&e.token)
+	case opTokenAndText:
+		t.assembly.addToken(&e.token)
+		fallthrough
+	case opText:
+		t.assembly.addText(e.seq, e.text)
+	case opReport:
+		t.assembly.report(crash.End(e.text), now)
+	case opClose:
+		t.assembly.close(crash.End(e.text), now)
+		t.assembly = nil
+	}
+}
+
+func (p *Plan) limitReached(limit runs.Limit) {
+	p.events = append(p.events, event{op: opLimit, text: string(limit)})
 }

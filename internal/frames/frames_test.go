@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Layouts are tested in package engine. This is about text that only resembles them.
+// Layouts are tested in package driver. This is about text that only resembles them.
 func TestAnyMixOfPiecesGivesFramesFromItsText(t *testing.T) {
 	pieces := []string{
 		"a", "A", "main", "runtime", "panic", "file", "line", "func", "L", "0", "12", "0x1", ".", "..", "/", ":", " ", "\n", "\t", ".go", ".s", ".c",

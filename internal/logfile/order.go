@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/driver"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
@@ -25,6 +24,7 @@ const (
 type orderCheck struct {
 	verdict order
 	lines   int
+	recent  [driver.LookBack]string // the nearest last
 
 	// The header that is being judged.
 	before, after []traceback.Shape // nearest first
@@ -57,8 +57,8 @@ func (c *orderCheck) undecided() bool { return c.linesLeft > 0 }
 // suspects reports whether the header that is being judged has a stack above it.
 func (c *orderCheck) suspects() bool { return c.undecided() && slices.Equal(c.before, frameShapes) }
 
-// add takes a line before the plan does.
-func (c *orderCheck) add(line string, plan *driver.Plan) {
+// add takes a line. Before one that has an anchor, it must have had as many as a stream looks back at.
+func (c *orderCheck) add(line string) {
 	if c.verdict != unknownOrder {
 		return
 	}
@@ -70,10 +70,8 @@ func (c *orderCheck) add(line string, plan *driver.Plan) {
 	}
 	if c.timesFall() && !c.matters && scan.Index(line) >= 0 && strings.Count(line, ".go:") < 2 {
 		files := 0
-		for _, earlier := range plan.Recent(true) {
-			if len(earlier.Text) <= maxStackLine {
-				files += strings.Count(earlier.Text, ".go") // a colour may come before the colon
-			}
+		for _, earlier := range c.recent {
+			files += strings.Count(earlier, ".go") // a colour may come before the colon
 		}
 		c.matters = files >= 2
 	}
@@ -84,12 +82,14 @@ func (c *orderCheck) add(line string, plan *driver.Plan) {
 			c.decide()
 		}
 	} else if strings.Contains(line, "goroutine") && traceback.ShapeOf(line) == traceback.HeaderShape {
-		c.before, c.after, c.linesLeft = nil, nil, engine.LookBack
-		for _, earlier := range slices.Backward(plan.Recent(true)) {
-			c.before = appendShape(c.before, earlier.Text)
+		c.before, c.after, c.linesLeft = nil, nil, driver.LookBack
+		for _, earlier := range slices.Backward(c.recent[:]) {
+			c.before = appendShape(c.before, earlier)
 		}
 	}
 	c.lines++
+	copy(c.recent[:], c.recent[1:])
+	c.recent[len(c.recent)-1] = line
 }
 
 // addDump takes the line on which a dump starts. One that is neither a logger's record nor tells of
@@ -127,7 +127,7 @@ func (c *orderCheck) mayHaveMissed() bool {
 var frameShapes = []traceback.Shape{traceback.CallShape, traceback.PositionShape}
 
 func appendShape(shapes []traceback.Shape, line string) []traceback.Shape {
-	if len(shapes) == len(frameShapes) || len(line) > maxStackLine {
+	if len(shapes) == len(frameShapes) {
 		return shapes
 	}
 	if s := traceback.ShapeOf(line); s != traceback.OtherShape {

@@ -4,17 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/driver"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
-// The engine bounds the number of lines that it holds. Where they are long, their size must be bounded too.
+// A stream bounds the number of lines that it holds. Where they are long, their size must be bounded too.
 const longLine, maxHeld = 256 << 10, 64 << 20
 
 // A Log is one input of a set.
@@ -33,30 +33,30 @@ type Log struct {
 // A Scanner reads the reports of one log, in the order in which they end.
 type Scanner struct {
 	Log
-	set    *Set
-	input  *input
-	stream *driver.Stream
-	plan   *driver.Plan // nil between blocks
-	held   int          // lines with which the plan began
-	order  orderCheck
+	set     *Set
+	input   *input
+	stream  *driver.Stream
+	plan    *driver.Plan // nil between blocks
+	planned int          // lines that it has taken
+	order   orderCheck
 
-	block  string // whole lines that are still to do; it points into the input's buffer
-	base   uint64 // what is added to a line's number for the driver
-	line   int    // the last one done
-	wanted int    // lines that must not be skipped
+	block  string   // whole lines that are still to do; it points into the input's buffer
+	base   runs.Seq // what is added to a line's number for the driver
+	line   int      // the last one done
+	wanted int      // lines that must not be skipped
 	done   bool
 
-	limited map[string]bool
+	limited map[runs.Limit]bool
 }
 
 // Scan begins the set's next log.
 func (set *Set) Scan(log Log) *Scanner {
-	s := &Scanner{Log: log, set: set, base: uint64(len(set.files)) << lineBits, limited: map[string]bool{}}
+	s := &Scanner{Log: log, set: set, base: runs.Seq(len(set.files)) << lineBits, limited: map[runs.Limit]bool{}}
 	s.input = newInput(log.Text, func(linesAhead int, problem string) { s.failAt(s.line+linesAhead+1, problem) })
 	key := set.keyOf(log.Source)
-	set.files, set.reached, set.engine.IdleTimeout = append(set.files, log.Name), s.limitReached, log.IdleTimeout
+	set.files, set.reached = append(set.files, log.Name), s.limitReached
 	set.driver.Runs.Begin(key, log.Source, runs.Line{Number: s.base + 1}, set, set.now)
-	s.stream = set.driver.NewStream(key, &set.engine, sink{s})
+	s.stream = set.driver.NewStream(key, driver.StreamOptions{IdleTimeout: log.IdleTimeout, MaxDuration: math.MaxInt64, ResumeTimeout: 2 * time.Minute}, sink{s})
 	return s
 }
 
@@ -71,8 +71,7 @@ func (s *Scanner) Next() *crash.Report {
 			s.read()
 		case s.plan == nil:
 			s.skim()
-			s.plan = s.stream.Plan()
-			s.held = s.plan.Len()
+			s.plan, s.planned = s.stream.Plan(), 0
 		case s.wanted == 0 && s.OnLine == nil && s.plan.Empty() && !s.order.wantsLine():
 			s.skipOrdinary()
 		default:
@@ -121,12 +120,12 @@ func (s *Scanner) read() {
 func (s *Scanner) skim() {
 	if s.OnLine == nil && s.order.verdict == oldestFirst {
 		var lines int
-		s.block, lines = s.stream.Skim(s.block, s.base+uint64(s.line), s.set.now)
+		s.block, lines = s.stream.Skim(s.block, s.base+runs.Seq(s.line), s.set.now)
 		s.line += lines
 	}
 }
 
-// skipOrdinary jumps to the lines that the engine may look back at from the next that has a mark, or from
+// skipOrdinary jumps to the lines that the stream may look back at from the next that has a mark, or from
 // the next block. It is all that nearly every byte of a log costs.
 func (s *Scanner) skipOrdinary() {
 	marked := s.set.driver.Index(s.block)
@@ -139,13 +138,13 @@ func (s *Scanner) skipOrdinary() {
 		}
 		return from, n
 	}
-	recalled, n := back(strings.LastIndexByte(s.block[:marked], '\n')+1, engine.LookBack)
+	recalled, n := back(strings.LastIndexByte(s.block[:marked], '\n')+1, driver.LookBack)
 	kept, _ := back(recalled, s.set.driver.Runs.Kept()-n)
 	s.line += strings.Count(s.block[:kept], "\n")
 	// Only the history gets these, which makes copies of its own.
 	for text := range strings.Lines(s.block[kept:recalled]) {
 		s.line++
-		s.plan.Pass(&runs.Line{Text: trimmed(text[:len(text)-1]), Number: s.base + uint64(s.line)})
+		s.plan.Pass(&runs.Line{Text: trimmed(text[:len(text)-1]), Number: s.base + runs.Seq(s.line)})
 	}
 	s.block, s.wanted = s.block[recalled:], n+1
 }
@@ -159,14 +158,14 @@ func (s *Scanner) takeLine() {
 		s.OnLine(s.line, text)
 	}
 
-	line := runs.Line{Text: text, Number: s.base + uint64(s.line), Marks: s.set.driver.Mark(text)}
+	line := runs.Line{Text: text, Number: s.base + runs.Seq(s.line), Marks: s.set.driver.Mark(text)}
 	if line.Marks&runs.MayTell != 0 {
 		line.Clue = &runs.Clue{Source: s.Source, Recipient: s.set}
 	}
 	if line.Marks&runs.Mention != 0 {
 		s.wanted = max(s.wanted, 1)
 	}
-	s.order.add(text, s.plan)
+	s.order.add(text)
 	routed := s.plan.Wants(&line)
 	if routed {
 		s.plan.Route(&line, text, nil)
@@ -174,7 +173,8 @@ func (s *Scanner) takeLine() {
 		s.plan.Pass(&line)
 	}
 
-	const maxPlanned = 256 // and as many as were held, because a commit copies those
+	const maxPlanned = 256
+	s.planned++
 	switch {
 	case s.order.verdict == newestFirst:
 		s.finish(io.EOF)
@@ -183,7 +183,7 @@ func (s *Scanner) takeLine() {
 		if s.stream.Size() > maxHeld {
 			s.stream.Shed(s.set.now)
 		}
-	case routed && s.plan.Empty(), s.plan.Len() >= 2*s.held+maxPlanned:
+	case routed && s.plan.Empty(), s.planned >= maxPlanned:
 		s.commit()
 	}
 }
@@ -213,10 +213,10 @@ func (s *Scanner) finish(err error) {
 	}
 }
 
-func (s *Scanner) limitReached(limit string) {
+func (s *Scanner) limitReached(limit runs.Limit) {
 	if !s.limited[limit] {
 		s.limited[limit] = true
-		s.failAt(s.line, fmt.Sprintf("the limit on %s was reached", strings.ReplaceAll(limit, "_", " ")))
+		s.failAt(s.line, fmt.Sprintf("the limit on %s was reached", strings.ReplaceAll(string(limit), "_", " ")))
 	}
 }
 
@@ -227,24 +227,16 @@ func (s *Scanner) failAt(line int, problem string) {
 // A sink needs only the reports: the log keeps its lines.
 type sink struct{ scanner *Scanner }
 
-func (sink) Release(engine.Seq)                        {}
-func (sink) FalseStart()                               {}
-func (sink) Text(engine.Seq, string)                   {}
-func (sink) Part(parser.Kind, string, engine.Progress) {}
-func (sink) Close(engine.End)                          {}
+func (sink) Release(runs.Seq)                          {}
+func (sink) Text(runs.Seq, string)                     {}
+func (sink) Part(parser.Kind, string, driver.Progress) {}
+func (sink) Close(crash.End)                           {}
 
-func (k sink) Open(engine.Seq, []engine.Record) (driver.DumpSink, driver.Opening) {
+func (k sink) Open(runs.Seq, []runs.Line) (driver.DumpSink, driver.Opening) {
 	return k, driver.Opening{Source: k.scanner.Source}
 }
 
-func (k sink) Report(r *crash.Report, _ engine.Text) {
+func (k sink) Report(r *crash.Report, _ driver.Text) {
 	k.scanner.order.addDump(r.Origin.Text)
 	k.scanner.set.Receive(r)
-}
-
-func (k sink) LimitReached(limit engine.Limit) {
-	// A start that has held too many lines is remembered. A dump that is cut short says so in its report.
-	if limit != engine.LimitTentative && limit != engine.LimitStacks && limit != engine.LimitDuration {
-		k.scanner.limitReached(string(limit))
-	}
 }

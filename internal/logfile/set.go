@@ -3,12 +3,10 @@
 package logfile
 
 import (
-	"math"
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/driver"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 )
@@ -27,24 +25,21 @@ const lineBits = 40
 type Set struct {
 	driver  *driver.Driver
 	exits   bool
-	engine  engine.Options
 	now     time.Time
 	files   []string
 	keys    map[runs.Source]runs.Key // of the containers' runs, each of which may have several files
 	found   []*crash.Report
-	reached func(limit string)
+	reached func(runs.Limit)
 }
 
 // NewSet returns a set that has read nothing.
 func NewSet(options driver.Options) *Set {
-	s := &Set{
-		exits: options.Exits, now: time.Unix(0, 0), keys: map[runs.Source]runs.Key{},
-		engine: engine.Options{MaxDuration: math.MaxInt64, ResumeTimeout: 2 * time.Minute},
-	}
+	s := &Set{exits: options.Exits, now: time.Unix(0, 0), keys: map[runs.Source]runs.Key{}}
 	options.LastLines = LastLines
 	options.LimitReached = func(limit runs.Limit) {
-		if limit == runs.LimitRuns && s.exits {
-			s.reached(string(limit))
+		// The other limits cost no dump, or its report tells of them.
+		if limit == runs.LimitRuns && s.exits || limit == driver.LimitRecordSize || limit == driver.LimitSources {
+			s.reached(limit)
 		}
 	}
 	s.driver = driver.New(options)

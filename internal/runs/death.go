@@ -23,8 +23,8 @@ type death struct {
 	run       *run      // nil if the notice's victim is unknown
 	recipient Recipient // of the line that told of it, or else of the run's log
 	lines     []Line    // the run's last
-	upTo      uint64    // the number of the last that it can have
-	lastSeen  uint64    // the last line of the run's log, when that was last looked at
+	upTo      Seq       // the number of the last that it can have
+	lastSeen  Seq       // the last line of the run's log, when that was last looked at
 	release   string
 	state     deathState
 }
@@ -103,7 +103,7 @@ func (d *death) told() Line {
 }
 
 // capture keeps the last lines and the release of a death's run, as they are now.
-func (t *Table) capture(d *death, upTo uint64) {
+func (t *Table) capture(d *death, upTo Seq) {
 	lines := t.linesOf(d.run.log)
 	if len(lines) > 0 {
 		d.lastSeen = lines[len(lines)-1].Number
@@ -167,8 +167,8 @@ func (t *Table) takeEarlyNotice(d *death) {
 	}
 }
 
-func (r *run) unendAt(line uint64) {
-	r.ends = slices.DeleteFunc(r.ends, func(end uint64) bool { return end == line })
+func (r *run) unendAt(line Seq) {
+	r.ends = slices.DeleteFunc(r.ends, func(end Seq) bool { return end == line })
 }
 
 // loggedBefore returns the fatal record that a dump prints again, in a log of many runs.

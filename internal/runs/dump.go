@@ -52,12 +52,15 @@ func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields) 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	d.run = l.runOf(d.read.Source)
-	d.origin = crash.Origin{Service: d.run.writer.Name, Release: d.run.release(), Number: first.Number, Text: first.Text}
+	d.origin = crash.Origin{Service: d.run.writer.Name, Release: d.run.release(), Number: uint64(first.Number), Text: first.Text}
 	return d
 }
 
 // Size estimates the bytes of memory that the dump's place holds.
 func (d *Dump) Size() int {
+	if d == nil {
+		return 0
+	}
 	size := len(d.first.Text)
 	for i := range d.before {
 		size += len(d.before[i].Text) + 2*slotSize
@@ -69,15 +72,11 @@ func (d *Dump) Size() int {
 // does, which may be in a line that has passed. A death is noted, so that nothing else counts it.
 func (d *Dump) Place(r *crash.Report, message *Line, now time.Time) {
 	if !d.placed {
-		own := d.read.Time
-		if d.first.Time != 0 {
-			own = d.first.Stamp()
-		}
 		d.settle(r.Dump.Kind.Fatal(), r.Dump.Message, now)
-		d.origin.Time = timeOr(own, d.before)
+		d.origin.Time = timeOr(cmp.Or(d.first.OwnTime(), d.read.Time), d.before)
 		d.origin.Trace = traceOf(d.read.Fields, r.Dump)
 		if message != nil {
-			d.origin.Number, d.origin.Text, d.origin.Time = message.Number, message.Text, cmp.Or(message.Stamp(), d.origin.Time)
+			d.origin.Number, d.origin.Text, d.origin.Time = uint64(message.Number), message.Text, cmp.Or(message.Stamp(), d.origin.Time)
 		}
 		r.LastLines = d.table.context(d.before)
 	}
@@ -103,7 +102,7 @@ func (d *Dump) settle(fatal bool, message string, now time.Time) {
 }
 
 // Taken notes the last line of a log that a dump has taken.
-func (t *Table) Taken(key Key, line uint64) {
+func (t *Table) Taken(key Key, line Seq) {
 	t.change(key, func(l *log, _ bound) { l.taken = max(l.taken, line) })
 }
 

@@ -20,7 +20,7 @@ type history struct {
 
 // A slot is a line without its text.
 type slot struct {
-	number        uint64
+	number        Seq
 	time, arrived int64
 	size          int32
 	marks         Marks

@@ -13,12 +13,15 @@ import (
 type Line struct {
 	Text    string
 	Channel string // "stdout", "stderr" or ""
-	Number  uint64 // from 1, and rising with each line's arrival
+	Number  Seq
 	// Time is the record's own, and Arrived is when the collector saw it. Both are nanoseconds since 1970, or 0.
 	Time, Arrived int64
 	Marks         Marks
 	Clue          *Clue // set where the marks say MayTell
 }
+
+// A Seq is the number of a line: from 1, and rising with each line's arrival.
+type Seq uint64
 
 // Marks are what one quick scan says of a line. Nearly every line has none.
 type Marks uint8
@@ -100,10 +103,18 @@ func (l *Line) short() Line {
 	return short
 }
 
+// OwnTime returns the record's time, if it has one.
+func (l *Line) OwnTime() logline.Time {
+	if l.Time == 0 {
+		return logline.Time{}
+	}
+	return logline.TimeOf(time.Unix(0, l.Time).UTC())
+}
+
 // Stamp returns the record's time, or else the one in its text.
 func (l *Line) Stamp() logline.Time {
 	if l.Time != 0 {
-		return logline.TimeOf(time.Unix(0, l.Time).UTC())
+		return l.OwnTime()
 	}
 	return logline.Read(l.Text).Time
 }

@@ -175,7 +175,7 @@ func (t *Table) examine(e *exit) *crash.Report {
 	if e.printing == nil && e.notice != nil && e.notice.forMemory {
 		facts.ForMemory, dump.Message = true, memoryMessage(e.notice.memory, dump.Message)
 	}
-	origin.Time, origin.Number, origin.Text = timeOr(told.Stamp(), lines), told.Number, told.Text
+	origin.Time, origin.Number, origin.Text = timeOr(told.Stamp(), lines), uint64(told.Number), told.Text
 
 	r := crash.ExamineExit(dump, facts, t.options.Examine)
 	r.Origin, r.End, r.LastLines = origin, crash.Complete, t.context(lines)

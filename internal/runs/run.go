@@ -14,8 +14,8 @@ type run struct {
 	log    *log
 	writer logline.Source // as its lines' prefix names it
 
-	logged, doubted naming   // its release, and another version that it has named since
-	ends            []uint64 // the last lines that told of a death
+	logged, doubted naming // its release, and another version that it has named since
+	ends            []Seq  // the last lines that told of a death
 
 	// Only where the source names one run, which dies at most once.
 	death     *death
@@ -52,11 +52,11 @@ func appendLast[T any](list []T, item T, n int) []T {
 }
 
 // endAt notes a line that tells of a death.
-func (r *run) endAt(line uint64) { r.ends = appendLast(r.ends, line, maxLookBack) }
+func (r *run) endAt(line Seq) { r.ends = appendLast(r.ends, line, maxLookBack) }
 
 // sinceStart drops the lines of the runs before the one that has a line, and those after that line.
-func (r *run) sinceStart(lines []Line, upTo uint64) []Line {
-	var start uint64
+func (r *run) sinceStart(lines []Line, upTo Seq) []Line {
+	var start Seq
 	for _, end := range r.ends {
 		if end < upTo {
 			start = max(start, end)

@@ -18,10 +18,10 @@ type Saved struct {
 // Facts are the part of [Saved] that is cheap to compare.
 type Facts struct {
 	Release string
-	Running bool   // it is a container's run, whose restart has not been dealt with
-	Died    bool   // its death has a report
-	Waiting int    // deaths that its lines tell of, and that have none
-	Last    uint64 // its last line, if its lines are worth keeping
+	Running bool // it is a container's run, whose restart has not been dealt with
+	Died    bool // its death has a report
+	Waiting int  // deaths that its lines tell of, and that have none
+	Last    Seq  // its last line, if its lines are worth keeping
 }
 
 // FactsOf returns what [Table.Save] would, but for the lines.

@@ -17,7 +17,7 @@ import (
 type scene struct {
 	*runs.Table
 	keys   map[runs.Source]runs.Key
-	number uint64
+	number runs.Seq
 	now    time.Time
 	got    []received
 	limits []runs.Limit

@@ -24,16 +24,16 @@ type Options struct {
 	// Memory bounds the bytes of all last lines. With 0 it is 32 MiB.
 	Memory  int
 	Examine crash.Options
-	// LimitReached, if set, hears of what is given up. It must not call the table.
+	// LimitReached hears of what is given up. It must not call the table.
 	LimitReached func(Limit)
 	// Guard runs the work on one death, so that a bug there need not cost the others.
 	Guard func(work func())
 }
 
-// A Limit is one of the bounds that a table keeps.
+// A Limit is one of the bounds that gocrash keeps.
 type Limit string
 
-// The limits, as telemetry names them.
+// The limits that a table keeps, as telemetry names them.
 const (
 	LimitLastLines Limit = "last_lines"
 	LimitRuns      Limit = "runs"
@@ -79,14 +79,14 @@ type log struct {
 
 	// Its shard's lock guards these.
 	history history
-	newest  uint64 // the highest number of a line that has passed
-	taken   uint64 // the last line that a dump took
+	newest  Seq    // the highest number of a line that has passed
+	taken   Seq    // the last line that a dump took
 	reading int    // dumps that have not been reported yet
 	release string // the last that it named, unless several programs share it
 	heard   bool   // since its last turn to be forgotten
 	// complains says whether its lines ended in a complaint, when judged was the newest.
 	complains bool
-	judged    uint64
+	judged    Seq
 
 	// The table's lock guards these.
 	source    Source
@@ -162,7 +162,7 @@ func (t *Table) Add(key Key, lines []Line, now time.Time) {
 		if isLate && t.options.Exits {
 			t.addLate(l, lines[:n])
 		}
-		if t.releaseWord != "" {
+		if t.releaseWord != "" { // which spares the loop
 			t.noteReleases(l, lines[:n], release)
 		}
 		if last := &lines[n-1]; last.Clue != nil {
@@ -231,7 +231,7 @@ func (t *Table) keepLimits(s *shard, keep *log) (gone []*log) {
 
 // limitReached is silent for a table that only serves the look-back.
 func (t *Table) limitReached(limit Limit) {
-	if o := &t.options; o.LimitReached != nil && (o.Exits || o.LastLines > 0 || o.ReleaseField != "") {
+	if o := &t.options; o.Exits || o.LastLines > 0 || o.ReleaseField != "" {
 		o.LimitReached(limit)
 	}
 }
@@ -245,23 +245,23 @@ func (t *Table) linesOf(l *log) []Line {
 }
 
 // Recall returns the lines since a log's last dump, as they would be kept once the pending ones are added.
-func (t *Table) Recall(key Key, pending []Line) []Line {
-	s := t.shardOf(key)
+// taken is the last line that a dump is about to take, or 0. The result reuses buffer.
+func (t *Table) Recall(buffer []Line, key Key, pending []Line, taken Seq) []Line {
+	s, lines := t.shardOf(key), buffer[:0]
+	from, _ := t.bound.ofLines(pending)
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	if l := s.logs[key]; l != nil {
-		isEarlier := func(line Line) bool { return line.Number <= l.taken }
-		pending = slices.DeleteFunc(append(l.history.lines(s.bound, 0), pending...), isEarlier)
-		slices.SortStableFunc(pending, byNumber)
+		taken = max(taken, l.taken)
+		if from == 0 && l.newest > taken {
+			lines = append(lines, l.history.lines(s.bound, 0)...)
+		}
 	}
-	return t.Trim(pending)
-}
-
-// Trim cuts lines, in place, to what would be kept of them.
-func (t *Table) Trim(lines []Line) []Line {
-	from, _ := t.bound.ofLines(lines)
+	s.mu.Unlock()
+	lines = slices.DeleteFunc(append(lines, pending[from:]...), func(line Line) bool { return line.Number <= taken })
+	slices.SortStableFunc(lines, byNumber)
+	from, _ = t.bound.ofLines(lines)
 	for i := from; i < len(lines); i++ {
 		lines[i].Text = t.bound.cut(lines[i].Text)
 	}
-	return lines[from:]
+	return slices.Delete(lines, 0, from)
 }

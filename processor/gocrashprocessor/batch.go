@@ -9,7 +9,6 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/driver"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
@@ -19,7 +18,7 @@ type batch struct {
 	*reader
 	logs     plog.Logs
 	tenant   streamKey
-	firstSeq engine.Seq
+	firstSeq runs.Seq
 	now      time.Time
 
 	// What the prefilter found. The logs belong to the next consumer once they are sent, so
@@ -98,8 +97,8 @@ func (b *batch) recycle() {
 func emptied[T any](list []T) []T { return slices.Delete(list, 0, len(list)) }
 
 // find returns the batch's record with a number, or nil if it is from an earlier batch.
-func (b *batch) find(seq engine.Seq) *batchRecord {
-	if b == nil || seq < b.firstSeq || seq-b.firstSeq >= engine.Seq(len(b.records)) {
+func (b *batch) find(seq runs.Seq) *batchRecord {
+	if b == nil || seq < b.firstSeq || seq-b.firstSeq >= runs.Seq(len(b.records)) {
 		return nil
 	}
 	return &b.records[seq-b.firstSeq]

@@ -4,8 +4,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -16,11 +17,10 @@ type dumpSink struct {
 	entry    *journal.Entry
 	observed pcommon.Timestamp // of its last record
 	channel  string            // of that record
-	fatal    bool              // as its summary said
 	hasText  bool
 }
 
-func (d *dumpSink) Text(seq engine.Seq, text string) {
+func (d *dumpSink) Text(seq runs.Seq, text string) {
 	k := d.sink
 	channel, observed, inBody := k.glance(seq)
 	if !inBody && seq != d.first.seq && (k.replay == nil || k.replay.resumed != d) {
@@ -47,17 +47,16 @@ func (d *dumpSink) Text(seq engine.Seq, text string) {
 	d.observed = observed
 }
 
-func (d *dumpSink) Part(kind parser.Kind, text string, after engine.Progress) {
+func (d *dumpSink) Part(kind parser.Kind, text string, after driver.Progress) {
 	d.send(parcel{ownRecord: d.part(kind, after.Parts, text)}, after)
 }
 
-func (d *dumpSink) Report(report *crash.Report, text engine.Text) {
+func (d *dumpSink) Report(report *crash.Report, text driver.Text) {
 	if report.Update {
 		d.send(parcel{ownRecord: d.update(report, text)}, text.Progress)
 		return
 	}
-	d.fatal = report.Dump.Kind.Fatal()
-	if k := d.sink; d.fatal && k.config.Exits {
+	if k := d.sink; text.Progress.Fatal && k.config.Exits {
 		k.changes.places = append(k.changes.places, place{key: k.stream.key})
 	}
 	parcels := d.summary(report, text)
@@ -67,7 +66,7 @@ func (d *dumpSink) Report(report *crash.Report, text engine.Text) {
 	d.send(parcels[len(parcels)-1], text.Progress)
 }
 
-func (d *dumpSink) Close(end engine.End) {
+func (d *dumpSink) Close(end crash.End) {
 	k := d.sink
 	k.stream.dumpsSize -= d.first.size
 	if d.entry != nil {
@@ -77,9 +76,7 @@ func (d *dumpSink) Close(end engine.End) {
 }
 
 // send sends one of the dump's records. Once it is delivered, the journal notes the progress.
-func (d *dumpSink) send(p parcel, after engine.Progress) {
-	p.entry, p.mark = d.entry, &journal.Mark{
-		First: after.First, Offset: after.Offset, Parts: after.Parts, Summarised: after.Summarised, Reported: after.Reported, Fatal: d.fatal,
-	}
+func (d *dumpSink) send(p parcel, after driver.Progress) {
+	p.entry, p.mark = d.entry, new(journal.Mark(after))
 	d.sink.send(p)
 }

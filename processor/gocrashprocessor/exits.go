@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/journal"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/runs"
@@ -94,7 +94,7 @@ func (o *exitOrigin) emit(first ownRecord, report *crash.Report) {
 	r := reporter{out: o.out, id: o.out.newID(), tenant: o.tenant.key, first: &origin{ownRecord: first}}
 
 	c := changes{places: []place{{key: o.key}}}
-	for _, p := range r.summary(report, engine.Text{First: text, Progress: engine.Progress{Parts: 1}}) {
+	for _, p := range r.summary(report, driver.Text{First: text, Progress: driver.Progress{Parts: 1}}) {
 		p.tenant, p.last = o.tenant, true
 		p.entry = o.out.store.openEntry(&c, o.tenant, p.logs, journal.Head{InBody: true})
 		c.tx.End(p.entry, string(crash.Complete))

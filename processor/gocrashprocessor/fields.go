@@ -6,7 +6,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
@@ -117,7 +117,7 @@ func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text st
 		switch {
 		case unwrap.HoldsStack(candidate):
 			rank = 4
-		case engine.Prefilter(candidate) != engine.Ordinary:
+		case driver.Prefilter(candidate) != 0:
 			rank = 3
 		case f == last:
 			rank = 2

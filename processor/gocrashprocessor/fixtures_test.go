@@ -13,7 +13,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 )
 
-// The processor hands the engine only some lines, and recalls others from earlier batches. That must
+// The processor hands the driver only some lines, and recalls others from earlier batches. That must
 // give what a scanner finds.
 func TestBatchesChangeNoDump(t *testing.T) {
 	for _, f := range crashtest.Fixtures(t) {

@@ -153,9 +153,9 @@ func (r *reader) restore(tenant tenant, at location, stored *journal.Stored) {
 	key, _ := r.keyOf(tenant, at)
 	n, from, now := r.newNewcomer(tenant, key, at), stored.Head.Run, time.Now()
 	saved := runs.Saved{Facts: runs.Facts{Release: from.Release, Died: from.Died}}
-	first := uint64(r.reserveSeqs(len(from.Lines)))
+	first := r.reserveSeqs(len(from.Lines))
 	for i, l := range from.Lines {
-		line := runs.Line{Text: l.Text, Channel: l.Channel, Number: first + uint64(i), Time: l.Time, Arrived: now.Add(-quietRun).UnixNano()}
+		line := runs.Line{Text: l.Text, Channel: l.Channel, Number: first + runs.Seq(i), Time: l.Time, Arrived: now.Add(-quietRun).UnixNano()}
 		if l.Tells {
 			line.Clue = &runs.Clue{Source: n.source, Recipient: &n.exitOrigin}
 		}

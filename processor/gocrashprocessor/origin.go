@@ -7,9 +7,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/render/otlp"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
 // maxOtherBody is the largest body that is kept as an attribute when the text stood elsewhere.
@@ -18,14 +18,14 @@ const maxOtherBody = 8 << 10
 // An origin is a dump's first record without any copy of the text: what its records inherit.
 type origin struct {
 	ownRecord
-	seq       engine.Seq
+	seq       runs.Seq
 	field     field  // where the text stood
 	otherBody string // the body, if that was elsewhere
 	asBytes   bool
 }
 
 // newOrigin also returns what the journal needs to feed the record again: all of it but its text.
-func (k *streamSink) newOrigin(seq engine.Seq) (_ *origin, blank plog.Logs) {
+func (k *streamSink) newOrigin(seq runs.Seq) (_ *origin, blank plog.Logs) {
 	in := k.peek(seq)
 	at, f := in.location, in.field
 	o := &origin{ownRecord: own(at), seq: seq, field: f}

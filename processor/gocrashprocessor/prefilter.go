@@ -11,7 +11,6 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/driver"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
@@ -25,8 +24,8 @@ type reader struct {
 }
 
 // reserveSeqs returns the first of count numbers that no other record has.
-func (r *reader) reserveSeqs(count int) engine.Seq {
-	return engine.Seq(r.lastSeq.Add(uint64(count)) - uint64(count) + 1)
+func (r *reader) reserveSeqs(count int) runs.Seq {
+	return runs.Seq(r.lastSeq.Add(uint64(count)) - uint64(count) + 1)
 }
 
 // prefilter divides the batch into spans, and makes a line of each record.
@@ -55,7 +54,7 @@ func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, 
 		lr, index := records.At(i), len(b.lines)
 		b.lines = b.lines[:index+1]
 		line := &b.lines[index]
-		line.Text, line.Number, line.Clue = lr.Body().Str(), uint64(b.firstSeq)+uint64(index), nil
+		line.Text, line.Number, line.Clue = lr.Body().Str(), b.firstSeq+runs.Seq(index), nil
 		line.Time, line.Arrived = int64(lr.Timestamp()), arrived
 		if line.Text != "" && last.repeatedBy(lr.Attributes()) {
 			line.Marks = b.driver.Mark(line.Text)

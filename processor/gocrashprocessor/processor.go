@@ -14,7 +14,6 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/driver"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
@@ -45,10 +44,10 @@ func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*
 	}
 	p.telemetry, p.out = telemetry, newEmitter(config, next, telemetry)
 	p.reader = &reader{fieldReader: newFieldReader(config), config: config, out: p.out}
-	p.reader.driver = driver.New(driver.Options{Options: runs.Options{
+	p.reader.driver = driver.New(driver.Options{FalseStart: telemetry.falseStart, Options: runs.Options{
 		LastLines: config.ContextLines, ReleaseField: config.ReleaseField, Exits: config.Exits, Memory: config.Limits.Memory / 8,
 		Examine:      crash.Options{Modules: config.Modules, Helpers: config.Helpers, MaxStacks: config.MaxStacks},
-		LimitReached: func(limit runs.Limit) { telemetry.limitReached(engine.Limit(limit)) },
+		LimitReached: telemetry.limitReached,
 		Guard:        func(work func()) { telemetry.guard(work) },
 	}})
 	p.out.keeper.table = p.reader.driver.Runs

@@ -1,8 +1,8 @@
 package gocrashprocessor
 
 import (
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
 // rememberedStarts is what the journal has of the starts that a stream let pass before their stack came.
@@ -39,16 +39,16 @@ func (k *streamSink) storeRemembered() {
 	stored.entry = k.openEntry(stored.sample.logs, stored.field, journal.Head{Remembered: storedLines(records)})
 }
 
-func storedLines(records []engine.Record) (lines []journal.Line) {
+func storedLines(records []runs.Line) (lines []journal.Line) {
 	for _, r := range records {
 		lines = append(lines, journal.Line{Text: r.Text, Channel: r.Channel})
 	}
 	return lines
 }
 
-func engineRecords(lines []journal.Line) (records []engine.Record) {
-	for _, line := range lines {
-		records = append(records, engine.Record{Text: line.Text, Channel: line.Channel})
+func loadedLines(stored []journal.Line) (lines []runs.Line) {
+	for _, l := range stored {
+		lines = append(lines, runs.Line{Text: l.Text, Channel: l.Channel, Time: l.Time})
 	}
-	return records
+	return lines
 }

@@ -9,7 +9,6 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/runs"
@@ -115,7 +114,7 @@ func (r *replay) openStream(first location) {
 // remember gives the stream its starts back, and with them the entry.
 func (r *replay) remember() {
 	r.openStream(r.first)
-	records := engineRecords(r.stored.Head.Remembered)
+	records := loadedLines(r.stored.Head.Remembered)
 	r.change(nil, nil, func() {
 		r.stream.driver.Remember(time.Now(), records)
 		r.changes.tx.Remove(r.stream.remembered.entry)
@@ -135,10 +134,10 @@ func (r *replay) feed(texts []string) {
 		b.records, indexes[i] = append(b.records, batchRecord{field: r.field, undecided: true}), i
 	}
 	b.spans = []span{{resource: copies.to.resource, scope: copies.to.scope}}
-	var recalled []engine.Record
+	var recalled []runs.Line
 	if r.stream == nil {
 		r.openStream(b.input(0).location)
-		recalled = engineRecords(r.stored.Head.Recalled)
+		recalled = loadedLines(r.stored.Head.Recalled)
 	}
 	r.change(b, indexes, func() {
 		now := time.Now()
@@ -148,7 +147,7 @@ func (r *replay) feed(texts []string) {
 		plan.Recall(recalled)
 		for i, text := range texts {
 			in, line := b.input(i), &b.lines[i]
-			*line = runs.Line{Text: text, Channel: r.channel, Number: uint64(b.firstSeq) + uint64(i), Time: int64(in.record.Timestamp()), Arrived: now.UnixNano()}
+			*line = runs.Line{Text: text, Channel: r.channel, Number: b.firstSeq + runs.Seq(i), Time: int64(in.record.Timestamp()), Arrived: now.UnixNano()}
 			line.Marks = r.driver.Mark(text)
 			if line.Marks&runs.MayTell != 0 {
 				line.Clue = r.newClue(r.tenant, r.stream.key, in.location)
@@ -161,13 +160,6 @@ func (r *replay) feed(texts []string) {
 
 // awaitsDump reports whether the next dump that opens is the stored one.
 func (r *replay) awaitsDump() bool { return r.stored.Head.ID != "" && r.resumed == nil }
-
-// takeUp makes a sink that of the stored dump, and returns how much of it has been delivered.
-func (r *replay) takeUp(d *dumpSink) engine.Progress {
-	m := r.stored.Mark
-	r.resumed, d.id, d.entry, d.fatal = d, r.stored.Head.ID, r.stored.Entry, m.Fatal
-	return engine.Progress{First: m.First, Offset: m.Offset, Parts: m.Parts, Summarised: m.Summarised, Reported: m.Reported}
-}
 
 func (r *replay) finish(ctx context.Context) {
 	if r.stream != nil {

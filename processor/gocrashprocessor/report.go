@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/links"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/render/otlp"
@@ -38,7 +38,7 @@ func (r *reporter) part(kind parser.Kind, number int, text string) ownRecord {
 }
 
 // summary returns the records that say more about a dump, and last its gocrash.dump, which completes it.
-func (r *reporter) summary(report *crash.Report, text engine.Text) (parcels []parcel) {
+func (r *reporter) summary(report *crash.Report, text driver.Text) (parcels []parcel) {
 	config, kind := r.out.config, report.Dump.Kind
 	same := mix(r.tenant+hashMap(r.first.resource.Resource().Attributes()), hashString(report.Fingerprint))
 	repeat := r.out.repeats.add(same, time.Now()) > config.Repeats.PerMinute
@@ -70,7 +70,7 @@ func (r *reporter) summary(report *crash.Report, text engine.Text) (parcels []pa
 }
 
 // update returns the gocrash.update record of a dump that has gone on since its summary.
-func (r *reporter) update(report *crash.Report, text engine.Text) ownRecord {
+func (r *reporter) update(report *crash.Report, text driver.Text) ownRecord {
 	r.out.telemetry.droppedText(text.Dropped - r.dropped)
 	r.dropped = text.Dropped
 	return r.newRecord(report.Dump.Kind, text.Progress.Parts+1, func(lr plog.LogRecord) {

@@ -4,12 +4,13 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/driver"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
-// An input is a record that the engine has been given.
+// An input is a record that the driver has been given.
 type input struct {
 	location
 	field   field // where its text stands
@@ -31,7 +32,6 @@ type streamSink struct {
 	batch   *batch
 	changes *changes
 
-	falseStarts  int
 	origin       *origin // of the last dump that opened
 	lastReleased *heldRecord
 	lastTaken    *heldRecord // a further dump may begin in it
@@ -39,16 +39,13 @@ type streamSink struct {
 	replay *replay // while the journal is read back
 }
 
-func (k *streamSink) FalseStart()                     { k.falseStarts++ }
-func (k *streamSink) LimitReached(limit engine.Limit) { k.out.telemetry.limitReached(limit) }
-
-func (k *streamSink) hold(seq engine.Seq, r *batchRecord) {
+func (k *streamSink) hold(seq runs.Seq, r *batchRecord) {
 	in := k.peek(seq)
 	held := &heldRecord{input: in, copy: own(in.location)}
 	held.location = held.copy.location
 	held.entry = k.openEntry(held.copy.logs, in.field, journal.Head{})
 	if k.stream.held == nil {
-		k.stream.held = map[engine.Seq]*heldRecord{}
+		k.stream.held = map[runs.Seq]*heldRecord{}
 	}
 	k.stream.held[seq], r.undecided = held, false
 }
@@ -60,7 +57,7 @@ func (k *streamSink) openEntry(logs plog.Logs, f field, head journal.Head) *jour
 
 // Release sends on a held record. The batch's own ordinary records have left already, unless it
 // was read back from the journal.
-func (k *streamSink) Release(seq engine.Seq) {
+func (k *streamSink) Release(seq runs.Seq) {
 	if r := k.batch.find(seq); r != nil {
 		if !r.undecided {
 			return
@@ -74,7 +71,7 @@ func (k *streamSink) Release(seq engine.Seq) {
 		k.changes.tx.Remove(held.entry)
 		return
 	}
-	k.changes.tx.End(held.entry, string(engine.Complete))
+	k.changes.tx.End(held.entry, string(crash.Complete))
 	k.send(parcel{ownRecord: held.copy, entry: held.entry, last: true, passedIn: k.stream.key})
 }
 
@@ -83,8 +80,8 @@ func (k *streamSink) send(p parcel) {
 	k.changes.parcels = append(k.changes.parcels, p)
 }
 
-// peek returns a record that the engine speaks of.
-func (k *streamSink) peek(seq engine.Seq) input {
+// peek returns a record that the driver speaks of.
+func (k *streamSink) peek(seq runs.Seq) input {
 	if k.batch.find(seq) != nil {
 		return k.batch.input(int(seq - k.batch.firstSeq))
 	}
@@ -95,7 +92,7 @@ func (k *streamSink) peek(seq engine.Seq) input {
 }
 
 // glance returns as much of a record as each of a dump's lines needs. That of a plain span need not be looked up.
-func (k *streamSink) glance(seq engine.Seq) (channel string, observed pcommon.Timestamp, inBody bool) {
+func (k *streamSink) glance(seq runs.Seq) (channel string, observed pcommon.Timestamp, inBody bool) {
 	if r := k.batch.find(seq); r != nil && k.batch.spans[r.span].plain {
 		return k.batch.lines[seq-k.batch.firstSeq].Channel, r.observed, true
 	}
@@ -104,7 +101,7 @@ func (k *streamSink) glance(seq engine.Seq) (channel string, observed pcommon.Ti
 }
 
 // consume forgets a record whose text a dump has taken.
-func (k *streamSink) consume(seq engine.Seq) {
+func (k *streamSink) consume(seq runs.Seq) {
 	if r := k.batch.find(seq); r != nil {
 		r.undecided = false
 	} else if held := k.stream.held[seq]; held != nil {
@@ -114,7 +111,7 @@ func (k *streamSink) consume(seq engine.Seq) {
 	}
 }
 
-func (k *streamSink) Open(first engine.Seq, recalled []engine.Record) (driver.DumpSink, driver.Opening) {
+func (k *streamSink) Open(first runs.Seq, recalled []runs.Line) (driver.DumpSink, driver.Opening) {
 	s, at := k.stream, k.peek(first).location
 	if s.source == nil {
 		s.source = new(sourceOf(s.tenant, at))
@@ -129,7 +126,8 @@ func (k *streamSink) Open(first engine.Seq, recalled []engine.Record) (driver.Du
 	}
 	d := &dumpSink{sink: k, reporter: reporter{out: k.out, tenant: s.tenant.key, first: k.origin, linesPass: s.linesPass}}
 	if k.replay != nil && k.replay.awaitsDump() {
-		opening.Sent, opening.Fatal = k.replay.takeUp(d), k.replay.stored.Mark.Fatal
+		stored := k.replay.stored
+		k.replay.resumed, d.id, d.entry, opening.Sent = d, stored.Head.ID, stored.Entry, driver.Progress(stored.Mark)
 	} else {
 		d.id = k.out.newID()
 		d.entry = k.openEntry(blank, d.first.field, journal.Head{ID: d.id, Recalled: storedLines(recalled)})

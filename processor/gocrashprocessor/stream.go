@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/driver"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
@@ -27,7 +26,7 @@ type stream struct {
 	source     *runs.Source // nil until its first dump
 	shapes     shapes
 	remembered rememberedStarts
-	held       map[engine.Seq]*heldRecord
+	held       map[runs.Seq]*heldRecord
 	dumpsSize  int // bytes that its dumps' sinks hold
 	size       int // as last added to the table's
 	// idleDeferredUntil keeps its dumps from going idle while its sender waits, in nanoseconds since 1970.
@@ -54,7 +53,7 @@ func (s *stream) expire() {
 
 // estimateSize returns the bytes that a locked stream holds.
 func (s *stream) estimateSize() int {
-	const overhead = 1536 // of the stream and its engine
+	const overhead = 1536 // of the stream
 	size := 0
 	if !s.driver.Empty() {
 		size = overhead + s.driver.Size() + s.dumpsSize + s.remembered.sample.size

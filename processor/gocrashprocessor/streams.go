@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -25,7 +25,7 @@ type streams struct {
 // newStream returns an empty stream. One whose lines pass anyway keeps no text.
 func (all *streams) newStream(key streamKey, tenant tenant, linesPass bool) *stream {
 	config := all.config
-	options := &engine.Options{
+	options := driver.StreamOptions{
 		IdleTimeout:   config.IdleTimeout,
 		ResumeTimeout: config.ResumeTimeout,
 		MaxDuration:   config.Limits.DumpDuration,
@@ -95,7 +95,7 @@ func (all *streams) apply(c *changes, s *stream, b *batch, indexes []int, change
 	ok := all.out.telemetry.guard(change)
 	for _, i := range indexes {
 		if r := &b.records[i]; r.undecided {
-			sink.hold(b.firstSeq+engine.Seq(i), r)
+			sink.hold(b.firstSeq+runs.Seq(i), r)
 		}
 	}
 	if !ok {
@@ -106,7 +106,6 @@ func (all *streams) apply(c *changes, s *stream, b *batch, indexes []int, change
 		}
 	}
 	sink.storeRemembered()
-	all.out.telemetry.falseStarts(sink.falseStarts)
 	*sink = streamSink{}
 	all.measure(s)
 }

@@ -16,19 +16,19 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/engine"
 	"github.com/otel-gocrash/gocrash/internal/ordergate"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 	"github.com/otel-gocrash/gocrash/processor/gocrashprocessor/internal/metadata"
 )
 
 // The limits that the processor keeps, beside the driver's.
 const (
-	limitOpenStreams engine.Limit = "open_streams"
-	limitPaused      engine.Limit = "paused_dumps"
-	limitMemory      engine.Limit = "memory"
-	limitOutbox      engine.Limit = "outbox"
-	limitJournal     engine.Limit = "journal"
+	limitOpenStreams runs.Limit = "open_streams"
+	limitPaused      runs.Limit = "paused_dumps"
+	limitMemory      runs.Limit = "memory"
+	limitOutbox      runs.Limit = "outbox"
+	limitJournal     runs.Limit = "journal"
 )
 
 // telemetry counts what happens, and logs each kind of trouble once a minute.
@@ -76,13 +76,9 @@ func (t *telemetry) droppedText(bytes int) {
 	}
 }
 
-func (t *telemetry) falseStarts(count int) {
-	if count > 0 {
-		t.builder.ProcessorGocrashFalseStarts.Add(context.Background(), int64(count))
-	}
-}
+func (t *telemetry) falseStart() { t.builder.ProcessorGocrashFalseStarts.Add(context.Background(), 1) }
 
-func (t *telemetry) limitReached(limit engine.Limit) {
+func (t *telemetry) limitReached(limit runs.Limit) {
 	t.builder.ProcessorGocrashLimitsReached.Add(context.Background(), 1, metric.WithAttributes(attribute.String("limit", string(limit))))
 	t.logger.Warn("The limit on " + string(limit) + " was reached. No line is dropped for it.")
 }

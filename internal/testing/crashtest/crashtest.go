@@ -31,7 +31,7 @@ type Case struct {
 
 	Since, Before string // the releases for which the case holds, such as "go1.21"; "" is open
 	FixtureOnly   bool   // too slow for a test, or needs other modules
-	Wrapped       bool   // it takes the engine to read, as a dump inside a structured record does
+	Wrapped       bool   // it takes the driver to read, as a dump inside a structured record does
 
 	// Bug is equal for cases that must share a fingerprint, and differs for those that must not.
 	Bug string

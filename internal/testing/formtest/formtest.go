@@ -3,6 +3,7 @@
 package formtest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gocrash/gocrash/internal/engine"
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/driver"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -42,57 +45,42 @@ func Forms(t testing.TB) []Form {
 	return forms
 }
 
-// Answer says what the engine makes of a log: each dump, and the lines that it takes.
+// Answer says what the driver makes of a log: each dump, and the lines that it takes.
 func Answer(log string) string {
 	var out answer
-	stream := engine.NewStream(&engine.Options{})
-	for line := range strings.Lines(log) {
-		out.lines = append(out.lines, strings.TrimSuffix(line, "\n"))
-		plan := stream.Plan()
-		if last := len(out.lines) - 1; plan.Empty() {
-			for _, passed := range out.lines[max(out.lastTaken, last-engine.LookBack):last] {
-				plan.Recall(&engine.Record{Text: passed})
-			}
-		}
-		plan.Add(&engine.Record{Seq: engine.Seq(len(out.lines)), Text: out.lines[len(out.lines)-1]})
-		plan.Commit(time.Unix(1, 0), &out)
+	d, now := driver.New(driver.Options{}), time.Unix(1, 0)
+	stream := d.NewStream(0, driver.StreamOptions{}, &out)
+	plan := stream.Plan()
+	for i, text := range strings.Split(strings.TrimSuffix(log, "\n"), "\n") {
+		plan.Route(&runs.Line{Number: runs.Seq(i + 1), Text: text}, text, nil)
 	}
-	stream.Flush(engine.Idle, &out)
-	if out.text.Len() == 0 {
-		return "no dump\n"
-	}
-	return out.text.String()
+	plan.Commit(now)
+	stream.Flush(now, crash.Idle)
+	return cmp.Or(out.text.String(), "no dump\n")
 }
 
-type answer struct {
-	lines     []string
-	lastTaken int
-	text      strings.Builder
-}
+type answer struct{ text strings.Builder }
 
-func (*answer) Release(engine.Seq)        {}
-func (*answer) FalseStart()               {}
-func (*answer) LimitReached(engine.Limit) {}
+func (*answer) Release(runs.Seq) {}
 
-func (a *answer) Open(first engine.Seq, _ []engine.Record) (engine.DumpSink, engine.Progress) {
-	return &dump{answer: a, first: first}, engine.Progress{}
+func (a *answer) Open(first runs.Seq, _ []runs.Line) (driver.DumpSink, driver.Opening) {
+	return &dump{answer: a, first: first}, driver.Opening{}
 }
 
 type dump struct {
 	*answer
-	first, last engine.Seq
+	first, last runs.Seq
 	taken       int
 }
 
-func (*dump) Part(parser.Kind, string, engine.Progress) {}
-func (*dump) Close(engine.End)                          {}
+func (*dump) Part(parser.Kind, string, driver.Progress) {}
+func (*dump) Close(crash.End)                           {}
 
-func (d *dump) Text(seq engine.Seq, _ string) {
-	d.last, d.taken, d.lastTaken = seq, d.taken+1, max(d.lastTaken, int(seq))
-}
+func (d *dump) Text(seq runs.Seq, _ string) { d.last, d.taken = seq, d.taken+1 }
 
-func (d *dump) Dump(found *parser.Dump, end engine.End, _ engine.Text) {
-	fmt.Fprintf(&d.text, "%s %q takes %d of lines %d-%d, %s", found.Kind, found.Message, d.taken, d.first, d.last, end)
+func (d *dump) Report(r *crash.Report, _ driver.Text) {
+	found := r.Dump
+	fmt.Fprintf(&d.text, "%s %q takes %d of lines %d-%d, %s", found.Kind, found.Message, d.taken, d.first, d.last, r.End)
 	if found.Count > 0 {
 		fmt.Fprintf(&d.text, ", goroutines: %d", found.Count)
 	}

@@ -1,8 +1,10 @@
-package engine
+package driver
 
 import (
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
@@ -63,12 +65,13 @@ const (
 // opened is what a track has once it is open.
 type opened struct {
 	assembly *assembly
-	recalled []Record
-	end      End    // why it is paused
-	whole    bool   // its record holds all of it
-	sealedAt int    // the number of the line
-	moment   moment // if its process has died
-	echo     bool   // it repeats a dump on the other channel, so its lines pass
+	recalled []runs.Line
+	hasText  bool
+	end      crash.End // why it is paused
+	whole    bool      // its record holds all of it
+	sealedAt int       // the number of the line
+	moment   moment    // if its process has died
+	echo     bool      // it repeats a dump on the other channel, so its lines pass
 }
 
 // An entry is a line that no open dump took when it came.

@@ -1,6 +1,10 @@
-package engine
+package driver
 
-import "time"
+import (
+	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/crash"
+)
 
 // This file ends waits: for a dump's next line, for a start's stack, and for a pause's end.
 
@@ -12,7 +16,7 @@ func (s *Stream) dueBy(now time.Time, after time.Duration) {
 }
 
 // Expire reports the dumps that have gone idle or gone on for too long, and closes those whose pause is over.
-func (s *Stream) Expire(now time.Time, sink Sink) {
+func (s *Stream) Expire(now time.Time) {
 	if s.due.IsZero() || now.Before(s.due) {
 		return
 	}
@@ -30,43 +34,34 @@ func (s *Stream) Expire(now time.Time, sink Sink) {
 	}
 	p := s.Plan()
 	p.routeSplits(func(split *splitLine) bool { return isOver(split.since, idle) })
-	p.Commit(now, sink)
-	s.stopWhere(now, Idle, sink, func(t *track) bool {
+	p.Commit(now)
+	s.stopWhere(now, crash.Idle, func(t *track) bool {
 		if isOver(t.lastActive, idle) {
 			return true
 		}
 		if t.state == open && t.assembly.parses() && isOver(t.since, s.options.MaxDuration) {
-			sink.LimitReached(LimitDuration)
-			s.giveUpParsing(t, sink)
+			s.driver.options.LimitReached(LimitDuration)
+			s.giveUpParsing(t, now)
 		}
 		return false
 	})
-	s.forgetWhere(sink, func(t *track) bool { return isOver(t.lastActive, idle+s.options.ResumeTimeout) })
+	s.forgetWhere(now, func(t *track) bool { return isOver(t.lastActive, idle+s.options.ResumeTimeout) })
 }
 
 // Flush reports every dump, and lets every held record pass. What can go on is paused or remembered.
-func (s *Stream) Flush(end End, sink Sink) {
+func (s *Stream) Flush(now time.Time, end crash.End) {
 	p := s.Plan()
 	p.routeSplits(func(*splitLine) bool { return true })
 	p.watch = watch{}
-	p.Commit(s.lastActive(), sink)
-	s.stopWhere(s.lastActive(), end, sink, func(*track) bool { return true })
-}
-
-func (s *Stream) lastActive() (last time.Time) {
-	for _, t := range s.recentTracks() {
-		if t.lastActive.After(last) {
-			last = t.lastActive
-		}
-	}
-	return last
+	p.Commit(now)
+	s.stopWhere(now, end, func(*track) bool { return true })
 }
 
 // Forget closes the paused dumps, and drops the remembered starts.
-func (s *Stream) Forget(sink Sink) { s.forgetWhere(sink, func(*track) bool { return true }) }
+func (s *Stream) Forget(now time.Time) { s.forgetWhere(now, func(*track) bool { return true }) }
 
 // stopWhere stops the chosen tracks from waiting for their next line.
-func (s *Stream) stopWhere(now time.Time, end End, sink Sink, chosen func(*track) bool) {
+func (s *Stream) stopWhere(now time.Time, end crash.End, chosen func(*track) bool) {
 	p := s.Plan()
 	// A start may go on with an earlier dump, so that must still be there.
 	for _, t := range p.tracks {
@@ -80,10 +75,10 @@ func (s *Stream) stopWhere(now time.Time, end End, sink Sink, chosen func(*track
 		}
 	}
 	p.flushCloses()
-	p.Commit(now, sink)
+	p.Commit(now)
 }
 
-func (p *Plan) stop(t *track, end End) {
+func (p *Plan) stop(t *track, end crash.End) {
 	mayResume := p.options.ResumeTimeout > 0
 	if t.state == tentative {
 		d := p.confirm(t)
@@ -105,10 +100,10 @@ func (p *Plan) stop(t *track, end End) {
 	t.end = end
 	t.cursor.Pause()
 	t.detach()
-	p.events = append(p.events, event{op: opReport, track: t, text: string(end)})
+	p.events = append(p.events, event{op: opReport, track: t, passed: len(p.passed), text: string(end)})
 }
 
-func (s *Stream) forgetWhere(sink Sink, chosen func(*track) bool) {
+func (s *Stream) forgetWhere(now time.Time, chosen func(*track) bool) {
 	if s.count[paused]+s.count[remembered] == 0 {
 		return
 	}
@@ -119,5 +114,5 @@ func (s *Stream) forgetWhere(sink Sink, chosen func(*track) bool) {
 		}
 	}
 	p.flushCloses()
-	p.Commit(time.Time{}, sink)
+	p.Commit(now)
 }

@@ -1,9 +1,10 @@
-package engine
+package driver
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
@@ -107,7 +108,7 @@ func (p *Plan) add(t *track, in state) *track {
 func (p *Plan) retire() {
 	for len(p.sealed) > 0 && (p.sealed[0].state != sealed || p.line-p.sealed[0].sealedAt > maxSealedGap) {
 		if p.sealed[0].state == sealed {
-			p.close(p.sealed[0], Complete)
+			p.close(p.sealed[0], crash.Complete)
 		}
 		p.sealed = p.sealed[1:]
 	}
@@ -117,7 +118,7 @@ func (p *Plan) retire() {
 	p.lastRetired = p.line
 	for _, t := range p.tracks {
 		if t.state != gone && p.line-t.lastLine > maxSilence {
-			p.end(t, Idle)
+			p.end(t, crash.Idle)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package engine
+package driver
 
 import (
 	"cmp"
@@ -164,7 +164,7 @@ func (p *Plan) watchAfter(line *unwrap.Line) {
 		if wrapper := unwrap.Learn(line, 0, 0); wrapper.Enveloped() {
 			p.watch.wrapper = new(wrapper)
 		}
-	case !MayFollowMention(line.Text), p.line >= p.watch.until:
+	case !mayFollowMention(line.Text), p.line >= p.watch.until:
 		p.watch = watch{}
 	}
 }

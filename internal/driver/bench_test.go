@@ -1,15 +1,17 @@
-package engine
+package driver
 
 import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/otel-gocrash/gocrash/internal/crash"
 )
 
 func readAll(records ...string) {
-	s, o := NewStream(testOptions()), &outcome{}
-	feed(s, o, epoch, 0, records...)
-	s.Flush(Idle, o)
+	s, _ := newStream(testOptions())
+	feed(s, epoch, 0, records...)
+	s.Flush(epoch, crash.Idle)
 }
 
 // BenchmarkAwkwardShapes shows that time is linear in the input: each shape should have about the

@@ -1,63 +1,42 @@
-package engine
+package driver
 
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
 // This file follows a record to the dump that takes it.
 
-// Add routes the stream's next record.
-func (p *Plan) Add(record *Record) {
+// Route takes a line that may belong to a dump. text is the field of its record to read, and context has the
+// other fields if that is a whole stack.
+func (p *Plan) Route(line *runs.Line, text string, context logline.Fields) {
+	if len(context) == 0 && p.followDump(line, text) {
+		return
+	}
+	if p.Empty() {
+		p.earlier = p.driver.Runs.Recall(p.earlier, p.key, p.passed, p.taken)
+		p.Recall(p.earlier[max(len(p.earlier)-LookBack, 0):])
+	}
+	r := record{Line: *line, body: line.Text}
+	r.Text = text
 	switch {
-	case p.followDump(record):
-	case p.Empty() && len(record.Context) == 0 && Prefilter(record.Text) == Ordinary:
-		p.events = append(p.events, event{op: opRelease, seq: record.Seq})
-	case !p.joinPieces(record):
-		p.routeUnit(&unit{records: []Record{{Seq: record.Seq, Text: record.Text, Channel: record.Channel, Time: record.Time}}}, record.Text, record.Context)
+	case p.Empty() && len(context) == 0 && Prefilter(text) == 0:
+		p.release(&r)
+	case len(context) > 0 || !p.joinPieces(&r):
+		p.routeUnit(&unit{records: []record{r}}, text, context)
 	}
 	if p.Empty() {
 		p.backlog, p.recalled = nil, emptied(p.recalled)
 	} else {
 		p.noteRecalled()
 	}
-}
-
-// Recall hands in a record that has passed, while the plan is Empty and before one that may start
-// a dump. A dump may take its words or its first lines from it, but never its text.
-// After a Mention the plan is not Empty.
-func (p *Plan) Recall(record *Record) {
-	p.line++
-	p.recalled = append(p.recalled, recalled{*record, p.line})
-	p.watchAfter(&unwrap.Line{Text: record.Text})
-}
-
-type recalled struct {
-	Record
-	line int
-}
-
-// noteRecalled puts the recalled records into the backlog. Most lines that may start a dump do not, so that waits until it matters.
-func (p *Plan) noteRecalled() {
-	if len(p.recalled) == 0 {
-		return
-	}
-	entries := make([]*entry, 0, len(p.recalled)+len(p.backlog))
-	for _, r := range p.recalled {
-		if _, _, hasHeader := traceback.FindHeader(r.Text); hasHeader && unwrap.HoldsStack(r.Text) {
-			continue // it has been read, and was no dump
-		}
-		text := strings.TrimRight(r.Text, "\n")
-		line := unwrap.Line{Text: text[strings.LastIndexByte(text, '\n')+1:], Channel: r.Channel}
-		entries = append(entries, &entry{Line: line, number: r.line, unit: &unit{records: []Record{r.Record}, fate: passed}})
-	}
-	p.backlog, p.recalled = append(entries, p.backlog...), emptied(p.recalled)
 }
 
 func (p *Plan) routeUnit(u *unit, text string, context []logline.Field) {
@@ -153,7 +132,7 @@ func (p *Plan) offer(r *candidate, line *unwrap.Line) bool {
 	if verdict == traceback.Last && cursor.InTest() {
 		p.seal(t) // the test's name comes when it has ended
 	} else if verdict == traceback.Last {
-		p.close(t, Complete)
+		p.close(t, crash.Complete)
 	}
 	return true
 }
@@ -201,7 +180,7 @@ func (p *Plan) finish(t *track, verdict traceback.Verdict) {
 	case !t.echo && (verdict == traceback.Next || !t.cursor.Kind().Fatal() && !t.cursor.Settled()):
 		p.seal(t)
 	default:
-		p.close(t, Complete)
+		p.close(t, crash.Complete)
 	}
 }
 
@@ -212,7 +191,7 @@ func (p *Plan) seal(t *track) {
 }
 
 // end closes a dump, or a start and the dump that it may be.
-func (p *Plan) end(t *track, end End) {
+func (p *Plan) end(t *track, end crash.End) {
 	if t.state.isStart() {
 		t = p.settle(t)
 	}
@@ -221,12 +200,12 @@ func (p *Plan) end(t *track, end End) {
 	}
 }
 
-func (p *Plan) close(t *track, end End) {
+func (p *Plan) close(t *track, end crash.End) {
 	if t.state == sealed || t.state == paused {
-		end = cmp.Or(t.end, Complete)
+		end = cmp.Or(t.end, crash.Complete)
 	}
 	p.setState(t, gone)
-	p.closes = append(p.closes, event{op: opClose, track: t, text: string(end)})
+	p.closes = append(p.closes, event{op: opClose, track: t, passed: len(p.passed), text: string(end)})
 }
 
 func (p *Plan) flushCloses() {

@@ -1,4 +1,4 @@
-package engine
+package driver
 
 // Tables lets a test take rows out.
 var Tables = map[string]any{

@@ -1,4 +1,4 @@
-package engine
+package driver
 
 import (
 	"slices"
@@ -17,14 +17,14 @@ const (
 // A splitLine holds the pieces of a line until its last one comes.
 type splitLine struct {
 	pieces  []unwrap.Piece
-	records []Record
+	records []record
 	since   time.Time
 }
 
 // joinPieces takes a record that is a piece of a line, and routes the line once it is whole.
-func (p *Plan) joinPieces(record *Record) bool {
-	piece, ok := unwrap.FindPiece(record.Text)
-	if !ok || len(record.Context) > 0 {
+func (p *Plan) joinPieces(r *record) bool {
+	piece, ok := unwrap.FindPiece(r.Text)
+	if !ok {
 		return false
 	}
 	p.newlines = p.newlines || piece.Final
@@ -41,7 +41,7 @@ func (p *Plan) joinPieces(record *Record) bool {
 		at, p.splits = len(p.splits), append(p.splits, splitLine{})
 	}
 	split := &p.splits[at]
-	split.pieces, split.records = append(split.pieces, piece), append(split.records, *record)
+	split.pieces, split.records = append(split.pieces, piece), append(split.records, *r)
 	if final || len(split.pieces) >= maxPieces {
 		p.routeSplit(at)
 	}

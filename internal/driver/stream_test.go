@@ -1,4 +1,4 @@
-package engine
+package driver
 
 import (
 	"fmt"
@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -62,50 +64,50 @@ func TestOtherTextPasses(t *testing.T) {
 }
 
 func TestIdleTimer(t *testing.T) {
-	s, o := NewStream(testOptions()), &outcome{}
-	feed(s, o, epoch, 0, boom...)
-	feed(s, o, epoch.Add(time.Second), 5, waiters(1)...)
-	feed(s, o, epoch.Add(2500*time.Millisecond), 9, "a foreign line")
-	assert.Equal(t, []Seq{9}, o.released, "a foreign line passes at once")
-	s.Expire(epoch.Add(2900*time.Millisecond), o)
+	s, o := newStream(testOptions())
+	feed(s, epoch, 0, boom...)
+	feed(s, epoch.Add(time.Second), 5, waiters(1)...)
+	feed(s, epoch.Add(2500*time.Millisecond), 9, "a foreign line")
+	assert.Equal(t, []int{9}, o.released, "a foreign line passes at once")
+	s.Expire(epoch.Add(2900 * time.Millisecond))
 	assert.Empty(t, o.dumps[0].closed)
-	s.Expire(epoch.Add(3*time.Second), o)
-	assert.Equal(t, Idle, o.dumps[0].closed, "and does not extend the timer")
+	s.Expire(epoch.Add(3 * time.Second))
+	assert.Equal(t, crash.Idle, o.dumps[0].closed, "and does not extend the timer")
 	assert.True(t, s.Empty())
 }
 
 func TestATentativeStartHoldsForOneTimeoutAtMost(t *testing.T) {
-	s, o := NewStream(testOptions()), &outcome{}
-	feed(s, o, epoch, 0, "panic: perhaps")
-	feed(s, o, epoch.Add(1900*time.Millisecond), 1, "or perhaps not")
+	s, o := newStream(testOptions())
+	feed(s, epoch, 0, "panic: perhaps")
+	feed(s, epoch.Add(1900*time.Millisecond), 1, "or perhaps not")
 	assert.Empty(t, o.released)
-	s.Expire(epoch.Add(2*time.Second), o)
-	assert.Equal(t, []Seq{0, 1}, o.released)
+	s.Expire(epoch.Add(2 * time.Second))
+	assert.Equal(t, []int{0, 1}, o.released)
 	assert.Equal(t, 1, o.falseStarts)
 }
 
 func TestATentativeStartHoldsFewLines(t *testing.T) {
-	s, o := NewStream(testOptions()), &outcome{}
-	feed(s, o, epoch, 0, append([]string{"panic: perhaps"}, make([]string, maxTentativeLines)...)...)
+	s, o := newStream(testOptions())
+	feed(s, epoch, 0, append([]string{"panic: perhaps"}, make([]string, maxTentativeLines)...)...)
 	assert.Len(t, o.released, maxTentativeLines+1)
-	assert.Equal(t, []Limit{LimitTentative}, o.limits)
+	assert.Equal(t, []runs.Limit{LimitTentative}, o.limits)
 }
 
 func TestAfterALimitTheRestIsText(t *testing.T) {
-	for name, limit := range map[string]func(*Stream, *outcome){
-		"memory":   func(s *Stream, o *outcome) { s.Shed(epoch.Add(time.Minute), o) },
-		"duration": func(s *Stream, o *outcome) { s.Expire(epoch.Add(time.Minute), o) },
+	for name, limit := range map[string]func(*Stream){
+		"memory":   func(s *Stream) { s.Shed(epoch.Add(time.Minute)) },
+		"duration": func(s *Stream) { s.Expire(epoch.Add(time.Minute)) },
 	} {
 		records := slices.Concat(boom, waiters(10))
-		s, o := NewStream(testOptions()), &outcome{}
-		feed(s, o, epoch, 0, records[:13]...)
-		feed(s, o, epoch.Add(time.Minute), 13, records[13:20]...)
-		limit(s, o)
-		feed(s, o, epoch.Add(time.Minute), 20, records[20:]...)
-		s.Flush(Shutdown, o)
+		s, o := newStream(testOptions())
+		feed(s, epoch, 0, records[:13]...)
+		feed(s, epoch.Add(time.Minute), 13, records[13:20]...)
+		limit(s)
+		feed(s, epoch.Add(time.Minute), 20, records[20:]...)
+		s.Flush(epoch, crash.Shutdown)
 
 		require.Len(t, o.dumps, 1, name)
-		assert.Equal(t, Limited, o.dumps[0].summary.End, name)
+		assert.Equal(t, crash.Limited, o.dumps[0].summary.End, name)
 		assert.Equal(t, 5, o.dumps[0].summary.Dump.Count, name)
 		assert.Equal(t, strings.Join(records, "\n"), o.dumps[0].text(), name)
 	}
@@ -114,40 +116,41 @@ func TestAfterALimitTheRestIsText(t *testing.T) {
 func TestTooManyStacksAreStillCounted(t *testing.T) {
 	options := testOptions()
 	options.Parser.Groups = 1
-	s, o := NewStream(options), &outcome{}
-	feed(s, o, epoch, 0, slices.Concat(boom, waiters(10))...)
-	s.Flush(Idle, o)
-	assert.Equal(t, Limited, o.dumps[0].summary.End)
+	s, o := newStream(options)
+	feed(s, epoch, 0, slices.Concat(boom, waiters(10))...)
+	s.Flush(epoch, crash.Idle)
+	assert.Equal(t, crash.Limited, o.dumps[0].summary.End)
 	assert.Equal(t, 11, o.dumps[0].summary.Dump.Count)
-	assert.Equal(t, []Limit{LimitStacks}, o.limits)
+	assert.Equal(t, []runs.Limit{LimitStacks}, o.limits)
 }
 
 func TestPartsAndResuming(t *testing.T) {
 	records := slices.Concat([]string{"panic: " + strings.Repeat("€", 200) + "\n"}, boom[1:], waiters(30))
 	options := testOptions()
 	options.PartSize = 100
-	send := func(o *outcome) *collected {
-		s := NewStream(options)
-		feed(s, o, epoch, 0, records...)
-		s.Flush(Idle, o)
+	send := func(resume Progress) *collected {
+		s, o := newStream(options)
+		o.resume = resume
+		feed(s, epoch, 0, records...)
+		s.Flush(epoch, crash.Idle)
 		return o.dumps[0]
 	}
-	whole := send(&outcome{})
+	whole := send(Progress{})
 	assert.Equal(t, records[0]+strings.Join(records[1:], "\n"), whole.text())
 	assert.Equal(t, len(whole.parts)+1, whole.summary.Progress.Parts)
-	for i, part := range append([]string{whole.summary.Text}, whole.parts[:len(whole.parts)-1]...) {
+	for i, part := range append([]string{whole.summary.First}, whole.parts[:len(whole.parts)-1]...) {
 		assert.LessOrEqual(t, len(part), 100)
 		assert.True(t, utf8.ValidString(part), i)
 		assert.True(t, strings.HasSuffix(part, "\n") || !strings.Contains(part, "\n"), "part %d is cut at a line's end", i)
 	}
 	for i, mark := range whole.marks {
-		resumed := send(&outcome{resume: mark})
+		resumed := send(mark)
 		assert.Equal(t, whole.summary, resumed.summary)
 		assert.Equal(t, strings.Join(whole.parts[i+1:], "|"), strings.Join(resumed.parts, "|"))
 	}
 
 	options.MaxText = 250
-	capped := send(&outcome{})
+	capped := send(Progress{})
 	assert.Equal(t, whole.text()[:250], capped.text())
 	assert.Equal(t, len(whole.text())-250, capped.summary.Dropped)
 	assert.Equal(t, 31, capped.summary.Dump.Count)
@@ -198,18 +201,18 @@ func FuzzStream(f *testing.F) {
 		}
 		options := testOptions()
 		options.PartSize, options.ResumeTimeout = 64, time.Duration(size&16)*time.Second
-		s, o := NewStream(options), &outcome{}
+		s, o := newStream(options)
 		from := 0
 		for batch := range slices.Chunk(records, 1+int(size%16)) {
 			now := epoch.Add(time.Duration(from) * time.Duration(size/64) * 100 * time.Millisecond)
-			feed(s, o, now, from, batch...)
+			feed(s, now, from, batch...)
 			if from += len(batch); size&32 != 0 && from%7 == 0 {
-				s.Shed(now, o)
+				s.Shed(now)
 			}
-			s.Expire(now, o)
+			s.Expire(now)
 		}
-		s.Flush(Shutdown, o)
-		s.Forget(o)
+		s.Flush(epoch, crash.Shutdown)
+		s.Forget(epoch)
 		requireAccounted(t, records, o)
 		require.Zero(t, s.Size())
 	})

@@ -1,4 +1,4 @@
-package engine
+package driver
 
 import (
 	"slices"
@@ -52,35 +52,14 @@ func isBeyondLimits(f crashtest.Fixture, p platform) bool {
 
 // Two outputs are read apart, so either may come first.
 func TestLibrariesThatDieOnBothChannels(t *testing.T) {
-	on := func(channel, text string) (records []Record) {
-		for _, line := range lines(text) {
-			records = append(records, Record{Text: line, Channel: channel})
-		}
-		return records
-	}
-	send := func(records []Record) (o *outcome, texts []string) {
-		s, o := NewStream(testOptions()), &outcome{}
-		for i, record := range records {
-			record.Seq, texts = Seq(i), append(texts, record.Text)
-			plan := s.Plan()
-			if i > 0 && plan.Empty() && Prefilter(record.Text) == MayStart {
-				plan.Recall(&records[i-1]) // as the processor does
-			}
-			plan.Add(&record)
-			plan.Commit(epoch, o)
-		}
-		s.Flush(Idle, o)
-		return o, texts
-	}
 	fixtures := slices.DeleteFunc(crashtest.Fixtures(t), func(f crashtest.Fixture) bool { return !f.BothChannels })
 	require.NotEmpty(t, fixtures)
 	for _, f := range fixtures {
 		t.Run(f.String(), func(t *testing.T) {
-			stdout, stderr := on("stdout", f.Stdout), on("stderr", strings.TrimPrefix(f.Text, f.Stdout))
-			o, texts := send(slices.Concat(stdout, stderr))
-			requireAnswer(t, f, o, texts)
+			stdout, stderr := on("stdout", lines(f.Stdout)), on("stderr", lines(strings.TrimPrefix(f.Text, f.Stdout)))
+			requireAnswer(t, f, runChannels(t, slices.Concat(stdout, stderr)), lines(f.Text))
 
-			o, _ = send(slices.Concat(stderr, stdout))
+			o := runChannels(t, slices.Concat(stderr, stdout))
 			require.Len(t, o.dumps, 1, "with standard error first")
 			require.Equal(t, parser.Panic, o.dumps[0].summary.Dump.Kind)
 		})

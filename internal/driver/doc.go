@@ -1,9 +1,12 @@
-// Package engine decides, stream by stream, which records belong to a dump, and assembles the dumps.
-// It knows no clock and no collector type: time is passed in.
+// Package driver takes lines and time, and gives reports. The processor and the command both read
+// logs through it, so they agree. It knows no clock and no collector type.
 //
 // # A line's way
 //
-// Package unwrap decodes a record into lines, and says how each fits the wrapper of each track.
+// [Driver.Mark] scans each line once. Nearly every line has no mark and belongs to no dump, so it goes
+// straight to its log's history in package runs. Any other goes to its log's [Stream].
+//
+// There, package unwrap decodes a record into lines, and says how each fits the wrapper of each track.
 // The line goes to the dump that it fits best, whose cursor makes a token of it (route.go). If no
 // dump takes it, it joins the backlog, and may be a start, or be held behind one (starts.go).
 // The stack is the evidence: its first position shows the wrapper, and the backlog is then read
@@ -11,6 +14,7 @@
 //
 // All that happens in a [Plan], which notes events and can be undone. Committing it plays the
 // events to each dump's parser and text (assembly.go). So a batch that is refused changes nothing.
+// Package crash examines each dump once, and runs says where it came from.
 //
 // # Words
 //
@@ -36,4 +40,4 @@
 //	paused      A dump that has been reported, because it went idle or was flushed.
 //	            A line that goes on with it makes it open again.
 //	gone        The end of every track.
-package engine
+package driver

@@ -1,4 +1,4 @@
-package engine
+package driver
 
 import (
 	"slices"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -16,10 +17,10 @@ import (
 func pausingStream() (*Stream, *outcome) {
 	options := testOptions()
 	options.ResumeTimeout = 2 * time.Minute
-	return NewStream(options), &outcome{}
+	return newStream(options)
 }
 
-func (c *collected) latest() Summary {
+func (c *collected) latest() summary {
 	if len(c.updates) > 0 {
 		return c.updates[len(c.updates)-1]
 	}
@@ -39,12 +40,12 @@ func TestADumpThatStallsAnywhereIsOneDumpWithItsWholeCount(t *testing.T) {
 		for range 12 {
 			at := g.IntN(len(log))
 			s, o := pausingStream()
-			feed(s, o, epoch, 0, log[:at]...)
-			s.Expire(epoch.Add(4*time.Second), o)
+			feed(s, epoch, 0, log[:at]...)
+			s.Expire(epoch.Add(4 * time.Second))
 			require.True(t, s.Empty() || s.Paused())
-			feed(s, o, epoch.Add(4*time.Second), at, log[at:]...)
-			s.Flush(Shutdown, o)
-			s.Forget(o)
+			feed(s, epoch.Add(4*time.Second), at, log[at:]...)
+			s.Flush(epoch, crash.Shutdown)
+			s.Forget(epoch)
 			requireAccounted(t, log, o)
 			if twice := strings.Contains(f.Name, "zap-console-panic") || strings.Contains(f.Name, "dies"); !twice {
 				require.Len(t, o.dumps, 1, "%s before %q", f, log[at])
@@ -57,23 +58,23 @@ func TestADumpThatStallsAnywhereIsOneDumpWithItsWholeCount(t *testing.T) {
 func TestAPausedDumpIsReportedOnceAndUpdatedWhenItGoesOn(t *testing.T) {
 	records := slices.Concat(boom, waiters(10))
 	s, o := pausingStream()
-	feed(s, o, epoch, 0, records[:15]...)
-	s.Expire(epoch.Add(2*time.Second), o)
+	feed(s, epoch, 0, records[:15]...)
+	s.Expire(epoch.Add(2 * time.Second))
 	d := o.dumps[0]
 	assert.Equal(t, 4, d.summary.Dump.Count)
 	assert.True(t, s.Paused())
 
-	feed(s, o, epoch.Add(90*time.Second), 15, records[15:]...)
-	s.Expire(epoch.Add(92*time.Second), o)
+	feed(s, epoch.Add(90*time.Second), 15, records[15:]...)
+	s.Expire(epoch.Add(92 * time.Second))
 	require.Len(t, d.updates, 1)
 	assert.Equal(t, 11, d.updates[0].Dump.Count)
 	assert.Equal(t, 4, d.summary.Dump.Count, "a report is not changed afterwards")
 	assert.Equal(t, strings.Join(records, "\n"), d.text())
 
-	s.Expire(epoch.Add(211*time.Second), o)
+	s.Expire(epoch.Add(211 * time.Second))
 	assert.Empty(t, d.closed)
-	s.Expire(epoch.Add(212*time.Second), o)
-	assert.Equal(t, Idle, d.closed)
+	s.Expire(epoch.Add(212 * time.Second))
+	assert.Equal(t, crash.Idle, d.closed)
 	assert.Len(t, d.updates, 1)
 	assert.True(t, s.Empty())
 }
@@ -89,10 +90,10 @@ func TestWhatIsNewAfterAPauseIsNoPartOfTheDump(t *testing.T) {
 		"a restarted process": {[]string{"listening", "ready"}, 1},
 	} {
 		s, o := pausingStream()
-		feed(s, o, epoch, 0, boom...)
-		s.Expire(epoch.Add(time.Minute), o)
-		feed(s, o, epoch.Add(time.Minute), len(boom), c.later...)
-		s.Flush(Idle, o)
+		feed(s, epoch, 0, boom...)
+		s.Expire(epoch.Add(time.Minute))
+		feed(s, epoch.Add(time.Minute), len(boom), c.later...)
+		s.Flush(epoch, crash.Idle)
 		require.Len(t, o.dumps, c.dumps, name)
 		assert.Empty(t, o.dumps[0].updates, name)
 	}
@@ -100,14 +101,14 @@ func TestWhatIsNewAfterAPauseIsNoPartOfTheDump(t *testing.T) {
 
 func TestARememberedStartGivesItsTypeAndMessageAfterARestart(t *testing.T) {
 	s, o := pausingStream()
-	feed(s, o, epoch, 0, "panic: boom", "\tand more")
-	s.Flush(Shutdown, o)
-	assert.Equal(t, []Seq{0, 1}, o.released)
+	feed(s, epoch, 0, "panic: boom", "\tand more")
+	s.Flush(epoch, crash.Shutdown)
+	assert.Equal(t, []int{0, 1}, o.released)
 
 	next, o := pausingStream()
-	next.Remember(epoch, s.Remembered(), o)
-	feed(next, o, epoch, 2, boom[2:]...)
-	next.Flush(Idle, o)
+	next.Remember(epoch, s.Remembered())
+	feed(next, epoch, 2, boom[2:]...)
+	next.Flush(epoch, crash.Idle)
 	require.Len(t, o.dumps, 1)
 	assert.Equal(t, parser.Panic, o.dumps[0].summary.Dump.Kind)
 	assert.Equal(t, "boom\nand more", o.dumps[0].summary.Dump.Message)

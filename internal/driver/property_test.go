@@ -1,4 +1,4 @@
-package engine
+package driver
 
 import (
 	"flag"
@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -23,8 +24,7 @@ var seeds = flag.Uint64("seeds", 1500, "how many logs each property test makes u
 func answers(o *outcome) []string {
 	var all []string
 	for _, d := range o.dumps {
-		dump := d.summary.Dump
-		report := crash.Examine(dump, crash.Options{})
+		dump, report := d.summary.Dump, d.summary.Report
 		all = append(all, fmt.Sprintln(dump.Kind, strings.Fields(dump.Message), dump.Count, dump.States, len(dump.Groups),
 			len(dump.Registers), dump.Tests, report.Culprit, report.Fingerprint))
 	}
@@ -45,20 +45,16 @@ func plainFixtures(t *testing.T) (names []string, logs [][]string) {
 
 // inBatches feeds records in batches that end anywhere. Some are planned and refused first.
 func inBatches(t *testing.T, g *generator, records []string) *outcome {
-	s, o := NewStream(testOptions()), &outcome{}
+	s, o := newStream(testOptions())
 	for from := 0; from < len(records); {
 		batch := records[from:min(len(records), from+1+g.IntN(pick(g, 3, 200)))]
 		if g.IntN(4) == 0 {
-			refused := s.Plan()
-			for i, text := range batch {
-				refused.Add(&Record{Seq: Seq(from + i), Text: text})
-			}
-			refused.Discard()
+			plan(s, from, batch...).Discard()
 		}
-		feed(s, o, epoch, from, batch...)
+		feed(s, epoch, from, batch...)
 		from += len(batch)
 	}
-	s.Flush(Idle, o)
+	s.Flush(epoch, crash.Idle)
 	requireAccounted(t, records, o)
 	return o
 }
@@ -139,9 +135,9 @@ func TestTheShortWayChangesNothing(t *testing.T) {
 	for seed := range *seeds / 5 {
 		g := newGenerator(seed)
 		records := g.mix(g.platform(), [][]string{g.damage(pick(g, logs...)), g.damage(pick(g, logs...))})
-		s, o := NewStream(long), &outcome{}
-		feed(s, o, epoch, 0, records...)
-		s.Flush(Idle, o)
+		s, o := newStream(long)
+		feed(s, epoch, 0, records...)
+		s.Flush(epoch, crash.Idle)
 		require.Equal(t, o, run(t, records), "seed %d", seed)
 	}
 }
@@ -150,7 +146,7 @@ func TestThePrefilterMissesNoStart(t *testing.T) {
 	for _, f := range crashtest.Fixtures(t) {
 		for line := range strings.Lines(f.Text) {
 			if _, isStart := traceback.FindStart(line); isStart || traceback.IsPanicLine(line) {
-				require.Equal(t, MayStart, Prefilter(line), line)
+				require.Equal(t, runs.MayStart, Prefilter(line), line)
 			}
 		}
 	}
@@ -193,7 +189,7 @@ func TestADumpInOneRecordGivesTheCleanAnswer(t *testing.T) {
 			require.Equal(t, want, answers(o), "%s as %s", names[i], packing)
 			if len(want) == 1 {
 				require.Equal(t, record, o.dumps[0].text())
-				require.Equal(t, []Seq{0, 2}, o.released)
+				require.Equal(t, []int{0, 2}, o.released)
 			}
 		}
 	}

@@ -1,12 +1,28 @@
-package engine
+package driver
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/otel-gocrash/gocrash/internal/runs"
+)
 
 // This file gives each record its one fate: it passes, or its text goes to a dump.
 
+// A record is a line that has been routed. Its Text is the field that is read.
+type record struct {
+	runs.Line
+	body string // the line's own text
+}
+
+func (r *record) line() runs.Line {
+	line := r.Line
+	line.Text = r.body
+	return line
+}
+
 // A unit is routed as one: a record, or the records that hold the pieces of one line.
 type unit struct {
-	records []Record
+	records []record
 	fate    fate
 	holders int  // the starts that keep it from passing
 	whole   bool // a field of it holds a whole stack
@@ -21,9 +37,17 @@ const (
 	inDump
 )
 
+// appendLines adds the unit's records, as they were read.
+func (u *unit) appendLines(lines []runs.Line) []runs.Line {
+	for i := range u.records {
+		lines = append(lines, u.records[i].Line)
+	}
+	return lines
+}
+
 func (u *unit) size() int { return recordBytes(u.records) }
 
-func recordBytes(records []Record) int {
+func recordBytes(records []record) int {
 	size := len(records) * recordSize
 	for i := range records {
 		size += len(records[i].Text)
@@ -47,11 +71,20 @@ func (p *Plan) claim(t *track, u *unit, offset int) {
 		}
 	case held:
 		save(&p.past.units, u).fate = inDump
-		for _, record := range u.records {
-			p.events = append(p.events, event{op: opText, track: t, seq: record.Seq, text: record.Text})
+		for i := range u.records {
+			p.giveText(t, &u.records[i], u.records[i].Text)
 		}
 	case passed, inDump:
 	}
+}
+
+func (p *Plan) giveText(t *track, r *record, text string) {
+	if !t.hasText {
+		p.change(t).hasText = true
+		p.events = append(p.events, event{op: opOpen, track: t, passed: len(p.passed), first: r})
+	}
+	p.events = append(p.events, event{op: opText, track: t, seq: r.Number, text: text})
+	p.taken = max(p.taken, r.Number)
 }
 
 // assign settles the fate of the current unit.
@@ -64,34 +97,39 @@ func (p *Plan) assign() {
 	case u.holders > 0:
 		u.fate = held
 	default:
-		p.release(u)
+		p.releaseUnit(u)
 	}
 }
 
 // divide cuts a record that holds several dumps where the line of each later one begins.
 // Dumps that share one line cannot share its text: the first gets it.
-func (p *Plan) divide(records []Record) {
-	for _, record := range records {
-		from := 0
+func (p *Plan) divide(records []record) {
+	for at := range records {
+		r, from := &records[at], 0
 		for i, c := range p.claims {
-			to := len(record.Text)
+			to := len(r.Text)
 			if len(records) == 1 {
 				if next := slices.IndexFunc(p.claims[i+1:], func(c claim) bool { return i > 0 || c.offset > 0 }); next >= 0 {
 					to = max(from, p.claims[i+1+next].offset)
 				}
 			}
-			p.events = append(p.events, event{op: opText, track: c.track, seq: record.Seq, text: record.Text[from:to]})
+			p.giveText(c.track, r, r.Text[from:to])
 			from = to
 		}
 	}
 	p.claims = emptied(p.claims)
 }
 
-func (p *Plan) release(u *unit) {
+func (p *Plan) releaseUnit(u *unit) {
 	u.fate = passed
-	for _, record := range u.records {
-		p.events = append(p.events, event{op: opRelease, seq: record.Seq})
+	for i := range u.records {
+		p.release(&u.records[i])
 	}
+}
+
+func (p *Plan) release(r *record) {
+	p.passed = append(p.passed, r.line())
+	p.events = append(p.events, event{op: opRelease, seq: r.Number})
 }
 
 // hold keeps the current unit behind a start.
@@ -107,7 +145,7 @@ func (p *Plan) letGo(t *track) {
 	for _, u := range t.holds {
 		save(&p.past.units, u).holders--
 		if u.holders == 0 && u.fate == held {
-			p.release(u)
+			p.releaseUnit(u)
 		}
 	}
 	t.holds = nil

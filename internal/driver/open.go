@@ -1,4 +1,4 @@
-package engine
+package driver
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
@@ -52,8 +53,8 @@ func (p *Plan) open(r *reading, wrapper *unwrap.Wrapper) *track {
 func (p *Plan) use(t *track, e *entry, as use) {
 	save(&p.past.entries, e).use = as
 	known := len(t.recalled) > 0 && t.recalled[len(t.recalled)-1].Text == e.unit.records[0].Text
-	if t.assembly == nil && !known && (e.unit.fate == passed || e.unit.fate == held && as == heard) {
-		t.recalled = append(t.recalled, e.unit.records...)
+	if !t.hasText && !known && (e.unit.fate == passed || e.unit.fate == held && as == heard) {
+		t.recalled = e.unit.appendLines(t.recalled)
 	}
 }
 
@@ -95,7 +96,7 @@ func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isE
 			r.join(t, as)
 			return t, false
 		case t.state == sealed && fit != unwrap.Across && r.cursor.Confirmed() && t.cursor.Kind() != traceback.DataRace:
-			p.close(t, Complete)
+			p.close(t, crash.Complete)
 		}
 	}
 	return nil, isEcho
@@ -128,15 +129,12 @@ type moment struct {
 // momentOf reads one line of a death.
 func (r *reading) momentOf(part int) moment {
 	const maxRead = 4096
-	record := &r.parts[part].unit.records[0]
-	if !r.cursor.Kind().Fatal() || len(record.Text) > maxRead {
+	first := &r.parts[part].unit.records[0]
+	if !r.cursor.Kind().Fatal() || len(first.Text) > maxRead {
 		return moment{}
 	}
-	line, own := logline.Read(record.Text), logline.Time{}
-	if record.Time != 0 {
-		own = logline.TimeOf(time.Unix(0, record.Time))
-	}
-	return moment{pid: line.Source.PID, time: cmp.Or(line.Time, own)}
+	line := logline.Read(first.Text)
+	return moment{pid: line.Source.PID, time: cmp.Or(line.Time, first.OwnTime())}
 }
 
 // follows reports whether one process wrote two lines at once. A container's first process always has

@@ -1,10 +1,11 @@
-package engine
+package driver
 
 import (
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
@@ -12,7 +13,7 @@ import (
 
 // followed returns the dump that gets such a line without a contest, or nil.
 func (s *Stream) followed() *track {
-	if t := s.recent[0]; t != nil && t.state == open && !t.echo && len(s.splits) == 0 && !s.options.noShortWay {
+	if t := s.recent[0]; t != nil && t.state == open && t.hasText && len(s.splits) == 0 && !s.options.noShortWay {
 		return t
 	}
 	return nil
@@ -20,12 +21,12 @@ func (s *Stream) followed() *track {
 
 // followDump is the short way for nearly every line of a large dump: it has the latest track's
 // wrapper, nothing to decode, and is one more line of its stacks.
-func (p *Plan) followDump(record *Record) bool {
+func (p *Plan) followDump(line *runs.Line, text string) bool {
 	t := p.followed()
-	if t == nil || len(record.Context) > 0 {
+	if t == nil {
 		return false
 	}
-	text, ok := p.change(t).wrapper.StripPlain(record.Text, record.Channel)
+	stripped, ok := p.change(t).wrapper.StripPlain(text, line.Channel)
 	if !ok {
 		return false
 	}
@@ -33,19 +34,20 @@ func (p *Plan) followDump(record *Record) bool {
 	n := len(p.events)
 	p.events = slices.Grow(p.events, 1)[:n+1]
 	e := &p.events[n]
-	if !t.cursor.StepInStack(text, &e.token) {
+	if !t.cursor.StepInStack(stripped, &e.token) {
 		*e, p.events = event{}, p.events[:n]
 		return false
 	}
-	e.op, e.track, e.seq, e.text = opTokenAndText, t, record.Seq, record.Text
-	p.line++
+	e.op, e.track, e.seq, e.text = opTokenAndText, t, line.Number, text
+	p.line, p.taken = p.line+1, line.Number
 	t.lastLine, t.fresh = p.line, true
 	return true
 }
 
 // Skim is followDump for the whole lines at the beginning of text, and skips the frames that repeat a known
 // stack. It needs no plan and tells no sink, so it serves a log that keeps its own text. It keeps none alive.
-func (s *Stream) Skim(text string, now time.Time) (rest string, lines int) {
+// last is the number of the line before them.
+func (s *Stream) Skim(text string, last runs.Seq, now time.Time) (rest string, lines int) {
 	t := s.followed()
 	if t == nil || !t.assembly.parses() {
 		return text, 0
@@ -80,6 +82,7 @@ func (s *Stream) Skim(text string, now time.Time) (rest string, lines int) {
 		t.lastLine, t.lastActive = s.line, now
 		t.assembly.text.length += len(text) - len(rest)
 		s.measure(t)
+		s.driver.Runs.Taken(s.key, last+runs.Seq(lines))
 	}
 	return rest, lines
 }

@@ -1,4 +1,4 @@
-package engine
+package driver
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -57,20 +58,10 @@ func TestEveryOneOfManySourcesHasItsDump(t *testing.T) {
 }
 
 func TestOneDeathOnTwoChannelsIsOneDump(t *testing.T) {
-	logged := []Record{{Text: `{"level":"panic","msg":"boom","stacktrace":"main.f\n\t/f.go:3"}`, Channel: "stdout"}}
-	var raised []Record
-	for _, text := range boom {
-		raised = append(raised, Record{Text: text, Channel: "stderr"})
-	}
-	for _, records := range [][]Record{slices.Concat(logged, raised), slices.Concat(raised, logged)} {
-		s, o := NewStream(testOptions()), &outcome{}
-		plan := s.Plan()
-		for i, record := range records {
-			record.Seq = Seq(i)
-			plan.Add(&record)
-		}
-		plan.Commit(epoch, o)
-		s.Flush(Idle, o)
+	logged := on("stdout", []string{`{"level":"panic","msg":"boom","stacktrace":"main.f\n\t/f.go:3"}`})
+	raised := on("stderr", boom)
+	for _, records := range [][]runs.Line{slices.Concat(logged, raised), slices.Concat(raised, logged)} {
+		o := runChannels(t, records)
 		require.Len(t, o.dumps, 1)
 		assert.Equal(t, parser.Panic, o.dumps[0].summary.Dump.Kind)
 	}

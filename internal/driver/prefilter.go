@@ -1,0 +1,36 @@
+package driver
+
+import (
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/runs"
+	"github.com/otel-gocrash/gocrash/internal/scan"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
+)
+
+// Prefilter scans a record's text, and returns MayStart, Mention or no mark.
+func Prefilter(text string) (mark runs.Marks) {
+	for at := scan.Index(text); at >= 0; at = scan.Next(text, at+1) {
+		switch traceback.WordAt(text, at) {
+		case traceback.InMention:
+			mark = runs.Mention
+		case traceback.InProse:
+		default:
+			return runs.MayStart
+		}
+	}
+	return mark
+}
+
+// Wakes reports whether a stream that holds nothing must see a line, given the marks of the line before it.
+func Wakes(line *runs.Line, before runs.Marks) bool {
+	return line.Marks&runs.MayStart != 0 || before&runs.Mention != 0 && mayFollowMention(line.Text)
+}
+
+// mayFollowMention reports whether a record could be a frame. If not, the mention before it is
+// ordinary, which keeps logs cheap that speak of panics all day.
+func mayFollowMention(text string) bool {
+	// A shipper's record, which has no level, may hold a line of the stack.
+	return !logline.StartsRecord(text) || text[0] >= 'a' && !strings.Contains(text, `"level":`) && !strings.Contains(text, "level=")
+}
