@@ -114,13 +114,13 @@ func (t *Table) capture(d *death, upTo Seq) {
 	}
 }
 
-// addLate gives lines that were held to the deaths that they came before.
-func (t *Table) addLate(l *log, lines []Line) {
+// addLate gives a line that was held to the deaths that it came before.
+func (t *Table) addLate(l *log, line Line) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, d := range t.recent {
 		if d.state == waiting && d.run != nil && d.run.log == l {
-			d.lines = d.run.sinceStart(append(d.lines, lines...), d.upTo)
+			d.lines = d.run.sinceStart(append(d.lines, line.short()), d.upTo)
 			slices.SortStableFunc(d.lines, byNumber)
 		}
 	}

@@ -137,39 +137,49 @@ func (t *Table) Knows(key Key) bool {
 	return known
 }
 
-// Add takes lines that no dump has taken, oldest first. It copies what it keeps of them.
+// Add takes lines that no dump has taken, in the order in which they pass. It copies what it keeps of them.
 func (t *Table) Add(key Key, lines []Line, now time.Time) {
 	for len(lines) > 0 {
-		// A death is read with the lines up to its own, and no later ones.
-		n := len(lines)
-		for i := 0; t.options.Exits && i < n; i++ {
-			if lines[i].Clue != nil {
-				n = i + 1
-			}
-		}
 		var (
-			release         string
-			isFirst, isLate bool
+			step    []Line
+			release string
+			newest  Seq
 		)
 		l := t.change(key, func(l *log, b bound) {
-			release, isFirst, isLate = l.release, l.newest == 0, lines[0].Number < l.newest
-			l.newest = max(l.newest, lines[n-1].Number)
-			l.history.add(b, lines[:n])
+			step, release, newest = lines[:stepLength(lines, l.newest)], l.release, l.newest
+			l.newest = max(newest, step[len(step)-1].Number)
+			l.history.add(b, step)
 		})
-		if isFirst && t.options.Exits {
-			t.noteFirst(l, &lines[0])
-		}
-		if isLate && t.options.Exits {
-			t.addLate(l, lines[:n])
+		switch {
+		case !t.options.Exits:
+		case newest == 0:
+			t.noteFirst(l, &step[0])
+		case step[0].Number < newest:
+			t.addLate(l, step[0])
 		}
 		if t.releaseWord != "" { // which spares the loop
-			t.noteReleases(l, lines[:n], release)
+			t.noteReleases(l, step, release)
 		}
-		if last := &lines[n-1]; last.Clue != nil {
+		if last := &step[len(step)-1]; last.Clue != nil {
 			t.readClue(l, last, now)
 		}
-		lines = lines[n:]
+		lines = lines[len(step):]
 	}
+}
+
+// stepLength returns how many lines are added at once. A death is read with the lines up to its own,
+// and one that was held comes alone, because later ones have overtaken it.
+func stepLength(lines []Line, newest Seq) int {
+	for i := range lines {
+		switch line := &lines[i]; {
+		case line.Number < newest:
+			return max(i, 1)
+		case line.Clue != nil:
+			return i + 1
+		}
+		newest = lines[i].Number
+	}
+	return len(lines)
 }
 
 // change runs apply under the lock of a log, which it adds if it is new, and then keeps the limits.

@@ -29,7 +29,7 @@ func assemble(text string) []*parser.Dump {
 func TestFixtures(t *testing.T) {
 	for _, f := range crashtest.Fixtures(t) {
 		t.Run(f.String(), func(t *testing.T) {
-			require.NoError(t, f.Check(assemble(f.Text)), "by the engine")
+			require.NoError(t, f.Check(assemble(f.Text)), "by the driver")
 			if !f.Wrapped {
 				require.NoError(t, f.Check(parse(t, f.Text)), "by the parser")
 			}
