@@ -22,7 +22,7 @@ func (p *Program) sweep() {
 		}
 	}
 	for _, f := range p.functions {
-		for _, e := range f.flow.exits {
+		for _, e := range f.exits {
 			if slices.ContainsFunc(e.held, func(h hold) bool { return f.handsOver(h, releases) }) {
 				p.helpers[f] = true
 			}
@@ -46,7 +46,7 @@ func (f *function) handsOver(h hold, releases []use) bool {
 			passesOn = passesOn || slices.ContainsFunc(c.releases(), isIt)
 		case *ast.CallExpr:
 			called[n.Fun] = true
-			unlocks = unlocks || slices.ContainsFunc(f.flow.callees[n].releases(), isIt)
+			unlocks = unlocks || slices.ContainsFunc(f.callees[n].releases(), isIt)
 		case *ast.FuncLit, *ast.SelectorExpr:
 			if e := n.(ast.Expr); !called[e] {
 				c = f.valueOf(value{expr: e}, maxDepth)
@@ -58,7 +58,7 @@ func (f *function) handsOver(h hold, releases []use) bool {
 		return true
 	}
 	// A function that unlocks on some paths has forgotten it on the others.
-	return !unlocks && len(h.via) == 0 && f.flow.alwaysHolds(h) && (helperName.MatchString(f.name) || slices.ContainsFunc(releases, isIt))
+	return !unlocks && len(h.via) == 0 && f.alwaysHolds(h) && (helperName.MatchString(f.name) || slices.ContainsFunc(releases, isIt))
 }
 
 // releases returns the caller's locks that c may release.
@@ -115,13 +115,13 @@ func (p *Program) Exits(lock hang.LockName, shared bool) []hang.Exit {
 	}
 	var sometimes, always, undeferred []hang.Exit
 	for _, f := range p.functions {
-		for _, e := range f.flow.exits {
+		for _, e := range f.exits {
 			for _, h := range e.held {
 				if p.helpers[f] || !isIt(h) {
 					continue
 				}
 				exit := hang.Exit{TakenAt: f.frameAt(h.at), LeftAt: f.frameAt(e.at)}
-				if f.flow.alwaysHolds(h) {
+				if f.alwaysHolds(h) {
 					always = append(always, exit)
 				} else {
 					sometimes = append(sometimes, exit)
@@ -139,12 +139,11 @@ func (p *Program) Exits(lock hang.LockName, shared bool) []hang.Exit {
 // undeferred returns where f takes a lock that it would keep if one of its statements panicked.
 func (f *function) undeferred(isIt func(hold) bool) []hang.Exit {
 	var exits []hang.Exit
-	w := walk{f, f.flow}
-	for node := range f.flow.after {
-		if !w.canPanic(node) {
+	for node := range f.after {
+		if !f.canPanic(node) {
 			continue
 		}
-		for _, s := range w.runDeferred(w.before[node], 0) {
+		for _, s := range f.runDeferred(f.before[node], 0) {
 			for _, h := range s.held {
 				if isIt(h) {
 					exits = append(exits, hang.Exit{TakenAt: f.frameAt(h.at)})
@@ -156,7 +155,7 @@ func (f *function) undeferred(isIt func(hold) bool) []hang.Exit {
 }
 
 // canPanic reports whether a node does more than lock, unlock or return.
-func (w walk) canPanic(node ast.Node) bool {
+func (f *function) canPanic(node ast.Node) bool {
 	switch n := node.(type) {
 	case *ast.DeferStmt:
 		return false
@@ -164,7 +163,7 @@ func (w walk) canPanic(node ast.Node) bool {
 		return len(n.Results) > 0
 	case *ast.ExprStmt:
 		call, _ := n.X.(*ast.CallExpr)
-		return w.callees[call].verb == noVerb
+		return f.callees[call].verb == noVerb
 	default:
 		return true
 	}

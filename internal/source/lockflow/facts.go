@@ -13,14 +13,14 @@ import (
 func resultFact(call *ast.CallExpr) string { return "result " + id(call.Lparen) }
 
 // factOf names the condition that an expression is true or not nil, or returns "".
-func (w walk) factOf(e ast.Expr) string {
+func (f *function) factOf(e ast.Expr) string {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.CallExpr:
-		if _, ok := w.callees[e]; ok {
+		if _, ok := f.callees[e]; ok {
 			return resultFact(e)
 		}
 	case *ast.Ident:
-		if v, ok := w.info.ObjectOf(e).(*types.Var); ok && !isGlobal(v) && (w.variables[v.Pos()] == nil || !w.variables[v.Pos()].setElsewhere) {
+		if v, ok := f.info.ObjectOf(e).(*types.Var); ok && !isGlobal(v) && (f.variables[v.Pos()] == nil || !f.variables[v.Pos()].setElsewhere) {
 			return id(v.Pos())
 		}
 	}
@@ -28,29 +28,29 @@ func (w walk) factOf(e ast.Expr) string {
 }
 
 // truthOf says whether an expression is true, or not nil, where that is known.
-func (w walk) truthOf(e ast.Expr, s state) (truth, known bool) {
-	typed := w.info.Types[e]
+func (f *function) truthOf(e ast.Expr, s state) (truth, known bool) {
+	typed := f.info.Types[e]
 	switch {
 	case typed.IsNil():
 		return false, true
 	case typed.Value != nil && typed.Value.Kind() == constant.Bool:
 		return constant.BoolVal(typed.Value), true
 	}
-	truth, known = s.facts[w.factOf(e)]
+	truth, known = s.facts[f.factOf(e)]
 	return truth, known
 }
 
 // assign updates the facts about the variables that a node sets.
-func (w walk) assign(node ast.Node, s state) state {
+func (f *function) assign(node ast.Node, s state) state {
 	var last ast.Expr
 	for to := range assignments(node) {
 		last = to
 	}
 	for to, from := range assignments(node) {
-		fact := w.factOf(to)
+		fact := f.factOf(to)
 		// Of several results only the last is followed: the error, or the ok.
-		_, several := w.info.TypeOf(from.expr).(*types.Tuple)
-		if truth, known := w.truthOf(from.expr, s); known && fact != "" && (!several || to == last) {
+		_, several := f.info.TypeOf(from.expr).(*types.Tuple)
+		if truth, known := f.truthOf(from.expr, s); known && fact != "" && (!several || to == last) {
 			s = s.knowing(fact, truth)
 		} else {
 			s = s.forgetting(fact)
@@ -60,8 +60,8 @@ func (w walk) assign(node ast.Node, s state) state {
 }
 
 // resultOf says whether a return's last result is true, or not nil.
-func (w walk) resultOf(ret *ast.ReturnStmt, s state) (truth, known bool) {
-	results := w.sig.Results()
+func (f *function) resultOf(ret *ast.ReturnStmt, s state) (truth, known bool) {
+	results := f.sig.Results()
 	if results.Len() == 0 {
 		return false, false
 	}
@@ -70,7 +70,7 @@ func (w walk) resultOf(ret *ast.ReturnStmt, s state) (truth, known bool) {
 		truth, known = s.facts[id(last.Pos())]
 		return truth, known
 	}
-	truth, known = w.truthOf(ret.Results[len(ret.Results)-1], s)
+	truth, known = f.truthOf(ret.Results[len(ret.Results)-1], s)
 	if !known && typeName(last.Type()) == "error" { // code that means success writes nil
 		return true, true
 	}
@@ -78,7 +78,7 @@ func (w walk) resultOf(ret *ast.ReturnStmt, s state) (truth, known bool) {
 }
 
 // alongEdge returns the states that can take one of a block's two branches, with what that tells.
-func (w walk) alongEdge(block *cfg.Block, branch int, states []state) []state {
+func (f *function) alongEdge(block *cfg.Block, branch int, states []state) []state {
 	if len(block.Succs) != 2 || len(block.Nodes) == 0 {
 		return states
 	}
@@ -89,7 +89,7 @@ func (w walk) alongEdge(block *cfg.Block, branch int, states []state) []state {
 	}
 	var result []state
 	for _, s := range states {
-		if s, possible := w.assume(s, condition, branch == 0, w.onlyLocks(then)); possible {
+		if s, possible := f.assume(s, condition, branch == 0, f.onlyLocks(then)); possible {
 			result = append(result, s)
 		}
 	}
@@ -98,7 +98,7 @@ func (w walk) alongEdge(block *cfg.Block, branch int, states []state) []state {
 
 // onlyLocks knows a block that is there to make locking optional, as in "if c.shared { c.mu.Lock() }".
 // Only then is a field taken to keep its value: elsewhere code tests one again because it may have changed.
-func (w walk) onlyLocks(block *cfg.Block) bool {
+func (f *function) onlyLocks(block *cfg.Block) bool {
 	return len(block.Nodes) > 0 && !slices.ContainsFunc(block.Nodes, func(n ast.Node) bool {
 		var call *ast.CallExpr
 		switch n := n.(type) {
@@ -107,32 +107,32 @@ func (w walk) onlyLocks(block *cfg.Block) bool {
 		case *ast.DeferStmt:
 			call = n.Call
 		}
-		_, ok := w.callees[call]
+		_, ok := f.callees[call]
 		return !ok
 	})
 }
 
-func (w walk) assume(s state, condition ast.Expr, truth, anyField bool) (_ state, possible bool) {
+func (f *function) assume(s state, condition ast.Expr, truth, anyField bool) (_ state, possible bool) {
 	switch e := ast.Unparen(condition).(type) {
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
-			return w.assume(s, e.X, !truth, anyField)
+			return f.assume(s, e.X, !truth, anyField)
 		}
 	case *ast.BinaryExpr:
 		switch {
 		case e.Op == token.LAND && truth, e.Op == token.LOR && !truth:
-			s, possible = w.assume(s, e.X, truth, anyField)
+			s, possible = f.assume(s, e.X, truth, anyField)
 			if !possible {
 				return s, false
 			}
-			return w.assume(s, e.Y, truth, anyField)
-		case (e.Op == token.NEQ || e.Op == token.EQL) && w.info.Types[e.Y].IsNil():
-			return w.assume(s, e.X, truth == (e.Op == token.NEQ), anyField)
+			return f.assume(s, e.Y, truth, anyField)
+		case (e.Op == token.NEQ || e.Op == token.EQL) && f.info.Types[e.Y].IsNil():
+			return f.assume(s, e.X, truth == (e.Op == token.NEQ), anyField)
 		}
 	}
-	fact := w.factOf(condition)
+	fact := f.factOf(condition)
 	if fact == "" && anyField {
-		fact = id(w.node.Pos()) + " " + types.ExprString(condition)
+		fact = id(f.node.Pos()) + " " + types.ExprString(condition)
 	}
 	if fact == "" {
 		return s, true

@@ -28,25 +28,16 @@ func (fl *flow) balanced() bool {
 	return !slices.ContainsFunc(fl.exits, func(e exit) bool { return len(e.held)+len(e.released) > 0 })
 }
 
+// flowOf works out a function's flow once. The exits come last, so a recursive call finds none and changes no lock.
 func (f *function) flowOf() *flow {
-	if f.underway {
-		return &flow{}
-	}
 	if f.flow == nil {
-		f.underway = true
-		f.flow = f.analyse()
-		f.underway = false
+		f.flow = &flow{}
+		f.analyse()
 	}
 	return f.flow
 }
 
-// A walk carries states through one function.
-type walk struct {
-	*function
-	*flow
-}
-
-func (f *function) analyse() *flow {
+func (f *function) analyse() {
 	callees := map[*ast.CallExpr]callee{}
 	inspect(f.body, func(n ast.Node) {
 		if call, ok := n.(*ast.CallExpr); ok {
@@ -56,23 +47,23 @@ func (f *function) analyse() *flow {
 		}
 	})
 	if len(callees) == 0 {
-		return &flow{}
+		return
 	}
 
-	w := walk{f, &flow{callees: callees, before: map[ast.Node][]state{}, after: map[ast.Node][]state{}}}
+	f.flow = &flow{callees: callees, before: map[ast.Node][]state{}, after: map[ast.Node][]state{}}
 	blocks := cfg.New(f.body, mayReturn).Blocks
 	entering := make([]stateSet, len(blocks))
 	entering[0].add(state{})
 	for queue := blocks[:1:1]; len(queue) > 0; queue = queue[1:] {
 		block := queue[0]
-		leaving := w.throughBlock(block, entering[block.Index].states)
+		leaving := f.throughBlock(block, entering[block.Index].states)
 		successors := block.Succs
-		if w.unlocksAll(block) {
-			leaving, successors = w.throughBlock(block.Succs[0], leaving), block.Succs[1:]
+		if f.unlocksAll(block) {
+			leaving, successors = f.throughBlock(block.Succs[0], leaving), block.Succs[1:]
 		}
 		for i, next := range successors {
 			changed := false
-			for _, s := range w.alongEdge(block, i, leaving) {
+			for _, s := range f.alongEdge(block, i, leaving) {
 				changed = entering[next.Index].add(s) || changed
 			}
 			if changed && !slices.Contains(queue[1:], next) {
@@ -82,18 +73,17 @@ func (f *function) analyse() *flow {
 	}
 	for _, block := range blocks {
 		if block.Kind == cfg.KindRangeLoop { // where a loop over a channel waits, before each round
-			w.before[block.Stmt] = entering[block.Index].states
+			f.before[block.Stmt] = entering[block.Index].states
 		}
 		if ret := block.Return(); ret != nil {
-			w.addExits(ret)
+			f.addExits(ret)
 		}
 	}
-	return w.flow
 }
 
 // unlocksAll knows the head of a loop that only unlocks, as in "for _, s := range shards { s.Unlock() }".
 // One hold stands for all that an earlier loop took, so it is run exactly once.
-func (w walk) unlocksAll(head *cfg.Block) bool {
+func (f *function) unlocksAll(head *cfg.Block) bool {
 	if head.Kind != cfg.KindRangeLoop || len(head.Succs[0].Nodes) != 1 || !slices.Equal(head.Succs[0].Succs, []*cfg.Block{head}) {
 		return false
 	}
@@ -102,7 +92,7 @@ func (w walk) unlocksAll(head *cfg.Block) bool {
 		return false
 	}
 	call, _ := statement.X.(*ast.CallExpr)
-	return w.callees[call].verb == release
+	return f.callees[call].verb == release
 }
 
 // neverReturn names the functions after which a goroutine does not go on, in any package.
@@ -110,17 +100,17 @@ var neverReturn = []string{"panic", "Exit", "Goexit", "Fatal", "Fatalf", "Fatall
 
 func mayReturn(call *ast.CallExpr) bool { return !slices.Contains(neverReturn, calledName(call.Fun)) }
 
-func (w walk) throughBlock(block *cfg.Block, states []state) []state {
+func (f *function) throughBlock(block *cfg.Block, states []state) []state {
 	states = slices.Clone(states)
 	for _, node := range block.Nodes {
-		w.before[node] = states
-		states = w.throughNode(node, states)
-		w.after[node] = states
+		f.before[node] = states
+		states = f.throughNode(node, states)
+		f.after[node] = states
 	}
 	return states
 }
 
-func (w walk) throughNode(node ast.Node, states []state) []state {
+func (f *function) throughNode(node ast.Node, states []state) []state {
 	var later *ast.CallExpr // only its arguments are evaluated now
 	switch n := node.(type) {
 	case *ast.DeferStmt:
@@ -136,24 +126,24 @@ func (w walk) throughNode(node ast.Node, states []state) []state {
 	})
 	slices.SortFunc(calls, func(a, b *ast.CallExpr) int { return int(a.Rparen - b.Rparen) })
 	for _, call := range calls {
-		w.before[call] = states
-		states = w.throughCall(call, states)
+		f.before[call] = states
+		states = f.throughCall(call, states)
 	}
 
 	_, isDefer := node.(*ast.DeferStmt)
-	_, matters := w.callees[later]
+	_, matters := f.callees[later]
 	result := make([]state, len(states))
 	for i, s := range states {
 		if isDefer && matters && !slices.Contains(s.deferred, later) {
 			s.deferred = append(slices.Clip(s.deferred), later)
 		}
-		result[i] = w.assign(node, s)
+		result[i] = f.assign(node, s)
 	}
 	return result
 }
 
-func (w walk) throughCall(call *ast.CallExpr, states []state) []state {
-	c, ok := w.callees[call]
+func (f *function) throughCall(call *ast.CallExpr, states []state) []state {
+	c, ok := f.callees[call]
 	if !ok {
 		return states
 	}
@@ -168,11 +158,11 @@ func (w walk) throughCall(call *ast.CallExpr, states []state) []state {
 			result.add(s.acquiring(taken).knowing(resultFact(call), true))
 			result.add(s.knowing(resultFact(call), false))
 		case release:
-			result.add(w.releasing(s, taken.use))
+			result.add(f.releasing(s, taken.use))
 		default:
-			for _, e := range c.function.flow.exits {
+			for _, e := range c.function.exits {
 				if !contradicts(s, e.state) {
-					result.add(w.afterExit(s, call, c, e))
+					result.add(f.afterExit(s, call, c, e))
 				}
 			}
 		}
@@ -191,13 +181,13 @@ func contradicts(caller, callee state) bool {
 }
 
 // afterExit applies to its caller what a function has done on one path.
-func (w walk) afterExit(s state, call *ast.CallExpr, c callee, e exit) state {
+func (f *function) afterExit(s state, call *ast.CallExpr, c callee, e exit) state {
 	bind := func(u use) use {
 		lock := c.bound.apply(u.lock)
 		return use{lock, u.shared || lock.shared}
 	}
 	for _, u := range e.released {
-		s = w.releasing(s, bind(u))
+		s = f.releasing(s, bind(u))
 	}
 	for _, h := range e.held {
 		s = s.acquiring(hold{use: bind(h.use), at: call.Lparen, via: append(slices.Clip(h.via), c.function)})
@@ -208,23 +198,23 @@ func (w walk) afterExit(s state, call *ast.CallExpr, c callee, e exit) state {
 	return s
 }
 
-func (w walk) addExits(ret *ast.ReturnStmt) {
-	for _, s := range w.after[ret] {
-		result, hasResult := w.resultOf(ret, s)
-		for _, s := range w.runDeferred([]state{s}, token.NoPos) {
-			w.exits = append(w.exits, exit{state: s, at: ret.Return, result: result, hasResult: hasResult})
+func (f *function) addExits(ret *ast.ReturnStmt) {
+	for _, s := range f.after[ret] {
+		result, hasResult := f.resultOf(ret, s)
+		for _, s := range f.runDeferred([]state{s}, token.NoPos) {
+			f.exits = append(f.exits, exit{state: s, at: ret.Return, result: result, hasResult: hasResult})
 		}
 	}
 }
 
 // runDeferred runs the deferred calls that stand after a position, the last first.
-func (w walk) runDeferred(states []state, after token.Pos) []state {
+func (f *function) runDeferred(states []state, after token.Pos) []state {
 	var result []state
 	for _, s := range states {
 		running := []state{s}
 		for _, call := range slices.Backward(s.deferred) {
 			if call.Pos() > after {
-				running = w.throughCall(call, running)
+				running = f.throughCall(call, running)
 			}
 		}
 		result = append(result, running...)

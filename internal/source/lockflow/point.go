@@ -77,56 +77,56 @@ func (f *function) pointAt(line int, callee symbol.Origin, calleeLine int) point
 	}
 
 	at := point{function: f, line: line}
-	w := walk{f, f.flowOf()}
+	f.flowOf()
 	named, namedLater := slices.IndexFunc(direct, isCallee), slices.IndexFunc(deferred, isCallee)
 	switch {
 	case named >= 0:
 		// Of equal calls on one line, any may be under way.
 		for _, call := range slices.DeleteFunc(direct, func(call *ast.CallExpr) bool { return !isCallee(call) }) {
-			at.call, at.states = call, append(at.states, w.before[call]...)
+			at.call, at.states = call, append(at.states, f.before[call]...)
 		}
 	case returns && namedLater >= 0:
 		at.call = deferred[namedLater]
-		at.states = w.runDeferred(w.statesAt(line), at.call.Pos())
+		at.states = f.runDeferred(f.statesAt(line), at.call.Pos())
 	case len(direct) > 0 && callee.Package != "" && callee.Package != "runtime":
 		// The line does not name its callee, so that is behind a function value if it calls one.
 		isValue := func(call *ast.CallExpr) bool { return typeutil.StaticCallee(f.info, call) == nil }
 		at.call = direct[max(slices.IndexFunc(direct, isValue), 0)]
-		at.states = w.before[at.call]
+		at.states = f.before[at.call]
 	default:
-		at.states = w.statesAt(line)
+		at.states = f.statesAt(line)
 	}
 	return at
 }
 
 // statesAt returns the states at the last statement that starts on a line or before it. A select
 // is no node of the graph, so its states are those of its first case, or else of what precedes it.
-func (w walk) statesAt(line int) []state {
-	if selection := w.selectAt(line); selection != nil {
+func (f *function) statesAt(line int) []state {
+	if selection := f.selectAt(line); selection != nil {
 		for _, clause := range selection.Body.List {
 			if comm := clause.(*ast.CommClause).Comm; comm != nil {
-				return w.before[comm]
+				return f.before[comm]
 			}
 		}
 	}
 	var last ast.Node
-	inspect(w.body, func(n ast.Node) {
-		if loop, ok := n.(*ast.RangeStmt); ok && w.lineOf(loop.For) == line {
+	inspect(f.body, func(n ast.Node) {
+		if loop, ok := n.(*ast.RangeStmt); ok && f.lineOf(loop.For) == line {
 			last = loop
 		}
 	})
 	if last != nil {
-		return w.before[last]
+		return f.before[last]
 	}
-	for node := range w.after {
-		if w.lineOf(node.Pos()) <= line && (last == nil || node.Pos() > last.Pos()) {
+	for node := range f.after {
+		if f.lineOf(node.Pos()) <= line && (last == nil || node.Pos() > last.Pos()) {
 			last = node
 		}
 	}
-	if last != nil && w.lineOf(last.End()) >= line {
-		return w.before[last]
+	if last != nil && f.lineOf(last.End()) >= line {
+		return f.before[last]
 	}
-	return w.after[last]
+	return f.after[last]
 }
 
 func (f *function) selectAt(line int) (found *ast.SelectStmt) {

@@ -55,8 +55,7 @@ type function struct {
 	params   []*types.Var // the receiver first
 	literals []*function
 
-	flow     *flow
-	underway bool // its flow is being worked out, so a call to it is recursion
+	*flow // nil before [function.flowOf]
 }
 
 // New indexes packages and all that they import. locate returns the file among them that is the
