@@ -16,7 +16,7 @@ type reader struct {
 	frames []parser.Frame
 	points []point
 	params []parameter
-	held   []stackHold
+	held   []hold
 }
 
 // A parameter is one of a frame's, with what it means in terms of the frames outside.
@@ -24,12 +24,6 @@ type parameter struct {
 	frame, index int
 	variable     *types.Var
 	means        ref
-}
-
-type stackHold struct {
-	hold
-	frame   int
-	certain bool
 }
 
 // Read implements [hang.Source].
@@ -151,18 +145,18 @@ func (r *reader) isLoopBody(frame int, v *types.Var) bool {
 // enter applies what a frame has done to the locks before it came to its line.
 func (r *reader) enter(i int) {
 	at := r.points[i]
-	var taken []stackHold
+	var taken []hold
 	takenOn, releasedOn := map[string]int{}, map[string]int{}
 	var released []use
 	for _, s := range at.states {
 		for _, h := range s.held {
-			h.lock = r.inStack(h.lock, i)
+			h.lock, h.frame = r.inStack(h.lock, i), i
 			if !r.isKept(h) {
 				continue
 			}
 			takenOn[h.key()]++
 			if takenOn[h.key()] == 1 {
-				taken = append(taken, stackHold{hold: h, frame: i})
+				taken = append(taken, h)
 			}
 		}
 		for _, u := range s.released {
@@ -176,7 +170,7 @@ func (r *reader) enter(i int) {
 
 	for _, u := range released {
 		// Of locks that were taken in a loop, one unlock may leave others.
-		if j := r.find(u); j >= 0 && releasedOn[u.key()] == len(at.states) && (r.held[j].certain || r.held[j].key() == u.key()) {
+		if j := r.indexOfHold(r.held, u); j >= 0 && releasedOn[u.key()] == len(at.states) && (r.held[j].certain || r.held[j].key() == u.key()) {
 			r.held = without(r.held, j)
 		} else if j >= 0 {
 			r.held[j].certain = false
@@ -185,24 +179,16 @@ func (r *reader) enter(i int) {
 	// A function that is sure to release a lock has it, though another goroutine may have taken it.
 	for _, u := range at.flowOf().alwaysReleased() {
 		u.lock = r.inStack(u.lock, i)
-		if releasedOn[u.key()] == 0 && r.find(u) < 0 {
-			r.held = append(r.held, stackHold{hold: hold{use: u}, frame: i, certain: true})
+		if releasedOn[u.key()] == 0 && r.indexOfHold(r.held, u) < 0 {
+			r.held = append(r.held, hold{use: u, frame: i, certain: true})
 		}
 	}
 	for _, h := range taken {
 		h.certain = takenOn[h.key()] >= len(at.states)
-		if !slices.ContainsFunc(r.held, func(old stackHold) bool { return old.key() == h.key() && old.at == h.at }) {
+		if !slices.ContainsFunc(r.held, func(old hold) bool { return old.key() == h.key() && old.at == h.at }) {
 			r.held = append(r.held, h)
 		}
 	}
-}
-
-func (r *reader) find(u use) int {
-	holds := make([]hold, len(r.held))
-	for i, h := range r.held {
-		holds[i] = h.hold
-	}
-	return r.indexOfHold(holds, u)
 }
 
 // duringCall applies what the call at a frame's line does while it lasts, and returns the lock that it waits for.
@@ -219,7 +205,7 @@ func (r *reader) duringCall(i int, innermost bool) *ref {
 	waits := innermost && slices.ContainsFunc(r.frames[:i], func(f parser.Frame) bool { return strings.HasSuffix(f.Function, "Lock") })
 	switch {
 	case c.verb == condWait:
-		j := r.find(use{lock, c.shared})
+		j := r.indexOfHold(r.held, use{lock, c.shared})
 		if j < 0 { // the Cond's lock is not known, but a caller of Wait must hold it
 			j = len(r.held) - 1
 		}
@@ -227,7 +213,7 @@ func (r *reader) duringCall(i int, innermost bool) *ref {
 			lock, r.held = r.held[j].lock, without(r.held, j)
 		}
 	case c.verb == runOnce && !waits:
-		r.held = append(r.held, stackHold{hold: hold{use: use{lock: lock}, at: at.call.Lparen}, frame: i, certain: true})
+		r.held = append(r.held, hold{use: use{lock: lock}, at: at.call.Lparen, frame: i, certain: true})
 	}
 	if !waits || c.verb == noVerb {
 		return nil

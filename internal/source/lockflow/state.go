@@ -27,6 +27,10 @@ type hold struct {
 	use
 	at  token.Pos   // the call that took it
 	via []*function // the functions that returned with it held, innermost first
+
+	// Only a hold in a stack has these.
+	frame   int
+	certain bool // on every path to the frame's line
 }
 
 // A state is how one path through a function leaves the locks. Its slices and map are shared with
