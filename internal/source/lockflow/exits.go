@@ -36,21 +36,19 @@ var helperName = regexp.MustCompile(`(\.r?lock|Lock|[aA]cquire|[bB]egin)[^.]*$`)
 // releases are the locks that some declared function is there to release.
 func (f *function) handsOver(h hold, releases []use) bool {
 	isIt := func(u use) bool { return u.shared == h.shared && (u.key() == h.key() || f.mayBeSame(u.lock, h.lock)) }
+	releasesIt := func(c callee) bool { return slices.ContainsFunc(c.releases(), isIt) }
 	unlocks, passesOn := false, false
 	called := map[ast.Expr]bool{}
 	inspect(f.body, func(n ast.Node) {
-		var c callee
 		switch n := n.(type) {
 		case *ast.GoStmt:
-			c = f.calleeOf(n.Call, maxDepth)
-			passesOn = passesOn || slices.ContainsFunc(c.releases(), isIt)
+			passesOn = passesOn || releasesIt(f.calleeOf(n.Call, maxDepth))
 		case *ast.CallExpr:
 			called[n.Fun] = true
-			unlocks = unlocks || slices.ContainsFunc(f.callees[n].releases(), isIt)
+			unlocks = unlocks || releasesIt(f.callees[n])
 		case *ast.FuncLit, *ast.SelectorExpr:
 			if e := n.(ast.Expr); !called[e] {
-				c = f.valueOf(value{expr: e}, maxDepth)
-				passesOn = passesOn || slices.ContainsFunc(c.releases(), isIt)
+				passesOn = passesOn || releasesIt(f.valueOf(value{expr: e}, maxDepth))
 			}
 		}
 	})
@@ -161,11 +159,8 @@ func (f *function) canPanic(node ast.Node) bool {
 		return false
 	case *ast.ReturnStmt:
 		return len(n.Results) > 0
-	case *ast.ExprStmt:
-		call, _ := n.X.(*ast.CallExpr)
-		return f.callees[call].verb == noVerb
 	default:
-		return true
+		return f.callees[callIn(n)].verb == noVerb
 	}
 }
 

@@ -100,12 +100,9 @@ func (f *function) alongEdge(block *cfg.Block, branch int, states []state) []sta
 // Only then is a field taken to keep its value: elsewhere code tests one again because it may have changed.
 func (f *function) onlyLocks(block *cfg.Block) bool {
 	return len(block.Nodes) > 0 && !slices.ContainsFunc(block.Nodes, func(n ast.Node) bool {
-		var call *ast.CallExpr
-		switch n := n.(type) {
-		case *ast.ExprStmt:
-			call, _ = n.X.(*ast.CallExpr)
-		case *ast.DeferStmt:
-			call = n.Call
+		call := callIn(n)
+		if statement, ok := n.(*ast.DeferStmt); ok {
+			call = statement.Call
 		}
 		_, ok := f.callees[call]
 		return !ok

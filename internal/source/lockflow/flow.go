@@ -87,12 +87,15 @@ func (f *function) unlocksAll(head *cfg.Block) bool {
 	if head.Kind != cfg.KindRangeLoop || len(head.Succs[0].Nodes) != 1 || !slices.Equal(head.Succs[0].Succs, []*cfg.Block{head}) {
 		return false
 	}
-	statement, ok := head.Succs[0].Nodes[0].(*ast.ExprStmt)
-	if !ok {
-		return false
+	return f.callees[callIn(head.Succs[0].Nodes[0])].verb == release
+}
+
+// callIn returns the call of a statement that is only that, or nil.
+func callIn(node ast.Node) (call *ast.CallExpr) {
+	if statement, ok := node.(*ast.ExprStmt); ok {
+		call, _ = statement.X.(*ast.CallExpr)
 	}
-	call, _ := statement.X.(*ast.CallExpr)
-	return f.callees[call].verb == release
+	return call
 }
 
 // neverReturn names the functions after which a goroutine does not go on, in any package.

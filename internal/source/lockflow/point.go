@@ -102,22 +102,17 @@ func (f *function) pointAt(line int, callee symbol.Origin, calleeLine int) point
 // statesAt returns the states at the last statement that starts on a line or before it. A select
 // is no node of the graph, so its states are those of its first case, or else of what precedes it.
 func (f *function) statesAt(line int) []state {
-	if selection := f.selectAt(line); selection != nil {
+	if selection := startingAt[*ast.SelectStmt](f, line); selection != nil {
 		for _, clause := range selection.Body.List {
 			if comm := clause.(*ast.CommClause).Comm; comm != nil {
 				return f.before[comm]
 			}
 		}
 	}
-	var last ast.Node
-	inspect(f.body, func(n ast.Node) {
-		if loop, ok := n.(*ast.RangeStmt); ok && f.lineOf(loop.For) == line {
-			last = loop
-		}
-	})
-	if last != nil {
-		return f.before[last]
+	if loop := startingAt[*ast.RangeStmt](f, line); loop != nil {
+		return f.before[loop]
 	}
+	var last ast.Node
 	for node := range f.after {
 		if f.lineOf(node.Pos()) <= line && (last == nil || node.Pos() > last.Pos()) {
 			last = node
@@ -129,10 +124,11 @@ func (f *function) statesAt(line int) []state {
 	return f.after[last]
 }
 
-func (f *function) selectAt(line int) (found *ast.SelectStmt) {
+// startingAt returns the last statement of one type that starts on a line of f, or nil.
+func startingAt[S ast.Stmt](f *function, line int) (found S) {
 	inspect(f.body, func(n ast.Node) {
-		if selection, ok := n.(*ast.SelectStmt); ok && f.lineOf(selection.Pos()) == line {
-			found = selection
+		if statement, ok := n.(S); ok && f.lineOf(n.Pos()) == line {
+			found = statement
 		}
 	})
 	return found
@@ -141,7 +137,7 @@ func (f *function) selectAt(line int) (found *ast.SelectStmt) {
 // waker says what, other than a goroutine, can end a wait for a channel at this point.
 func (at point) waker() hang.Waker {
 	var channels []ast.Expr
-	selection := at.selectAt(at.line)
+	selection := startingAt[*ast.SelectStmt](at.function, at.line)
 	inspect(at.body, func(n ast.Node) {
 		switch n := n.(type) {
 		case *ast.UnaryExpr:

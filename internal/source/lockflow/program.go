@@ -14,6 +14,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -117,9 +118,7 @@ func (s scope) addFunction(name string, at token.Pos, node ast.Node, body *ast.B
 	if sig.Recv() != nil {
 		f.params = append(f.params, sig.Recv())
 	}
-	for param := range sig.Params().Variables() {
-		f.params = append(f.params, param)
-	}
+	f.params = slices.AppendSeq(f.params, sig.Params().Variables())
 	file := s.fset.Position(at).Filename
 	s.functions, s.declared[at], s.inFile[file] = append(s.functions, f), f, append(s.inFile[file], f)
 	f.index(body)
