@@ -48,7 +48,7 @@ func sitesOf(d *parser.Dump) []site {
 		}
 	}
 	// The runtime checks most operations in line, so the function that failed stands right below its panic.
-	if r := crash.Examine(d, crash.Options{}); r.ErrorType != "" && len(r.Frames) > 0 {
+	if r := crash.Examine(d, crash.Options{}); r.ErrorType != "" {
 		if i := slices.IndexFunc(r.Frames, func(f crash.Frame) bool { return isOutsideRuntime(f.Frame) }); i >= 0 {
 			add(site{Frame: r.Frames[i].Frame, fault: r.Cause})
 		}

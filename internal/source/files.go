@@ -56,19 +56,18 @@ type file struct {
 	module module
 	subdir string // from the module's directory, or else the tree's, with slashes; "" at the top
 
-	read   bool
 	lines  []string
-	fset   *token.FileSet
+	fset   *token.FileSet // nil until it is read
 	syntax *ast.File
 	err    error
 	facts  map[int]lineFacts
 }
 
 func (f *file) parse() {
-	if f.read {
+	if f.fset != nil {
 		return
 	}
-	f.read, f.fset = true, token.NewFileSet()
+	f.fset = token.NewFileSet()
 	text, err := os.ReadFile(f.path)
 	if err != nil {
 		f.err = err
@@ -135,7 +134,7 @@ func (t *Tree) find(s site) (*file, error) {
 	var mismatch error
 	for _, f := range candidates {
 		should, may := f.isOf(origin, dir)
-		if !should && !may || expected != nil && !should {
+		if !should && (!may || expected != nil) {
 			continue
 		}
 		err := f.check(s, origin)

@@ -142,12 +142,7 @@ func (t *Tree) loadPackages(req request, patterns []string) loaded {
 			t.imported[path.Join(pkg.PkgPath, filepath.Base(name))] = &file{path: name}
 		}
 	}
-	l.program = lockflow.New(pkgs, func(frame parser.Frame) string {
-		if f := t.locate(frame); f != nil {
-			return f.path
-		}
-		return ""
-	})
+	l.program = lockflow.New(pkgs, t.Path)
 	return l
 }
 

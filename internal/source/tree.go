@@ -17,8 +17,7 @@ import (
 // A Tree is a directory with a program's source. It is not safe for concurrent use.
 type Tree struct {
 	given    string // the directory as the user spelled it
-	dir      string
-	root     string // dir, or the module that it is a part of
+	root     string // that directory, or the module that it is a part of
 	progress func(string)
 
 	byName    map[string][]*file // by base name; nil until it is needed
@@ -46,7 +45,7 @@ func Open(dir string, progress func(step string)) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{given: dir, dir: abs, root: abs, progress: progress, programs: map[request]loaded{}, imported: map[string]*file{}}
+	t := &Tree{given: dir, root: abs, progress: progress, programs: map[request]loaded{}, imported: map[string]*file{}}
 	if m := moduleOf(abs); m.dir != "" {
 		t.root = m.dir
 	}
