@@ -39,7 +39,7 @@ func threads(d *dump) []sentry.Thread {
 func newFrame(f parser.Frame, link string) sentry.Frame {
 	var byPath symbol.Modules
 	pkg, function := symbol.Split(f.Function)
-	_, _, inModule := byPath.Locate(f)
+	_, _, inModule := symbol.Locate(f)
 	return sentry.Frame{
 		Function: sentry.Note(function), Module: sentry.Note(pkg),
 		Filename: sentry.Note(cmp.Or(inModule, f.File)), AbsPath: sentry.Note(f.File), Line: f.Line,

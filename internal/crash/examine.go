@@ -42,8 +42,7 @@ func Examine(d *parser.Dump, opts Options) *Report {
 	}
 	r.Frames = make([]Frame, len(failed.Frames))
 	for i, f := range failed.Frames {
-		module, version, file := modules.Locate(f)
-		r.Frames[i] = Frame{Frame: f, Own: modules.Own(f), Module: module, Version: version, Path: file}
+		r.Frames[i] = Frame{f}
 	}
 	r.Why = append([]string{whyCause(d, rule)}, r.whyCulprit(modules)...)
 	if d.Reason != "" {

@@ -44,13 +44,8 @@ type Report struct {
 	LastLines []string // of the process, oldest first
 }
 
-// A Frame is a call, and whose code it is. Module, Version and Path are empty where they cannot be told.
-type Frame struct {
-	parser.Frame
-	Own             bool
-	Module, Version string
-	Path            string // of the file within its module
-}
+// A Frame is a call in the stack that failed.
+type Frame struct{ parser.Frame }
 
 // FindingKinds returns the kinds of the findings, each once, the most telling first.
 func (r *Report) FindingKinds() []schema.FindingKind {

@@ -5,21 +5,26 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 )
 
 func TestFramesSayWhoseCodeTheyAre(t *testing.T) {
-	for line, want := range map[string]crash.Frame{
+	type place struct {
+		Own                   bool
+		Module, Version, Path string
+	}
+	for line, want := range map[string]place{
 		"github.com/Big/x.F /home/a.b/go/pkg/mod/github.com/!big/x@v1.2.3/in/f.go": {Module: "github.com/Big/x", Version: "v1.2.3", Path: "in/f.go"},
 		"dep.io/x/v2.F dep.io/x/v2@v2.0.0-rc.1/f.go":                               {Module: "dep.io/x/v2", Version: "v2.0.0-rc.1", Path: "f.go"},
 		"dep.io/x.F /cache/dep.io/x@v0.1.0/f.go":                                   {Module: "dep.io/x", Version: "v0.1.0", Path: "f.go"},
 		"net/http.serve /usr/local/go/src/net/http/server.go":                      {Module: "std", Path: "net/http/server.go"},
-		"a.io/shop/cart.Add /app/cart/cart.go":                                     {Own: true, Module: "a.io/shop", Path: "cart/cart.go"},
+		"a.io/shop/cart.Add /app/cart/cart.go":                                     {Own: true},
 		"main.main /app/main.go":                                                   {Own: true},
 	} {
-		d := panicIn(line)
-		want.Frame = d.First.Frames[0]
-		assert.Equal(t, []crash.Frame{want}, crash.Examine(d, crash.Options{Modules: []string{"a.io/shop"}}).Frames)
+		f := stack(line).Frames[0]
+		got := place{Own: symbol.Modules{"a.io/shop"}.Own(f)}
+		got.Module, got.Version, got.Path = symbol.Locate(f)
+		assert.Equal(t, want, got, line)
 	}
 }
 

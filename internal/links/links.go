@@ -66,7 +66,7 @@ func (l Linker) Learn(f parser.Frame, link string) {
 
 // URL returns the address of a frame's line, or "".
 func (l Linker) URL(f parser.Frame) string {
-	module, version, file := symbol.Modules(nil).Locate(f)
+	module, version, file := symbol.Locate(f)
 	if version != "" {
 		return l.dependencyURL(module, version, file, f.Line)
 	}

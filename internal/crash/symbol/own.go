@@ -23,19 +23,16 @@ func (m Modules) owns(f parser.Frame) bool {
 	pkg, name := Split(f.Function)
 	// A dependency's closure that was inlined into the user's code bears the user's package.
 	borrowed := isDependency(f.File) && IsClosure(name) && !fileInPackage(f.File, pkg)
-	return !borrowed && (pkg == "main" || m.prefixOf(f) != "")
+	return !borrowed && (pkg == "main" || m.covers(f))
 }
 
-// prefixOf returns the prefix that covers f, or "".
-func (m Modules) prefixOf(f parser.Frame) string {
+// covers reports whether f lies below one of the prefixes.
+func (m Modules) covers(f parser.Frame) bool {
 	pkg := packageOf(f)
-	for _, prefix := range m {
+	return slices.ContainsFunc(m, func(prefix string) bool {
 		prefix = withoutWildcard(prefix)
-		if prefix != "" && (Within(pkg, prefix) || mayBeShort(pkg) && fileInPackage(f.File, prefix)) {
-			return prefix
-		}
-	}
-	return ""
+		return prefix != "" && (Within(pkg, prefix) || mayBeShort(pkg) && fileInPackage(f.File, prefix))
+	})
 }
 
 func withoutWildcard(pattern string) string {
@@ -100,9 +97,9 @@ var versionedFile = regexp.MustCompile(`^(?:.*/pkg/mod/|(?:[^@]*?/)??)([a-z0-9][
 // escapedCapital is how the module cache spells a capital letter.
 var escapedCapital = regexp.MustCompile(`![a-z]`)
 
-// Locate returns a frame's module, its version and the file's path within it. Each is empty where it cannot be told.
-// The standard library's module is "std", and a listed prefix is taken for a module.
-func (m Modules) Locate(f parser.Frame) (module, version, file string) {
+// Locate returns the module of a dependency's frame, its version and the file's path within it.
+// The standard library's module is "std". For other code all are empty.
+func Locate(f parser.Frame) (module, version, file string) {
 	if dir := standardDir(f.File); dir != "" && IsStandard(f) {
 		return "std", "", dir + "/" + path.Base(f.File)
 	}
@@ -112,10 +109,5 @@ func (m Modules) Locate(f parser.Frame) (module, version, file string) {
 			return escapedCapital.ReplaceAllStringFunc(parts[1], unescape), escapedCapital.ReplaceAllStringFunc(parts[2], unescape), parts[3]
 		}
 	}
-	module = m.prefixOf(f)
-	// The directory of an inlined closure is not that of its name.
-	if dir, ok := strings.CutPrefix(packageOf(f), module); ok && module != "" && f.File != "" && strings.HasSuffix(path.Dir(f.File), dir) {
-		file = strings.TrimPrefix(path.Join(dir, path.Base(f.File)), "/")
-	}
-	return module, "", file
+	return "", "", ""
 }
