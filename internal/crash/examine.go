@@ -1,7 +1,6 @@
 package crash
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/cause"
@@ -51,8 +50,7 @@ func Examine(d *parser.Dump, opts Options) *Report {
 
 	waits := hang.Analyze(d, hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Source: opts.Source, Watched: opts.Watched})
 	r.Findings, r.Stacks = waits.Findings, waits.Stacks(opts.MaxStacks)
-	e := explanation{dump: d, cause: r.Cause, failed: failed, modules: modules}
-	r.Diagnosis, r.Notes = waits.Explain(cmp.Or(e.explainCause(r.Culprit), e.explainPlainly(rule, r.Culprit)))
+	r.Diagnosis, r.Notes = waits.Explain(r.explain(rule, failed.Frames, modules))
 
 	facts := identity.Facts{Dump: d, Cause: r.Cause, ErrorType: r.ErrorType, Failed: failed, Modules: modules, Helpers: opts.Helpers, Unit: opts.Unit, Tests: waits.Tests}
 	facts.Finding, facts.Blamed = waits.Bug().Kind, waits.Bug().Blamed
@@ -60,9 +58,9 @@ func Examine(d *parser.Dump, opts Options) *Report {
 	return r
 }
 
-// ExamineOOMKill reports on an exit that the kernel brought about for lack of memory. Its last words
+// examineOOMKill reports on an exit that the kernel brought about for lack of memory. Its last words
 // say only what the process happened to be doing, so they are no part of its identity.
-func ExamineOOMKill(d *parser.Dump) *Report {
+func examineOOMKill(d *parser.Dump) *Report {
 	facts := identity.Facts{Dump: d, Cause: schema.OOMKill}
 	why := []string{"The cause is oom_kill, because the kernel or systemd told of a kill for lack of memory."}
 	return &Report{Dump: d, Cause: schema.OOMKill, Fingerprint: facts.Fingerprint(), Bug: facts.Bug(), Why: why}

@@ -12,7 +12,7 @@ type Exit struct {
 // ExamineExit reports on a death that printed no stack.
 func ExamineExit(d *parser.Dump, exit Exit, opts Options) *Report {
 	if exit.ForMemory {
-		return ExamineOOMKill(d)
+		return examineOOMKill(d)
 	}
 	// The caller is to blame, but it is no stack.
 	called := *d

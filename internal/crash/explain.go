@@ -13,32 +13,25 @@ import (
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
-// An explanation is what the sentence about a failed goroutine is made from.
-type explanation struct {
-	dump    *parser.Dump
-	cause   schema.CauseKind
-	failed  parser.Stack
-	modules symbol.Modules
-}
-
-// explainCause says what the stacks add to the causes that they say most about, or "".
-func (e *explanation) explainCause(culprit parser.Frame) string {
-	switch e.cause {
+// explain returns the sentence about the goroutine that failed, or "". For some causes its frames say more than the rule does.
+func (r *Report) explain(rule cause.Rule, frames []parser.Frame, modules symbol.Modules) string {
+	var sentence string
+	switch r.Cause {
 	case schema.StackOverflow:
-		return e.explainOverflow()
+		sentence = explainOverflow(symbol.Cycle(frames))
 	case schema.DataRace:
-		return e.explainRace()
+		sentence = explainRace(r.Dump.Accesses, modules)
 	case schema.NilDereference:
-		return e.explainNil(culprit)
+		sentence = r.explainNil()
 	default:
-		return ""
 	}
+	return cmp.Or(sentence, r.explainPlainly(rule))
 }
 
 // explainPlainly says what the culprit did, if there is one.
-func (e *explanation) explainPlainly(rule cause.Rule, culprit parser.Frame) string {
-	d := e.dump
-	if culprit == (parser.Frame{}) {
+func (r *Report) explainPlainly(rule cause.Rule) string {
+	d := r.Dump
+	if r.Culprit == (parser.Frame{}) {
 		return ""
 	}
 	deed := rule.Deed
@@ -50,33 +43,33 @@ func (e *explanation) explainPlainly(rule cause.Rule, culprit parser.Frame) stri
 		deed = "panicked"
 	case d.Signal.Name != "":
 		deed = "was running when " + english.Clip(d.Signal.Name) + " arrived"
-		if d.Signal.External || symbol.Calls(e.failed.Frames[:1], cgoCalls) {
+		if d.Signal.External || cgoCalls[r.Frames[0].Function] {
 			deed = "was in C code when " + english.Clip(d.Signal.Name) + " arrived"
 		}
-		if d.Signal.HasAddr && e.cause == schema.MemoryFault {
+		if d.Signal.HasAddr && r.Cause == schema.MemoryFault {
 			deed += fmt.Sprintf(" for address %#x", d.Signal.Addr)
 		}
 	default:
 		deed = "was running when the runtime gave up"
 	}
-	return symbol.Located(culprit) + " " + deed + "."
+	return symbol.Located(r.Culprit) + " " + deed + "."
 }
 
-func (e *explanation) explainNil(culprit parser.Frame) string {
-	if e.dump.Kind == parser.FatalError { // go of nil func value
+func (r *Report) explainNil() string {
+	if r.Dump.Kind == parser.FatalError { // go of nil func value
 		return ""
 	}
 	sentence := "A nil pointer was dereferenced"
-	if culprit != (parser.Frame{}) {
-		sentence += " in " + symbol.Located(culprit)
-		if callee := e.failed.Frames[0]; callee != culprit && callee.Function != "" && !isRuntime(callee) {
-			sentence = "A nil pointer was dereferenced in " + symbol.ShortName(callee) + ", under " + symbol.Located(culprit)
+	if r.Culprit != (parser.Frame{}) {
+		sentence += " in " + symbol.Located(r.Culprit)
+		if callee := r.Frames[0].Frame; callee != r.Culprit && callee.Function != "" && !isRuntime(callee) {
+			sentence = "A nil pointer was dereferenced in " + symbol.ShortName(callee) + ", under " + symbol.Located(r.Culprit)
 		}
-	} else if !e.dump.Signal.HasAddr {
+	} else if !r.Dump.Signal.HasAddr {
 		return ""
 	}
-	if e.dump.Signal.HasAddr {
-		sentence += fmt.Sprintf(", at address %#x", e.dump.Signal.Addr)
+	if r.Dump.Signal.HasAddr {
+		sentence += fmt.Sprintf(", at address %#x", r.Dump.Signal.Addr)
 	}
 	return sentence + "."
 }
@@ -85,31 +78,30 @@ func isRuntime(f parser.Frame) bool {
 	return strings.Contains(f.File, "runtime/") && symbol.IsStandard(f)
 }
 
-func (e *explanation) explainOverflow() string {
-	frames := symbol.Cycle(e.failed.Frames)
-	switch len(frames) {
+func explainOverflow(cycle []parser.Frame) string {
+	switch len(cycle) {
 	case 0:
 		return ""
 	case 1:
-		return "The stack overflowed in the recursion of " + symbol.Located(frames[0]) + "."
+		return "The stack overflowed in the recursion of " + symbol.Located(cycle[0]) + "."
 	}
 	// Start at the same function wherever the stack ran out.
-	least := slices.MinFunc(frames, func(a, b parser.Frame) int { return cmp.Compare(a.Function, b.Function) })
-	start := slices.Index(frames, least)
+	least := slices.MinFunc(cycle, func(a, b parser.Frame) int { return cmp.Compare(a.Function, b.Function) })
+	start := slices.Index(cycle, least)
 	const maxCycle = 6
 	names := make([]string, 0, maxCycle+2)
-	for i := range min(len(frames), maxCycle) {
-		names = append(names, symbol.ShortName(frames[(start+i)%len(frames)]))
+	for i := range min(len(cycle), maxCycle) {
+		names = append(names, symbol.ShortName(cycle[(start+i)%len(cycle)]))
 	}
-	if rest := len(frames) - maxCycle; rest > 0 {
+	if rest := len(cycle) - maxCycle; rest > 0 {
 		names = append(names, fmt.Sprintf("%d more", rest))
 	}
 	return "The stack overflowed in the cycle " + strings.Join(append(names, names[0]), " → ") + "."
 }
 
-func (e *explanation) explainRace() string {
+func explainRace(accesses []parser.Access, modules symbol.Modules) string {
 	var sides []string
-	for _, a := range e.dump.Accesses[:min(len(e.dump.Accesses), 2)] {
+	for _, a := range accesses[:min(len(accesses), 2)] {
 		side := "read"
 		if a.Write {
 			side = "write"
@@ -117,7 +109,7 @@ func (e *explanation) explainRace() string {
 		if len(a.Frames) == 0 {
 			side += " whose stack is lost"
 		} else {
-			side += " in " + symbol.Located(cmp.Or(e.modules.Top(a.Frames), a.Frames[0]))
+			side += " in " + symbol.Located(cmp.Or(modules.Top(a.Frames), a.Frames[0]))
 		}
 		sides = append(sides, side)
 	}
