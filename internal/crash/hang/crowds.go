@@ -30,12 +30,12 @@ type crowd struct {
 // A place is what the members of a crowd have in common.
 type place struct{ function, creator string }
 
-// crowds gathers the groups by the place that locate gives them, with as many members as it
+// crowds gathers groups by the place that locate gives them, with as many members as it
 // returns. The largest crowd comes first.
-func (gr *graph) crowds(locate func(*post) (place, int)) []*crowd {
+func (gr *graph) crowds(posts []*post, locate func(*post) (place, int)) []*crowd {
 	var all []*crowd
 	byPlace := map[place]*crowd{}
-	for _, g := range gr.posts {
+	for _, g := range posts {
 		key, n := locate(g)
 		if n == 0 || !gr.concerns(g.Group) {
 			continue
@@ -53,9 +53,7 @@ func (gr *graph) crowds(locate func(*post) (place, int)) []*crowd {
 func (c *crowd) add(g *post, n int) {
 	c.count += n
 	c.maxWait = max(c.maxWait, g.MaxWait)
-	if last := len(c.groups) - 1; last < 0 || c.groups[last] != g {
-		c.groups = append(c.groups, g)
-	}
+	c.groups = append(c.groups, g)
 }
 
 func (c *crowd) finding(finding schema.FindingKind, sentence string) Finding {
@@ -70,8 +68,9 @@ func groupsOf(posts []*post) []*parser.Group {
 	return groups
 }
 
-func (gr *graph) placeOf(p *post) place {
-	return place{function: gr.where(p.Group).Function, creator: p.Creator.Function}
+// placeOf counts a whole group by its function and its creator.
+func (gr *graph) placeOf(p *post) (place, int) {
+	return place{function: gr.where(p.Group).Function, creator: p.Creator.Function}, p.Count
 }
 
 func (gr *graph) pileups(stories []*story) (findings []Finding) {
@@ -93,13 +92,9 @@ func (gr *graph) largeCrowds(stories []*story) (piled, pools, serving []*crowd) 
 			victims[g] = victims[g] || s.kind() != ""
 		}
 	}
-	crowds := gr.crowds(func(p *post) (place, int) {
-		// Idle connections and the runtime's own workers are no pile-up, however many.
-		if !p.isBlocked() && p.wait != notWaiting && p.inner < 0 || p.wait == onIO && p.inner < 0 {
-			return place{}, 0
-		}
-		return gr.placeOf(p), p.Count
-	})
+	// Idle connections and the runtime's own workers are no pile-up, however many.
+	canPileUp := func(p *post) bool { return p.inner >= 0 || p.wait == notWaiting || p.isBlocked() && p.wait != onIO }
+	crowds := gr.crowds(filter(gr.posts, canPileUp), gr.placeOf)
 	// A pool does not make a leak beside it look small.
 	others, connections := gr.dump.Count, gr.connections()
 	var rest []*crowd
@@ -127,7 +122,7 @@ func (gr *graph) nameOf(p *post) string {
 	return symbol.ShortName(p.place)
 }
 
-func (gr *graph) sizes(crowds []*crowd) string {
+func sizesOf(crowds []*crowd) string {
 	sizes := make([]string, len(crowds))
 	for i, c := range crowds {
 		sizes[i] = fmt.Sprintf("%d in %s", c.count, symbol.ShortName(c.groups[0].place))
@@ -173,10 +168,10 @@ func (gr *graph) stuck() []Finding {
 	if gr.dump.MaxWait < stuckAfter {
 		return nil
 	}
-	crowds := gr.crowds(func(g *post) (place, int) {
-		if w := g.wait; g.MaxWait < stuckAfter || g.kind == aPlace || w != onMutex && w != onSend && w != onNilChannel {
-			return place{}, 0
-		}
+	isStuck := func(g *post) bool {
+		return g.MaxWait >= stuckAfter && g.kind != aPlace && (g.wait == onMutex || g.wait == onSend || g.wait == onNilChannel)
+	}
+	crowds := gr.crowds(filter(gr.posts, isStuck), func(g *post) (place, int) {
 		return place{function: gr.where(g.Group).Function + " " + g.State}, longWaiters(g)
 	})
 	if len(crowds) == 0 {
@@ -206,16 +201,14 @@ func longWaiters(g *post) int {
 }
 
 func (gr *graph) leaked() []Finding {
-	total := 0
-	crowds := gr.crowds(func(g *post) (place, int) {
-		if !g.Leaked {
-			return place{}, 0
-		}
-		total += g.Count
-		return gr.placeOf(g), g.Count
-	})
+	leaked := filter(gr.posts, func(g *post) bool { return g.Leaked })
+	crowds := gr.crowds(leaked, gr.placeOf)
 	if len(crowds) == 0 {
 		return nil
+	}
+	total := 0
+	for _, g := range leaked {
+		total += g.Count
 	}
 	c, g := crowds[0], crowds[0].groups[0]
 	return []Finding{c.finding(schema.Leaked, fmt.Sprintf("The runtime marks %s as leaked,%s%s%s.",

@@ -105,7 +105,7 @@ func (a *Analysis) lead() *story {
 }
 
 func (gr *graph) blockedBut(named []*parser.Group) []*post {
-	return slices.DeleteFunc(slices.Clone(gr.posts), func(p *post) bool { return !p.isBlocked() || p.inner < 0 || slices.Contains(named, p.Group) })
+	return filter(gr.posts, func(p *post) bool { return p.isBlocked() && p.inner >= 0 && !slices.Contains(named, p.Group) })
 }
 
 // others tells of the blocked goroutines that a story has left out.
@@ -125,16 +125,16 @@ func (gr *graph) explainNothing() string {
 	}
 	sentence := fmt.Sprintf("No pattern stands out among the %d goroutines.", d.Count)
 	_, pools, serving := gr.largeCrowds(nil)
-	blocked := slices.DeleteFunc(gr.blockedBut(nil), func(p *post) bool { return p.ease != never })
+	blocked := filter(gr.blockedBut(nil), func(p *post) bool { return p.ease == never })
 	const few = 6 // in a larger program, some loop always waits
 	if all := gr.blockedBut(nil); len(blocked) == 0 && len(all) <= few {
-		blocked = slices.DeleteFunc(all, func(p *post) bool { return !p.waitedLong() || p.rests() })
+		blocked = filter(all, func(p *post) bool { return p.waitedLong() && !p.rests() })
 	}
 	switch {
 	case len(pools) > 0:
-		return sentence + " Those that were started together look like a pool: " + gr.sizes(pools) + "."
+		return sentence + " Those that were started together look like a pool: " + sizesOf(pools) + "."
 	case len(serving) > 0 && !slices.ContainsFunc(blocked, func(p *post) bool { return p.ease == never }):
-		return sentence + " Many seem to serve a connection each: " + gr.sizes(serving) + "."
+		return sentence + " Many seem to serve a connection each: " + sizesOf(serving) + "."
 	case len(gr.standstill()) > 0:
 		return sentence + " All are waiting, perhaps for a timer or a signal: " + whoWaits(gr.standstill()) + "."
 	case len(blocked) > 0:
@@ -177,16 +177,13 @@ func (gr *graph) otherWriter() string {
 		return ""
 	}
 	f := family{actor: gr.actors[at]}
-	var others []*actor
-	for _, a := range gr.actors {
-		if a != f.actor && a.inner >= 0 && !a.isBlocked() && a.State != "syscall" && (f.inObject(f.inner, a) >= 0 || a.place.Function == f.place.Function && f.traits[f.inner].owner == "") {
-			others = append(others, a)
-		}
-	}
+	others := filter(gr.actors, func(a *actor) bool {
+		isAtWork := a != f.actor && a.inner >= 0 && !a.isBlocked() && a.State != "syscall"
+		return isAtWork && (f.inObject(f.inner, a) >= 0 || a.place.Function == f.place.Function && f.traits[f.inner].owner == "")
+	})
 	if len(others) == 0 {
 		return ""
 	}
-	inMap := func(a *actor) bool { return a.isIn([]string{"runtime.map", "internal/runtime/maps."}) }
-	other := slices.MinFunc(others, func(a, b *actor) int { return first(inMap(a), inMap(b)) })
+	other := prefer(others, func(a *actor) bool { return a.isIn([]string{"runtime.map", "internal/runtime/maps."}) })[0]
 	return fmt.Sprintf("The other one is probably goroutine %d, which is at work in %s.", other.ID, symbol.Located(other.place))
 }

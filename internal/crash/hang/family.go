@@ -64,7 +64,7 @@ const (
 
 // pick returns the most suspect actor of the first tier that has one.
 func (gr *graph) pick(f family, least suspicion, tiers ...tier) claim {
-	others := slices.DeleteFunc(slices.Clone(gr.actors), func(a *actor) bool { return a.target == f.target || a.inner < 0 || f.suspicion(a) < least })
+	others := filter(gr.actors, func(a *actor) bool { return a.target != f.target && a.inner >= 0 && f.suspicion(a) >= least })
 	for _, tr := range tiers {
 		if c := f.mostSuspect(others, tr); c.actor != nil {
 			return c
@@ -82,7 +82,7 @@ func (f family) mostSuspect(actors []*actor, tr tier) claim {
 		}
 	}
 	c := claim{role: tr.role, evidence: tr.evidence, strength: likely}
-	suspects := slices.DeleteFunc(slices.Clone(fitting), func(a *actor) bool { return f.suspicion(a) < worst })
+	suspects := filter(fitting, func(a *actor) bool { return f.suspicion(a) == worst })
 	c.actor, c.alike = commonest(suspects, func(a *actor) *target { return a.target })
 	c.amongIdle = slices.ContainsFunc(fitting, func(a *actor) bool { return a.target != c.target && f.suspicion(a) <= listens })
 	return c

@@ -30,10 +30,7 @@ func (s *story) groups() []*parser.Group {
 	for _, k := range s.outwards() {
 		groups, victims = append(groups, k.Group), slices.Concat(victims, k.on.waiters)
 	}
-	for _, p := range postsOf(victims) {
-		groups = append(groups, p.Group)
-	}
-	return distinct(groups)
+	return distinct(append(groups, groupsOf(postsOf(victims))...))
 }
 
 func (s *story) blamed(kind schema.FindingKind) (stacks []parser.Stack) {

@@ -88,7 +88,7 @@ func (gr *graph) lockHolder(l *target) verdict {
 	claims := gr.guessClaims(l)
 	contested := slices.ContainsFunc(claims, func(c claim) bool { return c.lock() != l })
 	claims = bestFrames(gr.withoutCrowds(l, claims))
-	v := verdict{claim: gr.choose(l, slices.Clone(claims)), contested: contested}
+	v := verdict{claim: gr.choose(l, claims), contested: contested}
 	for _, c := range claims {
 		if v.actor == nil {
 			v.rivals = append(v.rivals, symbol.Located(c.place))
@@ -124,14 +124,6 @@ func (gr *graph) choose(l *target, claims []claim) claim {
 		return claim{}
 	}
 	return claims[0]
-}
-
-// prefer returns the claims that pass a test, or all if none does.
-func prefer(claims []claim, test func(claim) bool) []claim {
-	if !slices.ContainsFunc(claims, test) {
-		return claims
-	}
-	return slices.DeleteFunc(claims, func(c claim) bool { return !test(c) })
 }
 
 // isKin reports whether one started the other, or a third both. They then tend to share their objects.

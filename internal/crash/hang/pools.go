@@ -140,12 +140,7 @@ func (p *post) listens() bool {
 func (gr *graph) connections() []int {
 	var counts []int
 	all := 0
-	for _, c := range gr.crowds(func(p *post) (place, int) {
-		if !p.listens() {
-			return place{}, 0
-		}
-		return gr.placeOf(p), p.Count
-	}) {
+	for _, c := range gr.crowds(filter(gr.posts, (*post).listens), gr.placeOf) {
 		counts, all = append(counts, c.count), all+c.count
 	}
 	return append(counts, all)

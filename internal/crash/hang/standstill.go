@@ -12,20 +12,13 @@ import (
 // for a timer, so someone must be in a wait that is not how a program idles.
 func (gr *graph) allBlocked() []Finding {
 	all := gr.standstill()
-	stuck := slices.DeleteFunc(slices.Clone(all), func(p *post) bool { return !gr.cannotIdle(p, all) })
+	stuck := filter(all, func(p *post) bool { return gr.cannotIdle(p, all) })
 	if len(stuck) == 0 || slices.ContainsFunc(all, (*post).mayWakeSoon) {
 		return nil
 	}
-	f := Finding{Kind: schema.AllBlocked, Sentence: noneCanRun + ": " + whoWaits(all) + "."}
-	for _, p := range worstFirst(all) {
-		f.Groups = append(f.Groups, p.Group)
-	}
+	f := Finding{Kind: schema.AllBlocked, Sentence: noneCanRun + ": " + whoWaits(all) + ".", Groups: groupsOf(worstFirst(all))}
 	// Those that wait for a WaitGroup or a lock wait for the others.
-	isVictim := func(p *post) bool { return p.wait == onWaitGroup || p.wait == onMutex }
-	if blockers := slices.DeleteFunc(slices.Clone(stuck), isVictim); len(blockers) > 0 {
-		stuck = blockers
-	}
-	for _, p := range stuck {
+	for _, p := range prefer(stuck, func(p *post) bool { return p.wait != onWaitGroup && p.wait != onMutex }) {
 		f.Blamed = append(f.Blamed, p.Stack)
 	}
 	return []Finding{f}
@@ -65,7 +58,7 @@ func (gr *graph) cannotIdle(p *post, all []*post) bool {
 	}
 	switch p.wait {
 	case onWaitGroup: // a daemon waits in this way for its loops, until it is stopped
-		idlers := slices.DeleteFunc(slices.Clone(all), func(other *post) bool { return other.ease != idle })
+		idlers := filter(all, func(other *post) bool { return other.ease == idle })
 		if len(idlers) == 0 {
 			return true
 		}
