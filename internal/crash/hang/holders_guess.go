@@ -114,7 +114,7 @@ func guessFrame(l *target, like likeness, a *actor, i int) claim {
 // unlessIdle returns what is left of a claim if its frame may be a loop that waits for work.
 func unlessIdle(l *target, c claim) strength {
 	loops := c.traits[c.frame].loops
-	innermost := !slices.ContainsFunc(c.traits[:c.frame], func(t traits) bool { return t.application })
+	innermost := c.inner < 0 || c.inner >= c.frame
 	switch {
 	case loops && innermost && (c.wait == onSend || c.waits == ""), loops && c.isInCall():
 		return min(c.strength, related)
@@ -240,12 +240,11 @@ func callsLocked(frames []parser.Frame, i int) bool {
 // of work, or for the very goroutines that are stuck.
 func idles(l *target, c claim) bool {
 	w := c.wait
-	innermost := slices.IndexFunc(c.traits, func(t traits) bool { return t.application })
 	switch {
 	case w == onSend, w == onNilChannel:
 		return false
 	case w == onCond: // Wait lets go of the lock of the object that calls it
-		return c.strength < likely || innermost >= 0 && c.traits[innermost].owner == c.traits[c.frame].owner
+		return c.strength < likely || c.inner >= 0 && c.traits[c.inner].owner == c.traits[c.frame].owner
 	case c.strength < likely:
 		return w == onWaitGroup || w == onSelect || w == onEmptySelect || c.isMain() ||
 			slices.ContainsFunc(l.waiters, func(waiter *actor) bool { return waiter.Parent == c.ID }) || inBackground(c)

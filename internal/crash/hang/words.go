@@ -17,25 +17,25 @@ import (
 func (gr *graph) tell(s *story) string {
 	links := s.outwards()
 	w := wording{graph: gr, story: s, names: s.lockNames()}
-	var sentences []string
+	var text string
 	told := len(s.cycle())
 	switch {
 	case s.loop >= 0:
-		sentences = append(sentences, w.cycleSentence())
+		text = w.cycleSentence()
 	case s.end.kind != aLock && len(links) > 0 && links[0].on.kind == aLock:
 		k := links[0]
 		told++
-		sentences = append(sentences, fmt.Sprintf("%s %sholds %s while it %s%s. %s", subject(k), probably(k), w.held(k),
-			k.doing(w.names, 1), w.elsewhere(k), w.waitersOf(k.on, "for it")))
+		text = fmt.Sprintf("%s %sholds %s while it %s%s. %s", subject(k), probably(k), w.held(k),
+			k.doing(w.names, 1), elsewhere(k), w.waitersOf(k.on, "for it"))
 	default:
-		sentences = append(sentences, w.rootSentence())
+		text = w.rootSentence()
 	}
 	// The nearest waiters show how the root holds the others up. The rest are counted.
 	rest := links[told:]
 	if len(rest) > 0 && told == 0 {
-		sentences, rest = append(sentences, w.linkSentence(rest[0])), rest[1:]
+		text, rest = text+" "+w.linkSentence(rest[0]), rest[1:]
 	}
-	text := strings.Join(sentences, " ") + w.victims(rest)
+	text += w.victims(rest)
 	if told == 0 && s.exits == nil {
 		text += w.deadEnd()
 	}
@@ -308,10 +308,10 @@ func (w wording) cycleSentence() string {
 	case k.on.kind == aLock && k.hold == nil && k.strength < shown && k.request != toRunOnce:
 		// A caller of the waiting method need not hold the lock.
 		return fmt.Sprintf("Either %s holds %s and waits %s%s%s, or an earlier call left it locked.",
-			subject(k), w.names[k.on], k.waitsFor(map[*target]string{k.on: "it"}), w.elsewhere(k), behindWriter(k))
+			subject(k), w.names[k.on], k.waitsFor(map[*target]string{k.on: "it"}), elsewhere(k), behindWriter(k))
 	case k.on.kind == aLock:
 		return fmt.Sprintf("A goroutine %swaits for its own lock: %s holds %s and waits %s%s%s.", probably(k),
-			subject(k), w.held(k), k.waitsFor(map[*target]string{k.on: "it"}), w.elsewhere(k), behindWriter(k))
+			subject(k), w.held(k), k.waitsFor(map[*target]string{k.on: "it"}), elsewhere(k), behindWriter(k))
 	case k.on.kind == aPlace:
 		how := ""
 		if k.evidence == keptEvidence {
@@ -335,7 +335,7 @@ func (w wording) cycleSentence() string {
 	for i, k := range cycle {
 		switch k.role {
 		case holdsLock:
-			clauses[i] = fmt.Sprintf("%s holds %s and %s%s%s", subject(k), w.held(k), k.doing(w.names, 1), w.elsewhere(k), behindWriter(k))
+			clauses[i] = fmt.Sprintf("%s holds %s and %s%s%s", subject(k), w.held(k), k.doing(w.names, 1), elsewhere(k), behindWriter(k))
 			continue
 		case holdsPlace:
 			clauses[i] = fmt.Sprintf("%s, which holds %s, %s", w.site(k.actor), k.needs(w.names), k.doing(w.names, 1))

@@ -110,7 +110,7 @@ func (w wording) held(k link) string {
 }
 
 // elsewhere says where a holder waits, unless that is where it holds its lock.
-func (w wording) elsewhere(k link) string {
+func elsewhere(k link) string {
 	if k.place == k.at() || k.isInLibrary() {
 		return ""
 	}
