@@ -88,7 +88,7 @@ func (gr *graph) lockHolder(l *target) verdict {
 	claims := gr.guessClaims(l)
 	contested := slices.ContainsFunc(claims, func(c claim) bool { return c.lock() != l })
 	claims = bestFrames(gr.withoutCrowds(l, claims))
-	v := verdict{claim: gr.choose(l, claims), contested: contested}
+	v := verdict{claim: gr.choose(l, slices.Clone(claims)), contested: contested}
 	for _, c := range claims {
 		if v.actor == nil {
 			v.rivals = append(v.rivals, symbol.Located(c.place))
