@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/unpack"
 )
 
 const (
@@ -57,7 +58,7 @@ func newFeed(ctx context.Context, source io.Reader) *feed {
 	f := &feed{Reader: r}
 	go func() {
 		begun := false // the wait for the first bytes is only a slow start
-		timed := readerFunc(func(p []byte) (int, error) {
+		timed := unpack.ReaderFunc(func(p []byte) (int, error) {
 			start := time.Now()
 			n, err := source.Read(p)
 			if begun && n > 0 && time.Since(start) >= quietSpell {

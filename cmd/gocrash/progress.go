@@ -8,6 +8,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/render"
 	"github.com/otel-gocrash/gocrash/internal/render/text"
+	"github.com/otel-gocrash/gocrash/internal/unpack"
 )
 
 // progressInterval is the time before the first report of progress, and between reports.
@@ -72,7 +73,7 @@ func (p *progress) watch(source io.Reader, name string, size int64) io.Reader {
 	}
 	const megabyte = 1_000_000
 	var read int64
-	return readerFunc(func(buf []byte) (int, error) {
+	return unpack.ReaderFunc(func(buf []byte) (int, error) {
 		n, err := source.Read(buf)
 		read += int64(n)
 		switch {
@@ -85,7 +86,3 @@ func (p *progress) watch(source io.Reader, name string, size int64) io.Reader {
 		return n, err
 	})
 }
-
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }

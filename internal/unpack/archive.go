@@ -149,7 +149,7 @@ func (a *archive) keep(ctx context.Context, data io.Reader) (*io.SectionReader, 
 
 // limited returns a reader that counts what it unpacks.
 func (u *Unpacker) limited(ctx context.Context, data io.Reader) io.Reader {
-	return Stoppable(ctx, readerFunc(func(p []byte) (int, error) {
+	return Stoppable(ctx, ReaderFunc(func(p []byte) (int, error) {
 		n, err := data.Read(p)
 		if !u.fits(int64(n)) {
 			return 0, errTooLarge
@@ -160,7 +160,7 @@ func (u *Unpacker) limited(ctx context.Context, data io.Reader) io.Reader {
 
 // Stoppable returns a reader that fails once ctx has ended. Its source must not block.
 func Stoppable(ctx context.Context, source io.Reader) io.Reader {
-	return readerFunc(func(p []byte) (int, error) {
+	return ReaderFunc(func(p []byte) (int, error) {
 		if ctx.Err() != nil {
 			return 0, context.Cause(ctx)
 		}

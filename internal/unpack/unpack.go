@@ -66,7 +66,7 @@ func (u *Unpacker) open(ctx context.Context, name string, format archives.Format
 		return damaged(format, err)
 	}
 	defer plain.Close()
-	data = readerFunc(func(p []byte) (int, error) {
+	data = ReaderFunc(func(p []byte) (int, error) {
 		n, err := plain.Read(p)
 		return n, damaged(format, err)
 	})
@@ -135,6 +135,7 @@ func damaged(format archives.Format, err error) error {
 	return damageError{strings.TrimPrefix(path.Base(format.MediaType()), "x-"), err}
 }
 
-type readerFunc func([]byte) (int, error)
+// A ReaderFunc is a function that serves as a reader.
+type ReaderFunc func([]byte) (int, error)
 
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+func (f ReaderFunc) Read(p []byte) (int, error) { return f(p) }
