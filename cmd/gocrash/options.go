@@ -115,10 +115,9 @@ func parseOptions(args []string) (options, error) {
 	flags.SetOutput(io.Discard) // the caller reports errors, and usage has the descriptions
 	flags.BoolVar(&opts.fail, "fail", false, "")
 	flags.Func("fail-on", "", opts.addTypes)
-	flags.Func("ignore", "", func(value string) error {
-		opts.ignored = append(opts.ignored, list(value)...)
-		return nil
-	})
+	flags.Func("ignore", "", appendTo(&opts.ignored))
+	flags.Func("modules", "", appendTo(&opts.Modules))
+	flags.Func("helpers", "", appendTo(&opts.Helpers))
 	flags.Func("baseline", "", opts.readBaseline)
 	flags.StringVar(&opts.bug, "bug", "", "")
 	flags.BoolVar(&opts.exits, "exits", false, "")
@@ -132,15 +131,6 @@ func parseOptions(args []string) (options, error) {
 		if !slices.Contains(formatNames, opts.format) {
 			return errors.New("want one of " + render.Join(formatNames))
 		}
-		return nil
-	})
-	flags.Func("modules", "", func(value string) error {
-		opts.Modules = append(opts.Modules, list(value)...)
-		return nil
-	})
-
-	flags.Func("helpers", "", func(value string) error {
-		opts.Helpers = append(opts.Helpers, list(value)...)
 		return nil
 	})
 	flags.Func("repository", "", func(value string) error {
@@ -173,6 +163,14 @@ func parseOptions(args []string) (options, error) {
 		opts.MaxStacks = defaultJSONStacks
 	}
 	return opts, nil
+}
+
+// appendTo reads a flag that takes a list, and may come again.
+func appendTo(items *[]string) func(string) error {
+	return func(value string) error {
+		*items = append(*items, list(value)...)
+		return nil
+	}
 }
 
 func list(value string) []string { return strings.Fields(strings.ReplaceAll(value, ",", " ")) }
