@@ -11,6 +11,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/links"
 	"github.com/otel-gocrash/gocrash/internal/logfile"
 	"github.com/otel-gocrash/gocrash/internal/render"
+	"github.com/otel-gocrash/gocrash/internal/render/otlp"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -89,11 +90,8 @@ const (
 
 var formatNames = []formatName{formatText, formatHTML, formatMarkdown, formatGitHub, formatJSON, formatPprof}
 
-// How many groups are shown: in text what fits a screen, in JSON what the processor emits.
-const (
-	defaultTextStacks = 5
-	defaultJSONStacks = 10
-)
+// defaultStacks is how many groups fit a screen. JSON has as many as the processor emits.
+const defaultStacks = 5
 
 type options struct {
 	crash.Options
@@ -125,7 +123,7 @@ func parseOptions(args []string) (options, error) {
 	flags.StringVar(&opts.releaseField, "release-field", logfile.ReleaseField, "")
 	flags.StringVar(&opts.source, "source", "", "")
 	flags.BoolVar(&opts.version, "version", false, "")
-	flags.IntVar(&opts.MaxStacks, "max-stacks", defaultTextStacks, "")
+	flags.IntVar(&opts.MaxStacks, "max-stacks", defaultStacks, "")
 	flags.Func("format", "", func(value string) error {
 		opts.format = formatName(value)
 		if !slices.Contains(formatNames, opts.format) {
@@ -160,7 +158,7 @@ func parseOptions(args []string) (options, error) {
 	chosen := false
 	flags.Visit(func(f *flag.Flag) { chosen = chosen || f.Name == "max-stacks" })
 	if !chosen && opts.format == formatJSON {
-		opts.MaxStacks = defaultJSONStacks
+		opts.MaxStacks = otlp.DefaultMaxStacks
 	}
 	return opts, nil
 }

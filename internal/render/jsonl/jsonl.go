@@ -18,7 +18,7 @@ import (
 
 // The keys that the processor's dump record does not have. The first two are the file_log receiver's.
 const (
-	KeyFile    = "log.file.path"
+	KeyFile    = schema.FilePath
 	KeyLine    = "log.file.record_number"
 	KeyProgram = "service.name"
 	KeyStacks  = "gocrash.stacks"
@@ -31,8 +31,6 @@ const (
 	KeyContext = "gocrash.context"
 	KeyWhy     = "gocrash.why"
 )
-
-const maxStackText = 64 << 10
 
 // Format writes a line for each dump with the code that writes the processor's records,
 // so that the two cannot disagree.
@@ -77,7 +75,7 @@ func (f Format) Show(c *render.Incident) error {
 		stacks := attrs.PutEmptySlice(KeyStacks)
 		for _, s := range shown {
 			lr := plog.NewLogRecord()
-			otlp.PutStack(lr, s, maxStackText)
+			otlp.PutStack(lr, s, otlp.DefaultMaxBody)
 			lr.Attributes().PutStr(KeyStack, lr.Body().Str())
 			lr.Attributes().MoveTo(stacks.AppendEmpty().SetEmptyMap())
 		}
