@@ -11,13 +11,6 @@ import (
 
 const stdinArgument = "-"
 
-func displayName(name string) string {
-	if name == stdinArgument {
-		return "stdin"
-	}
-	return name
-}
-
 // isStream reports whether reading name may block, or use its data up.
 func isStream(name string) bool {
 	info, err := os.Stat(name)
@@ -34,16 +27,16 @@ type input struct {
 
 // openInput opens a file or standard input. Its data ends early when ctx does.
 func openInput(ctx context.Context, name string, stdin io.Reader, meter *progress) (input, error) {
-	in := input{name: displayName(name), data: stdin}
 	if isAddress(name) {
 		return openAddress(ctx, name)
 	}
+	in := input{name: "stdin", data: stdin}
 	if name != stdinArgument {
 		file, err := openFile(ctx, name)
 		if err != nil {
-			return in, err
+			return input{name: name}, err
 		}
-		in.data, in.file = file, file
+		in = input{name: name, data: file, file: file}
 	}
 	size, whole := fileSize(in.data)
 	if whole {

@@ -19,10 +19,7 @@ func terminalOf(f *os.File) terminal {
 	if !term.IsTerminal(fd) {
 		return terminal{}
 	}
-	width, _, err := term.GetSize(fd)
-	if err != nil {
-		width = 0
-	}
+	width, _, _ := term.GetSize(fd) // 0 if it fails
 	return newTerminal(width)
 }
 
