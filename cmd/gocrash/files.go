@@ -15,28 +15,34 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
+// A logFile is what an argument names, or a file below it.
+type logFile struct {
+	name   string
+	source runs.Source
+}
+
 // A fileList expands directories. It follows links, because /var/log/containers has nothing else,
 // and lists each file below a directory once.
 type fileList struct {
-	names   []string
+	files   []logFile
 	seen    map[string]bool // by the path without links
 	output  os.FileInfo     // the report's own file, which must not be read back
 	trouble func(name string, err error)
 }
 
-func listFiles(arguments []string, out io.Writer, trouble func(string, error)) []string {
+func listFiles(arguments []string, out io.Writer, trouble func(string, error)) []logFile {
 	l := fileList{seen: map[string]bool{}, trouble: trouble}
 	if file, ok := out.(*os.File); ok {
 		l.output, _ = file.Stat()
 	}
 	for _, name := range arguments {
 		if info, err := os.Stat(name); name == stdinArgument || err != nil || !info.IsDir() {
-			l.names = append(l.names, name)
+			l.files = append(l.files, logFile{name, sourceOf(name)})
 		} else if l.add(name) == 0 {
 			trouble(name, errors.New("there is no file in this directory"))
 		}
 	}
-	return l.names
+	return l.files
 }
 
 // add returns how many entries it has met at or below name.
@@ -61,7 +67,7 @@ func (l *fileList) add(name string) int {
 		if name == stdinArgument {
 			name = "." + string(filepath.Separator) + name
 		}
-		l.names = append(l.names, name)
+		l.files = append(l.files, logFile{name, logfile.SourceOf(target)})
 	}
 	return 1
 }
@@ -123,23 +129,24 @@ func sourceOf(name string) runs.Source {
 	if name == stdinArgument {
 		return runs.Source{}
 	}
-	return logfile.SourceOf(filepath.ToSlash(withoutLinks(name)))
+	return logfile.SourceOf(withoutLinks(name))
 }
 
+// withoutLinks returns an absolute path that has slashes.
 func withoutLinks(name string) string {
 	target, _ := filepath.EvalSymlinks(name)
 	target, _ = filepath.Abs(cmp.Or(target, name))
-	return target
+	return filepath.ToSlash(target)
 }
 
 // podsFirst orders files so that a pod is known when the kernel's log tells of a kill in it.
-func podsFirst(names []string) []string {
-	var pods, others []string
-	for _, name := range names {
-		if sourceOf(name).Container != "" {
-			pods = append(pods, name)
+func podsFirst[File any](files []File, source func(File) runs.Source) []File {
+	var pods, others []File
+	for _, file := range files {
+		if source(file).Container != "" {
+			pods = append(pods, file)
 		} else {
-			others = append(others, name)
+			others = append(others, file)
 		}
 	}
 	return append(pods, others...)

@@ -11,10 +11,10 @@ import (
 
 const stdinArgument = "-"
 
-// isStream reports whether reading name may block, or use its data up.
-func isStream(name string) bool {
-	info, err := os.Stat(name)
-	return name == stdinArgument || isAddress(name) || err == nil && !info.Mode().IsRegular()
+// isStream reports whether reading the file may block, or use its data up.
+func (f logFile) isStream() bool {
+	info, err := os.Stat(f.name)
+	return f.name == stdinArgument || isAddress(f.name) || err == nil && !info.Mode().IsRegular()
 }
 
 // An input is a file or standard input.

@@ -33,7 +33,7 @@ type reader struct {
 }
 
 // readAll gives take the events of each file in turn, for as long as it returns true.
-func (r reader) readAll(ctx context.Context, names []string, take func(event) bool) {
+func (r reader) readAll(ctx context.Context, files []logFile, take func(event) bool) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	emit := func(e event) {
@@ -41,9 +41,9 @@ func (r reader) readAll(ctx context.Context, names []string, take func(event) bo
 			stop()
 		}
 	}
-	groups := r.groups(names)
+	groups := r.groups(files)
 	// The source is not safe for concurrent use, and a pipe must wait for its turn.
-	if len(groups) > 1 && r.code == nil && !slices.ContainsFunc(names, isStream) {
+	if len(groups) > 1 && r.code == nil && !slices.ContainsFunc(files, logFile.isStream) {
 		r.readTogether(ctx, groups, emit)
 		return
 	}
@@ -54,23 +54,21 @@ func (r reader) readAll(ctx context.Context, names []string, take func(event) bo
 
 // groups parts files into those that cannot tell of each other. A container's run may have several files,
 // and any log may explain an exit in any other.
-func (r reader) groups(names []string) (groups [][]string) {
+func (r reader) groups(files []logFile) (groups [][]logFile) {
 	if r.opts.exits {
-		return [][]string{r.order(names)}
+		return [][]logFile{podsFirst(files, func(f logFile) runs.Source { return f.source })}
 	}
-	var last runs.Source
-	for _, name := range names {
-		source := sourceOf(name)
-		if source.Container == "" || source.Container != last.Container {
+	for i, file := range files {
+		if i == 0 || file.source.Container == "" || file.source.Container != files[i-1].source.Container {
 			groups = append(groups, nil)
 		}
-		groups[len(groups)-1], last = append(groups[len(groups)-1], name), source
+		groups[len(groups)-1] = append(groups[len(groups)-1], file)
 	}
 	return groups
 }
 
 // readTogether reads a group on each core, and emits their events in the order of the groups.
-func (r reader) readTogether(ctx context.Context, groups [][]string, emit func(event)) {
+func (r reader) readTogether(ctx context.Context, groups [][]logFile, emit func(event)) {
 	// These bound the memory of what waits for its turn.
 	const maxReaders, groupsAhead, eventsAhead = 8, 32, 128
 	turns := make(chan chan event, groupsAhead)
@@ -95,10 +93,10 @@ func (r reader) readTogether(ctx context.Context, groups [][]string, emit func(e
 	}
 }
 
-func (r reader) readGroup(ctx context.Context, names []string, emit func(event)) {
+func (r reader) readGroup(ctx context.Context, files []logFile, emit func(event)) {
 	set := r.newSet()
-	for _, name := range names {
-		r.read(ctx, set, name, emit)
+	for _, file := range files {
+		r.read(ctx, set, file, emit)
 	}
 	for _, exit := range set.Exits() {
 		emit(event{report: exit})
@@ -115,15 +113,16 @@ func (r reader) newSet() *logfile.Set {
 	})
 }
 
-func (r reader) order(names []string) []string {
+// orderMembers gives an archive the order of a directory.
+func (r reader) orderMembers(names []string) []string {
 	if r.opts.exits {
-		return podsFirst(names)
+		return podsFirst(oldestFirst(names), sourceOf)
 	}
-	return names
+	return oldestFirst(names)
 }
 
 // read reads the logs that one file holds.
-func (r reader) read(ctx context.Context, set *logfile.Set, name string, emit func(event)) {
+func (r reader) read(ctx context.Context, set *logfile.Set, file logFile, emit func(event)) {
 	if ctx.Err() != nil {
 		return
 	}
@@ -137,19 +136,19 @@ func (r reader) read(ctx context.Context, set *logfile.Set, name string, emit fu
 			emit(event{name: name, err: err})
 		}
 	}
-	in, err := openInput(ctx, name, r.stdin, r.meter)
+	in, err := openInput(ctx, file.name, r.stdin, r.meter)
 	if err != nil {
 		trouble(in.name, err)
 		return
 	}
 	defer in.file.Close()
 
-	u := unpack.Unpacker{Trouble: trouble, Order: func(names []string) []string { return r.order(oldestFirst(names)) }}
+	u := unpack.Unpacker{Trouble: trouble, Order: r.orderMembers}
 	u.Log = func(member string, text io.Reader) {
 		log := logfile.Log{Name: member, Source: logfile.SourceOf(member), Text: text, OnError: func(err error) { trouble(member, err) }}
 		var feed *feed
 		if member == in.name {
-			log.Source, feed = sourceOf(name), in.feed
+			log.Source, feed = file.source, in.feed
 		}
 		if feed != nil {
 			log.IdleTimeout = idleTimeout
