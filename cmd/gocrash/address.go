@@ -21,6 +21,6 @@ func openAddress(ctx context.Context, address string) (input, error) {
 	if err != nil {
 		return input{name: "an address"}, err
 	}
-	text, _, err := pprof.NewServer(&http.Client{Timeout: addressTimeout}, base, "").Snapshot(ctx)
+	text, err := pprof.NewServer(&http.Client{Timeout: addressTimeout}, base, "").Snapshot(ctx)
 	return input{name: base.Redacted(), data: strings.NewReader(text)}, err
 }

@@ -111,9 +111,9 @@ func TestAProfileHasTheStatesAndFramesOfAFullDump(t *testing.T) {
 		}
 	}, time.Minute, 10*time.Millisecond)
 
-	text, isFull, err := server.Snapshot(t.Context())
+	text, err := server.Snapshot(t.Context())
 	require.NoError(t, err)
-	assert.True(t, isFull)
+	assert.NotEmpty(t, parse(t, text).First.Goroutines, "only a full dump lists goroutines")
 	assert.Equal(t, stacksByState(parse(t, text)), stacksByState(binary))
 
 	reread := parse(t, Text(binary))
@@ -205,12 +205,12 @@ func TestNoRedirectIsFollowed(t *testing.T) {
 
 func TestALargeProcessIsNotAskedForAFullDump(t *testing.T) {
 	body := withCount(t, maxStoppedGoroutines+1)
-	text, isFull, err := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	text, err := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "/debug/pprof/goroutine", r.RequestURI)
 		_, _ = w.Write(body)
 	}).Snapshot(t.Context())
 	require.NoError(t, err)
-	assert.False(t, isFull)
+	assert.Empty(t, parse(t, text).First.Goroutines, "only a full dump lists goroutines")
 	assert.Equal(t, maxStoppedGoroutines+1, parse(t, text).Groups[0].Count)
 
 	deep := parser.Group{Count: 2000, Stack: parser.Stack{Frames: make([]parser.Frame, 51)}}

@@ -100,15 +100,14 @@ func get[T any](ctx context.Context, s *Server, name, query string, read func(io
 
 // Snapshot returns the text that says most about the process without hurting it: a full dump with the leaks marked,
 // or else its profile.
-func (s *Server) Snapshot(ctx context.Context) (text string, isFull bool, err error) {
+func (s *Server) Snapshot(ctx context.Context) (string, error) {
 	profile, err := s.Goroutines(ctx)
 	if err != nil {
-		return "", false, err
+		return "", err
 	}
 	if !MayStop(profile) {
-		return Text(profile), false, nil
+		return Text(profile), nil
 	}
 	_, _ = s.Leaks(ctx) // a process need not have that profile
-	text, err = s.Stacks(ctx)
-	return text, true, err
+	return s.Stacks(ctx)
 }
