@@ -32,7 +32,8 @@ func New(repositories Repositories, build Build, frames []parser.Frame) Linker {
 	if ref == "" {
 		return l
 	}
-	p := newProgram(repositories, build)
+	p := program{repositories: repositories}
+	p.repository, p.named = parseRepository(build.Repository)
 	places, names := map[checkout]repository{}, map[string]bool{}
 	for _, f := range frames {
 		c, r, ok := p.locate(f)

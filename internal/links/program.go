@@ -15,11 +15,6 @@ type program struct {
 	named        bool       // the build names one
 }
 
-func newProgram(repositories Repositories, build Build) program {
-	r, named := parseRepository(build.Repository)
-	return program{repositories, r, named}
-}
-
 // locate returns a directory above a frame's file, and that directory's place in its repository.
 func (p program) locate(f parser.Frame) (checkout, repository, bool) {
 	if !isOwn(f) {
