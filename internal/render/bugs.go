@@ -66,6 +66,14 @@ func Marks(novelty Novelty, ignored bool) (marks []string) {
 	return marks
 }
 
+// WithMarks adds the marks to a text, as in "b1-3f2a (known, ignored)".
+func WithMarks(text string, novelty Novelty, ignored bool) string {
+	if marks := Marks(novelty, ignored); len(marks) > 0 {
+		return text + " (" + Join(marks) + ")"
+	}
+	return text
+}
+
 // A Tally counts dumps by bug. The zero value is ready for use.
 type Tally struct {
 	KeepExamples bool

@@ -64,12 +64,7 @@ func (f *Format) Show(c *render.Incident) error {
 		return nil
 	}
 	f.written[a] = true
-
-	title := c.Bug.Title
-	if marks := render.Marks(c.Novelty, c.Ignored); len(marks) > 0 {
-		title += " (" + render.Join(marks) + ")"
-	}
-	return f.write(a, title, message(c))
+	return f.write(a, render.WithMarks(c.Bug.Title, c.Novelty, c.Ignored), message(c))
 }
 
 // Count does nothing.

@@ -16,7 +16,7 @@ func (f *Format) bugList(run *render.Run) {
 		if b.Count > 1 { // a single dump stands above in full
 			f.variants(b)
 		}
-		f.field("Bug", plain, fmt.Sprintf("%s, %s%s", b.ID, render.Join(b.Kinds), marks(b.Novelty, b.Ignored)))
+		f.field("Bug", plain, render.WithMarks(b.ID+", "+render.Join(b.Kinds), b.Novelty, b.Ignored))
 		if b.Count == 1 {
 			f.sighting("Seen", b.First)
 		} else {
@@ -35,13 +35,6 @@ func (f *Format) variants(b *render.Bug) {
 	if b.Unlisted > 0 {
 		f.counted(b.Unlisted, "with other messages, which --format json has")
 	}
-}
-
-func marks(novelty render.Novelty, ignored bool) string {
-	if all := render.Marks(novelty, ignored); len(all) > 0 {
-		return " (" + render.Join(all) + ")"
-	}
-	return ""
 }
 
 func (f *Format) growths(run *render.Run) {

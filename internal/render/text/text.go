@@ -75,7 +75,7 @@ func (f *Format) Show(c *render.Incident) error {
 		f.states(c.Dump)
 	default:
 		f.heading(c, " again")
-		f.field("Bug", plain, c.Bug.Title+marks(c.Novelty, c.Ignored))
+		f.field("Bug", plain, render.WithMarks(c.Bug.Title, c.Novelty, c.Ignored))
 		if v := c.Variant().String(); v != "" {
 			f.labelled("", plain, f.folded(v, 2)...)
 		}
@@ -139,7 +139,7 @@ func (f *Format) dump(c *render.Incident) {
 		f.field("Release", plain, c.Origin.Release)
 	}
 	f.lastLines(c)
-	f.field("Bug", plain, c.Bug.ID+marks(c.Novelty, c.Ignored))
+	f.field("Bug", plain, render.WithMarks(c.Bug.ID, c.Novelty, c.Ignored))
 	f.field("Fingerprint", plain, c.Fingerprint)
 	if f.Explain {
 		f.field("Why", plain, strings.Join(c.Why, " "))
