@@ -46,6 +46,13 @@ func (p *page) field(label string, s style, text string) {
 	p.labelled(label, s, wrap(render.Visible(text), p.room())...)
 }
 
+// optional is field for a text that a dump may lack.
+func (p *page) optional(label string, s style, text string) {
+	if text != "" {
+		p.field(label, s, text)
+	}
+}
+
 // whole prints lines from the log uncut, so that they can be copied and opened.
 func (p *page) whole(label string, s style, lines ...string) {
 	for _, line := range lines {

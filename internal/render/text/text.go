@@ -108,36 +108,24 @@ func (f *Format) heading(c *render.Incident, remark string) {
 }
 
 func (f *Format) dump(c *render.Incident) {
-	if c.Origin.Service != "" {
-		f.field("Program", plain, c.Origin.Service)
-	}
-	if test := c.Test(); test != "" {
-		f.field("Test", plain, test)
-	}
+	f.optional("Program", plain, c.Origin.Service)
+	f.optional("Test", plain, c.Test())
 	f.message(c.Dump.Message)
 	f.culprit(c)
 	if c.SourceURL != "" { // on one line, so that a terminal can open it
-		f.labelled("Link", plain, render.Visible(c.SourceURL))
+		f.whole("Link", plain, c.SourceURL)
 	}
-	if c.Diagnosis != "" {
-		f.field("Diagnosis", bold, c.Diagnosis)
-	}
+	f.optional("Diagnosis", bold, c.Diagnosis)
 	for _, note := range c.Notes {
 		f.field("Also", plain, note)
 	}
-	if findings := c.FindingKinds(); len(findings) > 0 {
-		f.field("Findings", yellow, render.Join(findings))
-	}
+	f.optional("Findings", yellow, render.Join(c.FindingKinds()))
 	f.chains(c.Findings)
 	if f.Whole {
 		f.traces(c)
 	}
-	if logged := c.Origin.Time.String(); logged != "" {
-		f.field("Logged", plain, logged)
-	}
-	if c.Origin.Release != "" {
-		f.field("Release", plain, c.Origin.Release)
-	}
+	f.optional("Logged", plain, c.Origin.Time.String())
+	f.optional("Release", plain, c.Origin.Release)
 	f.lastLines(c)
 	f.field("Bug", plain, render.WithMarks(c.Bug.ID, c.Novelty, c.Ignored))
 	f.field("Fingerprint", plain, c.Fingerprint)
@@ -171,14 +159,14 @@ func (f *Format) culprit(c *render.Incident) {
 		label = ""
 	}
 	if c.Culprit.File != "" {
-		f.path(label, c.Culprit.File+":"+strconv.Itoa(c.Culprit.Line))
+		f.path(label, render.FileAndLine(c.Culprit))
 	}
 	f.culpritLines(c.Culprit)
-	label = "Called from"
+	var callers []string
 	for _, caller := range c.Callers(shownCallers) {
-		f.labelled(label, plain, f.fitted(symbol.Located(caller)))
-		label = ""
+		callers = append(callers, f.fitted(symbol.Located(caller)))
 	}
+	f.labelled("Called from", plain, callers...)
 }
 
 func (f *Format) message(message string) {
