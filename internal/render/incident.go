@@ -78,6 +78,17 @@ func (c *Incident) EveryStack() []hang.Stack {
 	return c.Stacks
 }
 
+// Chains returns one finding for each part of the wait graph. The findings of one part share its nodes.
+func (c *Incident) Chains() (chains []hang.Finding) {
+	for _, f := range c.Findings {
+		hasSameRoot := func(other hang.Finding) bool { return other.Roots[0] == f.Roots[0] }
+		if len(f.Edges)+len(f.Exits) > 0 && !slices.ContainsFunc(chains, hasSameRoot) {
+			chains = append(chains, f)
+		}
+	}
+	return chains
+}
+
 // A Trace is a whole stack, and whose it is.
 type Trace struct {
 	Title string

@@ -28,17 +28,6 @@ type claim struct {
 
 type exit struct{ Taken, Left *frame }
 
-func graphsOf(findings []hang.Finding, all frames) (graphs []graph) {
-	drawn := map[*hang.Node]bool{} // the findings of one shape share its nodes
-	for _, f := range findings {
-		if len(f.Edges)+len(f.Exits) > 0 && !drawn[f.Roots[0]] {
-			drawn[f.Roots[0]] = true
-			graphs = append(graphs, graphOf(f, all))
-		}
-	}
-	return graphs
-}
-
 func graphOf(f hang.Finding, all frames) graph {
 	var g graph
 	nodes := map[*hang.Node]*node{}

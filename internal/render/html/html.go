@@ -107,7 +107,10 @@ func (f *Format) section(b *render.Bug, grown []*render.Growth) *section {
 	}
 	f.options.Source.TurnTo(c.Dump)
 	frames := newFrames(c, f.options.Source)
-	s.Culprit, s.Graphs, s.Goroutines = frames.of(c.Culprit), graphsOf(c.Findings, frames), goroutinesOf(c, s.Anchor, grown, frames)
+	s.Culprit, s.Goroutines = frames.of(c.Culprit), goroutinesOf(c, s.Anchor, grown, frames)
+	for _, chain := range c.Chains() {
+		s.Graphs = append(s.Graphs, graphOf(chain, frames))
+	}
 	if len(c.Frames) > 0 || s.Goroutines == nil {
 		for _, t := range c.Traces() {
 			s.Traces = append(s.Traces, frames.trace(t, true))

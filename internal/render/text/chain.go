@@ -28,14 +28,8 @@ const (
 )
 
 // chains draws who waits for whom, from the root outwards.
-func (f *Format) chains(findings []hang.Finding) {
-	var drawn []*hang.Node
-	for _, shape := range findings {
-		// The findings of one shape share its nodes.
-		if len(shape.Edges)+len(shape.Exits) == 0 || slices.Contains(drawn, shape.Roots[0]) || len(drawn) == shownChains {
-			continue
-		}
-		drawn = append(drawn, shape.Roots[0])
+func (f *Format) chains(shapes []hang.Finding) {
+	for _, shape := range shapes[:min(len(shapes), shownChains)] {
 		f.labelled("Chain", plain, slices.Concat(f.exits(shape.Exits), f.chain(shape))...)
 	}
 }

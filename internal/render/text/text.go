@@ -120,7 +120,7 @@ func (f *Format) dump(c *render.Incident) {
 		f.field("Also", plain, note)
 	}
 	f.optional("Findings", yellow, render.Join(c.FindingKinds()))
-	f.chains(c.Findings)
+	f.chains(c.Chains())
 	if f.Whole {
 		f.traces(c)
 	}
