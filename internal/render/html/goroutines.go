@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
-	"github.com/otel-gocrash/gocrash/internal/english"
 	"github.com/otel-gocrash/gocrash/internal/render"
 )
 
@@ -44,11 +43,11 @@ type group struct {
 // waitSteps are the minutes by which a filter may go.
 var waitSteps = []int{1, 5, 15, 60, 360, 1440}
 
-func goroutinesOf(c *render.Incident, anchor string, grown []*render.Growth, all frames) *goroutines {
+func goroutinesOf(c *render.Incident, grown []*render.Growth, all frames) *goroutines {
 	if len(c.Stacks) == 0 {
 		return nil
 	}
-	view := &goroutines{Anchor: anchor, States: choices(c.Dump.States, c.Dump.Count)}
+	view := &goroutines{Anchor: c.Bug.ID, States: choices(c.Dump.States, c.Dump.Count)}
 	labels, differences := map[string]int{}, render.Differences(c.Stacks)
 	for i, s := range c.Stacks {
 		own := labelsOf(s)
@@ -56,7 +55,7 @@ func goroutinesOf(c *render.Incident, anchor string, grown []*render.Growth, all
 			labels[label] += n
 		}
 		g := &group{
-			Stack: s, Anchor: fmt.Sprint(anchor, "-", i+1), At: all.of(s.Place), Details: render.Join(render.Describe(s)), Members: members(s),
+			Stack: s, Anchor: fmt.Sprint(c.Bug.ID, "-", i+1), At: all.of(s.Place), Details: render.Join(render.Describe(s)), Members: members(s),
 			Tags: choices(own, s.Count), Minutes: int(s.MaxWait / time.Minute), Trace: all.trace(render.Trace{Stack: s.Stack}, false),
 		}
 		for _, f := range differences[i] {
@@ -105,7 +104,7 @@ func members(s hang.Stack) string {
 	case s.Count == 1:
 		return "Goroutine " + ids[0]
 	case s.Count > len(ids):
-		ids = append(ids, "and "+english.Count(s.Count-len(ids), "more", "more"))
+		ids = append(ids, fmt.Sprintf("and %d more", s.Count-len(ids)))
 	}
 	return "Goroutines " + render.Join(ids)
 }

@@ -56,7 +56,6 @@ type page struct {
 // A section is one bug, shown by its example.
 type section struct {
 	*render.Bug
-	Anchor     string
 	Bars       []bar
 	Why        []string
 	Culprit    *frame
@@ -101,13 +100,13 @@ func (f *Format) Finish(run *render.Run) error {
 
 func (f *Format) section(b *render.Bug, grown []*render.Growth) *section {
 	c := b.Example
-	s := &section{Bug: b, Anchor: b.ID, Markdown: markdown.Section(b, f.options)}
+	s := &section{Bug: b, Markdown: markdown.Section(b, f.options)}
 	if f.options.Explain {
 		s.Why = c.Why
 	}
 	f.options.Source.TurnTo(c.Dump)
 	frames := newFrames(c, f.options.Source)
-	s.Culprit, s.Goroutines = frames.of(c.Culprit), goroutinesOf(c, s.Anchor, grown, frames)
+	s.Culprit, s.Goroutines = frames.of(c.Culprit), goroutinesOf(c, grown, frames)
 	for _, chain := range c.Chains() {
 		s.Graphs = append(s.Graphs, graphOf(chain, frames))
 	}
