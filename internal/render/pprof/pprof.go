@@ -17,6 +17,8 @@ var noStack = []parser.Frame{{Function: "(stack unavailable)"}}
 
 // Format adds every dump's goroutines to one profile.
 type Format struct {
+	render.AtEnd // a dump that is shown may yet go on
+
 	out  io.Writer
 	warn func(format string, args ...any)
 
@@ -45,9 +47,6 @@ func New(out io.Writer, warn func(string, ...any)) *Format {
 		samples:   map[sampleKey]*profile.Sample{},
 	}
 }
-
-// Show does nothing: a dump may yet go on.
-func (*Format) Show(*render.Incident) error { return nil }
 
 // Count adds a dump's goroutines.
 func (f *Format) Count(c *render.Incident) {
