@@ -93,7 +93,7 @@ func (o origin) labels(dimensions []string) labels {
 		ls = ls.with(attrContainer, received.Text(o.resource, attrContainer))
 	}
 	for _, name := range dimensions {
-		ls = ls.with(name, cmp.Or(strings.Join(o.tenant.Get(name), ","), o.lookUp(name)))
+		ls = ls.with(name, cmp.Or(strings.Join(o.tenant.Get(name), ","), received.Text(o.record.Attributes(), name), received.Text(o.resource, name)))
 	}
 	return ls
 }
@@ -105,10 +105,6 @@ func (o origin) replica() uint64 {
 		ls = ls.with(name, received.Text(o.resource, name))
 	}
 	return stableHash([]byte(ls.key()))
-}
-
-func (o origin) lookUp(name string) string {
-	return cmp.Or(received.Text(o.record.Attributes(), name), received.Text(o.resource, name))
 }
 
 // tenantOf picks the given keys from a request's metadata. The string is equal for equal picks

@@ -141,13 +141,11 @@ func (t *tenant) overflow() *workload {
 	return t.workload(overflowKey, labels{{attrWorkload, overflowWorkload}})
 }
 
-// all yields every series. The caller holds the lock.
-func (t *tenant) all(yield func(*series) bool) {
+// visit calls f for every series. The caller holds the lock.
+func (t *tenant) visit(f func(*series)) {
 	for _, w := range t.workloads {
 		for _, s := range w.series {
-			if !yield(s) {
-				return
-			}
+			f(s)
 		}
 	}
 }
@@ -167,7 +165,7 @@ func (t *table) collect(now time.Time) []batch {
 			delete(t.tenants, key)
 		}
 		var points []point
-		for s := range tenant.all {
+		tenant.visit(func(s *series) {
 			if !s.due.After(now) {
 				s.due = t.nextFlush
 				p := s.point(now)
@@ -177,7 +175,7 @@ func (t *table) collect(now time.Time) []batch {
 				points = append(points, p)
 				t.changed.add(s.workload.bucket)
 			}
-		}
+		})
 		if len(points) == 0 {
 			continue
 		}
@@ -219,9 +217,7 @@ func (t *table) visit(f func(*series)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, tenant := range t.tenants {
-		for s := range tenant.all {
-			f(s)
-		}
+		tenant.visit(f)
 	}
 }
 
