@@ -26,10 +26,8 @@ type dump struct {
 }
 
 func dumpsIn(logs plog.Logs, now time.Time) []*dump {
-	var (
-		dumps   []*dump
-		details map[string][]plog.LogRecord // nil for nearly every batch
-	)
+	var dumps []*dump
+	details := map[string][]plog.LogRecord{}
 	for _, resource := range logs.ResourceLogs().All() {
 		for _, scope := range resource.ScopeLogs().All() {
 			for _, r := range scope.LogRecords().All() {
@@ -37,9 +35,6 @@ func dumpsIn(logs plog.Logs, now time.Time) []*dump {
 				case schema.EventDump:
 					dumps = append(dumps, newDump(resource.Resource(), r, now))
 				case schema.EventStack, schema.EventContext:
-					if details == nil {
-						details = map[string][]plog.LogRecord{}
-					}
 					id := received.Text(r.Attributes(), schema.ID)
 					details[id] = append(details[id], r)
 				}

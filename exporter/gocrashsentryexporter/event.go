@@ -57,12 +57,10 @@ func newEvent(d *dump, sdk sentry.SDK) *sentry.Event {
 		exception.Type, exception.Value = sentry.Tag(title), cmp.Or(diagnosis, exception.Value)
 	}
 	e.Threads.Values = threads(d)
-	for i := range e.Threads.Values {
-		thread := &e.Threads.Values[i]
-		if thread.Current { // its stack stands only in the exception
-			exception.ThreadID, exception.Stacktrace, thread.Stacktrace = thread.ID, thread.Stacktrace, sentry.Stacktrace{}
-			thread.Crashed = d.Fatal
-		}
+	if len(e.Threads.Values) > 0 {
+		first := &e.Threads.Values[0] // its stack stands only in the exception
+		exception.ThreadID, exception.Stacktrace, first.Stacktrace = first.ID, first.Stacktrace, sentry.Stacktrace{}
+		first.Current, first.Crashed = true, d.Fatal
 	}
 	e.Exception.Values = []sentry.Exception{exception}
 	return e

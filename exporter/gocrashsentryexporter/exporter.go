@@ -1,6 +1,7 @@
 package gocrashsentryexporter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -113,12 +114,8 @@ func (e *sentryExporter) ConsumeLogs(ctx context.Context, logs plog.Logs) error 
 
 // queueOf returns nil for a workload that has no project.
 func (e *sentryExporter) queueOf(d *dump) *queue {
-	for _, service := range []string{d.resourceText("k8s.namespace.name") + "/" + d.workload, d.workload} {
-		if e.queues[service] != nil {
-			return e.queues[service]
-		}
-	}
-	return e.queues[otherServices]
+	namespaced := d.resourceText("k8s.namespace.name") + "/" + d.workload
+	return cmp.Or(e.queues[namespaced], e.queues[d.workload], e.queues[otherServices])
 }
 
 // Shutdown tries once to send each event that waits in memory.

@@ -23,7 +23,7 @@ func threads(d *dump) []sentry.Thread {
 
 	threads := make([]sentry.Thread, len(stacks))
 	for i, s := range stacks {
-		t := sentry.Thread{ID: i + 1, Name: sentry.Tag(s.header), State: sentry.Tag(s.state), Current: i == 0, HeldLocks: locksOf(stacks, i)}
+		t := sentry.Thread{ID: i + 1, Name: sentry.Tag(s.header), State: sentry.Tag(s.state), HeldLocks: locksOf(stacks, i)}
 		for _, f := range slices.Backward(s.frames) {
 			link := linker.URL(f)
 			if f == d.culprit() {
