@@ -1,7 +1,6 @@
 package gocrashreceiver
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -81,13 +80,19 @@ func (o origin) records(f watch.Finding, now time.Time) (batches []plog.Logs) {
 	first, id := plog.NewLogRecord(), otlp.NewID()
 	first.Attributes().PutStr(attrAddress, o.address)
 	record.Stamp(first, now)
-	var records []plog.LogRecord
+	var records plog.LogRecordSlice // of the last batch
 	add := func(part int, fill func(plog.LogRecord)) {
-		lr := plog.NewLogRecord()
+		if len(batches) == 0 || records.Len() == batchRecords {
+			batch := plog.NewLogs()
+			resource := batch.ResourceLogs().AppendEmpty()
+			scope := resource.ScopeLogs().AppendEmpty()
+			o.put(resource.Resource(), scope.Scope())
+			batches, records = append(batches, batch), scope.LogRecords()
+		}
+		lr := records.AppendEmpty()
 		otlp.PutCommon(lr, id, f.Dump.Kind)
 		fill(lr)
 		record.Inherit(lr, first, part)
-		records = append(records, lr)
 	}
 
 	parts := cut(strings.ToValidUTF8(f.Text, "\uFFFD"), otlp.DefaultMaxBody)
@@ -105,17 +110,6 @@ func (o origin) records(f watch.Finding, now time.Time) (batches []plog.Logs) {
 		otlp.PutStacktrace(lr.Attributes(), f.Report)
 		lr.Body().SetStr(parts[0])
 	})
-
-	for some := range slices.Chunk(records, batchRecords) {
-		batch := plog.NewLogs()
-		resource := batch.ResourceLogs().AppendEmpty()
-		scope := resource.ScopeLogs().AppendEmpty()
-		o.put(resource.Resource(), scope.Scope())
-		for _, lr := range some {
-			lr.MoveTo(scope.LogRecords().AppendEmpty())
-		}
-		batches = append(batches, batch)
-	}
 	return batches
 }
 
