@@ -96,16 +96,14 @@ func (t *target) follow(ctx context.Context, addresses []string) {
 
 // every calls work after a delay, and then at each interval until ctx ends. Calls that it was too slow for are left out.
 func every(ctx context.Context, delay, interval time.Duration, work func()) {
-	timer := time.NewTimer(delay)
-	defer timer.Stop()
 	first := time.Now().Add(delay)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-timer.C:
+		case <-time.After(delay):
 			work()
-			timer.Reset(interval - time.Since(first)%interval)
+			delay = interval - time.Since(first)%interval
 		}
 	}
 }

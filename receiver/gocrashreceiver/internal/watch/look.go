@@ -1,8 +1,6 @@
 package watch
 
-import (
-	"time"
-)
+import "time"
 
 // A look is what a full dump showed of the goroutines in one place.
 type look struct {

@@ -113,12 +113,10 @@ func (p *Process) askForLeaks(ctx context.Context) (leaks sample) {
 		}
 	}
 	for at, t := range p.trails {
-		t.leaked = keepLeaked(leaks.crowds[at]).count()
+		t.leaked = keep(leaks.crowds[at], func(g *parser.Group) bool { return g.Leaked }).count()
 	}
 	return leaks
 }
-
-func keepLeaked(c crowd) crowd { return keep(c, func(g *parser.Group) bool { return g.Leaked }) }
 
 func (p *Process) suspects(now time.Time) (suspects []*suspect) {
 	for _, t := range p.trails {
