@@ -77,6 +77,18 @@ func TestAReportHasItsPlaceAndTheDiagnosis(t *testing.T) {
 	assert.Regexp(t, `^b1-[0-9a-f]+ v1-[0-9a-f]+$`, r.BugID+" "+r.Fingerprint)
 }
 
+func TestLastLinesAreTheProgramsOwnBehindAnyPrefix(t *testing.T) {
+	for shop, db := range map[string]string{"0|shop | ": "1|db   | ", "[0] ": "[1] ", "shop:dev: ": "db:dev: ", "10:00:00 <shop> ": "10:00:00 <db> "} {
+		log := shop + "listening\n" + db + "password=hunter2\n"
+		for _, line := range []string{"panic: boom", "", "goroutine 1 [running]:", "main.main()", "\t/src/main.go:9 +0x1"} {
+			log += shop + line + "\n"
+		}
+		reports := mustScan(t, log)
+		require.Len(t, reports, 1, shop)
+		assert.Equal(t, []string{shop + "listening"}, reports[0].LastLines)
+	}
+}
+
 func TestAReportHasItsFindings(t *testing.T) {
 	findings := mustScan(t, fixture(t, "stuck"))[0].Findings
 	require.NotEmpty(t, findings)

@@ -39,10 +39,7 @@ func Examine(d *parser.Dump, opts Options) *Report {
 	} else {
 		r.Culprit = culpritOf(symbol.Helpers(opts.Helpers).Below(failed.Frames, modules), modules, r.Cause == schema.Other)
 	}
-	r.Frames = make([]Frame, len(failed.Frames))
-	for i, f := range failed.Frames {
-		r.Frames[i] = Frame{f}
-	}
+	r.Frames = failed.Frames
 	r.Why = append([]string{whyCause(d, rule)}, r.whyCulprit(modules)...)
 	if d.Reason != "" {
 		r.Why = slices.Insert(r.Why, 0, d.Reason)
@@ -50,7 +47,7 @@ func Examine(d *parser.Dump, opts Options) *Report {
 
 	waits := hang.Analyze(d, hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Source: opts.Source, Watched: opts.Watched})
 	r.Findings, r.Stacks = waits.Findings, waits.Stacks(opts.MaxStacks)
-	r.Diagnosis, r.Notes = waits.Explain(r.explain(rule, failed.Frames, modules))
+	r.Diagnosis, r.Notes = waits.Explain(r.explain(rule, modules))
 
 	facts := identity.Facts{Dump: d, Cause: r.Cause, ErrorType: r.ErrorType, Failed: failed, Modules: modules, Helpers: opts.Helpers, Unit: opts.Unit, Tests: waits.Tests}
 	facts.Finding, facts.Blamed = waits.Bug().Kind, waits.Bug().Blamed

@@ -14,11 +14,11 @@ import (
 )
 
 // explain returns the sentence about the goroutine that failed, or "". For some causes its frames say more than the rule does.
-func (r *Report) explain(rule cause.Rule, frames []parser.Frame, modules symbol.Modules) string {
+func (r *Report) explain(rule cause.Rule, modules symbol.Modules) string {
 	var sentence string
 	switch r.Cause {
 	case schema.StackOverflow:
-		sentence = explainOverflow(symbol.Cycle(frames))
+		sentence = explainOverflow(symbol.Cycle(r.Frames))
 	case schema.DataRace:
 		sentence = explainRace(r.Dump.Accesses, modules)
 	case schema.NilDereference:
@@ -62,7 +62,7 @@ func (r *Report) explainNil() string {
 	sentence := "A nil pointer was dereferenced"
 	if r.Culprit != (parser.Frame{}) {
 		sentence += " in " + symbol.Located(r.Culprit)
-		if callee := r.Frames[0].Frame; callee != r.Culprit && callee.Function != "" && !isRuntime(callee) {
+		if callee := r.Frames[0]; callee != r.Culprit && callee.Function != "" && !isRuntime(callee) {
 			sentence = "A nil pointer was dereferenced in " + symbol.ShortName(callee) + ", under " + symbol.Located(r.Culprit)
 		}
 	} else if !r.Dump.Signal.HasAddr {

@@ -1,16 +1,14 @@
 package crash
 
 import (
+	"slices"
+
 	"github.com/otel-gocrash/gocrash/internal/links"
-	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // Link sets SourceURL, and returns the linker for the report's other frames.
 func (r *Report) Link(repositories links.Repositories, build links.Build) links.Linker {
-	var frames []parser.Frame
-	for _, f := range r.Frames {
-		frames = append(frames, f.Frame)
-	}
+	frames := slices.Clone(r.Frames)
 	for _, s := range r.Stacks {
 		frames = append(frames, s.Frames...)
 	}

@@ -18,9 +18,9 @@ type Report struct {
 	Dump *parser.Dump
 
 	Cause       schema.CauseKind
-	ErrorType   string       // the Go type of the panic's value, where the dump tells it
-	Culprit     parser.Frame // zero where no frame is to blame
-	Frames      []Frame      // the stack that failed, from the point of failure outwards
+	ErrorType   string         // the Go type of the panic's value, where the dump tells it
+	Culprit     parser.Frame   // zero where no frame is to blame
+	Frames      []parser.Frame // the stack that failed, from the point of failure outwards
 	Fingerprint string
 	Bug         identity.Bug
 	Findings    []hang.Finding // the most telling first
@@ -44,9 +44,6 @@ type Report struct {
 	LastLines []string // of the process, oldest first
 }
 
-// A Frame is a call in the stack that failed.
-type Frame struct{ parser.Frame }
-
 // FindingKinds returns the kinds of the findings, each once, the most telling first.
 func (r *Report) FindingKinds() []schema.FindingKind {
 	var kinds []schema.FindingKind
@@ -61,7 +58,7 @@ func (r *Report) FindingKinds() []schema.FindingKind {
 // Callers returns up to n application frames that led to the culprit, innermost first,
 // with each function once.
 func (r *Report) Callers(n int) []parser.Frame {
-	at := slices.IndexFunc(r.Frames, func(f Frame) bool { return f.Frame == r.Culprit })
+	at := slices.Index(r.Frames, r.Culprit)
 	if at < 0 {
 		return nil
 	}
@@ -71,8 +68,8 @@ func (r *Report) Callers(n int) []parser.Frame {
 			break
 		}
 		seen := slices.ContainsFunc(chain, func(c parser.Frame) bool { return c.Function == f.Function && c.File == f.File })
-		if !seen && symbol.IsApplication(f.Frame) && !symbol.IsWrapper(f.Frame) {
-			chain = append(chain, f.Frame)
+		if !seen && symbol.IsApplication(f) && !symbol.IsWrapper(f) {
+			chain = append(chain, f)
 		}
 	}
 	return chain[1:]

@@ -36,7 +36,7 @@ func (r *Report) whyCulprit(modules symbol.Modules) []string {
 	if top := symbol.Modules(nil).Top(above); top != (parser.Frame{}) {
 		why = append(why, symbol.ShortName(top)+" stands above it, but only handled or passed on the failure.")
 	}
-	inner, what := r.Frames[0].Frame, "is in none of the listed modules"
+	inner, what := r.Frames[0], "is in none of the listed modules"
 	switch {
 	case inner == r.Culprit:
 		return why

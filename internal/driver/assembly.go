@@ -4,8 +4,10 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -29,11 +31,26 @@ func newAssembly(s *Stream) *assembly {
 	return a
 }
 
-func (a *assembly) open(first runs.Line, recalled []runs.Line, now time.Time) {
+// A firstLine is the line with which a dump's text begins.
+type firstLine struct {
+	runs.Line
+	platform *unwrap.Wrapper
+}
+
+// isBeside reports whether another line of the log names another source.
+func (f *firstLine) isBeside(other runs.Line) bool {
+	if f.platform == nil {
+		return false
+	}
+	fit := f.platform.Match(&unwrap.Line{Text: logline.Clean(other.Text), Channel: f.Channel}).Fit
+	return fit == unwrap.Renamed || fit == unwrap.Elsewhere
+}
+
+func (a *assembly) open(first *firstLine, recalled []runs.Line, now time.Time) {
 	s := a.stream
 	sink, opening := s.sink.Open(first.Number, recalled)
 	a.sink, a.text.resumed, a.text.sent = sink, opening.Sent, opening.Sent
-	a.place = s.driver.Runs.Open(s.key, opening.Source, first, opening.Fields)
+	a.place = s.driver.Runs.Open(s.key, opening.Source, first.Line, opening.Fields, first.isBeside)
 	if len(recalled) > 0 && 0 < recalled[0].Number && recalled[0].Number < first.Number {
 		a.message = &runs.Line{Number: recalled[0].Number, Text: recalled[0].Text}
 	}

@@ -112,7 +112,7 @@ func (p *Plan) confirmLines(t *track) *track {
 			best = r
 		}
 	}
-	if len(best.parts) == 0 || best.parts[0].entry != first || best.isHandlersLine(views) {
+	if len(best.parts) == 0 || best.parts[0].entry != first || best.isProgramsLine(views) {
 		return nil
 	}
 	// Text after the frames in a handler's "panic:" was taken for its value.

@@ -191,7 +191,7 @@ type event struct {
 	op     op
 	track  *track
 	seq    runs.Seq
-	first  *record
+	first  *firstLine
 	passed int    // lines before it, if it needs the history
 	text   string // a record's text, a Limit or an End
 	token  traceback.Token
@@ -213,7 +213,7 @@ func (p *Plan) play(e *event, now time.Time) {
 	case opLimit:
 		p.driver.options.LimitReached(runs.Limit(e.text))
 	case opOpen:
-		t.assembly.open(e.first.line(), t.recalled, now)
+		t.assembly.open(e.first, t.recalled, now)
 		t.recalled = nil
 	case opToken:
 		t.assembly.addToken(&e.token)

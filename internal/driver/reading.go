@@ -131,12 +131,12 @@ func (r *reading) isLed() bool {
 	return len(r.parts) > 0 && r.parts[0].token.Role == traceback.RoleStart
 }
 
-// isHandlersLine reports whether the reading is a panic's one line behind the program's own words, as in
+// isProgramsLine reports whether the reading is one line in which the program repeats the runtime's words, as in
 // "worker 3 panic: ...". A platform's prefix would stand before the lines around it too.
-func (r *reading) isHandlersLine(views []view) bool {
+func (r *reading) isProgramsLine(views []view) bool {
 	first := r.parts[0]
 	isGos := func(p part) bool { return p.token.Distinctive() }
-	if r.cursor.Kind() != traceback.Panic || slices.ContainsFunc(r.parts[1:], isGos) || logline.IsPlatforms(first.line.Text, first.Start) {
+	if kind := r.cursor.Kind(); kind != traceback.Panic && kind != traceback.FatalError || slices.ContainsFunc(r.parts[1:], isGos) {
 		return false
 	}
 	var fits []unwrap.Fit
@@ -145,7 +145,8 @@ func (r *reading) isHandlersLine(views []view) bool {
 			fits = append(fits, v.Fit)
 		}
 	}
-	return slices.Contains(fits, unwrap.Partial) || len(fits) > 0 && slices.Min(fits) == unwrap.Elsewhere
+	isLone := slices.Contains(fits, unwrap.Partial) || len(fits) > 0 && slices.Min(fits) == unwrap.Elsewhere
+	return isLone && !logline.IsPlatforms(first.line.Text, first.Start)
 }
 
 // findWords lets the cursor take words from the source's lines before its first.

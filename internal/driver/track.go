@@ -74,6 +74,14 @@ type opened struct {
 	echo     bool      // it repeats a dump on the other channel, so its lines pass
 }
 
+// platform returns the wrapper of a dump that the runtime has printed, because all of that is a platform's. It is nil for any other.
+func (t *track) platform() *unwrap.Wrapper {
+	if !t.cursor.ByRuntime() || t.wrapper.Bare() || t.wrapper.Enveloped() {
+		return nil
+	}
+	return new(t.wrapper)
+}
+
 // An entry is a line that no open dump took when it came.
 type entry struct {
 	unwrap.Line

@@ -81,7 +81,7 @@ func (p *Plan) claim(t *track, u *unit, offset int) {
 func (p *Plan) giveText(t *track, r *record, text string) {
 	if !t.hasText {
 		p.change(t).hasText = true
-		p.events = append(p.events, event{op: opOpen, track: t, passed: len(p.passed), first: r})
+		p.events = append(p.events, event{op: opOpen, track: t, passed: len(p.passed), first: &firstLine{r.line(), t.platform()}})
 	}
 	p.events = append(p.events, event{op: opText, track: t, seq: r.Number, text: text})
 	p.taken = max(p.taken, r.Number)

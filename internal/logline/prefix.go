@@ -56,13 +56,13 @@ func (l *Line) cutPrefix() {
 	}
 }
 
-// cutName reads kubectl's "[pod/shop-0/app] ", the "web-1  | " of compose and Swarm, and stern's "POD CONTAINER ".
+// cutName reads kubectl's "[pod/shop-0/app] ", the "web-1  | " of compose, Swarm and pm2, and stern's "POD CONTAINER ".
 func cutName(text string) (name, rest string) {
 	first, rest, _ := strings.Cut(text, " ")
 	if pod, ok := strings.CutPrefix(first, "[pod/"); ok && strings.HasSuffix(pod, "]") {
 		return strings.TrimSuffix(pod, "]"), rest
 	}
-	if bar, rest, _ := strings.Cut(strings.TrimLeft(rest, " "), " "); bar == "|" && isName(first) && !strings.Contains(first, "(") {
+	if bar, rest, _ := strings.Cut(strings.TrimLeft(rest, " "), " "); bar == "|" && isName(strings.TrimLeft(first, digits+"|")) && !strings.Contains(first, "(") {
 		return first, rest
 	}
 	// Nothing ends stern's prefix, so the pod's name must be beyond doubt, or else what follows.

@@ -16,15 +16,14 @@ const MaxPrefix = 512
 // indentation, a quotation, a comment, a sentence, or the header of a logger that is still alive.
 // beforeHeader says that the text begins with a header such as klog's.
 func IsPrefix(prefix string, beforeHeader bool) bool {
-	if prefix == "" {
+	if _, rest := cutName(prefix); rest == "" {
 		return true
 	}
 	text := trim(prefix)
 	if text == "" || len(text) > MaxPrefix || strings.ContainsAny(text, "`'") || strings.Count(text, `"`)%2 == 1 {
 		return false
 	}
-	// The standard log package writes a date with slashes, and programs add a word of their own.
-	if isCommentMark(text) || ascii.HasShape(text, "####/##/## ##:") && !strings.Contains(text, "]") {
+	if isCommentMark(text) {
 		return false
 	}
 	var (
@@ -33,13 +32,10 @@ func IsPrefix(prefix string, beforeHeader bool) bool {
 	)
 	plainWords, sinceTime := 0, -1 // at the end of the text so far
 	for rest := text; rest != ""; {
-		if KlogHeaderLength(rest) > 0 {
+		if beginsLoggersHeader(rest, last) {
 			return false
 		}
 		last, rest = ascii.CutWord(rest)
-		if isLoggerWord(last) {
-			return false
-		}
 		plainWords++
 		if !isPlainWord(last) {
 			plainWords = 0
@@ -97,9 +93,12 @@ func isCommentMark(text string) bool {
 	return word == "//" || word == "#" || word == "*" || word == "-" || word == "+" || word == ">"
 }
 
-// isLoggerWord matches what a program's own logger puts before a panic that it reports. Hosts that
-// relay another process's output do so at a low level, or name the stream "ERR".
-func isLoggerWord(word string) bool {
-	loud := markedLevel(word) > LevelInfo && word != "ERR"
-	return loud || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
+// beginsLoggersHeader matches what a program's own logger puts before a panic that it reports, given the word before text.
+func beginsLoggersHeader(text, before string) bool {
+	word, _ := ascii.CutWord(text)
+	// Hosts that relay another process's output do so at a low level, or name its source and then the stream "ERR".
+	loud := markedLevel(word) > LevelInfo && (word != "ERR" || isTime(before))
+	// The standard log package writes a date with slashes, and programs add a word of their own.
+	isStandard := ascii.HasShape(text[strings.LastIndexByte(word, ']')+1:], "####/##/## ##:") && !strings.Contains(text[len(word):], "]")
+	return loud || isStandard || KlogHeaderLength(text) > 0 || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
 }

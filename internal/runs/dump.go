@@ -23,7 +23,8 @@ type Dump struct {
 }
 
 // Open notes that a dump begins with a line. fields are those that a parser or an SDK has split off its record.
-func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields) *Dump {
+// isOthers tells the lines of other programs where the prefix is no known one.
+func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields, isOthers func(Line) bool) *Dump {
 	first.Marks, first.Clue = first.Marks|opensDump, nil
 	d := &Dump{table: t, key: key, first: first}
 	l := t.change(key, func(l *log, b bound) {
@@ -42,6 +43,9 @@ func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields) 
 		d.read.Fields = nil
 	}
 	d.read.Fields = slices.Concat(fields, d.read.Fields)
+	if d.read.Source == (logline.Source{}) {
+		d.before = slices.DeleteFunc(d.before, isOthers)
+	}
 
 	t.mu.Lock()
 	if l.recipient == nil {

@@ -49,8 +49,8 @@ func sitesOf(d *parser.Dump) []site {
 	}
 	// The runtime checks most operations in line, so the function that failed stands right below its panic.
 	if r := crash.Examine(d, crash.Options{}); r.ErrorType != "" {
-		if i := slices.IndexFunc(r.Frames, func(f crash.Frame) bool { return isOutsideRuntime(f.Frame) }); i >= 0 {
-			add(site{Frame: r.Frames[i].Frame, fault: r.Cause})
+		if i := slices.IndexFunc(r.Frames, isOutsideRuntime); i >= 0 {
+			add(site{Frame: r.Frames[i], fault: r.Cause})
 		}
 	}
 	for _, g := range groups {

@@ -116,7 +116,7 @@ var rules = []rule{
 	{Decision{"", "No stack shows that the words are a dump's."}, evidence.isUnproved},
 	{Decision{TestTimeout, "The runtime printed the panic of a test's time-out."}, evidence.isTestTimeout},
 	{Decision{Panic, "The runtime printed a panic that nothing recovered."}, evidence.isRuntimesPanic},
-	{Decision{FatalError, "The runtime printed a fatal error."}, startsAs(FormFatalError, FormPreamble)},
+	{Decision{FatalError, "The runtime printed a fatal error."}, evidence.isRuntimesFatal},
 	{Decision{FatalError, "The address sanitizer ended a program that has Go frames."}, startsAs(FormSanitizer)},
 	{Decision{FatalSignal, "The runtime printed a fatal signal."}, startsAs(FormSignal)},
 	{Decision{DataRace, "The race detector printed a report."}, startsAs(FormRace)},
@@ -183,6 +183,11 @@ const testTimeout = "test timed out after "
 
 func (e evidence) isTestTimeout() bool {
 	return e.form == FormPanic && strings.HasPrefix(e.message, testTimeout)
+}
+
+// isRuntimesFatal tells the runtime's "fatal error:" from that of a program which prints its own stack.
+func (e evidence) isRuntimesFatal() bool {
+	return e.form == FormPreamble || e.form == FormFatalError && (!e.first.printer || e.claim == byRuntime)
 }
 
 // isRuntimesPanic tells the runtime's "panic:" from a handler's. The runtime shows no stack printer,

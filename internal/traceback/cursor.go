@@ -90,6 +90,9 @@ func (c *Cursor) InFrames() bool { return c.first.loose && c.stacks == 0 }
 // InTest reports whether the dump is a race in a test.
 func (c *Cursor) InTest() bool { return c.form == FormRace && c.first.telltale == testRunner }
 
+// ByRuntime reports whether the runtime has printed the dump, and no logger.
+func (c *Cursor) ByRuntime() bool { return forms[c.form].runtime && c.Kind().Fatal() }
+
 // Quote says that the start stands in a field of a logger's record, where Go's words alone are no death.
 func (c *Cursor) Quote() {
 	if !c.InStack() && c.form != FormLogFatal {

@@ -73,8 +73,7 @@ func (c *Cursor) abortsBy(signal *Cursor, m Meeting) bool {
 
 // diesWith: two threads that fail together print one after the other. So does a process that is restarted at once.
 func (c *Cursor) diesWith(other *Cursor, m Meeting) bool {
-	bothDie := forms[c.form].runtime && forms[other.form].runtime && c.Kind().Fatal() && other.Kind().Fatal()
-	return m.AtOnce && m.Gap == 0 && bothDie && c.stacks > 0 && other.stacks > 0 && c.first.id != other.first.id
+	return m.AtOnce && m.Gap == 0 && c.ByRuntime() && other.ByRuntime() && c.stacks > 0 && other.stacks > 0 && c.first.id != other.first.id
 }
 
 // foretells: a program logs a panic with a stack, and the runtime then prints it.

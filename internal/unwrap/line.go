@@ -69,18 +69,18 @@ func (l *Line) Field(key string) string {
 	return l.envelope[len(l.envelope)-1].fields.Get(key)
 }
 
-// Level returns the level of the record in whose field the line stood.
-func (l *Line) Level() logline.Level {
-	if len(l.envelope) == 0 {
-		return logline.LevelNone
-	}
-	inner := &l.envelope[len(l.envelope)-1]
-	return inner.fields.Level(inner.key)
-}
-
 // Logged reports whether the line is a field of a logger's record: that has a level, or the line is its error.
 func (l *Line) Logged() bool {
-	return len(l.envelope) > 0 && (logline.IsErrorKey(l.envelope[len(l.envelope)-1].key) || l.Level() != logline.LevelNone)
+	if len(l.envelope) == 0 {
+		return false
+	}
+	inner := &l.envelope[len(l.envelope)-1]
+	return logline.IsErrorKey(inner.key) || inner.fields.Level(inner.key) != logline.LevelNone || slices.ContainsFunc(l.envelope, layer.followsHeader)
+}
+
+// followsHeader reports whether the record is the end of a line of klog's.
+func (l layer) followsHeader() bool {
+	return l.outer != "" && logline.KlogHeaderLength(logline.Unwrap(l.outer).Text) > 0
 }
 
 // Said reads text, a piece of the line, as a logger's words.

@@ -91,10 +91,7 @@ func levelOf(c *render.Incident) string {
 
 // place returns the line to blame, or else the nearest to it that is in the repository.
 func (f *Format) place(c *render.Incident) (file string, line int) {
-	frames := []parser.Frame{c.Culprit}
-	for _, frame := range c.Frames {
-		frames = append(frames, frame.Frame)
-	}
+	frames := append([]parser.Frame{c.Culprit}, c.Frames...)
 	for _, trace := range c.Traces() {
 		frames = append(append(frames, trace.Frames...), trace.Creator)
 	}
