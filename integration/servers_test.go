@@ -224,6 +224,11 @@ func (s *sink) hasLine(line string) bool {
 	return slices.Contains(bodies(s.records().Named("")), line)
 }
 
+// hasService reports whether a record of a service has arrived.
+func (s *sink) hasService(name string) bool {
+	return slices.ContainsFunc(s.records(), func(r collectortest.Record) bool { return r.Str("service.name") == name })
+}
+
 func bodies(records collectortest.Records) []string {
 	var texts []string
 	for _, r := range records {

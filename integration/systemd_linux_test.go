@@ -2,12 +2,10 @@ package integration
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -56,7 +54,8 @@ func TestOnAHostWithLogFiles(t *testing.T) {
 		}
 		awaitReading(t, store, func(line string) { appendTo(t, "/var/log/apps/probe.log", line+"\n") })
 
-		runServices(t, services)
+		startServices(t, services)
+		finishServices(t, services)
 		records, counters := tallies(t, store, "localhost:8889", "last")
 		want := tally{
 			"checkout panic": 5, "billing exit": 3, "listener exit": 10, "search panic": 1, "mail panic": 1,
@@ -84,11 +83,12 @@ func TestOnAHostWithJournald(t *testing.T) {
 		buildWithJournald(t, dir+"/bin/otelcol-gocrash")
 		buildMortal(t, dir)
 	}, func(t *testing.T) {
+		const dockerOrder = "/run/docker-may-die"
 		// Podman's monitor runs in the container's own unit, and Docker's daemon in one for all.
 		all := append([]service{
 			{name: "web", fault: "panic", starts: 2, settings: "LogExtraFields=CONTAINER_NAME=systemd-web"},
 			{name: "db", fault: "fatal", starts: 2, settings: "LogExtraFields=CONTAINER_NAME=systemd-db"},
-			{name: "docker", fault: "panic", starts: 1, settings: "LogExtraFields=CONTAINER_NAME=cache\nSuccessExitStatus=2"},
+			{name: "docker", fault: "panic " + dockerOrder, starts: 1, settings: "LogExtraFields=CONTAINER_NAME=cache\nSuccessExitStatus=2"},
 			{name: "run-u17", fault: "none", starts: 1},
 		}, services...)
 		store := startHost(t, all)
@@ -109,7 +109,11 @@ func TestOnAHostWithJournald(t *testing.T) {
 		appendTo(t, "/etc/systemd/system/run-scratch.mount", "[Mount]\nWhat=tmpfs\nWhere=/run/scratch\nType=tmpfs\n")
 		run(t, ".", nil, "systemctl", "start", "run-scratch.mount")
 		run(t, ".", nil, "systemd-run", "--scope", "systemd-cat", "--identifier=probe", "echo", "in a scope")
-		runServices(t, all)
+		startServices(t, all)
+		// journald looks a unit's extra fields up at its first line, and systemd takes them away when the unit ends.
+		await(t, "the container's first line", func() bool { return store.hasService("cache") })
+		appendTo(t, dockerOrder, "")
+		finishServices(t, all)
 
 		want := tally{
 			"checkout.service panic": 5, "billing.service exit": 3, "listener.service exit": 10, "search.service panic": 1,
@@ -173,28 +177,35 @@ func awaitReading(t *testing.T, store *sink, log func(line string)) {
 	t.Helper()
 	await(t, "the collector to read", func() bool {
 		log("hello")
-		return slices.ContainsFunc(store.records(), func(r collectortest.Record) bool { return r.Str("service.name") == "probe" })
+		return store.hasService("probe")
 	})
 }
 
-// runServices lets each service run until systemd gives up on it, and the one called "last" after all others.
-func runServices(t *testing.T, services []service) {
+// startServices starts all but the one called "last", and ends the two that do not end by themselves.
+func startServices(t *testing.T, services []service) {
 	t.Helper()
-	starts := map[string]int{}
+	var names []string
 	for _, s := range services {
-		starts[s.name] = s.starts
+		if s.name != "last" {
+			names = append(names, s.name)
+		}
 	}
-	delete(starts, "last")
-	names := slices.Collect(maps.Keys(starts))
 	run(t, ".", nil, "systemctl", "daemon-reload")
 	run(t, ".", nil, "systemctl", append([]string{"start", "--no-block"}, names...)...)
 	run(t, ".", nil, "systemctl", "start", "killed", "stopped")
 	run(t, ".", nil, "systemctl", "kill", "--signal=KILL", "killed")
 	run(t, ".", nil, "systemctl", "stop", "stopped")
-	delete(starts, "stopped")
-	for name, want := range starts {
-		await(t, "systemd to give up on "+name, func() bool { return property(t, name, "ActiveState") == "failed" })
-		require.Equal(t, strconv.Itoa(want), property(t, name, "NRestarts"), name)
+}
+
+// finishServices lets each service run until systemd gives up on it, and the one called "last" after all others.
+func finishServices(t *testing.T, services []service) {
+	t.Helper()
+	for _, s := range services {
+		if s.name == "last" || s.name == "stopped" {
+			continue
+		}
+		await(t, "systemd to give up on "+s.name, func() bool { return property(t, s.name, "ActiveState") == "failed" })
+		require.Equal(t, strconv.Itoa(s.starts), property(t, s.name, "NRestarts"), s.name)
 	}
 	run(t, ".", nil, "systemctl", "start", "--no-block", "last")
 }
