@@ -49,6 +49,7 @@ func TestFromLeakToAlert(t *testing.T) {
 		})
 	})
 	t.Log(server.alerts(t))
+	await(t, "the record", func() bool { return len(store.dumps()) > 0 })
 	assert.Len(t, store.dumps(), 1)
 
 	live := server.query(t, `gocrash_live_goroutines{gocrash_workload="shop", server_address="127.0.0.1", gocrash_goroutine_state="select"}`)

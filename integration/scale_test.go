@@ -151,6 +151,8 @@ func testTwoGateways(t *testing.T, start starter) {
 	}
 
 	await(t, "the metrics", func() bool { return r.gateways[0].counted(t)+r.gateways[1].counted(t) >= streams })
+	// A gateway that stops leaves its queue on disk.
+	await(t, "the records", func() bool { return len(stores[0].dumps())+len(stores[1].dumps()) >= streams })
 	counted := []int{r.gateways[0].counted(t), r.gateways[1].counted(t)}
 	for _, collector := range append([]deployment{r.agent}, r.gateways...) {
 		require.NoError(t, collector.Stop())
