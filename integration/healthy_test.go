@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -89,13 +90,19 @@ func (s healthyServer) check(t *testing.T) {
 	_, profile := get(base + "/debug/pprof/goroutine?debug=2")
 	assert.GreaterOrEqual(t, assertHealthy(t, "idle", profile).MaxWait, 2*time.Minute)
 
+	var served atomic.Int64
 	for range clients {
 		running.Go(func() {
-			for client := (&http.Client{Transport: new(http.Transport)}); ctx.Err() == nil; {
+			client := &http.Client{Transport: new(http.Transport)}
+			s.work.send(ctx, client, base)
+			served.Add(1)
+			for ctx.Err() == nil {
 				s.work.send(ctx, client, base)
 			}
 		})
 	}
+	// A server may have closed the idle connections by now, so only these make up the count.
+	await(t, "an answer to each client", func() bool { return served.Load() == clients })
 	for range 5 {
 		time.Sleep(500 * time.Millisecond)
 		_, profile = get(base + "/debug/pprof/goroutine?debug=2")
