@@ -36,6 +36,12 @@ func (in *increase) add(samples collectortest.Samples) {
 	}
 }
 
+func (in *increase) hasBegun() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return len(in.last) > 0
+}
+
 func (in *increase) total() float64 {
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -61,9 +67,10 @@ func TestACountThatStillShowsZeroOutlivesARestart(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
-			p := startPipeline(t, withStorage, connectorStorage, quickIdle, "connectors::go_crash::flush_interval: 3s")
+			p := startPipeline(t, withStorage, connectorStorage, quickIdle, lastingZero)
 			p.send("shop", trimmed(crowd(t, 3)))
 			p.await(0, "gocrash_dumps_total")
+			p.dropSetting(lastingZero)
 			p.restart(signal)
 			p.await(1, "gocrash_dumps_total")
 		})
@@ -74,10 +81,13 @@ func TestACountThatStillShowsZeroOutlivesARestart(t *testing.T) {
 func TestACrashThatTheStoreRefusesCountsOnce(t *testing.T) {
 	t.Parallel()
 	lines := trimmed(crowd(t, 3))
-	p := startPipeline(t, withStorage, connectorStorage, quickIdle, noRetry, "connectors::go_crash::flush_interval: 1s")
+	p := startPipeline(t, withStorage, connectorStorage, quickIdle, noRetry, "connectors::go_crash::flush_interval: 1s", lastingZero)
 	counted := p.watchIncrease("gocrash_dumps_total", "gocrash_workload", "shop")
 	p.setBackend(refuses)
 	p.send("shop", lines)
+	require.NoError(t, p.Await("the zero", counted.hasBegun))
+	p.dropSetting(lastingZero)
+	p.restart(syscall.SIGKILL)
 	require.NoError(t, p.Await("the first count", func() bool { return counted.total() > 0 }))
 	for range 3 {
 		p.restart(syscall.SIGKILL)

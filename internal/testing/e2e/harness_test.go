@@ -71,6 +71,8 @@ const (
 	quickIdle = "processors::go_crash::idle_timeout: 200ms"
 	// neverIdle keeps a stall of a loaded machine from cutting a dump in two.
 	neverIdle = "processors::go_crash::idle_timeout: 1h"
+	// lastingZero keeps a new count at 0 for as long as the collector runs, so that no scrape can come too late for it.
+	lastingZero = "connectors::go_crash::flush_interval: 1h"
 )
 
 // A pipeline is a collector and the log backend behind it. The backend and the storage outlive a restart.
@@ -146,6 +148,11 @@ func (p *pipeline) restart(signal syscall.Signal) {
 		require.NoError(p.t, p.Stop())
 	}
 	p.start()
+}
+
+// dropSetting takes a setting out of the collector's later runs.
+func (p *pipeline) dropSetting(setting string) {
+	p.settings = slices.DeleteFunc(slices.Clone(p.settings), func(s string) bool { return s == setting })
 }
 
 // ServeHTTP is the backend's OTLP endpoint.

@@ -187,9 +187,10 @@ func TestNeitherVariantsNorReleasesCrowdOutANewBug(t *testing.T) {
 
 func TestAnUpgradeKeepsTheSeries(t *testing.T) {
 	t.Parallel()
-	p := startPipeline(t, append([]string{connectorStorage, "connectors::go_crash::flush_interval: 3s"}, everyLabel...)...)
+	p := startPipeline(t, append([]string{connectorStorage, lastingZero}, everyLabel...)...)
 	p.send("shop", trimmed(crowd(t, 3)))
 	before := p.await(0, "gocrash_bugs_total")
+	p.dropSetting(lastingZero)
 	p.restart(syscall.SIGTERM)
 	after := p.await(1, "gocrash_bugs_total")
 	assert.Equal(t, before.Select("gocrash_bugs_total")[0].Labels, after.Select("gocrash_bugs_total")[0].Labels)
@@ -211,8 +212,8 @@ func TestTheConnectorsStorageOfTheFirstReleaseOpens(t *testing.T) {
 	p.restore("connector-0.1.0.gz", "connector_go_crash_")
 
 	p.start()
-	scrape := p.await(1, "gocrash_bugs_total", "gocrash_bug_title", "panic in main.checkout", "gocrash_release", "v1.4.0")
-	assert.InDelta(t, 1, scrape.Select("gocrash_dumps_total").Sum(), 0, "the series has lost otel_scope_version, so it counts only what was not shown")
+	p.await(1, "gocrash_bugs_total", "gocrash_bug_title", "panic in main.checkout", "gocrash_release", "v1.4.0")
+	p.await(1, "gocrash_dumps_total") // the series has lost otel_scope_version, so it counts only what was not shown
 
 	for _, id := range []string{"3", "4"} {
 		logs := logsOf("shop", []string{""})
@@ -222,6 +223,6 @@ func TestTheConnectorsStorageOfTheFirstReleaseOpens(t *testing.T) {
 		r.Attributes().PutStr(schema.Type, map[string]string{"3": "panic", "4": "signal"}[id])
 		require.NoError(t, collectortest.Send(p.otlp, logs))
 	}
-	scrape = p.await(1, "gocrash_dumps_total", "gocrash_type", "signal")
+	scrape := p.await(1, "gocrash_dumps_total", "gocrash_type", "signal")
 	assert.InDelta(t, 2, scrape.Select("gocrash_dumps_total").Sum(), 0, "it knows the dumps that it has counted")
 }
