@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -64,20 +65,33 @@ type channelWriter struct {
 	log     *runLog
 	channel string
 	partial []byte
+	logged  func(text []byte) // is called once whole lines have their time
 }
 
 func (w *channelWriter) Write(text []byte) (int, error) {
 	w.partial = append(w.partial, text...)
 	if end := bytes.LastIndexByte(w.partial, '\n'); end >= 0 {
 		w.log.say(w.channel, strings.Split(string(w.partial[:end]), "\n")...)
+		w.logged(w.partial[:end])
 		w.partial = w.partial[end+1:]
 	}
 	return len(text), nil
 }
 
+// execute runs a program, and closes its input once a fatal record is in the log.
 func (l *runLog) execute(program string, args ...string) {
 	cmd := exec.Command(program, args...)
-	cmd.Stdout, cmd.Stderr = &channelWriter{log: l, channel: "stdout"}, &channelWriter{log: l, channel: "stderr"}
+	input, err := cmd.StdinPipe()
+	if err != nil {
+		l.node.t.Error(err)
+		return
+	}
+	logged := func(text []byte) {
+		if bytes.Contains(text, []byte("level=fatal")) {
+			assert.NoError(l.node.t, input.Close())
+		}
+	}
+	cmd.Stdout, cmd.Stderr = &channelWriter{log: l, channel: "stdout", logged: logged}, &channelWriter{log: l, channel: "stderr", logged: logged}
 	assert.Error(l.node.t, cmd.Run())
 }
 
@@ -211,9 +225,11 @@ func TestAKillForMemoryCountsOnce(t *testing.T) {
 	t.Parallel()
 	const staticUID = "0f3c7d2e9b1a4c5d8e6f7a8b9c0d1e2f"
 	n := startNode(t, "processors::go_crash::idle_timeout: 1h")
+	var clock time.Time // of the host's lines, which a slow disk must not drive apart
 	host := func(tag string, texts ...string) {
 		for _, text := range texts {
-			n.appendTo("host.log", time.Now().UTC().Format("2006-01-02T15:04:05.000000Z07:00")+" node-1 "+tag+": "+text)
+			clock = cmp.Or(clock, time.Now()).Add(10 * time.Microsecond)
+			n.appendTo("host.log", clock.UTC().Format("2006-01-02T15:04:05.000000Z07:00")+" node-1 "+tag+": "+text)
 		}
 	}
 	kill := func(cgroup string, pid int, wholeGroup bool) {

@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"log"
 	"log/slog"
 	"net"
@@ -31,6 +32,7 @@ func main() {
 		tool := exec.Command(os.Args[0], "tool")
 		tool.Stderr = os.Stderr
 		_ = tool.Run()
+		_, _ = io.Copy(io.Discard, os.Stdin) // the second counts from the time that the log gives the tool's line
 		time.Sleep(time.Second)
 		logger.Info("migrated")
 		logger.Error("Listen error", "err", listenTwice())
