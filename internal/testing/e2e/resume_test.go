@@ -49,10 +49,11 @@ func TestAStalledDumpCountsOnce(t *testing.T) {
 		t.Run("poll_interval "+poll, func(t *testing.T) {
 			t.Parallel()
 			lines := trimmed(crowd(t, 300))
-			first, second := afterGoroutines(lines, 100), afterGoroutines(lines, 200)+2
+			first, second := afterGoroutines(lines, 5), afterGoroutines(lines, 200)+2
+			require.Less(t, first, 100, "it must be one batch of file_log, or a stall between two could end it early")
 			p := startPipeline(t, tailing, quickIdle, "receivers::file_log::poll_interval: "+poll)
 			p.appendTo("shop.log", lines[:first]...)
-			assert.Equal(t, 100, p.awaitRecord(schema.EventDump).Int(schema.GoroutineCount))
+			assert.Equal(t, 5, p.awaitRecord(schema.EventDump).Int(schema.GoroutineCount))
 			p.appendTo("shop.log", lines[first:second]...)
 			p.awaitRecord(schema.EventUpdate)
 			p.appendTo("shop.log", lines[second:]...)
