@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/testing/livetest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -75,12 +76,13 @@ func TestRealPrograms(t *testing.T) {
 
 	t.Run("a healthy program is left alone, also when it restarts", func(t *testing.T) {
 		t.Parallel()
-		healthy := strings.Fields("waves warm-up connections contention busy-pool")
+		// A port that the system picked could go to another program between the two runs.
+		healthy := strings.Fields("-listen " + collectortest.Address(t) + " waves warm-up connections contention busy-pool")
 		service := livetest.Start(t, program, healthy...)
 		r := newRig(t, service.URL)
 		r.start().awaitPolls(200)
 		service.Stop()
-		livetest.Start(t, program, append([]string{"-listen", service.Address}, healthy...)...)
+		livetest.Start(t, program, healthy...)
 		r.awaitPolls(40)
 		assert.Empty(t, r.records())
 		assert.Zero(t, r.count("full_dumps"))
