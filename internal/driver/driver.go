@@ -47,13 +47,13 @@ func New(options Options) *Driver {
 
 // Mark scans a line. It is all that an ordinary one costs, and allocates nothing.
 func (d *Driver) Mark(text string) runs.Marks {
-	switch {
-	case d.plain:
-		return Prefilter(text)
-	case d.Index(text) < 0:
+	switch at := d.Index(text); {
+	case at < 0:
 		return 0
+	case d.plain:
+		return markFrom(text, at)
 	default:
-		return Prefilter(text) | d.Runs.Mark(text)
+		return markFrom(text, scan.Next(text, at)) | d.Runs.Mark(text)
 	}
 }
 

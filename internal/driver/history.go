@@ -23,7 +23,7 @@ func (p *Plan) Wants(line *runs.Line) bool {
 	if n := len(p.passed); n > 0 && p.passed[n-1].Number > p.taken {
 		before = p.passed[n-1].Marks
 	} else if p.taken == 0 {
-		_, before = p.driver.Runs.Peek(p.key)
+		before = p.driver.Runs.LastMarks(p.key)
 	}
 	return Wakes(line, before)
 }

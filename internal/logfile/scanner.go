@@ -132,21 +132,31 @@ func (s *Scanner) skipOrdinary() {
 	if marked < 0 {
 		marked = len(s.block)
 	}
-	back := func(from, lines int) (_, n int) {
-		for ; n < lines && from > 0; n++ {
-			from = strings.LastIndexByte(s.block[:from-1], '\n') + 1
-		}
-		return from, n
-	}
-	recalled, n := back(strings.LastIndexByte(s.block[:marked], '\n')+1, driver.LookBack)
-	kept, _ := back(recalled, s.set.driver.Runs.Kept()-n)
+	end := strings.LastIndexByte(s.block[:marked], '\n') + 1
+	recalled := lastLines(s.block[:end], driver.LookBack)
+	kept := lastLines(s.block[:recalled], s.set.driver.Runs.Kept()-driver.LookBack)
 	s.line += strings.Count(s.block[:kept], "\n")
 	// Only the history gets these, which makes copies of its own.
 	for text := range strings.Lines(s.block[kept:recalled]) {
 		s.line++
 		s.plan.Pass(&runs.Line{Text: trimmed(text[:len(text)-1]), Number: s.base + runs.Seq(s.line)})
 	}
-	s.block, s.wanted = s.block[recalled:], n+1
+	s.block, s.wanted = s.block[recalled:], strings.Count(s.block[recalled:end], "\n")+1
+}
+
+// lastLines returns where the last n of text's whole lines begin. It counts forwards, which is many times faster.
+func lastLines(text string, n int) (from int) {
+	const usualLine = 128
+	found := 0
+	for from = len(text); from > 0 && found <= n; {
+		to := from
+		from = max(from-(n+1)*usualLine/2, 0)
+		found += strings.Count(text[from:to], "\n")
+	}
+	for ; found > n; found-- {
+		from += strings.IndexByte(text[from:], '\n') + 1
+	}
+	return from
 }
 
 func (s *Scanner) takeLine() {

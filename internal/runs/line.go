@@ -45,14 +45,14 @@ type Clue struct {
 // A Recipient stands for a log or for one of its lines, and gets the report of a death that it shows.
 type Recipient interface{ Receive(*crash.Report) }
 
-// clueWords are in every line that tells of a death. Their buckets suit those of the anchors.
+// clueWords are in every line that tells of a death. Their buckets and their first letters are chosen so that they
+// form no common word with the anchors.
 var clueWords = scan.Patterns{
-	0: {"oom-kill", "memory peak"},
-	1: {"~fatal"},
-	3: {"OOM killer"},
-	4: {"FATA", "FTL ", "FTL\x1b"},
-	6: {"xited, code=", "Killed process ", "Tasks in /"},
-	7: {"un ended: result="},
+	1: {"~fatal", "FATA", "FTL ", "FTL\x1b"},
+	3: {"Tasks in /"},
+	5: {"m-kill", "exited, code="},
+	6: {"mory peak"},
+	7: {"OM killer", "Killed process ", "un ended: result="},
 }
 
 var clues = scan.Compile(clueWords)
@@ -63,7 +63,7 @@ func (t *Table) Words() (words scan.Patterns, ok bool) {
 		words = clueWords
 	}
 	if t.releaseWord != "" {
-		words[1] = append([]string{t.releaseWord}, words[1]...)
+		words[2] = []string{t.releaseWord}
 	}
 	return words, t.releaseWord == "" || len(t.releaseWord) >= scan.Window && !strings.ContainsAny(t.releaseWord, "#^~")
 }

@@ -33,10 +33,7 @@ func (t *Table) FactsOf(key Key, quiet time.Time) Facts {
 }
 
 func (t *Table) factsOf(key Key, quiet time.Time) (*log, Facts) {
-	s := t.shardOf(key)
-	s.mu.Lock()
-	l := s.logs[key]
-	s.mu.Unlock()
+	s, l := t.shardOf(key), t.find(key)
 	if l == nil {
 		return nil, Facts{}
 	}

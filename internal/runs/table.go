@@ -119,22 +119,25 @@ func (t *Table) Kept() int { return t.bound.lines }
 
 func (t *Table) shardOf(key Key) *shard { return &t.shards[key%shardCount] }
 
-// Peek reports whether a log is known, and the marks of its last line.
-func (t *Table) Peek(key Key) (known bool, last Marks) {
+// LastMarks returns those of a log's last line, unless a dump has come since.
+func (t *Table) LastMarks(key Key) Marks {
 	s := t.shardOf(key)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	l := s.logs[key]
-	if l == nil || l.history.last().number <= l.taken {
-		return l != nil, 0
+	if l := s.logs[key]; l != nil && l.history.last().number > l.taken {
+		return l.history.last().marks
 	}
-	return true, l.history.last().marks
+	return 0
 }
 
 // Knows reports whether a log has not been forgotten.
-func (t *Table) Knows(key Key) bool {
-	known, _ := t.Peek(key)
-	return known
+func (t *Table) Knows(key Key) bool { return t.find(key) != nil }
+
+func (t *Table) find(key Key) *log {
+	s := t.shardOf(key)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.logs[key]
 }
 
 // Add takes lines that no dump has taken, in the order in which they pass. It copies what it keeps of them.

@@ -2,14 +2,14 @@ package scan
 
 // buckets holds the anchors: the words with which a dump can start.
 var buckets = Patterns{
-	{"~panic", "~ecover"},
-	{"~fatal"},
+	{"~panic", "A RACE", Base64Header},
+	{"~fatal", "POTENTIAL DEADLOCK"},
 	{"oroutine #", "oroutine profile: ", "oroutineleak "},
-	{"SIG^^:", "SIG^^^:", "SIG^^^^:", "SIG^^^^^:", "SIG^^^^^^:", "Signal #", "A RACE"},
-	{"F#### ##:", "POTENTIAL DEADLOCK", Base64Header, "sSanitizer: "},
-	{"ntime: ", "ntime error: ", "ntime stack:", "ntime/cgo: "},
-	{"==================", "xception 0x", "xception recovered: ", `EMERGENCY"`},
-	{"unexpected fault ", "unexpected goroutines", "ut handler not on "},
+	{"SIG^^:", "SIG^^^:", "SIG^^^^:", "SIG^^^^^:", "SIG^^^^^^:", "Signal #"},
+	{"F#### ##:", "sSanitizer: "},
+	{"ntime: ", "ntime error: ", "ntime stack:", "ntime/cgo: ", "=================="},
+	{"~ecover", "xception 0x", "xception recovered: ", "unexpected fault ", "unexpected goroutines"},
+	{`EMERGENCY"`, "ut handler not on "},
 }
 
 // Base64Header is "goroutine" in base64, as a JSON logger writes a stack that is a []byte.

@@ -11,5 +11,8 @@ func Tables() map[string]any {
 	return tables
 }
 
+// Candidate shows where the search stops to compare.
+func (set *Set) Candidate(s string) int { return set.candidate(s, 0) }
+
 // Rebuild makes again what is derived from the tables.
 func Rebuild() { anchors = Compile(buckets) }

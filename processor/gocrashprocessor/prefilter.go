@@ -83,20 +83,24 @@ func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, 
 
 // addSpan begins a span, and returns the marks of its stream's line before it.
 func (b *batch) addSpan(ctx context.Context, s span) (*span, runs.Marks) {
-	known, before := b.driver.Runs.Peek(runs.Key(s.key))
-	if !known && b.config.Exits {
+	var before runs.Marks
+	if b.config.Exits && !b.driver.Runs.Knows(runs.Key(s.key)) {
 		s.newcomer = b.newNewcomer(b.tenantOf(ctx), s.key, s.at(s.start))
 	}
-	if b.hasMention && driver.Wakes(&b.lines[s.start], runs.Mention) {
-		for i := range slices.Backward(b.spans) {
-			if b.spans[i].key == s.key {
-				before = b.lines[b.spans[i].end-1].Marks
-				break
-			}
-		}
+	if driver.Wakes(&b.lines[s.start], runs.Mention) {
+		before = b.marksBefore(s.key)
 	}
 	b.spans = append(b.spans, s)
 	return &b.spans[len(b.spans)-1], before
+}
+
+func (b *batch) marksBefore(key streamKey) runs.Marks {
+	for i := len(b.spans) - 1; i >= 0 && b.hasMention; i-- {
+		if b.spans[i].key == key {
+			return b.lines[b.spans[i].end-1].Marks
+		}
+	}
+	return b.driver.Runs.LastMarks(runs.Key(key))
 }
 
 // scanned is what one pass over a record's fields finds.
