@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
@@ -62,7 +63,7 @@ func (s *Stream) Skim(text string, last runs.Seq, now time.Time) (rest string, l
 	}
 	for rest = text; rest != ""; lines++ {
 		line, after, _ := strings.Cut(rest, "\n")
-		line, ok := t.wrapper.StripPlain(strings.TrimSuffix(line, "\r"), "")
+		line, ok := t.wrapper.StripPlain(strings.TrimSuffix(line, "\r"), logline.NoChannel)
 		if !ok || !t.cursor.StepInStack(line, &token) {
 			break
 		}

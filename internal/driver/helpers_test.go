@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -88,7 +89,7 @@ func feed(s *Stream, now time.Time, from int, records ...string) {
 	plan(s, from, records...).Commit(now)
 }
 
-func on(channel string, texts []string) (records []runs.Line) {
+func on(channel logline.Channel, texts []string) (records []runs.Line) {
 	for _, text := range texts {
 		records = append(records, runs.Line{Text: text, Channel: channel})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -56,7 +57,7 @@ func TestLibrariesThatDieOnBothChannels(t *testing.T) {
 	require.NotEmpty(t, fixtures)
 	for _, f := range fixtures {
 		t.Run(f.String(), func(t *testing.T) {
-			stdout, stderr := on("stdout", lines(f.Stdout)), on("stderr", lines(strings.TrimPrefix(f.Text, f.Stdout)))
+			stdout, stderr := on(logline.Stdout, lines(f.Stdout)), on(logline.Stderr, lines(strings.TrimPrefix(f.Text, f.Stdout)))
 			requireAnswer(t, f, runChannels(t, slices.Concat(stdout, stderr)), lines(f.Text))
 
 			o := runChannels(t, slices.Concat(stderr, stdout))

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -58,8 +59,8 @@ func TestEveryOneOfManySourcesHasItsDump(t *testing.T) {
 }
 
 func TestOneDeathOnTwoChannelsIsOneDump(t *testing.T) {
-	logged := on("stdout", []string{`{"level":"panic","msg":"boom","stacktrace":"main.f\n\t/f.go:3"}`})
-	raised := on("stderr", boom)
+	logged := on(logline.Stdout, []string{`{"level":"panic","msg":"boom","stacktrace":"main.f\n\t/f.go:3"}`})
+	raised := on(logline.Stderr, boom)
 	for _, records := range [][]runs.Line{slices.Concat(logged, raised), slices.Concat(raised, logged)} {
 		o := runChannels(t, records)
 		require.Len(t, o.dumps, 1)

@@ -8,6 +8,8 @@ import (
 	"hash/crc32"
 	"slices"
 	"strconv"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // The stored format, version 2. Every value is the version as one byte, a payload, and the
@@ -81,10 +83,10 @@ type Bookmark struct {
 
 // A Line is a record's text, and the output of its process that it came from.
 type Line struct {
-	Text    string `json:"text"`
-	Channel string `json:"channel,omitempty"`
-	Time    int64  `json:"time,omitempty"`  // the record's, in nanoseconds since 1970
-	Tells   bool   `json:"tells,omitempty"` // of a death that has no record yet
+	Text    string          `json:"text"`
+	Channel logline.Channel `json:"channel,omitempty"`
+	Time    int64           `json:"time,omitempty"`  // the record's, in nanoseconds since 1970
+	Tells   bool            `json:"tells,omitempty"` // of a death that has no record yet
 }
 
 func (h *Head) size() int {
@@ -112,7 +114,9 @@ type Mark struct {
 func (m Mark) valid() bool { return 0 <= m.First && m.First <= m.Offset && m.Parts >= 0 }
 
 // payload is the set of types that are stored as JSON.
-type payload interface{ int | string | Head | Mark }
+type payload interface {
+	int | string | logline.Channel | Head | Mark
+}
 
 var errDamaged = errors.New("the value is damaged")
 

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"go.opentelemetry.io/collector/extension/xextension/storage"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // ErrFull says that something was not stored because the journal is at its limit.
@@ -39,7 +41,7 @@ type Entry struct {
 	head    *Head
 	pending []byte
 	end     string
-	channel string
+	channel logline.Channel
 	changed bool
 
 	// What is stored. The journal's lock guards it.
@@ -82,7 +84,7 @@ func (tx *Tx) End(e *Entry, end string) {
 }
 
 // Channel notes that a dump goes on on another channel.
-func (tx *Tx) Channel(e *Entry, channel string) {
+func (tx *Tx) Channel(e *Entry, channel logline.Channel) {
 	if e != nil {
 		e.channel = channel
 		tx.touch(e)
@@ -167,7 +169,7 @@ func (j *Journal) Commit(ctx context.Context, tx *Tx) error {
 // write adds the operations that store e's changes, if they fit.
 func (j *Journal) write(ops []*storage.Operation, e *Entry) (_ []*storage.Operation, fits bool) {
 	head, pending, end, channel := e.head, e.pending, e.end, e.channel
-	e.head, e.pending, e.end, e.channel, e.changed = nil, nil, "", "", false
+	e.head, e.pending, e.end, e.channel, e.changed = nil, nil, "", logline.NoChannel, false
 	e.isNew = false
 	size := len(pending)
 	if head != nil {
@@ -189,7 +191,7 @@ func (j *Journal) write(ops []*storage.Operation, e *Entry) (_ []*storage.Operat
 	if end != "" && e.stored {
 		ops = append(ops, storage.SetOperation(endKey(e.slot), encode(end)))
 	}
-	if channel != "" && e.stored {
+	if channel != logline.NoChannel && e.stored {
 		ops = append(ops, storage.SetOperation(channelKey(e.slot), encode(channel)))
 	}
 	return ops, fits

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/testing/memstore"
 )
 
@@ -39,7 +40,7 @@ var (
 	dumpHead = Head{Order: 1, ID: "abc", Record: []byte{1, 2}, InBody: true, Metadata: map[string][]string{"tenant": {"a"}}}
 	heldHead = Head{Order: 2, Record: []byte{3}, Field: "log", Passed: true}
 	runHead  = Head{Order: 3, Record: []byte{4}, Run: &Run{
-		Release: "v2", Died: true, Lines: []Line{{Text: "no db", Channel: "stderr", Time: 7, Tells: true}},
+		Release: "v2", Died: true, Lines: []Line{{Text: "no db", Channel: logline.Stderr, Time: 7, Tells: true}},
 		Bookmark: Bookmark{Last: []Line{{Text: "no db"}}, Offset: 80, Sums: map[int64]uint32{0: 9}},
 	}}
 	sample = []loaded{

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"go.opentelemetry.io/collector/extension/xextension/storage"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // maxSlots bounds the search for entries when their count is unreadable or absurd.
@@ -20,8 +22,8 @@ type Stored struct {
 	Head  Head
 	Mark  Mark
 	End   string // "" if the dump was open or paused
-	// Channel is "" unless the dump went on on another than its first record's.
-	Channel string
+	// Channel is none unless the dump went on on another than its first record's.
+	Channel logline.Channel
 }
 
 // A Loader reads what an earlier run left. It sets aside what it cannot read, and goes on.
@@ -81,7 +83,7 @@ func (l *Loader) entry(ctx context.Context, slot int) (Stored, bool) {
 		stored.Mark = mark
 	}
 	stored.End, _, _ = read[string](ctx, l, endKey(slot))
-	stored.Channel, _, _ = read[string](ctx, l, channelKey(slot))
+	stored.Channel, _, _ = read[logline.Channel](ctx, l, channelKey(slot))
 	return stored, true
 }
 

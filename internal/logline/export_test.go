@@ -7,7 +7,6 @@ var Tables = map[string]any{
 	"timeShapes":   &timeShapes,
 	"recordHeads":  &recordHeads,
 	"prefixEnds":   &prefixEnds,
-	"channels":     &channels,
 	"LevelKeys":    &LevelKeys,
 	"messageKeys":  &messageKeys,
 	"errorKeys":    &errorKeys,

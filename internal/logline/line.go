@@ -16,8 +16,8 @@ import (
 type Line struct {
 	// What the platform says.
 	Source  Source
-	Channel string // "stdout", "stderr" or ""
-	Time    Time   // the platform's, or else the logger's
+	Channel Channel
+	Time    Time // the platform's, or else the logger's
 
 	// What the program wrote.
 	Text    string // without the platform's prefix or envelope, colours and line end

@@ -12,12 +12,6 @@ import (
 
 // This file takes off what a platform put around a line.
 
-// channels has the words with which platforms name a process's two outputs.
-var channels = map[string]string{"stdout": "stdout", "stderr": "stderr", "OUT": "stdout", "ERR": "stderr"}
-
-// ChannelOf returns "stdout" or "stderr" for a word that names one of them, or else "".
-func ChannelOf(word string) string { return channels[word] }
-
 // cutPrefix reads the parts of a prefix. Each may be missing.
 //
 //	name  time  ( channel | host tag )  replica
@@ -47,7 +41,7 @@ func (l *Line) cutPrefix() {
 		return
 	}
 	l.Time = at
-	if replica := replicaIn(l.Text); replica != "" && l.Channel == "" {
+	if replica := replicaIn(l.Text); replica != "" && l.Channel == NoChannel {
 		l.Source.Name = path.Join(l.Source.Name, replica)
 		_, l.Text = cutName(l.Text)
 	}
@@ -116,9 +110,9 @@ func (l *Line) cutChannel(text string) bool {
 	first, rest, _ := strings.Cut(text, " ")
 	second, rest, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
 	switch {
-	case (second == "F" || second == "P") && ChannelOf(first) == first:
-		l.Channel = first
-	case strings.HasPrefix(first, "[") && strings.Contains(first, "/") && ChannelOf(second) != "":
+	case (second == "F" || second == "P") && ChannelOf(first).String() == first:
+		l.Channel = ChannelOf(first)
+	case strings.HasPrefix(first, "[") && strings.Contains(first, "/") && ChannelOf(second) != NoChannel:
 		l.Channel, l.Source.Name = ChannelOf(second), strings.Trim(first, "[]")
 	default:
 		return false
@@ -213,7 +207,7 @@ func (l *Line) openEnvelope() bool {
 	_, hasError := fields.find("", errorKeys...)
 	isLoggers := fields.Level("") != LevelNone || fields.messageKey() != "" || hasError
 	// A logger that has no levels also writes "message".
-	mayBeLoggers := key == "message" && source.Name == "" && channel == "" && ReadWords(text, plainWording).Level == LevelNone
+	mayBeLoggers := key == "message" && source.Name == "" && channel == NoChannel && ReadWords(text, plainWording).Level == LevelNone
 	if (isLoggers || mayBeLoggers) && fields.Get("__CURSOR") == "" {
 		return false
 	}

@@ -67,7 +67,9 @@ func isTag(text string) bool {
 // prefixEnds are the words, other than a channel, that end a prefix: CRI's mark of a whole line, and the ends of a time.
 var prefixEnds = []string{"F", "AM", "PM", "UTC"}
 
-func isPrefixEnd(word string) bool { return slices.Contains(prefixEnds, word) || ChannelOf(word) != "" }
+func isPrefixEnd(word string) bool {
+	return slices.Contains(prefixEnds, word) || ChannelOf(word) != NoChannel
+}
 
 // endsPrefix judges a prefix's last word, given how many plain words end the prefix and how many
 // words follow its time (-1 if it has none).

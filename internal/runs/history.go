@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // maxLine is where a line is cut. A logger's record must stay whole, for a dump may take its message from it.
@@ -24,12 +26,10 @@ type slot struct {
 	time, arrived int64
 	size          int32
 	marks         Marks
-	channel       uint8
+	channel       logline.Channel
 }
 
 const slotSize = 32
-
-var channels = [...]string{"", "stdout", "stderr"}
 
 // size estimates the bytes of a history, with those of its log and its run.
 func (h *history) size() int { return 768 + cap(h.text) + slotSize*cap(h.slots) }
@@ -83,11 +83,9 @@ func (h *history) add(b bound, lines []Line) {
 	}
 	for i := range lines {
 		l := &lines[i]
-		text, channel := b.cut(l.Text), max(slices.Index(channels[:], l.Channel), 0)
+		text := b.cut(l.Text)
 		h.text = append(h.text, text...)
-		h.slots = h.slots[:len(h.slots)+1]
-		s := &h.slots[len(h.slots)-1]
-		s.number, s.time, s.arrived, s.size, s.marks, s.channel = l.Number, l.Time, l.Arrived, int32(len(text)), l.Marks, uint8(channel)
+		h.slots = append(h.slots, slot{l.Number, l.Time, l.Arrived, int32(len(text)), l.Marks, l.Channel})
 	}
 }
 
@@ -109,7 +107,7 @@ func (h *history) lines(b bound, without Marks) []Line {
 	text, lines := string(h.text[len(h.text)-bytes:]), make([]Line, 0, len(h.slots)-from)
 	for _, s := range h.slots[from:] {
 		if s.marks&without == 0 {
-			lines = append(lines, Line{Text: text[:s.size], Channel: channels[s.channel], Number: s.number, Time: s.time, Arrived: s.arrived, Marks: s.marks})
+			lines = append(lines, Line{Text: text[:s.size], Channel: s.channel, Number: s.number, Time: s.time, Arrived: s.arrived, Marks: s.marks})
 		}
 		text = text[s.size:]
 	}

@@ -11,11 +11,11 @@ import (
 
 // A Line is a record of a log, unread.
 type Line struct {
-	Text    string
-	Channel string // "stdout", "stderr" or ""
-	Number  Seq
+	Text   string
+	Number Seq
 	// Time is the record's own, and Arrived is when the collector saw it. Both are nanoseconds since 1970, or 0.
 	Time, Arrived int64
+	Channel       logline.Channel
 	Marks         Marks
 	Clue          *Clue // set where the marks say MayTell
 }

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -77,7 +78,7 @@ func isLastOfItsLogger(s *said, later []*said) bool {
 	isAlike := func(other *said) bool {
 		return (other.Level != logline.LevelNone) == hasLevel && channelOf(other) == channelOf(s)
 	}
-	return !slices.ContainsFunc(later, isAlike) || !hasLevel && channelOf(s) == "" && len(later) == 1
+	return !slices.ContainsFunc(later, isAlike) || !hasLevel && channelOf(s) == logline.NoChannel && len(later) == 1
 }
 
 func readAll(lines []Line) (all []said) {
@@ -105,21 +106,16 @@ func complains(all []said, i int, gaveUp bool) bool {
 	switch {
 	case complaint.MatchString(harmless.ReplaceAllString(s.Message, "")):
 		return true
-	case s.Level != logline.LevelNone, channelOf(s) == "stdout", routine.MatchString(s.Message):
+	case s.Level != logline.LevelNone, channelOf(s) == logline.Stdout, routine.MatchString(s.Message):
 		return false
 	}
 	// log.Fatal stands out in a log whose other lines all have a level, or go to standard output.
-	isAlike := func(other said) bool { return other.Level == logline.LevelNone && channelOf(&other) != "stdout" }
+	isAlike := func(other said) bool { return other.Level == logline.LevelNone && channelOf(&other) != logline.Stdout }
 	standsOut := i > 1 && !slices.ContainsFunc(all[:i], isAlike) && !slices.ContainsFunc(all[i+1:], isAlike)
 	return standsOut || hasFramesBelow(all, i) || statement.MatchString(s.Message) || gaveUp && i == len(all)-1
 }
 
-func channelOf(s *said) string {
-	if s.in.Channel != "" {
-		return s.in.Channel
-	}
-	return s.Channel
-}
+func channelOf(s *said) logline.Channel { return cmp.Or(s.in.Channel, s.Channel) }
 
 func hasFramesBelow(all []said, i int) bool { return i+1 < len(all) && isFrame(&all[i+1]) }
 

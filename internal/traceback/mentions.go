@@ -198,7 +198,7 @@ func WordAt(text string, at int) Word {
 		switch {
 		case isCountOfNone(text[at:min(len(text), at+nearby)]):
 			return InProse
-		case mayReportAt(text, at) && mayBeWhole(text, at), strings.ContainsAny(text[max(0, at-len("\\u001b[0;31mr")):at], "\x1b\\#"):
+		case mayReportAt(text, at) && mayBeWhole(text), strings.ContainsAny(text[max(0, at-len("\\u001b[0;31mr")):at], "\x1b\\#"):
 			return OtherWord
 		case announcesAt(text, at):
 			return InMention
@@ -219,20 +219,20 @@ func WordAt(text string, at int) Word {
 		return OtherWord
 	case word == "fatal " && !strings.HasPrefix(rest, "error:"):
 		return InProse
-	case word == "panic " && !strings.HasPrefix(rest, "serving ") && !strings.HasSuffix(text[:at], "Observed a ") &&
-		!isGinLine(text, at) && !mayBeWhole(text, at):
-		return InMention
-	default:
+	case word != "panic " || strings.HasPrefix(rest, "serving ") || strings.HasSuffix(text[:at], "Observed a ") || isGinLine(text, at):
 		return OtherWord
+	case isCountOfNone(text[at+len("panic") : min(len(text), at+nearby)]):
+		return InProse
+	case mayBeWhole(text):
+		return OtherWord
+	default:
+		return InMention
 	}
 }
 
 // mayBeWhole reports whether the record of a mention may hold the runtime's message or a stack too.
-func mayBeWhole(text string, at int) bool {
+func mayBeWhole(text string) bool {
 	const maxSearched = 1024
-	if isCountOfNone(text[at+len("panic") : min(len(text), at+nearby)]) {
-		return false
-	}
 	return len(text) > maxSearched || strings.Count(text, ".go") > 1 || strings.Contains(text, "main.") && strings.Contains(text, "runtime.") || HoldsRuntimeError(text)
 }
 

@@ -17,8 +17,8 @@ type Line struct {
 	Text string
 	// Offset is where, in the record, the line begins that Text was found in.
 	Offset int
-	// Channel names the process's output that the record came from, if the caller knows it.
-	Channel string
+	// Channel is that of the record, if the caller knows it.
+	Channel logline.Channel
 	// Record is the record in whose field the line stood alone, or "".
 	Record string
 	// Lead is set where the line stands for a logger's record as a whole.

@@ -97,7 +97,7 @@ func kindOf(s string, t token) kind {
 	switch {
 	case text == "" || !isAlphanumeric(text[0]) || !isLetterOrDigit(text):
 		return mark
-	case logline.ChannelOf(text) != "":
+	case logline.ChannelOf(text) != logline.NoChannel:
 		return channel
 	case logline.IsTimeWord(text), t.number && logline.MayBeTime(before, text):
 		return moment

@@ -33,7 +33,7 @@ func (f Fit) and(other Fit) Fit {
 
 // A Wrapper is what one source's lines have around their Go text. It is a value: a copy learns apart.
 type Wrapper struct {
-	channel  string
+	channel  logline.Channel
 	envelope envelope
 	prefix   string
 	suffix   string
@@ -224,7 +224,7 @@ func (w *Wrapper) Bare() bool { return w.prefix == "" && w.suffix == "" }
 const maxPlain = 1 << 16
 
 // StripPlain is Match for a record that is one line with nothing to decode, and fits as Same.
-func (w *Wrapper) StripPlain(record, channel string) (text string, ok bool) {
+func (w *Wrapper) StripPlain(record string, channel logline.Channel) (text string, ok bool) {
 	if len(w.envelope) > 0 || len(record) > maxPlain || channel != w.channel {
 		return "", false
 	}

@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
@@ -82,7 +83,7 @@ func withLast(last []journal.Line, line journal.Line) []journal.Line {
 	return append(last, line)
 }
 
-func lastOn(last []journal.Line, channel string) *journal.Line {
+func lastOn(last []journal.Line, channel logline.Channel) *journal.Line {
 	if i := slices.IndexFunc(last, func(l journal.Line) bool { return l.Channel == channel }); i >= 0 {
 		return &last[i]
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -16,7 +17,7 @@ type dumpSink struct {
 	sink     *streamSink
 	entry    *journal.Entry
 	observed pcommon.Timestamp // of its last record
-	channel  string            // of that record
+	channel  logline.Channel   // of that record
 	hasText  bool
 }
 

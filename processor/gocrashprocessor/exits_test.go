@@ -30,7 +30,7 @@ func runOf(pod string, restarts int, lines ...string) plog.Logs {
 	resource.PutStr("k8s.pod.name", pod)
 	resource.PutStr("k8s.container.name", "shop")
 	resource.PutStr("k8s.container.restart_count", strconv.Itoa(restarts))
-	return on(stderr, logs)
+	return on("stderr", logs)
 }
 
 func on(channel string, logs plog.Logs) plog.Logs {

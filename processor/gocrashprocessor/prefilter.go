@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/driver"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
@@ -108,7 +109,7 @@ type scanned struct {
 	text     string // the body, or else the first text field
 	marks    runs.Marks
 	source   streamKey // a hash of its stream attributes
-	channel  string
+	channel  logline.Channel
 	hasLevel bool
 
 	// If plain, the record's only text is its body, and these are all its attributes.
@@ -136,7 +137,7 @@ func (s *scanned) repeatedBy(attributes pcommon.Map) bool {
 }
 
 func (r *reader) scan(lr plog.LogRecord, s *scanned) {
-	s.text, s.marks, s.source, s.channel, s.hasLevel = "", 0, 0, "", false
+	s.text, s.marks, s.source, s.channel, s.hasLevel = "", 0, 0, logline.NoChannel, false
 	body := lr.Body()
 	if body.Type() == pcommon.ValueTypeMap {
 		r.scanMap(body.Map(), s)

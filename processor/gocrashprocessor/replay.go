@@ -10,6 +10,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/record"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
@@ -36,7 +37,7 @@ type replay struct {
 	tenant  tenant
 	first   location
 	field   field
-	channel string
+	channel logline.Channel
 	end     crash.End // "" if the dump may go on
 
 	stream  *stream // nil until the first text is known
@@ -89,7 +90,7 @@ func (all *streams) replay(ctx context.Context, loader *journal.Loader, stored *
 }
 
 // keyOf returns the stream of a record, and its channel.
-func (r *reader) keyOf(tenant tenant, at location) (streamKey, string) {
+func (r *reader) keyOf(tenant tenant, at location) (streamKey, logline.Channel) {
 	var s scanned
 	r.scan(at.record, &s)
 	return scopeKey(tenant.key, at.resource, at.scope) + r.platformSource(at.record, &s), s.channel

@@ -145,10 +145,10 @@ func TestADeathOnBothChannelsCountsOnce(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			next, store := &downstream{}, memstore.New(nil)
 			r := start(t, next, store, nil)
-			r.consume(on(stdout, logsOf("shop", zapPanic)))
-			r.consume(on(stderr, logsOf("shop", slices.Concat(boom, waiters(2, 1))...)))
+			r.consume(on("stdout", logsOf("shop", zapPanic)))
+			r.consume(on("stderr", logsOf("shop", slices.Concat(boom, waiters(2, 1))...)))
 			r = start(t, next, interrupt(r, store), nil)
-			r.consume(on(stderr, logsOf("shop", waiters(3, 1)...)))
+			r.consume(on("stderr", logsOf("shop", waiters(3, 1)...)))
 			require.Equal(t, []string{"panic: boom"}, r.deaths(), name)
 			assert.Equal(t, "3", next.final(next.events(schema.EventDump)[0]).attr(schema.GoroutineCount), name)
 		})
@@ -158,8 +158,8 @@ func TestADeathOnBothChannelsCountsOnce(t *testing.T) {
 func TestALineOfTheOtherChannelIsNoFrame(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, r *rig) {
 		for _, line := range boom {
-			r.consume(on(stderr, logsOf("shop", line)))
-			r.consume(on(stdout, logsOf("shop", "main.printed()")))
+			r.consume(on("stderr", logsOf("shop", line)))
+			r.consume(on("stdout", logsOf("shop", "main.printed()")))
 		}
 		require.Equal(t, []string{"panic: boom"}, r.deaths())
 		assert.Equal(t, strings.Join(boom, "\n"), r.next.events(schema.EventDump)[0].Body().Str())

@@ -9,12 +9,6 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
-// The channels of a process. A record may also have none.
-const (
-	stdout = "stdout"
-	stderr = "stderr"
-)
-
 // channelKeys are file_log's, Fluent Bit's and that of Docker's fluentd driver.
 var channelKeys = []string{"log.iostream", "stream", "source"}
 
@@ -26,19 +20,16 @@ type role struct {
 	source               int  // its place in stream_attributes, from 1
 }
 
-func (r *role) channelIn(value pcommon.Value) string {
-	if r.channel {
-		switch value.Str() {
-		case stdout:
-			return stdout
-		case stderr:
-			return stderr
-		}
+func (r *role) channelIn(value pcommon.Value) logline.Channel {
+	if !r.channel {
+		return logline.NoChannel
 	}
-	return ""
+	return logline.ChannelOf(value.Str())
 }
 
-func (r *role) namesSource(value pcommon.Value) bool { return r.source > 0 && r.channelIn(value) == "" }
+func (r *role) namesSource(value pcommon.Value) bool {
+	return r.source > 0 && r.channelIn(value) == logline.NoChannel
+}
 
 // hash returns a stream attribute's share of a stream's key. A channel has none.
 func (r *role) hash(value pcommon.Value) streamKey {

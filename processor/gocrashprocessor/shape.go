@@ -5,6 +5,8 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // A shape is what the record of a start had besides its text. The dump's other lines come the same
@@ -47,8 +49,8 @@ type shapes struct{ stdout, other shape }
 
 var plainShapes = shapes{stdout: shape{field: wholeBody}, other: shape{field: wholeBody}}
 
-func (s *shapes) on(channel string) *shape {
-	if channel == stdout {
+func (s *shapes) on(channel logline.Channel) *shape {
+	if channel == logline.Stdout {
 		return &s.stdout
 	}
 	return &s.other

@@ -7,6 +7,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/journal"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
 
@@ -14,7 +15,7 @@ import (
 type input struct {
 	location
 	field   field // where its text stands
-	channel string
+	channel logline.Channel
 }
 
 // A heldRecord waits behind a tentative start.
@@ -92,7 +93,7 @@ func (k *streamSink) peek(seq runs.Seq) input {
 }
 
 // glance returns as much of a record as each of a dump's lines needs. That of a plain span need not be looked up.
-func (k *streamSink) glance(seq runs.Seq) (channel string, observed pcommon.Timestamp, inBody bool) {
+func (k *streamSink) glance(seq runs.Seq) (channel logline.Channel, observed pcommon.Timestamp, inBody bool) {
 	if r := k.batch.find(seq); r != nil && k.batch.spans[r.span].plain {
 		return k.batch.lines[seq-k.batch.firstSeq].Channel, r.observed, true
 	}

@@ -1,0 +1,34 @@
+package logline
+
+// A Channel is one of a process's two outputs.
+type Channel uint8
+
+// The channels.
+const (
+	NoChannel Channel = iota
+	Stdout
+	Stderr
+)
+
+// ChannelOf reads a word with which a platform names a channel. The capitals are Cloud Foundry's.
+func ChannelOf(word string) Channel {
+	switch word {
+	case "stdout", "OUT":
+		return Stdout
+	case "stderr", "ERR":
+		return Stderr
+	default:
+		return NoChannel
+	}
+}
+
+func (c Channel) String() string { return [...]string{"", "stdout", "stderr"}[c] }
+
+// MarshalText gives the name under which a channel is stored.
+func (c Channel) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText reads that name.
+func (c *Channel) UnmarshalText(name []byte) error {
+	*c = ChannelOf(string(name))
+	return nil
+}
