@@ -85,7 +85,9 @@ func (h *history) add(b bound, lines []Line) {
 		l := &lines[i]
 		text := b.cut(l.Text)
 		h.text = append(h.text, text...)
-		h.slots = append(h.slots, slot{l.Number, l.Time, l.Arrived, int32(len(text)), l.Marks, l.Channel})
+		h.slots = h.slots[:len(h.slots)+1]
+		s := &h.slots[len(h.slots)-1] // a literal would be copied, which takes longer than the text
+		s.number, s.time, s.arrived, s.size, s.marks, s.channel = l.Number, l.Time, l.Arrived, int32(len(text)), l.Marks, l.Channel
 	}
 }
 

@@ -65,7 +65,7 @@ func (t *Table) Words() (words scan.Patterns, ok bool) {
 	if t.releaseWord != "" {
 		words[2] = []string{t.releaseWord}
 	}
-	return words, t.releaseWord == "" || len(t.releaseWord) >= scan.Window && !strings.ContainsAny(t.releaseWord, "#^~")
+	return words, t.releaseWord == "" || scan.IsPlain(t.releaseWord)
 }
 
 // releaseWord is the last part of the release's field, because the others may name objects around it.

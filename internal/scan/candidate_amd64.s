@@ -3,10 +3,10 @@
 #include "textflag.h"
 
 // PLACE leaves in out, for each of 32 positions, the buckets that allow the byte at offset off.
+// VPSHUFB ignores the bits 4 to 6 of an index, and gives 0 for a byte beyond ASCII, which no pattern has.
 #define PLACE(off, low, high, out) \
 	VMOVDQU off(SI)(AX*1), out \
 	VPSRLW  $4, out, Y2        \
-	VPAND   Y7, out, out       \
 	VPAND   Y7, Y2, Y2         \
 	VPSHUFB out, low, out      \
 	VPSHUFB Y2, high, Y2       \

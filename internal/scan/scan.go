@@ -2,15 +2,23 @@
 // A line without any is ordinary, and this scan is all that it costs.
 package scan
 
-import "math/bits"
+import (
+	"math/bits"
+	"strings"
+)
 
-// Patterns are words in eight buckets. In a pattern, # is a digit, ^ is a capital letter, and a leading ~
+// Patterns are words of ASCII in eight buckets. In a pattern, # is a digit, ^ is a capital letter, and a leading ~
 // ignores case. The first [Window] characters of all patterns are searched at once, one bit for each
 // bucket. Patterns that share a bucket must not combine into a common word.
 type Patterns [8][]string
 
 // Window is how many characters of each pattern the search looks at, and so the length of the shortest.
 const Window = 4
+
+// IsPlain reports whether a word is a pattern that matches only itself.
+func IsPlain(word string) bool {
+	return len(word) >= Window && !strings.ContainsFunc(word, func(r rune) bool { return r == '#' || r == '^' || r >= '~' })
+}
 
 // A Set is patterns, ready to be searched for.
 type Set struct {

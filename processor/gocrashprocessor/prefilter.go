@@ -45,18 +45,16 @@ func (b *batch) prefilter(ctx context.Context) {
 }
 
 func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, scope plog.ScopeLogs) {
-	base, records, arrived := scopeKey(b.tenant, resource, scope), scope.LogRecords(), b.now.UnixNano()
+	base, records := scopeKey(b.tenant, resource, scope), scope.LogRecords()
+	first := len(b.lines)
+	lines := b.addLines(records)
 	var (
 		current *span
 		last    scanned // the last record whose fields were not those of the one before
 		before  runs.Marks
 	)
-	for i := range records.Len() {
-		lr, index := records.At(i), len(b.lines)
-		b.lines = b.lines[:index+1]
-		line := &b.lines[index]
-		line.Text, line.Number, line.Clue = lr.Body().Str(), b.firstSeq+runs.Seq(index), nil
-		line.Time, line.Arrived = int64(lr.Timestamp()), arrived
+	for i := range lines {
+		lr, line := records.At(i), &lines[i]
 		if line.Text != "" && last.repeatedBy(lr.Attributes()) {
 			line.Marks = b.driver.Mark(line.Text)
 		} else {
@@ -64,22 +62,35 @@ func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, 
 			b.scan(lr, &last)
 			line.Text, line.Marks = last.text, last.marks
 			if current == nil || last.source != source || last.hasLevel != hadLevel {
-				if key := base + b.platformSource(lr, &last); current == nil || key != current.key {
+				if key, index := base+b.platformSource(lr, &last), first+i; current == nil || key != current.key {
 					current, before = b.addSpan(ctx, span{key: key, resource: resource, scope: scope, inScope: i, start: index, fresh: index, end: index, plain: true})
 				}
 			}
 			current.plain = current.plain && last.plain
 		}
 		line.Channel = last.channel
-		if before|line.Marks != 0 && driver.Wakes(line, before) {
-			current.wakes, b.wakes = true, true
+		current.end++
+		if before|line.Marks != 0 {
+			current.wakes = current.wakes || driver.Wakes(line, before)
+			before, b.wakes, b.hasMention = line.Marks, b.wakes || current.wakes, b.hasMention || line.Marks&runs.Mention != 0
 		}
 		if b.config.Exits && (line.Marks&runs.MayTell != 0 || lr.SeverityNumber() >= plog.SeverityNumberFatal) {
 			line.Clue, current.hasClue, b.hasClue = b.newClue(b.tenantOf(ctx), current.key, location{resource, scope, lr}), true, true
 		}
-		before, b.hasMention = line.Marks, b.hasMention || line.Marks&runs.Mention != 0
-		current.end++
 	}
+}
+
+// addLines gives each record a line. In a loop this short, the CPU waits for the memory of many records at once.
+func (b *batch) addLines(records plog.LogRecordSlice) []runs.Line {
+	first, arrived := len(b.lines), b.now.UnixNano()
+	b.lines = b.lines[:first+records.Len()]
+	lines, seq := b.lines[first:], b.firstSeq+runs.Seq(first)
+	for i := range lines {
+		lr, line := records.At(i), &lines[i]
+		line.Text, line.Clue = lr.Body().Str(), nil
+		line.Number, line.Time, line.Arrived = seq+runs.Seq(i), int64(lr.Timestamp()), arrived
+	}
+	return lines
 }
 
 // addSpan begins a span, and returns the marks of its stream's line before it.
