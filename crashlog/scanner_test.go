@@ -79,14 +79,38 @@ func TestAReportHasItsPlaceAndTheDiagnosis(t *testing.T) {
 
 func TestLastLinesAreTheProgramsOwnBehindAnyPrefix(t *testing.T) {
 	for shop, db := range map[string]string{"0|shop | ": "1|db   | ", "[0] ": "[1] ", "shop:dev: ": "db:dev: ", "10:00:00 <shop> ": "10:00:00 <db> "} {
-		log := shop + "listening\n" + db + "password=hunter2\n"
-		for _, line := range []string{"panic: boom", "", "goroutine 1 [running]:", "main.main()", "\t/src/main.go:9 +0x1"} {
-			log += shop + line + "\n"
-		}
-		reports := mustScan(t, log)
+		dump := strings.Join([]string{"panic: boom", "", "goroutine 1 [running]:", "main.main()", "\t/src/main.go:9 +0x1"}, "\n"+shop)
+		reports := mustScan(t, shop+"listening\n"+db+"password=hunter2\n"+shop+dump)
 		require.Len(t, reports, 1, shop)
 		assert.Equal(t, []string{shop + "listening"}, reports[0].LastLines)
 	}
+}
+
+func TestLastLinesComeFromBothChannels(t *testing.T) {
+	dump := strings.Join([]string{"panic: boom", "goroutine 1 [running]:", "main.main()", "\t/src/main.go:9 +0x1"}, "\nshop STDERR> ")
+	reports := mustScan(t, "shop STDOUT> listening\nshop STDERR> "+dump)
+	require.Len(t, reports, 1)
+	assert.Equal(t, []string{"shop STDOUT> listening"}, reports[0].LastLines)
+}
+
+func TestFatalRecordsWithoutAStack(t *testing.T) {
+	for line, want := range map[string]string{
+		`time="2026-01-02T10:00:00Z" level=fatal msg="panic: runtime error: integer divide by zero"`: "panic: runtime error: integer divide by zero",
+		`{"log":"\u001b[90m3:33AM\u001b[0m \u001b[31mFTL\u001b[0m no db\n","stream":"stderr"}`:       "no db",
+	} {
+		s := NewScanner(strings.NewReader(line))
+		s.Exits = true
+		require.True(t, s.Scan(), line)
+		assert.Equal(t, parser.LogFatal, s.Report().Dump.Kind, line)
+		assert.Equal(t, want, s.Report().Dump.Message)
+		assert.False(t, s.Scan(), line)
+	}
+}
+
+func TestAFatalInAHandlerBlamesThePanic(t *testing.T) {
+	reports := mustScan(t, `{"level":"fatal","msg":"lost a worker","stacktrace":"main.guard.func1\n\t/src/main.go:8\nruntime.gopanic\n\t/go/src/runtime/panic.go:860\nmain.pick\n\t/src/main.go:46"}`)
+	require.Len(t, reports, 1)
+	assert.Equal(t, "main.pick (main.go:46) panicked, and a deferred call logged a fatal error.", reports[0].Diagnosis)
 }
 
 func TestAReportHasItsFindings(t *testing.T) {

@@ -30,6 +30,9 @@ func failedStack(d *parser.Dump, cause schema.CauseKind) parser.Stack {
 	case parser.Panic, parser.RecoveredPanic:
 		stack.Frames = belowPanic(stack.Frames)
 	case parser.LogFatal:
+		if isInHandler(d) {
+			stack.Frames = belowPanic(stack.Frames)
+		}
 	case parser.FatalError:
 		// A thread that failed outside any goroutine is followed by goroutine 1, whatever that does.
 		if len(d.System.Frames) > 0 && !ranOnFailedThread(d) {
@@ -47,6 +50,9 @@ func failedStack(d *parser.Dump, cause schema.CauseKind) parser.Stack {
 	stack.Frames = belowLogger(belowRelays(stack.Frames))
 	return stack
 }
+
+// isInHandler reports whether a logger's Fatal was called while a panic was under way, which is then to blame.
+func isInHandler(d *parser.Dump) bool { return slices.ContainsFunc(d.First.Frames, symbol.IsPanic) }
 
 // belowPanic drops the lowest panic frame and the deferred calls that ran on top of it.
 func belowPanic(frames []parser.Frame) []parser.Frame {

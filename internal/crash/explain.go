@@ -37,6 +37,8 @@ func (r *Report) explainPlainly(rule cause.Rule) string {
 	deed := rule.Deed
 	switch {
 	case deed != "":
+	case d.Kind == parser.LogFatal && isInHandler(d):
+		deed = "panicked, and a deferred call logged a fatal error"
 	case d.Kind == parser.LogFatal:
 		deed = "logged a fatal error"
 	case d.Kind == parser.Panic, d.Kind == parser.RecoveredPanic:

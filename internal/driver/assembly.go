@@ -49,8 +49,8 @@ func (f *firstLine) isBeside(other runs.Line) bool {
 func (a *assembly) open(first *firstLine, recalled []runs.Line, now time.Time) {
 	s := a.stream
 	sink, opening := s.sink.Open(first.Number, recalled)
-	a.sink, a.text.resumed, a.text.sent = sink, opening.Sent, opening.Sent
 	a.place = s.driver.Runs.Open(s.key, opening.Source, first.Line, opening.Fields, first.isBeside)
+	a.sink, a.text.resumed, a.text.sent = sink, opening.Sent, opening.Sent
 	if len(recalled) > 0 && 0 < recalled[0].Number && recalled[0].Number < first.Number {
 		a.message = &runs.Line{Number: recalled[0].Number, Text: recalled[0].Text}
 	}

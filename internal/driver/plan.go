@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -24,6 +23,7 @@ type Plan struct {
 
 	passed []runs.Line // in the order in which they pass
 	added  int         // how many of them the history has
+	done   []*record   // that have passed, or are in a dump
 	taken  runs.Seq    // the last line that a dump has taken
 
 	// The current unit.
@@ -99,15 +99,15 @@ func (s *Stream) Plan() *Plan {
 	return p
 }
 
-// Released lists the lines that were routed, now or earlier, and have turned out ordinary.
-func (p *Plan) Released() iter.Seq[runs.Seq] {
-	return func(yield func(runs.Seq) bool) {
-		for i := range p.events {
-			if e := &p.events[i]; e.op == opRelease && !yield(e.seq) {
-				return
-			}
+// Released lists the lines that were routed, now or earlier, and have turned out ordinary, in the order in which they came.
+func (p *Plan) Released() (lines []runs.Seq) {
+	for i := range p.events {
+		if e := &p.events[i]; e.op == opRelease {
+			lines = append(lines, e.seq)
 		}
 	}
+	slices.Sort(lines)
+	return lines
 }
 
 // Discard drops the plan.
@@ -122,7 +122,7 @@ func (p *Plan) Discard() {
 func (p *Plan) recycle() {
 	*p = Plan{
 		events: emptied(p.events), claims: p.claims[:0], recalled: emptied(p.recalled), closes: emptied(p.closes), candidates: emptied(p.candidates[:cap(p.candidates)]),
-		passed: emptied(p.passed), earlier: emptied(p.earlier),
+		passed: emptied(p.passed), done: emptied(p.done), earlier: emptied(p.earlier[:cap(p.earlier)]),
 		past:    past{tracks: emptied(p.past.tracks), units: emptied(p.past.units), entries: emptied(p.past.entries)},
 		decoder: unwrap.Decoder{Known: emptied(p.decoder.Known)},
 	}
@@ -138,6 +138,10 @@ func (p *Plan) Commit(now time.Time) {
 		p.play(&p.events[i], now)
 	}
 	p.addPassed(len(p.passed), now)
+	// A start may keep these for long, and only their text counts as its memory.
+	for _, r := range p.done {
+		r.body, r.Clue = "", nil
+	}
 	if p.taken > 0 {
 		p.driver.Runs.Taken(p.key, p.taken)
 	}

@@ -28,7 +28,7 @@ func (p *Plan) Route(line *runs.Line, text string, context logline.Fields) {
 	r.Text = text
 	switch {
 	case p.Empty() && len(context) == 0 && Prefilter(text) == 0:
-		p.release(&r)
+		p.release(*line)
 	case len(context) > 0 || !p.joinPieces(&r):
 		p.routeUnit(&unit{records: []record{r}}, text, context)
 	}

@@ -84,7 +84,7 @@ func (p *Plan) giveText(t *track, r *record, text string) {
 		p.events = append(p.events, event{op: opOpen, track: t, passed: len(p.passed), first: &firstLine{r.line(), t.platform()}})
 	}
 	p.events = append(p.events, event{op: opText, track: t, seq: r.Number, text: text})
-	p.taken = max(p.taken, r.Number)
+	p.taken, p.done = max(p.taken, r.Number), append(p.done, r)
 }
 
 // assign settles the fate of the current unit.
@@ -123,13 +123,14 @@ func (p *Plan) divide(records []record) {
 func (p *Plan) releaseUnit(u *unit) {
 	u.fate = passed
 	for i := range u.records {
-		p.release(&u.records[i])
+		p.release(u.records[i].line())
+		p.done = append(p.done, &u.records[i])
 	}
 }
 
-func (p *Plan) release(r *record) {
-	p.passed = append(p.passed, r.line())
-	p.events = append(p.events, event{op: opRelease, seq: r.Number})
+func (p *Plan) release(line runs.Line) {
+	p.passed = append(p.passed, line)
+	p.events = append(p.events, event{op: opRelease, seq: line.Number})
 }
 
 // hold keeps the current unit behind a start.

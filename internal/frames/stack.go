@@ -168,6 +168,8 @@ func (f Frame) isBottom() bool {
 // oneLayer cuts frames after the first whole stack that runs through a panic, or else after the first.
 func oneLayer(frames []Frame) []Frame {
 	from := max(0, slices.IndexFunc(frames, Frame.isPanic))
+	// The runtime's assembly also raises panics, and without names it looks like the bottom.
+	from += max(0, slices.IndexFunc(frames[from:], func(f Frame) bool { return !strings.Contains(f.File, "runtime/") }))
 	if end := slices.IndexFunc(frames[from:], Frame.isBottom); end > 0 {
 		return frames[:from+end+1]
 	}

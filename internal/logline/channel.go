@@ -10,12 +10,12 @@ const (
 	Stderr
 )
 
-// ChannelOf reads a word with which a platform names a channel. The capitals are Cloud Foundry's.
+// ChannelOf reads a word with which a platform names a channel. The short ones are Cloud Foundry's.
 func ChannelOf(word string) Channel {
 	switch word {
-	case "stdout", "OUT":
+	case "stdout", "STDOUT", "OUT":
 		return Stdout
-	case "stderr", "ERR":
+	case "stderr", "STDERR", "ERR":
 		return Stderr
 	default:
 		return NoChannel

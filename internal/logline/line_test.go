@@ -27,6 +27,10 @@ var platforms = []struct {
 	{nanos + " stderr F %", Source{}, Stderr},
 	{"\x1b[36mweb-1   | \x1b[0m%", Source{Name: "web-1"}, NoChannel},
 	{"db | " + nanos + " %", Source{Name: "db"}, NoChannel},
+	{"0|shop  | %", Source{Name: "0|shop"}, NoChannel},
+	{nanos + ` {app="shop", pod="shop-0", stream="stderr"}   %`, Source{Name: "shop-0"}, Stderr},
+	{`{"logStreamName":"ecs/shop/3f4e","timestamp":1767348000000,"message":%q}`, Source{Name: "ecs/shop/3f4e"}, NoChannel},
+	{`{"resource":{"labels":{"pod_name":"shop-0"}},"severity":"ERROR","textPayload":%q}`, Source{Name: "shop-0"}, NoChannel},
 	{"10:00:00 web.1  | %", Source{Name: "web.1"}, NoChannel},
 	{"shop_web.1.x8k2n0vqz1ab@node-1    | %", Source{Name: "shop_web.1.x8k2n0vqz1ab@node-1"}, NoChannel},
 	{nanos + " shop.2.x8k2n0vqz1ab@node-1    | %", Source{Name: "shop.2.x8k2n0vqz1ab@node-1"}, NoChannel},
@@ -94,6 +98,18 @@ func TestEveryPlatformComesOff(t *testing.T) {
 			want := Line{Source: p.source, Channel: p.channel, Text: text, Logged: true, Level: LevelFatal, Message: "no db: refused", Caller: caller, ByGo: true}
 			assert.Equal(t, want, l, wrap(p.form, text))
 		}
+	}
+}
+
+func TestARecordThatGoogleCloudHasParsedComesOut(t *testing.T) {
+	const record = `{"level":"fatal","ts":1.5,"msg":"no db"}`
+	l := Read(`{"insertId":"k6","jsonPayload":` + record + `,"resource":{"labels":{"pod_name":"shop-0"}},"severity":"ERROR"}`)
+	assert.Equal(t, Line{Source: Source{Name: "shop-0"}, Text: record, Level: LevelFatal}, Line{Source: l.Source, Text: l.Text, Level: l.Level})
+}
+
+func TestTheRuntimesWordsAreNoTag(t *testing.T) {
+	for _, text := range []string{"01E SIGQUIT: quit", "01E runtime: goroutine stack exceeds 1000000000-byte limit"} {
+		assert.Zero(t, Read(micros+" "+text).Source, text)
 	}
 }
 

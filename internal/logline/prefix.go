@@ -34,7 +34,7 @@ func (l *Line) cutPrefix() {
 	switch {
 	case strings.HasSuffix(l.Text[:len(l.Text)-len(text)], ">1 "):
 		l.cutRFC5424(rest)
-	case l.cutChannel(rest), l.Source.Name == "" && l.cutTag(rest, mayBeSyslogs(at, stamp)):
+	case l.cutChannel(rest), l.cutLabels(rest), l.Source.Name == "" && l.cutTag(rest, mayBeSyslogs(at, stamp)):
 	case ascii.HasShape(stamp, "####-##-##T"), replicaIn(rest) != "":
 		l.Text = rest
 	default:
@@ -50,13 +50,14 @@ func (l *Line) cutPrefix() {
 	}
 }
 
-// cutName reads kubectl's "[pod/shop-0/app] ", the "web-1  | " of compose, Swarm and pm2, and stern's "POD CONTAINER ".
+// cutName reads kubectl's "[pod/shop-0/app] ", the "web-1  | " of compose and Swarm, and stern's "POD CONTAINER ".
 func cutName(text string) (name, rest string) {
 	first, rest, _ := strings.Cut(text, " ")
 	if pod, ok := strings.CutPrefix(first, "[pod/"); ok && strings.HasSuffix(pod, "]") {
 		return strings.TrimSuffix(pod, "]"), rest
 	}
-	if bar, rest, _ := strings.Cut(strings.TrimLeft(rest, " "), " "); bar == "|" && isName(strings.TrimLeft(first, digits+"|")) && !strings.Contains(first, "(") {
+	replica := first[strings.IndexByte(first, '|')+1:] // pm2 has "0|web"
+	if bar, rest, _ := strings.Cut(strings.TrimLeft(rest, " "), " "); bar == "|" && isName(replica) && !strings.Contains(first, "(") {
 		return first, rest
 	}
 	// Nothing ends stern's prefix, so the pod's name must be beyond doubt, or else what follows.
@@ -121,6 +122,18 @@ func (l *Line) cutChannel(text string) bool {
 	return true
 }
 
+// cutLabels reads the `{app="shop", pod="shop-0"} ` of Loki's logcli.
+func (l *Line) cutLabels(text string) bool {
+	labels, rest, closed := strings.Cut(text, `"}`)
+	labels, opened := strings.CutPrefix(labels, "{")
+	if !opened || !closed || logfmtStart(labels) != 0 || labels[0] == '"' {
+		return false
+	}
+	fields := logfmtFields(labels + `"`)
+	l.Source, l.Channel, l.Text = fields.source(), ChannelOf(fields.Get("stream")), strings.TrimLeft(rest, " ")
+	return true
+}
+
 // mayBeSyslogs reports whether a time is written as syslog and journalctl do. Container runtimes count nanoseconds.
 func mayBeSyslogs(at Time, stamp string) bool {
 	_, fraction, _ := strings.Cut(stamp, ".")
@@ -136,7 +149,8 @@ func (l *Line) cutTag(text string, syslogsTime bool) bool {
 		if tag := tagOf(word); tag.Name != "" {
 			tag.Host = cmp.Or(hosts...)
 			afterHost := len(hosts) == 1 && (syslogsTime || !isPlainWord(tag.Host)) || len(hosts) == 2 && syslogsTime && strings.Contains(hosts[1], ".")
-			if !afterHost && !strings.HasSuffix(word, "]:") && word != "kernel:" {
+			isRuntimes := word == "runtime:" || strings.HasPrefix(word, "SIG")
+			if (!afterHost || isRuntimes) && !strings.HasSuffix(word, "]:") && word != "kernel:" {
 				return false
 			}
 			l.Source, l.Text = tag, rest
@@ -195,8 +209,15 @@ const maxEnvelopes = 4
 // openEnvelope reads a record in which a platform carries a line. Unlike a logger's, it has no level and no other words.
 func (l *Line) openEnvelope() bool {
 	outer, fields := FindRecord(l.Text)
+	if before, record, ok := strings.Cut(l.Text, `"jsonPayload":{`); ok && outer == "" { // Google Cloud has parsed the line
+		record = "{" + record
+		end := objectEnd(record, 0)
+		fields = jsonFields(before + record[end:])
+		l.Text, l.Source, l.Time = record[:end], fields.source(), fields.time()
+		return true
+	}
 	carrier := slices.IndexFunc(fields, func(f Field) bool {
-		return f.escaped && isOneOf(f.Key, []string{"log", "message", "output", "text", "line", "payload", "textPayload"})
+		return f.escaped && isOneOf(f.Key, []string{"log", "message", "output", "text", "line", "payload", plainPayload})
 	})
 	if outer != "" || carrier < 0 {
 		return false
@@ -205,7 +226,7 @@ func (l *Line) openEnvelope() bool {
 	fields = slices.Delete(fields, carrier, carrier+1)
 	source, channel := fields.source(), ChannelOf(fields.Get("stream", "source"))
 	_, hasError := fields.find("", errorKeys...)
-	isLoggers := fields.Level("") != LevelNone || fields.messageKey() != "" || hasError
+	isLoggers := fields.Level(key) != LevelNone || fields.messageKey() != "" || hasError
 	// A logger that has no levels also writes "message".
 	mayBeLoggers := key == "message" && source.Name == "" && channel == NoChannel && ReadWords(text, plainWording).Level == LevelNone
 	if (isLoggers || mayBeLoggers) && fields.Get("__CURSOR") == "" {
@@ -219,7 +240,7 @@ func (l *Line) openEnvelope() bool {
 func (r Fields) source() Source {
 	s := Source{Host: r.Get("_HOSTNAME", "hostname", "host")}
 	for _, field := range r {
-		if isOneOf(lastName(field.Key), []string{"pod", "pod_name", "container", "container_name", "unit"}) && field.Key != "UNIT" { // that is whom systemd speaks of
+		if isOneOf(lastName(field.Key), []string{"pod", "pod_name", "container", "container_name", "unit", "logStreamName"}) && field.Key != "UNIT" { // that is whom systemd speaks of
 			s.Name = path.Join(s.Name, field.Text())
 		}
 	}

@@ -32,7 +32,7 @@ func IsPrefix(prefix string, beforeHeader bool) bool {
 	)
 	plainWords, sinceTime := 0, -1 // at the end of the text so far
 	for rest := text; rest != ""; {
-		if beginsLoggersHeader(rest, last) {
+		if beginsLoggersHeader(rest, last) || !beforeHeader && isLoneClock(rest, last) {
 			return false
 		}
 		last, rest = ascii.CutWord(rest)
@@ -101,6 +101,12 @@ func beginsLoggersHeader(text, before string) bool {
 	// Hosts that relay another process's output do so at a low level, or name its source and then the stream "ERR".
 	loud := markedLevel(word) > LevelInfo && (word != "ERR" || isTime(before))
 	// The standard log package writes a date with slashes, and programs add a word of their own.
-	isStandard := ascii.HasShape(text[strings.LastIndexByte(word, ']')+1:], "####/##/## ##:") && !strings.Contains(text[len(word):], "]")
+	isStandard := ascii.HasShape(text[strings.LastIndexByte(word, ']')+1:], "####/##/##") && !strings.Contains(text[len(word):], "]")
 	return loud || isStandard || KlogHeaderLength(text) > 0 || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
+}
+
+// isLoneClock matches the time of day that the standard log package writes without a date. A platform gives a day or a name too.
+func isLoneClock(text, before string) bool {
+	followsDay := ascii.HasShape(before, "#") && isMadeOf(before, ascii.IsDigit, "-/")
+	return ascii.HasShape(text, "##:##:##") && isMadeOf(text, ascii.IsDigit, ":.") && !followsDay
 }

@@ -124,10 +124,16 @@ func (r Fields) Level(key string) Level {
 		return LevelFatal
 	case "alert":
 		return LevelPanic
-	default:
-		return LevelOf(name)
+	case "default", "info", "error":
+		if key == plainPayload {
+			return LevelNone // that only says which channel it came on
+		}
 	}
+	return LevelOf(name)
 }
+
+// plainPayload is where Google Cloud puts a line that is no JSON.
+const plainPayload = "textPayload"
 
 // bare returns the message that console formats put before a record's fields.
 func (s Said) bare() string { return strings.Trim(s.Text, "\"[] \t:,") }

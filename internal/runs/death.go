@@ -122,6 +122,7 @@ func (t *Table) addLate(l *log, line Line) {
 		if d.state == waiting && d.run != nil && d.run.log == l {
 			d.lines = d.run.sinceStart(append(d.lines, line.short()), d.upTo)
 			slices.SortStableFunc(d.lines, byNumber)
+			d.lines = d.lines[max(len(d.lines)-t.bound.lines, 0):]
 		}
 	}
 }

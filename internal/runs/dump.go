@@ -12,14 +12,15 @@ import (
 
 // A Dump is a dump's place in its run, from its first line until it is closed.
 type Dump struct {
-	table  *Table
-	key    Key
-	run    *run
-	first  Line
-	read   logline.Line
-	origin crash.Origin
-	before []Line
-	placed bool
+	table    *Table
+	key      Key
+	run      *run
+	first    Line
+	read     logline.Line
+	origin   crash.Origin
+	before   []Line
+	isOthers func(Line) bool
+	placed   bool
 }
 
 // Open notes that a dump begins with a line. fields are those that a parser or an SDK has split off its record.
@@ -43,9 +44,7 @@ func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields, 
 		d.read.Fields = nil
 	}
 	d.read.Fields = slices.Concat(fields, d.read.Fields)
-	if d.read.Source == (logline.Source{}) {
-		d.before = slices.DeleteFunc(d.before, isOthers)
-	}
+	d.isOthers = isOthers
 
 	t.mu.Lock()
 	if l.recipient == nil {
@@ -100,8 +99,11 @@ func (d *Dump) settle(fatal bool, message string, now time.Time) {
 	}
 	d.before = d.run.sinceStart(d.before, d.first.Number)
 	t.mu.Unlock()
+	if d.read.Source == (logline.Source{}) {
+		d.before = slices.DeleteFunc(d.before, d.isOthers)
+	}
 	d.before = writtenBy(d.read.Source, d.before, t.options.LastLines)
-	d.placed = true
+	d.placed, d.isOthers = true, nil
 	t.change(d.key, func(l *log, _ bound) { l.reading = max(l.reading-1, 0) })
 }
 

@@ -120,7 +120,7 @@ var rules = []rule{
 	{Decision{FatalError, "The address sanitizer ended a program that has Go frames."}, startsAs(FormSanitizer)},
 	{Decision{FatalSignal, "The runtime printed a fatal signal."}, startsAs(FormSignal)},
 	{Decision{DataRace, "The race detector printed a report."}, startsAs(FormRace)},
-	{Decision{LogFatal, "A logger wrote a record at the level fatal."}, startsAs(FormLogFatal)},
+	{Decision{LogFatal, "A logger wrote a record at the level fatal."}, evidence.isLoggedAsFatal},
 	{Decision{RecoveredPanic, "A library or a logger reported a panic, with a stack or with a message that only Go's runtime makes."}, startsAs(FormRecovered)},
 	{Decision{LogFatal, "The stack runs through a logger's Fatal."}, runsThrough(fatalLogger)},
 	{Decision{Panic, "AWS Lambda reported a panic, after which it exits."}, runsThrough(lambdaRuntime)},
@@ -166,6 +166,10 @@ func (e evidence) isUnproved() bool {
 	}
 }
 
+func (e evidence) isLoggedAsFatal() bool {
+	return e.form == FormLogFatal || e.level == logline.LevelFatal
+}
+
 func (e evidence) isOnlyWords() bool { return e.claim == reported && !e.hasStack() }
 
 func (e evidence) hasStack() bool { return e.stacks > 0 || e.first.positions > 0 }
@@ -200,8 +204,13 @@ func (e evidence) isRuntimesPanic() bool {
 		return true
 	case e.first.printer:
 		return e.standing != behindWords && e.raised
+	case e.raised:
+		return true
+	case e.standing == ownLine:
+		const mayBeCut = 512 // a platform may have cut the mark off so long a value
+		return e.first.panicAt <= 1 || e.first.loose || len(e.message) >= mayBeCut
 	default:
 		looksLogged := e.stacks == 0 && e.first.calls > 0 || e.first.panicAt > 1
-		return e.standing != behindWords || e.raised || !looksLogged
+		return e.standing != behindWords || !looksLogged
 	}
 }

@@ -109,6 +109,8 @@ func ReportsPanic(line string) bool {
 	switch {
 	case strings.Contains(before, "// "), strings.Contains(before, "`"):
 		return false // it is source code
+	case read.Level == logline.LevelFatal && read.ByGo:
+		return false // it is a death without a stack, like any other such record
 	case read.Logged && (!strings.HasPrefix(strings.TrimSpace(read.Text), "{") || len(read.Fields) > 0):
 		return recovers || !read.Level.Routine()
 	default:
@@ -195,16 +197,7 @@ const (
 // in sentences. It works on text that is still wrapped, and errs towards OtherWord.
 func WordAt(text string, at int) Word {
 	if text[at]|0x20 == 'e' && hasPrefixFold(text[at:], "ecover") {
-		switch {
-		case isCountOfNone(text[at:min(len(text), at+nearby)]):
-			return InProse
-		case mayReportAt(text, at) && mayBeWhole(text), strings.ContainsAny(text[max(0, at-len("\\u001b[0;31mr")):at], "\x1b\\#"):
-			return OtherWord
-		case announcesAt(text, at):
-			return InMention
-		default:
-			return InProse
-		}
+		return recoveryAt(text, at)
 	}
 	if at == 0 || text[at-1] != ' ' && text[at-1] != '"' {
 		if isRuntimeError(text, at) {
@@ -221,12 +214,24 @@ func WordAt(text string, at int) Word {
 		return InProse
 	case word != "panic " || strings.HasPrefix(rest, "serving ") || strings.HasSuffix(text[:at], "Observed a ") || isGinLine(text, at):
 		return OtherWord
-	case isCountOfNone(text[at+len("panic") : min(len(text), at+nearby)]):
-		return InProse
-	case mayBeWhole(text):
-		return OtherWord
-	default:
+	case isCountOfNone(text[at+len("panic") : min(len(text), at+nearby)]), !mayBeWhole(text):
 		return InMention
+	default:
+		return OtherWord
+	}
+}
+
+// recoveryAt is WordAt for the anchor in "recover".
+func recoveryAt(text string, at int) Word {
+	switch {
+	case isCountOfNone(text[at:min(len(text), at+nearby)]):
+		return InProse
+	case mayReportAt(text, at) && mayBeWhole(text), strings.ContainsAny(text[max(0, at-len("\\u001b[0;31mr")):at], "\x1b\\#"):
+		return OtherWord
+	case announcesAt(text, at):
+		return InMention
+	default:
+		return InProse
 	}
 }
 

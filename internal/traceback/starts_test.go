@@ -37,6 +37,8 @@ func TestOnlyGosOwnWordsOutsideASentenceAreSure(t *testing.T) {
 		"15:04:05 reason=" + klog:                               false,
 		"web-1  | 2025/01/02 15:04:05 " + nilMap:                false,
 		"[info]2025/01/02 15:04:05 " + nilMap:                   false,
+		"15:04:05.000123 " + nilMap:                             false,
+		"2025/01/02 " + nilMap:                                  false,
 		"3:04PM ERR " + nilMap:                                  false,
 		"panic: boom":                                           false,
 		"    " + nilMap:                                         false,

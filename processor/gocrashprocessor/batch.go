@@ -23,10 +23,9 @@ type batch struct {
 
 	// What the prefilter found. The logs belong to the next consumer once they are sent, so
 	// whatever is needed after that is noted here.
-	lines          []runs.Line
-	spans          []span
-	wakes, hasClue bool
-	hasMention     bool // at the end of a span
+	lines                      []runs.Line
+	spans                      []span
+	wakes, hasClue, hasMention bool
 
 	// Only for a batch that may hold a part of a dump.
 	records  []batchRecord

@@ -265,6 +265,17 @@ func TestNoLineOvertakesThoseThatWereHeld(t *testing.T) {
 	})
 }
 
+func TestHeldLinesLeaveInTheirOrderWhicheverStartEndsFirst(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, r *rig) {
+		held := []string{"web-1  | panic: disk full", "job-1  | panic: no quota"}
+		const tick = "  | 2026/01/02 10:00:00 INFO tick"
+		later := slices.Concat(slices.Repeat([]string{"job-1" + tick}, 10), slices.Repeat([]string{"web-1" + tick}, 10))
+		r.send("shop", held...)
+		r.send("shop", later...)
+		assert.Equal(t, append(held, later...), r.next.ordinary())
+	})
+}
+
 func TestADumpsRecordsLeaveInOneBatch(t *testing.T) {
 	inBubble(t, func(c *Config) { c.ContextLines = 30 }, func(t *testing.T, r *rig) {
 		chatter := slices.Repeat([]string{"level=info msg=" + strings.Repeat("x", 1900)}, 30)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -68,6 +69,25 @@ func TestRecordsThatOpenDumpsKeepAliveAreCounted(t *testing.T) {
 			r.send(fmt.Sprint(i), strings.Clone(text))
 		}
 		assert.Less(t, (heap()-before)>>20, int64(16), "MiB; held_bytes says %d MiB", r.heldBytes()>>20)
+	})
+}
+
+func TestARememberedStartKeepsOnlyItsText(t *testing.T) {
+	inBubble(t, func(c *Config) { c.Exits = true }, func(t *testing.T, r *rig) {
+		before := heap()
+		for i := range 40 {
+			logs := logsOf(fmt.Sprint("shop-", i), strings.Repeat("x", 1<<20))
+			lr := recordsOf(logs).At(0)
+			lr.SetSeverityNumber(plog.SeverityNumberFatal)
+			lr.Attributes().PutStr("message", "panic: disk full")
+			lr.Attributes().PutStr("request", strings.Repeat("x", 1<<20))
+			r.consume(logs)
+		}
+		pass(30 * time.Second)
+		r.next.mu.Lock()
+		r.next.got = nil
+		r.next.mu.Unlock()
+		assert.Less(t, heap()-before, r.heldBytes()+10<<20)
 	})
 }
 

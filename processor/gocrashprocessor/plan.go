@@ -65,7 +65,7 @@ func (b *batch) route(bs *batchStream, s *span, index int) bool {
 
 // noteReleased notes the records that a plan has found ordinary, and returns how many are the batch's own.
 func (b *batch) noteReleased(bs *batchStream) (own int) {
-	for seq := range bs.plan.Released() {
+	for _, seq := range bs.plan.Released() {
 		if r := b.find(seq); r != nil {
 			r.taken, r.undecided = false, false
 			own++

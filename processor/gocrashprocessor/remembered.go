@@ -48,7 +48,7 @@ func storedLines(records []runs.Line) (lines []journal.Line) {
 
 func loadedLines(stored []journal.Line) (lines []runs.Line) {
 	for _, l := range stored {
-		lines = append(lines, runs.Line{Text: l.Text, Channel: l.Channel, Time: l.Time})
+		lines = append(lines, runs.Line{Text: l.Text, Channel: l.Channel})
 	}
 	return lines
 }

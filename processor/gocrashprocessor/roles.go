@@ -21,10 +21,12 @@ type role struct {
 }
 
 func (r *role) channelIn(value pcommon.Value) logline.Channel {
-	if !r.channel {
-		return logline.NoChannel
+	if r.channel {
+		if channel := logline.ChannelOf(value.Str()); channel.String() == value.Str() { // another word may name a stream
+			return channel
+		}
 	}
-	return logline.ChannelOf(value.Str())
+	return logline.NoChannel
 }
 
 func (r *role) namesSource(value pcommon.Value) bool {
