@@ -77,12 +77,18 @@ func TestAReportHasItsPlaceAndTheDiagnosis(t *testing.T) {
 	assert.Regexp(t, `^b1-[0-9a-f]+ v1-[0-9a-f]+$`, r.BugID+" "+r.Fingerprint)
 }
 
-func TestLastLinesAreTheProgramsOwnBehindAnyPrefix(t *testing.T) {
+func TestLastLinesAndReleaseAreTheProgramsOwnBehindAnyPrefix(t *testing.T) {
 	for shop, db := range map[string]string{"0|shop | ": "1|db   | ", "[0] ": "[1] ", "shop:dev: ": "db:dev: ", "10:00:00 <shop> ": "10:00:00 <db> "} {
-		dump := strings.Join([]string{"panic: boom", "", "goroutine 1 [running]:", "main.main()", "\t/src/main.go:9 +0x1"}, "\n"+shop)
-		reports := mustScan(t, shop+"listening\n"+db+"password=hunter2\n"+shop+dump)
-		require.Len(t, reports, 1, shop)
-		assert.Equal(t, []string{shop + "listening"}, reports[0].LastLines)
+		own, others := shop+"level=info msg=up service.version=v1.4.0", db+"level=info msg=ready service.version=v9.9.9 password=hunter2"
+		for _, dump := range [][]string{
+			{"panic: boom", "", "goroutine 1 [running]:", "main.main()", "\t/src/main.go:9 +0x1"},
+			{`{"level":"fatal","msg":"no db","stacktrace":"main.main\n\t/src/main.go:9"}`},
+		} {
+			reports := mustScan(t, others+"\n"+own+"\n"+shop+strings.Join(dump, "\n"+shop))
+			require.Len(t, reports, 1, shop)
+			assert.Equal(t, []string{own}, reports[0].LastLines)
+			assert.Equal(t, "v1.4.0", reports[0].Release, shop)
+		}
 	}
 }
 

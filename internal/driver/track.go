@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
@@ -74,12 +75,15 @@ type opened struct {
 	echo     bool      // it repeats a dump on the other channel, so its lines pass
 }
 
-// platform returns the wrapper of a dump that the runtime has printed, because all of that is a platform's. It is nil for any other.
+// platform returns the part of a dump's wrapper that is surely no logger's, or nil.
 func (t *track) platform() *unwrap.Wrapper {
-	if !t.cursor.ByRuntime() || t.wrapper.Bare() || t.wrapper.Enveloped() {
+	outer := t.wrapper.Outermost()
+	prefix := outer.Sample().Text
+	mayBeLoggers := logline.IsLogLine(prefix) && !logline.IsPrefix(prefix, true) && (t.wrapper.Enveloped() || !t.cursor.ByRuntime())
+	if prefix == "" || mayBeLoggers {
 		return nil
 	}
-	return new(t.wrapper)
+	return new(outer)
 }
 
 // An entry is a line that no open dump took when it came.

@@ -45,17 +45,20 @@ func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields, 
 	}
 	d.read.Fields = slices.Concat(fields, d.read.Fields)
 	d.isOthers = isOthers
+	if d.read.Source != (logline.Source{}) || source.isOneRun() {
+		d.isOthers = func(Line) bool { return false } // the run is known without it
+	}
 
 	t.mu.Lock()
 	if l.recipient == nil {
 		l.source = source
 	}
 	t.mu.Unlock()
-	t.noteRelease(l, &d.read, cmp.Or(fields.Get(t.options.ReleaseField), t.releaseIn(&d.read)), "")
+	t.noteRelease(l, text, &d.read, cmp.Or(t.releaseAmong(fields), t.releaseIn(&d.read)), "")
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	d.run = l.runOf(d.read.Source)
-	d.origin = crash.Origin{Service: d.run.writer.Name, Release: d.run.release(), Number: uint64(first.Number), Text: first.Text}
+	d.origin = crash.Origin{Service: d.run.writer.Name, Release: d.release(), Number: uint64(first.Number), Text: first.Text}
 	return d
 }
 
@@ -99,10 +102,7 @@ func (d *Dump) settle(fatal bool, message string, now time.Time) {
 	}
 	d.before = d.run.sinceStart(d.before, d.first.Number)
 	t.mu.Unlock()
-	if d.read.Source == (logline.Source{}) {
-		d.before = slices.DeleteFunc(d.before, d.isOthers)
-	}
-	d.before = writtenBy(d.read.Source, d.before, t.options.LastLines)
+	d.before = writtenBy(d.read.Source, slices.DeleteFunc(d.before, d.isOthers), t.options.LastLines)
 	d.placed, d.isOthers = true, nil
 	t.change(d.key, func(l *log, _ bound) { l.reading = max(l.reading-1, 0) })
 }

@@ -43,8 +43,22 @@ func (r *run) release() string {
 	return cmp.Or(r.log.source.Release, r.logged.version, r.log.source.LikelyRelease)
 }
 
-// A naming is a version, and the message of a record that has it.
-type naming struct{ version, message string }
+// release returns the version of the dump's program. Behind an unknown prefix, its run may have another program's.
+func (d *Dump) release() string {
+	own := *d.run
+	if own.logged.start != "" && d.isOthers(Line{Text: own.logged.start}) {
+		own.logged.version = ""
+		for _, line := range d.before {
+			if line.Marks&MayNameRelease != 0 && !d.isOthers(line) {
+				own.logged.version = cmp.Or(d.table.releaseIn(new(logline.Read(line.Text))), own.logged.version)
+			}
+		}
+	}
+	return own.release()
+}
+
+// A naming is a version, with the message of a record that has it, and the start of its line.
+type naming struct{ version, message, start string }
 
 // name takes a version that the program logged. A run has one, but a file may go on with the next run at any
 // line. That shows when the first record comes again with another version, or two different records agree on one.
@@ -63,7 +77,7 @@ func (t *Table) noteReleases(l *log, lines []Line, known string) {
 		if line := &lines[i]; line.Marks&MayNameRelease != 0 && !hasWord(line.Text, known) {
 			for text := range strings.Lines(line.Text) {
 				read := logline.Read(text)
-				known = t.noteRelease(l, &read, t.releaseIn(&read), known)
+				known = t.noteRelease(l, text, &read, t.releaseIn(&read), known)
 			}
 		}
 	}
@@ -75,20 +89,29 @@ func (t *Table) releaseIn(line *logline.Line) string {
 	if line.Level == logline.LevelNone && !strings.ContainsAny(firstWord, "{=") {
 		return ""
 	}
-	return line.Fields.Get(t.options.ReleaseField)
+	return t.releaseAmong(line.Fields)
+}
+
+func (t *Table) releaseAmong(fields logline.Fields) string {
+	const shortestCommit = 7
+	version := fields.Get(t.options.ReleaseField)
+	isCounter := len(version) < shortestCommit && strings.Trim(version, "0123456789") == "" // as a row's version is
+	if isCounter || !schema.LooksLikeRelease(version) {
+		return ""
+	}
+	return version
 }
 
 // noteRelease takes what a record names as its version, and returns the version that is known for the whole log.
-func (t *Table) noteRelease(l *log, line *logline.Line, version, known string) string {
-	const shortestCommit = 7
-	isCounter := len(version) < shortestCommit && strings.Trim(version, "0123456789") == "" // as a row's version is
-	if isCounter || !schema.LooksLikeRelease(version) {
+func (t *Table) noteRelease(l *log, text string, line *logline.Line, version, known string) string {
+	if version == "" {
 		return known
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r := l.runOf(line.Source)
-	r.name(naming{strings.Clone(version), strings.Clone(strings.ReplaceAll(cut(line.Message, contextLine), version, ""))})
+	message := strings.ReplaceAll(cut(line.Message, contextLine), version, "")
+	r.name(naming{strings.Clone(version), strings.Clone(message), strings.Clone(cut(text, logline.MaxPrefix))})
 	s := t.shardOf(l.key)
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -94,6 +94,14 @@ func (w *Wrapper) Sample() Line {
 	return Line{Text: w.prefix, Channel: w.channel, envelope: w.envelope}
 }
 
+// Outermost returns the wrapper without the records that it has, and all inside them.
+func (w *Wrapper) Outermost() Wrapper {
+	if !w.Enveloped() {
+		return *w
+	}
+	return Wrapper{channel: w.channel, prefix: w.envelope[0].outer, varying: changes{prefix: w.varying.outer[0]}}
+}
+
 // Detach makes the wrapper keep no record alive.
 func (w *Wrapper) Detach() {
 	w.envelope = slices.Clone(w.envelope)
