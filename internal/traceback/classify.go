@@ -195,7 +195,7 @@ func (e evidence) isRuntimesFatal() bool {
 }
 
 // isRuntimesPanic tells the runtime's "panic:" from a handler's. The runtime shows no stack printer,
-// and shows frames above a panic only after it has listed a second one.
+// and shows frames above a panic only if there was a second one. It does not list that if the value is the same.
 func (e evidence) isRuntimesPanic() bool {
 	switch {
 	case e.form != FormPanic, e.first.loose && e.stacks == 0 && e.first.positions > 1:
@@ -204,13 +204,8 @@ func (e evidence) isRuntimesPanic() bool {
 		return true
 	case e.first.printer:
 		return e.standing != behindWords && e.raised
-	case e.raised:
-		return true
-	case e.standing == ownLine:
-		const mayBeCut = 512 // a platform may have cut the mark off so long a value
-		return e.first.panicAt <= 1 || e.first.loose || len(e.message) >= mayBeCut
 	default:
 		looksLogged := e.stacks == 0 && e.first.calls > 0 || e.first.panicAt > 1
-		return e.standing != behindWords || !looksLogged
+		return e.standing != behindWords || e.raised || !looksLogged
 	}
 }

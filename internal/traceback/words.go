@@ -35,7 +35,6 @@ func (c *Cursor) LookBack(t *Token, head logline.Said, before iter.Seq[logline.S
 		if head.Level == logline.LevelFatal {
 			c.level = head.Level
 		}
-		c.raised = c.raised || followsPanic(before)
 		// logrus logs the message, and panics with its entry. Others panic with the message, but without its error.
 		if said := nearest(before); said.Level == logline.LevelPanic && (isPointer(c.message) || addsReason(said.Text, c.message)) {
 			t.say(NewMessage, said.Text)
@@ -55,16 +54,6 @@ func (c *Cursor) LookBack(t *Token, head logline.Said, before iter.Seq[logline.S
 		t.say(NewMessage, wordsIn(head, before).text)
 	}
 	return t.Words
-}
-
-// followsPanic reports whether the lines above may be an earlier panic's value, whose tabs are lost.
-func followsPanic(before iter.Seq[logline.Said]) bool {
-	for said := range before {
-		if said.Logged || strings.HasPrefix(said.Text, "panic: ") {
-			return !said.Logged
-		}
-	}
-	return false
 }
 
 // abortWords are what C's libraries print before they abort, in lower case.
