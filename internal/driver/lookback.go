@@ -190,8 +190,9 @@ func learn(position *entry, start, end int, earlier []*entry) (unwrap.Wrapper, [
 	views := see(&wrapper, earlier)
 	others := views[:len(views)-1]
 	// What follows the position, or its next word, is a suffix if the last line of another shape has it too.
+	hasOwn := slices.ContainsFunc(others, func(v view) bool { return v.Fit <= unwrap.Counted })
 	for _, v := range slices.Backward(others) {
-		if v.Fit <= unwrap.Partial && strings.TrimSpace(v.Text) != "" && !traceback.HasPosition(v.Text) {
+		if (v.mayBeOwn() || v.Fit == unwrap.Renamed && !hasOwn) && strings.TrimSpace(v.Text) != "" && !traceback.HasPosition(v.Text) {
 			wrapper = unwrap.LearnSuffix(&position.Line, start, end, &v.line)
 			break
 		}

@@ -3,6 +3,8 @@ package traceback
 import (
 	"cmp"
 	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 const (
@@ -125,7 +127,7 @@ func (c *Cursor) tellsOf(value string) bool {
 
 // logsBeforePanic reports whether the dump is zap's: it logs the message, and only then panics with it.
 func (c *Cursor) logsBeforePanic() bool {
-	return c.form == FormRecovered && c.first.loose && !c.runsThroughPanic()
+	return c.form == FormRecovered && c.level == logline.LevelPanic && c.first.loose && !c.runsThroughPanic()
 }
 
 // Join makes the cursor go on in the dump of first. It amends the tokens that it has given so far.
