@@ -76,7 +76,7 @@ func TestARememberedStartKeepsOnlyItsText(t *testing.T) {
 	inBubble(t, func(c *Config) { c.Exits = true }, func(t *testing.T, r *rig) {
 		before := heap()
 		for i := range 40 {
-			logs := logsOf(fmt.Sprint("shop-", i), strings.Repeat("x", 1<<20))
+			logs := logsOf(fmt.Sprint("shop-", i), strings.Repeat("a word. ", 1<<17))
 			lr := recordsOf(logs).At(0)
 			lr.SetSeverityNumber(plog.SeverityNumberFatal)
 			lr.Attributes().PutStr("message", "panic: disk full")
