@@ -48,7 +48,7 @@ type Recipient interface{ Receive(*crash.Report) }
 // clueWords are in every line that tells of a death. Their buckets and their first letters are chosen so that they
 // form no common word with the anchors.
 var clueWords = scan.Patterns{
-	1: {"~fatal", "FATA", "FTL ", "mFTL"}, // the last ends a colour, however its escape is written,
+	1: {"~fatal", "FATA", "FTL ", "mFTL"}, // the last ends a colour, however its escape is written
 	3: {"Tasks in /"},
 	5: {"m-kill", "exited, code="},
 	6: {"mory peak"},

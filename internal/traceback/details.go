@@ -55,7 +55,7 @@ func CutRegister(text string) (name string, value uint64, rest string, ok bool) 
 	if !ok || junk != "" || name == "" {
 		return "", 0, "", false
 	}
-	numbered := len(name) > 1 && len(name) <= 3 && strings.IndexByte("rxtsa", name[0]) >= 0 && ascii.Span(name[1:], ascii.IsDigit) == len(name)-1
+	numbered := len(name) > 1 && len(name) <= 3 && strings.IndexByte("rxtsa", name[0]) >= 0 && ascii.All(name[1:], ascii.IsDigit)
 	return name, value, rest, numbered || slices.Contains(registerNames, name)
 }
 
@@ -71,7 +71,7 @@ func isRegisterLine(text string) bool {
 func parseRunningTest(text string) (name, running string, ok bool) {
 	name, rest := ascii.CutWord(text)
 	running, _, _ = strings.Cut(strings.TrimPrefix(rest, "("), ")")
-	return name, running, hasShape(rest, "(#") && strings.Contains(rest, "s)")
+	return name, running, ascii.HasShape(rest, "(#") && strings.Contains(rest, "s)")
 }
 
 // IsTestName matches the name of a function that "go test" runs, with or without subtests.

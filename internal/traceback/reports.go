@@ -39,7 +39,7 @@ func (c *Cursor) stepRace(text string, t *Token) Verdict {
 	case strings.HasPrefix(text, raceRule):
 		c.phase, t.Role = done, RoleNote
 		return Last
-	case hasShape(text, "Goroutine #") && strings.Contains(text, "created at:"):
+	case ascii.HasShape(text, "Goroutine #") && strings.Contains(text, "created at:"):
 		t.Role = RoleOrigin
 		t.Header.ID, _, _ = cutDecimal(text[len("Goroutine "):])
 	case hasAnyPrefix(text, raceAsides):
@@ -68,7 +68,7 @@ func isRaceAccess(text string) bool {
 }
 
 func isRacer(text string) bool {
-	return hasShape(text, "goroutine #") || strings.HasPrefix(text, "main goroutine")
+	return ascii.HasShape(text, "goroutine #") || strings.HasPrefix(text, "main goroutine")
 }
 
 func (c *Cursor) stepRaceFrame(text string, t *Token) Verdict {

@@ -61,19 +61,6 @@ func hasAnyPrefix(s string, prefixes []string) bool {
 	return false
 }
 
-// hasShape reports whether s starts with the pattern, in which # stands for a digit.
-func hasShape(s, pattern string) bool {
-	if len(s) < len(pattern) {
-		return false
-	}
-	for i := range len(pattern) {
-		if s[i] != pattern[i] && (pattern[i] != '#' || !ascii.IsDigit(s[i])) {
-			return false
-		}
-	}
-	return true
-}
-
 func containsAny(s string, texts []string) bool {
 	for _, text := range texts {
 		if strings.Contains(s, text) {
