@@ -31,7 +31,10 @@ func startKubelet(t *testing.T, k cluster, images ...string) {
 	ready := func() bool {
 		return k.command("wait", "--for=condition=Ready", "--timeout=5s", "node/sandbox").Run() == nil
 	}
-	serve(t, ready, kubernetesTool("kubelet"), "--config=testdata/node/kubelet.yaml", "--kubeconfig="+k.kubeconfig, "--node-ip="+nodeIP)
+	// Once a minute, the kubelet deletes all but the newest of a container's runs that do not run. It counts one
+	// that is about to start, and so by chance takes the log of the last death. A minimum age prevents that.
+	serve(t, ready, kubernetesTool("kubelet"), "--config=testdata/node/kubelet.yaml", "--kubeconfig="+k.kubeconfig, "--node-ip="+nodeIP,
+		"--minimum-container-ttl-duration=1h")
 	serve(t, ready, kubernetesTool("kube-scheduler"), "--kubeconfig="+k.kubeconfig, "--secure-port=0", "--leader-elect=false")
 }
 
