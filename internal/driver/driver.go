@@ -47,13 +47,13 @@ func New(options Options) *Driver {
 
 // Mark scans a line. It is all that an ordinary one costs, and allocates nothing.
 func (d *Driver) Mark(text string) runs.Marks {
-	switch at := d.Index(text); {
-	case at < 0:
-		return 0
+	switch {
 	case d.plain:
-		return markFrom(text, at)
+		return Prefilter(text)
+	case d.Index(text) < 0:
+		return 0
 	default:
-		return markFrom(text, scan.Next(text, at)) | d.Runs.Mark(text)
+		return Prefilter(text) | d.Runs.Mark(text)
 	}
 }
 
@@ -62,7 +62,7 @@ func (d *Driver) Index(text string) int {
 	if d.words == nil {
 		return 0
 	}
-	return d.words.Next(text, 0)
+	return d.words.Index(text)
 }
 
 // examine returns a bare report if the examination fails, because the dump's text must leave all the same.

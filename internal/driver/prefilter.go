@@ -10,11 +10,8 @@ import (
 )
 
 // Prefilter scans a record's text, and returns MayStart, Mention or no mark.
-func Prefilter(text string) runs.Marks { return markFrom(text, scan.Index(text)) }
-
-// markFrom is Prefilter for a text whose first anchor has been found.
-func markFrom(text string, at int) (mark runs.Marks) {
-	for ; at >= 0; at = scan.Next(text, at+1) {
+func Prefilter(text string) (mark runs.Marks) {
+	for at := range scan.All(text) {
 		switch traceback.WordAt(text, at) {
 		case traceback.InMention:
 			mark = runs.Mention

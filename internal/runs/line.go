@@ -85,7 +85,7 @@ func (t *Table) Mark(text string) (marks Marks) {
 }
 
 func mayTell(text string) bool {
-	for at := clues.Next(text, 0); at >= 0; at = clues.Next(text, at+1) {
+	for at := range clues.All(text) {
 		before := text[:at]
 		after, isSmall := strings.CutPrefix(text[at:], "fatal")
 		inProse := strings.HasSuffix(before, " ") || strings.HasPrefix(after, " ") && !strings.HasSuffix(before, "=")

@@ -1,5 +1,7 @@
 package scan
 
+import "iter"
+
 // buckets holds the anchors: the words with which a dump can start.
 var buckets = Patterns{
 	{"~panic", "A RACE", Base64Header},
@@ -18,10 +20,10 @@ const Base64Header = "Z29yb3V0aW5l"
 var anchors = Compile(buckets)
 
 // Index returns the position of the first anchor in s, or -1.
-func Index(s string) int { return anchors.Next(s, 0) }
+func Index(s string) int { return anchors.Index(s) }
 
-// Next returns the position of the first anchor in s at or after from, or -1.
-func Next(s string, from int) int { return anchors.Next(s, from) }
+// All yields the position of each anchor in s.
+func All(s string) iter.Seq[int] { return anchors.All(s) }
 
 // AnchorsAnd returns the set of the anchors and some further words.
 func AnchorsAnd(more Patterns) *Set { return Compile(buckets, more) }

@@ -11,8 +11,14 @@ func Tables() map[string]any {
 	return tables
 }
 
-// Candidate shows where the search stops to compare.
-func (set *Set) Candidate(s string) int { return set.candidate(s, 0) }
+// HasCandidate reports whether the search stops to compare anywhere in a short text.
+func (set *Set) HasCandidate(s string) bool {
+	_, filled := set.searchGo(s, 0, new(chunk))
+	if suitsVector(s) {
+		_, filled = searchVector(s, 0, &set.nibbleMasks, new(chunk))
+	}
+	return filled != 0
+}
 
 // Rebuild makes again what is derived from the tables.
 func Rebuild() { anchors = Compile(buckets) }

@@ -20,6 +20,6 @@ func TestCommonWordsDoNotStopTheSearch(t *testing.T) {
 	set := scan.AnchorsAnd(more)
 	for word := range strings.FieldsSeq("time timestamp level message status success fetch install request response service server error " +
 		"consumer producer container namespace method duration caller trace_id INFO WARN ERROR DEBUG GET POST") {
-		assert.Equal(t, -1, set.Candidate(strings.Repeat(`"`+word+`":"`+word+`" `+word+"= ", 4)), word)
+		assert.False(t, set.HasCandidate(strings.Repeat(`"`+word+`":"`+word+`" `+word+"= ", 4)), word)
 	}
 }

@@ -3,6 +3,7 @@
 package scan
 
 import (
+	"iter"
 	"math/bits"
 	"strings"
 )
@@ -93,27 +94,54 @@ func (set *Set) add(bucket int, w word) {
 	}
 }
 
-// Next returns the position of the first of the set's words in s at or after from, or -1.
-func (set *Set) Next(s string, from int) int {
-	for ; ; from++ {
-		from = set.candidate(s, from)
-		if from < 0 || set.starts(s[from:]) {
-			return from
+// A chunk has a bit for each of 256 positions, which is set where the window fits a bucket. Most lines are one chunk.
+type chunk [8]uint32
+
+const blockSize, chunkSize = 32, 256
+
+// Index returns the position of the first of the set's words in s, or -1.
+func (set *Set) Index(s string) int {
+	for at := range set.All(s) {
+		return at
+	}
+	return -1
+}
+
+// All yields the position of each of the set's words in s.
+func (set *Set) All(s string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		var found chunk
+		for start, filled := 0, uint(0); start+Window <= len(s); start += chunkSize {
+			if suitsVector(s) {
+				start, filled = searchVector(s, start, &set.nibbleMasks, &found)
+			} else {
+				start, filled = set.searchGo(s, start, &found)
+			}
+			for ; filled != 0; filled &= filled - 1 {
+				block := bits.TrailingZeros(filled)
+				for left := found[block]; left != 0; left &= left - 1 {
+					if at := start + block*blockSize + bits.TrailingZeros32(left); set.starts(s[at:]) && !yield(at) {
+						return
+					}
+				}
+			}
 		}
 	}
 }
 
-// candidateGo returns the first position at or after from whose window fits a bucket, or -1.
-// It is the portable twin of the vector kernel.
-func (set *Set) candidateGo(s string, from int) int {
+// searchGo is the portable twin of the vector kernel. It searches from a position on, for at least one chunk. It
+// returns the start of the chunk that it has filled, and a bit for each of its blocks that has a candidate.
+func (set *Set) searchGo(s string, from int, found *chunk) (start int, filled uint) {
+	*found = chunk{}
 	var state uint32
-	for i := from; i < len(s); i++ {
-		state = (state<<8 | 0xff) & set.byteMasks[s[i]]
-		if state>>24 != 0 {
-			return i - (Window - 1)
+	for i, c := range []byte(s[from:min(len(s), from+chunkSize+Window-1)]) {
+		state = (state<<8 | 0xff) & set.byteMasks[c]
+		if at := i - (Window - 1); state>>24 != 0 {
+			found[at/blockSize] |= 1 << (at % blockSize)
+			filled |= 1 << (at / blockSize)
 		}
 	}
-	return -1
+	return from, filled
 }
 
 func (set *Set) starts(s string) bool {

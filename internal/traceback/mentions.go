@@ -18,7 +18,7 @@ func IsMention(text string) bool {
 }
 
 func atAnyAnchor(text string, holds func(at int) bool) bool {
-	for at := scan.Index(text); at >= 0; at = scan.Next(text, at+1) {
+	for at := range scan.All(text) {
 		if holds(at) {
 			return true
 		}

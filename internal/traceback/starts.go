@@ -154,7 +154,7 @@ func findAnchors() []int {
 func FindStart(line string) (Start, bool) {
 	var said logline.Said
 	offset := 0
-	for at := scan.Index(line); at >= 0; at = scan.Next(line, at+1) {
+	for at := range scan.All(line) {
 		if s, ok := startAt(line, at); ok {
 			return s, true
 		}

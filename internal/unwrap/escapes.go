@@ -38,7 +38,7 @@ func clean(line string) string {
 func messageAt(line string) int {
 	const maxPhrase = 48
 	head := line[:min(len(line), logline.MaxPrefix)]
-	for at := scan.Index(head); at >= 0; at = scan.Next(head, at+1) {
+	for at := range scan.All(head) {
 		start := len(strings.TrimRightFunc(line[:at], unicode.IsLetter))
 		phrase, _, found := strings.Cut(line[start:min(len(line), start+maxPhrase)], ":")
 		isPhrase := found && !strings.ContainsAny(phrase, `"=|/-[`) && strings.Count(phrase, " ") <= 1 || strings.HasPrefix(line[at:], goroutine)

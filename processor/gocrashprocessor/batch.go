@@ -88,6 +88,9 @@ func (b *batch) recycle() {
 	if cap(b.lines) > maxKept {
 		return
 	}
+	if b.hasClue { // the next batch overwrites all of a line but that
+		clear(b.lines)
+	}
 	clear(b.streams)
 	*b = batch{lines: b.lines[:0], spans: emptied(b.spans), records: emptied(b.records), streams: b.streams, locked: emptied(b.locked)}
 	batches.Put(b)

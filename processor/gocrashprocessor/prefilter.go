@@ -87,8 +87,7 @@ func (b *batch) addLines(records plog.LogRecordSlice) []runs.Line {
 	lines, seq := b.lines[first:], b.firstSeq+runs.Seq(first)
 	for i := range lines {
 		lr, line := records.At(i), &lines[i]
-		line.Text, line.Clue = lr.Body().Str(), nil
-		line.Number, line.Time, line.Arrived = seq+runs.Seq(i), int64(lr.Timestamp()), arrived
+		line.Text, line.Number, line.Time, line.Arrived = lr.Body().Str(), seq+runs.Seq(i), int64(lr.Timestamp()), arrived
 	}
 	return lines
 }
