@@ -327,6 +327,7 @@ func TestTheDropInTellsHowEachRunEnded(t *testing.T) {
 	newScene().say(file, "no port", exit, "starting", exit, "no db", ended("success code=killed status=TERM"), "starting", ended("signal code=killed status=KILL")).
 		say(file, logrusFatal, exit).dump(file, "panic: boom").say(file, ended("exit-code code=exited status=2"), ended("oom-kill code=killed status=KILL")).
 		expect(t, "exit other: no port", "exit other: ", "exit other: ", "log_fatal other: no db", "exit oom_kill: killed for memory")
+	newScene().say(file, "starting", strings.Repeat(".", 10_000)+exit).expect(t, "exit other: ") // behind a line that has no end
 
 	// The journal tells of the same deaths, before or after.
 	newScene().say(file, "no port", exit, "no db", exit).say(manager, failed, failed).expect(t, "exit other: no port", "exit other: no db")

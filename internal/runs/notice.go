@@ -83,7 +83,11 @@ var (
 // readNotice reads a line of systemd's or the kernel's, and not another program's that quotes one.
 // dmesg and journalctl -o cat name no writer.
 func readNotice(text, writer string) (*notice, bool) {
+	const maxNotice = 4096 // only the drop-in's may stand behind a program's long line
 	for _, form := range noticeForms {
+		if form.writer != "" && len(text) > maxNotice {
+			continue
+		}
 		m := form.text.FindStringSubmatch(text)
 		if m == nil || writer != "" && form.writer != "" && writer != form.writer {
 			continue
