@@ -2,6 +2,8 @@
 // None allocates, and white space is any byte up to the space.
 package ascii
 
+import "strings"
+
 // IsDigit matches 0 to 9.
 func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
 
@@ -51,4 +53,9 @@ func HasShape(s, pattern string) bool {
 		}
 	}
 	return true
+}
+
+// HasPrefixFold is [strings.HasPrefix] in any case.
+func HasPrefixFold(s, prefix string) bool {
+	return strings.EqualFold(s[:min(len(s), len(prefix))], prefix)
 }

@@ -135,7 +135,7 @@ func labels(word, what string) bool {
 		from--
 	}
 	word = word[from:]
-	return len(word) >= len(what) && len(word) <= len("funcnumber") && word[0]|0x20 == what[0] && strings.EqualFold(word[:len(what)], what)
+	return len(word) <= len("funcnumber") && ascii.HasPrefixFold(word, what)
 }
 
 // generated stands for the file of a method that the compiler wrote.

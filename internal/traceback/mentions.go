@@ -46,7 +46,7 @@ func announcesAt(text string, at int) bool {
 	}
 	word, rest := text[start:end], text[end:min(len(text), end+nearby)]
 	isPanic := speaksOfPanic(text, at)
-	if !isPanic && (!hasPrefixFold(word, "recover") || isInName(text, start)) || isCountOfNone(rest) {
+	if !isPanic && (!ascii.HasPrefixFold(word, "recover") || isInName(text, start)) || isCountOfNone(rest) {
 		return false
 	}
 	before := strings.Fields(strings.ToLower(text[max(0, start-nearby):start]))
@@ -72,10 +72,6 @@ func nextWord(rest string) (next string, endsPhrase bool) {
 	next, _ = ascii.CutWord(strings.TrimPrefix(rest, " "))
 	endsPhrase = rest == "." || next == "" || !isWordRune(rune(next[0])) && rest[0] != '(' && rest[0] != '.' && rest[0] != '`'
 	return strings.ToLower(next[:ascii.Span(next, ascii.IsLetter)]), endsPhrase
-}
-
-func hasPrefixFold(text, prefix string) bool {
-	return strings.EqualFold(text[:min(len(text), len(prefix))], prefix)
 }
 
 func isInName(text string, start int) bool {
@@ -123,7 +119,7 @@ func ReportsPanic(line string) bool {
 
 // mayReportAt is laxer than announcesAt, because the runtime's message leaves little doubt.
 func mayReportAt(text string, at int) bool {
-	return speaksOfPanic(text, at) || hasPrefixFold(text[at:], "ecover") && at > 0 && !isInName(text, at-1)
+	return speaksOfPanic(text, at) || ascii.HasPrefixFold(text[at:], "ecover") && at > 0 && !isInName(text, at-1)
 }
 
 // runtimeMessageIn returns the value of a panic of the runtime's that text holds, or "".
@@ -157,7 +153,7 @@ func HoldsRuntimeError(text string) bool {
 
 // speaksOfPanic reports whether the "panic" at line[at:] is a word, not a piece of a name or a path.
 func speaksOfPanic(line string, at int) bool {
-	if !hasPrefixFold(line[at:], "panic") || isInName(line, at) {
+	if !ascii.HasPrefixFold(line[at:], "panic") || isInName(line, at) {
 		return false
 	}
 	rest := line[at+len("panic"):]
@@ -196,7 +192,7 @@ const (
 // WordAt tells, without looking at the table of starts, the common uses of "panic" and "fatal"
 // in sentences. It works on text that is still wrapped, and errs towards OtherWord.
 func WordAt(text string, at int) Word {
-	if text[at]|0x20 == 'e' && hasPrefixFold(text[at:], "ecover") {
+	if text[at]|0x20 == 'e' && ascii.HasPrefixFold(text[at:], "ecover") {
 		return recoveryAt(text, at)
 	}
 	if at == 0 || text[at-1] != ' ' && text[at-1] != '"' {

@@ -2,7 +2,6 @@ package hang
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -253,14 +252,12 @@ func idles(l *target, c claim) bool {
 	}
 }
 
-var starterName = regexp.MustCompile(`^(?i:new|start|open|init|run)([A-Z]|$)`)
-
 // inBackground reports whether a frame looks like the loop that an object starts for itself.
 func inBackground(c claim) bool {
 	if c.frame != entryOf(c.Group) {
 		return false
 	}
-	atStart := c.Creator.Function != "" && starterName.MatchString(c.creator.Declared)
+	atStart := c.Creator.Function != "" && isStarterName(c.creator.Declared)
 	ranges := slices.ContainsFunc(c.Frames, func(f parser.Frame) bool { return f.Function == "runtime.chanrecv2" })
 	// A select inside the standard library belongs to a call, unless that is known to listen.
 	return atStart || ranges || c.wait == onSelect && (c.caller == c.inner || c.kind == outside)

@@ -152,7 +152,7 @@ func (p *post) readMeaning(own int) meaning {
 			}
 		}
 	}
-	if plain.kind == aChannel && p.inner >= 0 && poolMethod.MatchString(p.traits[p.inner].name) && (p.isRequest || p.wait == onSend) {
+	if plain.kind == aChannel && p.inner >= 0 && (p.isRequest || p.wait == onSend) && poolMethod.MatchString(p.traits[p.inner].name) {
 		return meaning{waits: "for a place in a pool", kind: aPlace, ease: never, leak: "they were not given back"}
 	}
 	return plain

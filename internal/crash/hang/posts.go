@@ -48,7 +48,6 @@ type traits struct {
 
 var (
 	lockWrapper  = regexp.MustCompile(`utex\)\.R?Lock$|\)\.(r?lock|rLock)$`)
-	loopName     = regexp.MustCompile(`^(?i:run|loop|serve|work|worker|watch|listen|monitor|janitor|main)$|(Loop|Worker|Watcher|Monitor|Janitor|Routine)$`)
 	lockPackages = symbol.SetOf([]string{"runtime", "sync", "sync/atomic", "internal/sync"})
 )
 
@@ -69,7 +68,7 @@ func (gr *graph) traitsOf(f parser.Frame) traits {
 	t.application = !t.Standard && !t.Generated && symbol.IsApplication(f) && !hasPrefix(t.name, waitingLibraries)
 	t.lockInternal = lockPackages[pkg] || t.Generated || strings.HasSuffix(f.File, "sync/oncefunc.go") ||
 		strings.HasSuffix(name, "ock") && lockWrapper.MatchString(name)
-	t.loops = !t.Closure && !t.Standard && loopName.MatchString(t.Declared)
+	t.loops = !t.Closure && !t.Standard && isLoopName(t.Declared)
 	gr.traits[f] = t
 	return t
 }
@@ -100,10 +99,10 @@ func (gr *graph) postOf(g *parser.Group) *post {
 	} else {
 		p.place = gr.where(g)
 	}
-	p.isLasting = p.inner < 0 || loopName.MatchString(p.traits[p.inner].Declared) || restingName.MatchString(p.traits[p.inner].Declared)
+	p.isLasting = p.inner < 0 || isLoopName(p.traits[p.inner].Declared) || isRestingName(p.traits[p.inner].Declared)
 	const near = 3
 	p.stops = p.inner >= 0 && slices.ContainsFunc(p.traits[:min(p.inner+near, len(g.Frames))], func(t traits) bool {
-		return t.application && stoppingName.MatchString(t.Declared) || slices.Contains(serverStops, t.name)
+		return t.application && isStoppingName(t.Declared) || slices.Contains(serverStops, t.name)
 	})
 	p.cannotMove = g.Leaked || gr.sawWaiting(g)
 	p.isRequest = p.inner >= 0 && p.isIn(servers)
@@ -198,13 +197,6 @@ func (p *post) servesRuntime() bool {
 	}
 	return p.inner < 0 && hasPrefix(starter, runtimeStarters) && starter != "runtime.main"
 }
-
-var (
-	// restingName matches the functions that wait for as long as a program runs.
-	restingName = regexp.MustCompile(`^(?i:run|start|serve|listen|watch|wait|block|realMain)([A-Z]|$)`)
-	// stoppingName matches those that wait for work to end, and so should not wait long.
-	stoppingName = regexp.MustCompile(`^(?i:graceful)?(?i:stop|close|shutdown|disconnect|terminate|drain|teardown|quit|kill)([A-Z]|$)`)
-)
 
 // isUrgent reports whether somebody expects p to be done soon.
 func (p *post) isUrgent() bool { return p.hasClient || p.timedOut || p.stops }

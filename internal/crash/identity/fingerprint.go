@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/otel-gocrash/gocrash/internal/ascii"
 	"github.com/otel-gocrash/gocrash/internal/crash/cause"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/schema"
@@ -188,9 +189,7 @@ func isGoWrapper(f, creator parser.Frame) bool {
 var assertionPrefixes = []string{"must", "assert", "check", "ensure", "require", "panic", "fatal", "fail", "die"}
 
 func isAssertion(name string) bool {
-	return slices.ContainsFunc(assertionPrefixes, func(prefix string) bool {
-		return len(name) >= len(prefix) && strings.EqualFold(name[:len(prefix)], prefix)
-	})
+	return slices.ContainsFunc(assertionPrefixes, func(prefix string) bool { return ascii.HasPrefixFold(name, prefix) })
 }
 
 // stableName spells a frame's function the same in every build.
