@@ -111,7 +111,8 @@ func (set *Set) Index(s string) int {
 func (set *Set) All(s string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		var found chunk
-		for start, filled := 0, uint(0); start+Window <= len(s); start += chunkSize {
+		for start := 0; start+Window <= len(s); start += chunkSize {
+			var filled uint
 			if suitsVector(s) {
 				start, filled = searchVector(s, start, &set.nibbleMasks, &found)
 			} else {

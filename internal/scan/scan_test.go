@@ -23,7 +23,8 @@ func slowAll(s string) (all []int) {
 // candidatesBy returns the positions at which a search would compare.
 func candidatesBy(search func(from int, found *chunk) (int, uint), s string) (all []int) {
 	var found chunk
-	for start, filled := 0, uint(0); start+Window <= len(s); start += chunkSize {
+	for start := 0; start+Window <= len(s); start += chunkSize {
+		var filled uint
 		start, filled = search(start, &found)
 		for at := range chunkSize {
 			if filled>>(at/blockSize)&1 == 1 && found[at/blockSize]>>(at%blockSize)&1 == 1 {

@@ -47,7 +47,7 @@ TEXT ·searchVector(SB), NOSPLIT, $0-56
 	VPBROADCASTB   X7, Y7
 	VPXOR          Y6, Y6, Y6
 
-	XORL R11, R11 // any candidate
+	XORL R11, R11 // not 0 once there is a candidate
 
 chunk:
 	MOVQ    AX, R8
@@ -83,6 +83,7 @@ last:
 	JZ   done
 
 some:
+	// The blocks are looked at only now, because a branch at each would be mispredicted.
 	VPCMPEQD  (R9), Y6, Y0
 	VMOVMSKPS Y0, R11
 	XORL      $0xff, R11
