@@ -136,12 +136,15 @@ func (b *batch) remember(planned bool) {
 	})
 }
 
-// places returns the bookmarks to store. That of a stream which has only let lines pass is not worth a write.
+// places returns the streams to store. One that has only let lines pass is not worth a write, unless
+// it is a container's new run: its first line may be all that ever tells of it, and of the death before it.
 func (b *batch) places() (places []place) {
 	for i := range b.spans {
-		s := &b.spans[i]
-		if s.place.bookmark != nil && (s.hasClue || s.beginsFile || b.streams[s.key].hasStored) {
+		switch s := &b.spans[i]; {
+		case s.place.bookmark != nil && (s.hasClue || s.beginsFile || b.streams[s.key].hasStored):
 			places = append(places, s.place)
+		case s.newcomer != nil && s.newcomer.source.Container != "":
+			places = append(places, place{key: s.key})
 		}
 	}
 	return places

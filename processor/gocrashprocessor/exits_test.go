@@ -289,6 +289,18 @@ func TestADeathInBackOffOutlivesOurRestart(t *testing.T) {
 	}
 }
 
+func TestARunThatBeginsJustBeforeAKillIsKnownAfterIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		next, store := &downstream{}, memstore.New(nil)
+		for run := range 3 {
+			r := start(t, next, store, shipped)
+			r.consume(runOf("shop-0", run, "starting"))
+			store = r.kill(store)
+		}
+		assert.Equal(t, []string{"exit: ", "exit: "}, start(t, next, store, shipped).deaths())
+	})
+}
+
 func TestANewFileOfAnOldNameIsNotTakenForLinesThatAreReadAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		file := func(day string) plog.Logs {
