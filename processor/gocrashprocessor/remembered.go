@@ -7,14 +7,15 @@ import (
 
 // rememberedStarts is what the journal has of the starts that a stream let pass before their stack came.
 type rememberedStarts struct {
-	entry   *journal.Entry
-	records int
-	sample  ownRecord // one of them, which names the stream
-	field   field
+	entry    *journal.Entry
+	records  int
+	followed bool      // a line behind the last start is among them
+	sample   ownRecord // one of them, which names the stream
+	field    field
 }
 
 // storeRemembered brings the journal up to date when a start has been let pass or has ended.
-// An ordinary line behind a remembered start is not worth a write.
+// Of the ordinary lines behind one, only the first is worth a write: it parts the start from a later one.
 func (k *streamSink) storeRemembered() {
 	stored := &k.stream.remembered
 	if !k.out.store.isOpen() || stored.entry == nil && k.lastReleased == nil {
@@ -24,7 +25,8 @@ func (k *streamSink) storeRemembered() {
 	hasNew := k.lastReleased != nil && len(records) > 0
 	// A start whose stack has begun is not remembered, but its dump has no entry yet.
 	hasEnded := len(records) < stored.records && len(k.stream.held) == 0
-	if !hasNew && !hasEnded {
+	isFollowed := !hasNew && !stored.followed && len(records) > stored.records
+	if !hasNew && !hasEnded && !isFollowed {
 		return
 	}
 	k.changes.tx.Remove(stored.entry)
@@ -35,7 +37,7 @@ func (k *streamSink) storeRemembered() {
 	if hasNew {
 		stored.sample, stored.field = own(k.lastReleased.location), k.lastReleased.field
 	}
-	stored.records = len(records)
+	stored.records, stored.followed = len(records), isFollowed
 	stored.entry = k.openEntry(stored.sample.logs, stored.field, journal.Head{Remembered: storedLines(records)})
 }
 

@@ -96,6 +96,21 @@ func TestADumpFindsItsStreamAgainAfterAKill(t *testing.T) {
 }
 
 // The fixture is what a kill left of version 1. It is never made again: every later release must resume it.
+func TestALineBehindAFalseStartStillEndsItAfterARestart(t *testing.T) {
+	for name, interrupt := range interruptions {
+		synctest.Test(t, func(t *testing.T) {
+			next, store := &downstream{}, memstore.New(nil)
+			r := start(t, next, store, nil)
+			r.send("shop", "panic: no stack follows")
+			r.idle()
+			r.send("shop", "level=info msg=serving")
+			r = start(t, next, interrupt(r, store), nil)
+			r.send("shop", slices.Concat([]string{"panic: real"}, boom[1:])...)
+			assert.Equal(t, []string{"panic: real"}, r.deaths(), name)
+		})
+	}
+}
+
 func TestVersion1IsResumed(t *testing.T) {
 	data, err := os.ReadFile("testdata/journal-v1.json")
 	require.NoError(t, err)
