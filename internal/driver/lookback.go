@@ -162,7 +162,7 @@ func sharedPrefix(position *entry, part *frames.Line, earlier []*entry) int {
 	for _, v := range see(&sample, earlier[:len(earlier)-1]) {
 		shared, from := unwrap.SharedPrefix(text[:part.First], v.line.Text)
 		opensKey := shared > 0 && text[shared-1] == '"' && part.Start == shared && part.First > shared
-		if shared <= end || opensKey {
+		if shared <= end || opensKey || !mayBeShared(text[:shared], v.line.Text[:from], part) {
 			continue
 		}
 		// A file or a line may need its label to be seen.
@@ -177,6 +177,15 @@ func sharedPrefix(position *entry, part *frames.Line, earlier []*entry) int {
 		end = max(end, part.Start)
 	}
 	return unwrap.PrefixEnd(text, end+len(text[end:])-len(strings.TrimLeft(text[end:], " \t")))
+}
+
+// mayBeShared reports whether the words with which a line of frames and another begin may be their prefix. Mere
+// marks must be equal. Before a whole stack stands its message, which an earlier record may begin with too.
+func mayBeShared(prefix, other string, part *frames.Line) bool {
+	if !strings.ContainsFunc(prefix, unicode.IsLetter) && !strings.ContainsFunc(prefix, unicode.IsDigit) {
+		return prefix == other
+	}
+	return !traceback.IsWholeStack(part) || logline.IsPrefix(prefix, false)
 }
 
 func endsInSmallWord(text string) bool {

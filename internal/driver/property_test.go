@@ -104,18 +104,41 @@ func TestWrappedAndDamagedDumpsGiveTheCleanAnswer(t *testing.T) {
 
 func TestOneDumpAfterAnotherGivesBothAnswers(t *testing.T) {
 	fixtures := crashtest.Fixtures(t)
-	between := slices.Repeat([]string{"2025/12/31 23:59:59 INFO chatter"}, 4)
 	for seed := range *seeds / 3 {
 		g := newGenerator(seed)
-		first, second := pick(g, fixtures...), pick(g, fixtures...)
-		a, b := run(t, lines(first.Text)), run(t, lines(second.Text))
-		if len(a.dumps) > 0 && mayBeOneDeath(a.dumps[len(a.dumps)-1].summary.Dump, second.Text) {
-			continue
-		}
-		want := slices.Concat(answers(a), answers(b))
-		slices.Sort(want)
-		assert.Equal(t, want, answers(run(t, slices.Concat(lines(first.Text), between, lines(second.Text)))), "seed %d: %s, then %s", seed, first, second)
+		assertBothAnswers(t, pick(g, fixtures...), pick(g, fixtures...))
 	}
+}
+
+func TestWhatALibraryHasPrintedChangesNoLaterStack(t *testing.T) {
+	fixtures := map[string]crashtest.Fixture{}
+	for _, f := range crashtest.Fixtures(t) {
+		fixtures[f.Name] = f
+	}
+	for first, second := range map[string]string{
+		"go-deadlock-twice":        "errorx-nil",                // a report has no end
+		"cockroach-errors-nil":     "cockroach-errors-handled",  // an error's chain repeats the panic's value
+		"cockroach-errors-zap-nil": "zap-development-field-nil", // and does so in a field
+		"frame-records-handled":    "frame-records-value",       // the frames of both have one wrapper
+		"log-printf-handled":       "go-stack-value",            // the messages begin alike
+		"goleak-handled":           "oops-nil",                  // "--- FAIL" begins as the frames do
+	} {
+		require.Contains(t, fixtures, first)
+		require.Contains(t, fixtures, second)
+		assertBothAnswers(t, fixtures[first], fixtures[second])
+	}
+}
+
+func assertBothAnswers(t *testing.T, first, second crashtest.Fixture) {
+	t.Helper()
+	between := slices.Repeat([]string{"2025/12/31 23:59:59 INFO chatter"}, 4)
+	a, b := run(t, lines(first.Text)), run(t, lines(second.Text))
+	if len(a.dumps) > 0 && mayBeOneDeath(a.dumps[len(a.dumps)-1].summary.Dump, second.Text) {
+		return
+	}
+	want := slices.Concat(answers(a), answers(b))
+	slices.Sort(want)
+	assert.Equal(t, want, answers(run(t, slices.Concat(lines(first.Text), between, lines(second.Text)))), "%s, then %s", first, second)
 }
 
 // mayBeOneDeath leaves out the pairs that docs/formats.md lists as ambiguous: a crash with no stack

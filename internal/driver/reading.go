@@ -70,6 +70,9 @@ func read(views []view, from int, worst unwrap.Fit, again bool) reading {
 		v := &views[i]
 		// A field that holds a whole stack has no part in a later record's.
 		if !r.admits(v, worst, again) || v.unit.whole && v.unit != views[len(views)-1].unit && again {
+			if again && v.Fit == unwrap.Partial && r.cursor.StepPast(v.Text) { // as it would end an open dump
+				r = reading{parts: r.parts[:0]}
+			}
 			continue
 		}
 		var token traceback.Token
@@ -158,7 +161,8 @@ func (r *reading) findWords(first *view, token *traceback.Token) {
 	words := r.cursor.LookBack(token, first.said(r.cursor.Head(first.Text)), func(yield func(logline.Said) bool) {
 		for i := range slices.Backward(r.before) {
 			v := &r.before[i]
-			if v.use != unused || v.Fit == unwrap.Renamed || v.Fit == unwrap.Elsewhere {
+			isInOtherStack := v.unit.whole && v.unit != first.unit && v.lead == nil
+			if v.use != unused || v.Fit == unwrap.Renamed || v.Fit == unwrap.Elsewhere || isInOtherStack {
 				continue
 			}
 			said := v.said(v.Text)

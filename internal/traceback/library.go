@@ -26,17 +26,20 @@ func firstFrame(line string) (frames.Line, bool) {
 		return part, true
 	default:
 		// A message may end in a position, so it takes more.
-		return part, labelAt(head) >= 0 || part.Panic && part.Positions > 0 || part.Positions >= minOnOneLine
+		return part, labelAt(head) >= 0 || part.Panic && part.Positions > 0 || IsWholeStack(&part)
 	}
 }
 
 // minOnOneLine is how many positions are a stack, whatever stands before them.
 const minOnOneLine = 3
 
+// IsWholeStack reports whether a line has that many.
+func IsWholeStack(part *frames.Line) bool { return part.Positions >= minOnOneLine }
+
 // isDecoration tells the words that stand before each frame, such as "called from", from a message.
 func isDecoration(head string, part *frames.Line) bool {
 	most := 3
-	if part.Positions == 0 || part.Positions >= minOnOneLine {
+	if part.Positions == 0 || IsWholeStack(part) {
 		most = 2
 	}
 	return part.WordsBefore <= most && scan.Index(head) < 0 && (part.WordsBefore == 0 || labelAt(head) < 0) && !logline.IsLogLine(head)
@@ -174,7 +177,8 @@ func (c *Cursor) StepPast(line string) bool {
 // endsHeaderless reports whether a line ends a stack that has no header. Nothing else tells its
 // frames from those of the next record, so a record that could have a stack ends it, and so does a second one.
 func (c *Cursor) endsHeaderless(text string) bool {
-	if c.phase != inFrames || c.form == FormRecord {
+	isHeaderless := c.phase == inFrames && c.form != FormRecord || c.phase == inReport && c.form == FormLocks
+	if !isHeaderless {
 		return false
 	}
 	isRoutine := c.foreign == 0 && c.Confirmed() && logline.ReadHeader(text).Level.Routine()
