@@ -65,8 +65,23 @@ func (p *Plan) confirmReport(t *track) *track {
 	}
 	views := p.viewsUpTo(t, first)
 	r := reading{before: views[:len(views)-1], parts: []part{{view: &views[len(views)-1]}}}
-	said := first.Said(logline.Read(first.Text).Text, wording)
-	said.Level = logline.LevelNone
-	r.cursor.Begin(traceback.Reported(said), &r.parts[0].token)
+	r.cursor = first.asReport(&r.parts[0].token)
 	return p.open(&r, &t.wrapper)
+}
+
+// asReport returns the cursor of a line that reports a panic in words.
+func (e *entry) asReport(token *traceback.Token) (cursor traceback.Cursor) {
+	said := e.Said(logline.Read(e.Text).Text, wording)
+	said.Level = logline.LevelNone
+	cursor.Begin(traceback.Reported(said), token)
+	return cursor
+}
+
+// isReportedBy reports whether an earlier line has only told of the reading's panic, and so is no dump of its own.
+func (r *reading) isReportedBy(e *entry) bool {
+	if e.lead == nil || !e.lead.alone {
+		return false
+	}
+	report := e.asReport(new(traceback.Token))
+	return traceback.Merge(&report, &r.cursor, traceback.Meeting{Gap: r.linesAfter(e.number)}) == traceback.Replaces
 }

@@ -46,6 +46,8 @@ func isBeyondLimits(f crashtest.Fixture, p platform) bool {
 	case len(f.Want) == 0:
 		// A level is looked for among the first words, and before the first field.
 		return invented && strings.Contains(f.Text, "[running]:") && (strings.Contains(prefix, "=") || !strings.Contains(f.Text, "level"))
+	case p.name == "plugin": // it logs some lines as warnings, and the words between an error's stacks then end it
+		return strings.Contains(f.Text, "Wraps: ") || strings.Count(f.Text, "\nruntime.gopanic") > 1
 	default:
 		return invented && suffix != "" && !strings.Contains(f.Text, "[running]:") // only a header shows a suffix
 	}

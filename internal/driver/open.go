@@ -29,7 +29,11 @@ func (p *Plan) open(r *reading, wrapper *unwrap.Wrapper) *track {
 	t.moment = r.momentOf(len(r.parts) - 1)
 	t.cursor, t.wrapper, t.whole, t.indexed = r.cursor, *wrapper, lead != nil && lead.whole, false
 	for _, v := range r.before {
-		if v.mayBeOwn() && v.use == unused {
+		switch {
+		case !v.mayBeOwn() || v.use != unused:
+		case r.isReportedBy(v.entry):
+			save(&p.past.entries, v.entry).use = heard
+		default:
 			save(&p.past.entries, v.entry).use = spent
 		}
 	}

@@ -114,8 +114,9 @@ func (p *Plan) offer(r *candidate, line *unwrap.Line) bool {
 	case r.Fit != unwrap.Same:
 		return false
 	case verdict == traceback.Foreign:
+		isRecord := cursor.InFrames() && r.Start > 0 && !logline.IsPrefix(line.Text[:r.Start], false) && !t.cursor.IsHeading(r.Text)
 		p.change(t).cursor = cursor
-		if cursor.InFrames() && r.Start > 0 && !logline.IsPrefix(line.Text[:r.Start], false) && t.cursor.StepPast(line.Text) {
+		if isRecord && t.cursor.StepPast(line.Text) {
 			p.seal(t)
 		}
 		return false

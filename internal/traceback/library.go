@@ -115,7 +115,7 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 		return c.stepStack(text, indent, t)
 	}
 	// An error's chain has a few words between its stacks.
-	if c.isHeading(text) {
+	if c.IsHeading(text) {
 		return Foreign
 	}
 	v := c.other(text)
@@ -125,9 +125,10 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 	return v
 }
 
-// isHeading matches the words above the next layer of an error that has no panic frame. They may speak of
+// IsHeading matches the words above the next layer of an error that has no panic frame. They may speak of
 // the panic, but not as the first layer's did: those would be the next panic's.
-func (c *Cursor) isHeading(text string) bool {
+func (c *Cursor) IsHeading(line string) bool {
+	text, _ := trim(line)
 	word, _ := ascii.CutWord(text)
 	mayBeLayer := c.foreign == 0 && c.claim == announced && !c.runsThroughPanic()
 	return mayBeLayer && !logline.IsLogLine(text) && !strings.Contains(c.words(), word) && !HoldsRuntimeError(text) && !startsAnother(text) && !isTrailer(text)
