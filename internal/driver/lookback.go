@@ -185,7 +185,7 @@ func mayBeShared(prefix, other string, part *frames.Line) bool {
 	if !strings.ContainsFunc(prefix, unicode.IsLetter) && !strings.ContainsFunc(prefix, unicode.IsDigit) {
 		return prefix == other
 	}
-	return !traceback.IsWholeStack(part) || logline.IsPrefix(prefix, false)
+	return !part.IsWholeStack() || logline.IsPrefix(prefix, false)
 }
 
 func endsInSmallWord(text string) bool {

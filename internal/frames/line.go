@@ -30,6 +30,12 @@ type Line struct {
 	Decoration Words
 }
 
+// IsWholeStack reports whether the line has so many positions that they are a stack, whatever stands before them.
+func (l *Line) IsWholeStack() bool {
+	const minPositions = 3
+	return l.Positions >= minPositions
+}
+
 // Words is a set of words, of which only the size is known.
 type Words uint64
 

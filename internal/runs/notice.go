@@ -85,11 +85,11 @@ var (
 func readNotice(text, writer string) (*notice, bool) {
 	const maxNotice = 4096 // only the drop-in's may stand behind a program's long line
 	for _, form := range noticeForms {
-		if form.writer != "" && len(text) > maxNotice {
+		if form.writer != "" && (len(text) > maxNotice || writer != "" && writer != form.writer) {
 			continue
 		}
 		m := form.text.FindStringSubmatch(text)
-		if m == nil || writer != "" && form.writer != "" && writer != form.writer {
+		if m == nil {
 			continue
 		}
 		part := func(name string) string {

@@ -26,20 +26,14 @@ func firstFrame(line string) (frames.Line, bool) {
 		return part, true
 	default:
 		// A message may end in a position, so it takes more.
-		return part, labelAt(head) >= 0 || part.Panic && part.Positions > 0 || IsWholeStack(&part)
+		return part, labelAt(head) >= 0 || part.Panic && part.Positions > 0 || part.IsWholeStack()
 	}
 }
-
-// minOnOneLine is how many positions are a stack, whatever stands before them.
-const minOnOneLine = 3
-
-// IsWholeStack reports whether a line has that many.
-func IsWholeStack(part *frames.Line) bool { return part.Positions >= minOnOneLine }
 
 // isDecoration tells the words that stand before each frame, such as "called from", from a message.
 func isDecoration(head string, part *frames.Line) bool {
 	most := 3
-	if part.Positions == 0 || IsWholeStack(part) {
+	if part.Positions == 0 || part.IsWholeStack() {
 		most = 2
 	}
 	return part.WordsBefore <= most && scan.Index(head) < 0 && (part.WordsBefore == 0 || labelAt(head) < 0) && !logline.IsLogLine(head)
