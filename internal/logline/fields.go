@@ -203,7 +203,7 @@ func logfmtStart(line string) int {
 	}
 }
 
-func isKeyByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '.' || c == '-' || c == '@' }
+func isKeyByte(c byte) bool { return IsWordByte(c) || c == '_' || c == '.' || c == '-' || c == '@' }
 
 // logfmtFields returns the key=value pairs in s, and skips the words between them.
 func logfmtFields(s string) Fields {
@@ -221,7 +221,7 @@ func logfmtFields(s string) Fields {
 			field.Value, end = jsonValue(s, 0)
 		}
 		// A logger that escapes nothing may have a quote inside the value.
-		field.escaped = end >= 0 && (end == len(s) || !isAlphanumeric(s[end]))
+		field.escaped = end >= 0 && (end == len(s) || !IsWordByte(s[end]))
 		if !field.escaped {
 			end = unquotedEnd(field.Key, s)
 			field.Value = strings.TrimRight(s[:end], " \t,")

@@ -103,8 +103,8 @@ func isPosition(word string) bool {
 	return inSource && ascii.All(word[colon+1:], ascii.IsDigit) && file[0] != '{' && !strings.Contains(file, `"`)
 }
 
-// IsLevelOrCaller reports whether word, given the text before it, is a level, klog's level and date, or a part of a Go caller.
-func IsLevelOrCaller(before, word string) bool {
+// isLevelOrCaller reports whether word, given the text before it, is a level, klog's level and date, or a part of a Go caller.
+func isLevelOrCaller(before, word string) bool {
 	isKlogDate := len(word) == len("E0102") && ascii.HasShape(word[1:], "####") && LevelOf(word[:1]) != LevelNone
 	return isKlogDate || LevelOf(word) != LevelNone || strings.HasSuffix(word, ".go") || strings.HasSuffix(before, ".go:")
 }

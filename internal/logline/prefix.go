@@ -255,7 +255,7 @@ func (r Fields) source() Source {
 // It names no source, because the program's plain lines would have none.
 func (l *Line) cutUnknownPrefix() {
 	for i := range min(len(l.Text), MaxPrefix) {
-		if i > 0 && isAlphanumeric(l.Text[i-1]) {
+		if i > 0 && IsWordByte(l.Text[i-1]) {
 			continue
 		}
 		prefix, rest := l.Text[:i], l.Text[i:]

@@ -11,8 +11,6 @@ const (
 	letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 )
 
-func isAlphanumeric(c byte) bool { return ascii.IsDigit(c) || ascii.IsLetter(c) || c >= 0x80 }
-
 // isMadeOf reports whether word has only digits, bytes of a class, and marks.
 func isMadeOf(word string, in func(byte) bool, marks string) bool {
 	return ascii.All(word, func(c byte) bool { return in(c) || ascii.IsDigit(c) || strings.IndexByte(marks, c) >= 0 })

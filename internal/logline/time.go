@@ -198,9 +198,9 @@ func isTime(word string) bool {
 	return word != "" && ascii.IsDigit(word[0]) && slices.ContainsFunc(timeShapes, func(shape string) bool { return ascii.HasShape(word, shape) })
 }
 
-// MayBeTime reports whether a number in a prefix, given the text before it, can be a time or a part of one:
+// mayBeTime reports whether a number in a prefix, given the text before it, can be a time or a part of one:
 // a time of day, a date, a day, a year, seconds with a fraction or a unit, and seconds since 1970.
-func MayBeTime(before, number string) bool {
+func mayBeTime(before, number string) bool {
 	n := ascii.Span(number, ascii.IsDigit)
 	switch rest := number[n:]; {
 	case n == 0:
@@ -208,7 +208,7 @@ func MayBeTime(before, number string) bool {
 	case rest == "":
 		before = strings.TrimRight(before, " ")
 		last := before[strings.LastIndexAny(before, " \t[(<;|")+1:]
-		return n >= 10 || n <= 2 && IsTimeWord(last) || n == 4 && strings.HasPrefix(number, "20") && strings.Count(last, ":") == 2
+		return n >= 10 || n <= 2 && isTimeWord(last) || n == 4 && strings.HasPrefix(number, "20") && strings.Count(last, ":") == 2
 	case n == 2 && len(rest) >= len(".12.2025") && rest[0] == rest[3] && ascii.HasShape(rest[5:], "###"):
 		return true // the day or the month comes first
 	case rest[0] == '.':
@@ -218,8 +218,8 @@ func MayBeTime(before, number string) bool {
 	}
 }
 
-// IsTimeWord matches a month, a weekday, AM and PM.
-func IsTimeWord(s string) bool {
+// isTimeWord matches a month, a weekday, AM and PM.
+func isTimeWord(s string) bool {
 	const words = " Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun AM PM "
 	if len(s) != 2 && len(s) != 3 {
 		return false

@@ -94,7 +94,7 @@ func HoldsStack(text string) bool {
 func fromBase64(line string) string {
 	at := strings.Index(line, scan.Base64Header)
 	end := at
-	for end < len(line) && (isAlphanumeric(line[end]) || line[end] == '+' || line[end] == '/') {
+	for end < len(line) && (logline.IsWordByte(line[end]) || line[end] == '+' || line[end] == '/') {
 		end++
 	}
 	decoded, _ := base64.RawStdEncoding.DecodeString(line[at:end])

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/ascii"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // maxAffix is the length of the longest prefix or suffix that is learned.
@@ -36,8 +37,8 @@ func (c *comparison) note(fit Fit, at, varying places) {
 
 type prefixMatch struct {
 	comparison
-	end     int   // in the line: after the prefix, or after as many of its words as the line has
-	ticking token // in the line: the last number that changed
+	end     int           // in the line: after the prefix, or after as many of its words as the line has
+	ticking logline.Token // in the line: the last number that changed
 }
 
 // matchPrefix compares the beginning of a line with a sample of what stands before each of a source's lines.
@@ -51,20 +52,20 @@ func matchPrefix(sample string, varying places, line string) prefixMatch {
 func matchTokens(sample string, varying places, line string) prefixMatch {
 	var m, shared prefixMatch // so far, and up to the last word that both have
 	for i, reached, at := 0, 0, 0; ; i++ {
-		a := nextToken(sample, reached)
-		if a.start == a.end {
+		a := logline.NextToken(sample, reached)
+		if a.Start == a.End {
 			// The sample's last spaces are not indentation. Trimming may have taken them from an empty line.
 			padding := len(sample) - reached
 			m.end = min(ascii.SkipSpace(line, at), at+padding)
-			if m.end > at || padding == 0 || at == len(line) || i == 0 || !isAlphanumeric(line[at-1]) {
+			if m.end > at || padding == 0 || at == len(line) || i == 0 || !logline.IsWordByte(line[at-1]) {
 				return m
 			}
 			break
 		}
-		b := nextToken(line, at)
-		if sample[a.start:a.end] != line[b.start:b.end] {
+		b := logline.NextToken(line, at)
+		if a.In(sample) != b.In(line) {
 			fit := compare(sample, a, line, b)
-			if fit == Elsewhere && isTag(sample[a.end:]) && isTag(line[b.end:]) {
+			if fit == Elsewhere && isTag(sample[a.End:]) && isTag(line[b.End:]) {
 				return prefixMatch{comparison: comparison{fit: Elsewhere}}
 			}
 			if fit == Partial {
@@ -72,9 +73,9 @@ func matchTokens(sample string, varying places, line string) prefixMatch {
 			}
 			m.note(fit, place(i), varying)
 			// Of a time, mostly the fraction changes.
-			m.ticking = token{start: b.start + strings.LastIndexByte(line[b.start:b.end], '.') + 1, end: b.end}
+			m.ticking = logline.Token{Start: b.Start + strings.LastIndexByte(b.In(line), '.') + 1, End: b.End}
 		}
-		reached, at = a.end, b.end
+		reached, at = a.End, b.End
 		if m.fit != Elsewhere && (at == len(line) || line[at] <= ' ') {
 			shared, shared.end = m, min(at+1, len(line))
 		} else if m.fit != Elsewhere && strings.IndexByte("]|>:", line[at-1]) >= 0 {
@@ -88,11 +89,11 @@ func matchTokens(sample string, varying places, line string) prefixMatch {
 // SharedPrefix returns the ends, in both lines, of the words with which they begin alike. Times, levels and numbers may differ.
 func SharedPrefix(line, other string) (end, otherEnd int) {
 	for at, otherAt := 0, 0; at < min(len(line), maxAffix); {
-		a, b := nextToken(line, at), nextToken(other, otherAt)
-		if a.start == a.end || line[a.start:a.end] != other[b.start:b.end] && !compare(line, a, other, b).keepsShape() {
+		a, b := logline.NextToken(line, at), logline.NextToken(other, otherAt)
+		if a.Start == a.End || a.In(line) != b.In(other) && !compare(line, a, other, b).keepsShape() {
 			break
 		}
-		at, otherAt = a.end, b.end
+		at, otherAt = a.End, b.End
 		if at < len(line) && line[at] <= ' ' || strings.IndexByte(`]|>:,;"`, line[at-1]) >= 0 {
 			end, otherEnd = at, otherAt
 		}
@@ -110,8 +111,8 @@ func isTag(rest string) bool {
 
 // ticked reports whether line starts with the sample but for the digits of one number, as the next
 // line nearly always does. An empty line may have lost the sample's last space.
-func ticked(sample string, number token, line string) bool {
-	from, to, n := number.start, number.end, len(sample)
+func ticked(sample string, number logline.Token, line string) bool {
+	from, to, n := number.Start, number.End, len(sample)
 	if len(line) == n-1 && sample[n-1] == ' ' {
 		n--
 	}
@@ -137,7 +138,7 @@ func cutSuffix(text, sample string) string {
 	}
 	// The longest ending that fits, so that no space of the suffix stays.
 	for start := max(0, end-2*len(sample)-32); start < end; start++ {
-		if start == 0 || text[start] <= ' ' || sample[0] > ' ' && !isAlphanumeric(text[start]) {
+		if start == 0 || text[start] <= ' ' || sample[0] > ' ' && !logline.IsWordByte(text[start]) {
 			if m := matchTokens(sample, 0, text[start:end]); m.fit <= Renamed && start+m.end == end {
 				return text[:start]
 			}

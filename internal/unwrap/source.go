@@ -3,6 +3,8 @@ package unwrap
 import (
 	"hash/maphash"
 	"iter"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // A Source is a hash of the names in a wrapper. Times, levels and counters are left out, so all of a source's lines have it.
@@ -37,9 +39,9 @@ func sources(source Source, text string) iter.Seq[Source] {
 		if !yield(source) {
 			return
 		}
-		for i, t := 0, nextToken(text, 0); i < maxSourceTokens && t.start < t.end; i, t = i+1, nextToken(text, t.end) {
-			if k := kindOf(text, t); k == literal || k == name {
-				source = source*31 + Source(maphash.String(sourceSeed, text[t.start:t.end]))
+		for i, t := 0, logline.NextToken(text, 0); i < maxSourceTokens && t.Start < t.End; i, t = i+1, logline.NextToken(text, t.End) {
+			if meaning := t.MeaningIn(text); meaning == logline.IsLiteral || meaning == logline.IsName {
+				source = source*31 + Source(maphash.String(sourceSeed, t.In(text)))
 				if !yield(source) {
 					return
 				}

@@ -8,29 +8,6 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
-// A Fit says how a line's wrapper compares with a source's.
-type Fit uint8
-
-// The fits, from the best.
-const (
-	Same      Fit = iota // but for times, levels and what is known to vary
-	Counted              // a number differs that could be a counter
-	Renamed              // a name differs in its number, as "web-2" from "web-1"
-	Partial              // the line has only the outer part of the wrapper, and that is the same
-	Across               // it comes from the process's other output
-	Elsewhere            // it names another source
-)
-
-func (f Fit) keepsShape() bool { return f != Partial && f != Elsewhere }
-
-// and returns the fit of a line of which one part fits as f, and another as other.
-func (f Fit) and(other Fit) Fit {
-	if worse := max(f, other); min(f, other) != Renamed || worse == Renamed {
-		return worse
-	}
-	return Elsewhere
-}
-
 // A Wrapper is what one source's lines have around their Go text. It is a value: a copy learns apart.
 type Wrapper struct {
 	channel  logline.Channel
@@ -39,7 +16,7 @@ type Wrapper struct {
 	suffix   string
 
 	varying changes
-	ticking token // in the prefix: the number that changed last without raising doubt
+	ticking logline.Token // in the prefix: the number that changed last without raising doubt
 }
 
 // changes are the places in a wrapper where a counter or a name differs.
