@@ -158,11 +158,11 @@ func sharedPrefix(position *entry, part *frames.Line, earlier []*entry) int {
 	}
 	head := strings.TrimRight(text[end:part.Start], " \t")
 	end += len(head) - len(logline.ReadHeader(head).Text)
-	sample := unwrap.Learn(&position.Line, 0, 0)
+	known, sample := end, unwrap.Learn(&position.Line, 0, 0)
 	for _, v := range see(&sample, earlier[:len(earlier)-1]) {
 		shared, from := unwrap.SharedPrefix(text[:part.First], v.line.Text)
 		opensKey := shared > 0 && text[shared-1] == '"' && part.Start == shared && part.First > shared
-		if shared <= end || opensKey || !mayBeShared(text[:shared], v.line.Text[:from], part) {
+		if shared <= end || opensKey || !mayBeShared(text[:shared], known, v.line.Text[:from], part) {
 			continue
 		}
 		// A file or a line may need its label to be seen.
@@ -179,11 +179,12 @@ func sharedPrefix(position *entry, part *frames.Line, earlier []*entry) int {
 	return unwrap.PrefixEnd(text, end+len(text[end:])-len(strings.TrimLeft(text[end:], " \t")))
 }
 
-// mayBeShared reports whether the words with which a line of frames and another begin may be their prefix. Mere
-// marks must be equal. Before a whole stack stands its message, which an earlier record may begin with too.
-func mayBeShared(prefix, other string, part *frames.Line) bool {
-	if !strings.ContainsFunc(prefix, unicode.IsLetter) && !strings.ContainsFunc(prefix, unicode.IsDigit) {
-		return prefix == other
+// mayBeShared reports whether the words with which a line of frames and another begin may be their prefix, of which
+// prefix[:known] surely is. Mere marks must be equal. Before a whole stack stands its message, which an earlier record may begin with too.
+func mayBeShared(prefix string, known int, other string, part *frames.Line) bool {
+	from, otherFrom := unwrap.SharedPrefix(prefix[:known], other)
+	if more := prefix[from:]; !strings.ContainsFunc(more, unicode.IsLetter) && !strings.ContainsFunc(more, unicode.IsDigit) {
+		return more == other[otherFrom:]
 	}
 	return !part.IsWholeStack() || logline.IsPrefix(prefix, false)
 }

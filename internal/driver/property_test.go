@@ -13,6 +13,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/runs"
+	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -106,7 +107,7 @@ func TestOneDumpAfterAnotherGivesBothAnswers(t *testing.T) {
 	fixtures := crashtest.Fixtures(t)
 	for seed := range *seeds / 3 {
 		g := newGenerator(seed)
-		assertBothAnswers(t, pick(g, fixtures...), pick(g, fixtures...))
+		assertBothAnswers(t, pick(g, fixtures...), pick(g, fixtures...), slices.Clone)
 	}
 }
 
@@ -125,20 +126,21 @@ func TestWhatALibraryHasPrintedChangesNoLaterStack(t *testing.T) {
 	} {
 		require.Contains(t, fixtures, first)
 		require.Contains(t, fixtures, second)
-		assertBothAnswers(t, fixtures[first], fixtures[second])
+		assertBothAnswers(t, fixtures[first], fixtures[second], slices.Clone)
+		assertBothAnswers(t, fixtures[first], fixtures[second], collectortest.Journald)
 	}
 }
 
-func assertBothAnswers(t *testing.T, first, second crashtest.Fixture) {
+func assertBothAnswers(t *testing.T, first, second crashtest.Fixture, wrap func([]string) []string) {
 	t.Helper()
 	between := slices.Repeat([]string{"2025/12/31 23:59:59 INFO chatter"}, 4)
-	a, b := run(t, lines(first.Text)), run(t, lines(second.Text))
+	a, b := run(t, wrap(lines(first.Text))), run(t, wrap(lines(second.Text)))
 	if len(a.dumps) > 0 && mayBeOneDeath(a.dumps[len(a.dumps)-1].summary.Dump, second.Text) {
 		return
 	}
 	want := slices.Concat(answers(a), answers(b))
 	slices.Sort(want)
-	assert.Equal(t, want, answers(run(t, slices.Concat(lines(first.Text), between, lines(second.Text)))), "%s, then %s", first, second)
+	assert.Equal(t, want, answers(run(t, wrap(slices.Concat(lines(first.Text), between, lines(second.Text))))), "%s, then %s", first, second)
 }
 
 // mayBeOneDeath leaves out the pairs that docs/formats.md lists as ambiguous: a crash with no stack
