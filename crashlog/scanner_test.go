@@ -78,16 +78,25 @@ func TestAReportHasItsPlaceAndTheDiagnosis(t *testing.T) {
 }
 
 func TestLastLinesAndReleaseAreTheProgramsOwnBehindAnyPrefix(t *testing.T) {
-	for shop, db := range map[string]string{"0|shop | ": "1|db   | ", "[0] ": "[1] ", "shop:dev: ": "db:dev: ", "10:00:00 <shop> ": "10:00:00 <db> "} {
+	for shop, db := range map[string]string{
+		"0|shop | ": "1|db   | ", "[0] ": "[1] ", "shop:dev: ": "db:dev: ", "10:00:00 <shop> ": "10:00:00 <db> ", "0: ": "1: ", "#7 ": "#8 ",
+		"shop\tRun it\t2026-01-02T10:00:00Z ": "db\tRun it\t2026-01-02T10:00:00Z ",
+	} {
 		own, others := shop+"level=info msg=up service.version=v1.4.0", db+"level=info msg=ready service.version=v9.9.9 password=hunter2"
 		for _, dump := range [][]string{
 			{"panic: boom", "", "goroutine 1 [running]:", "main.main()", "\t/src/main.go:9 +0x1"},
 			{`{"level":"fatal","msg":"no db","stacktrace":"main.main\n\t/src/main.go:9"}`},
+			{`{"level":"fatal","ts":1767348000.1,"msg":"no db"}`},
+			{"FATA[0003] no db"},
+			{"2026/01/02 10:00:00 recovered from panic: runtime error: integer divide by zero"},
+			{"2026-01-02T10:00:00.000Z\tFATAL\tshop/main.go:9\tno db"},
 		} {
-			reports := mustScan(t, others+"\n"+own+"\n"+shop+strings.Join(dump, "\n"+shop))
-			require.Len(t, reports, 1, shop)
-			assert.Equal(t, []string{own}, reports[0].LastLines)
-			assert.Equal(t, "v1.4.0", reports[0].Release, shop)
+			s := NewScanner(strings.NewReader(others + "\n" + own + "\n" + shop + strings.Join(dump, "\n"+shop)))
+			s.Exits = true
+			require.True(t, s.Scan(), shop+dump[0])
+			// A death with no stack is its run's last line.
+			assert.Equal(t, []string{own}, slices.DeleteFunc(s.Report().LastLines, func(line string) bool { return line == shop+dump[0] }))
+			assert.Equal(t, "v1.4.0", s.Report().Release, shop+dump[0])
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/traceback"
 	"github.com/otel-gocrash/gocrash/internal/unwrap"
@@ -37,19 +36,10 @@ type firstLine struct {
 	platform *unwrap.Wrapper
 }
 
-// isBeside reports whether another line of the log names another source.
-func (f *firstLine) isBeside(other runs.Line) bool {
-	if f.platform == nil {
-		return false
-	}
-	fit := f.platform.Match(&unwrap.Line{Text: logline.Clean(other.Text), Channel: f.Channel}).Fit
-	return fit == unwrap.Renamed || fit == unwrap.Elsewhere
-}
-
 func (a *assembly) open(first *firstLine, recalled []runs.Line, now time.Time) {
 	s := a.stream
 	sink, opening := s.sink.Open(first.Number, recalled)
-	a.place = s.driver.Runs.Open(s.key, opening.Source, first.Line, opening.Fields, first.isBeside)
+	a.place = s.driver.Runs.Open(s.key, opening.Source, first.Line, opening.Fields, first.platform)
 	a.sink, a.text.resumed, a.text.sent = sink, opening.Sent, opening.Sent
 	if len(recalled) > 0 && 0 < recalled[0].Number && recalled[0].Number < first.Number {
 		a.message = &runs.Line{Number: recalled[0].Number, Text: recalled[0].Text}

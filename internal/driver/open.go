@@ -85,7 +85,7 @@ func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isE
 		}
 		sample := t.wrapper.Sample()
 		fit := wrapper.Match(&sample).Fit
-		if fit == unwrap.Renamed || fit == unwrap.Elsewhere {
+		if fit.NamesOther() {
 			continue
 		}
 		meeting := traceback.Meeting{Gap: r.linesAfter(t.lastLine), Across: fit == unwrap.Across}

@@ -162,7 +162,7 @@ func (r *reading) findWords(first *view, token *traceback.Token) {
 		for i := range slices.Backward(r.before) {
 			v := &r.before[i]
 			isInOtherStack := v.unit.whole && v.unit != first.unit && v.lead == nil
-			if v.use != unused || v.Fit == unwrap.Renamed || v.Fit == unwrap.Elsewhere || isInOtherStack {
+			if v.use != unused || v.Fit.NamesOther() || isInOtherStack {
 				continue
 			}
 			said := v.said(v.Text)

@@ -61,7 +61,8 @@ func IsPlatforms(line string, end int) bool {
 
 // isTag matches text that is more than words, and opens no quotation or field.
 func isTag(text string) bool {
-	return strings.ContainsAny(text, digits) && strings.IndexByte(`"=(,`, text[len(text)-1]) < 0
+	isOneName := strings.HasSuffix(text, ":") && !strings.Contains(text, " ") && !isPlainWord(text)
+	return isOneName || strings.ContainsAny(text, digits) && strings.IndexByte(`"=(,`, text[len(text)-1]) < 0
 }
 
 // prefixEnds are the words, other than a channel, that end a prefix: CRI's mark of a whole line, and the ends of a time.

@@ -205,6 +205,8 @@ func mayBeTime(before, number string) bool {
 	switch rest := number[n:]; {
 	case n == 0:
 		return false
+	case len(number) == 24 && strings.HasSuffix(before, "@"):
+		return true // TAI64N, as runit and s6 write it
 	case rest == "":
 		before = strings.TrimRight(before, " ")
 		last := before[strings.LastIndexAny(before, " \t[(<;|")+1:]

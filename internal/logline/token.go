@@ -125,3 +125,24 @@ func namesSource(before, number string) bool {
 	return attached || !ascii.IsDigit(number[0]) || strings.Count(number, ".") == 3 ||
 		strings.EqualFold(before[max(0, len(before)-len("pid=")):], "pid=")
 }
+
+// LoggersPart returns where a line begins to be surely a logger's: at its record, or else at the level, the caller
+// or the last time in its header. What stands before that may be a prefix of any shape.
+func LoggersPart(line string) int {
+	if StartsRecord(line) {
+		return 0
+	}
+	header := line[:strings.LastIndex(line, ReadHeader(line).Text)]
+	start, inTime := 0, false
+	for t := NextToken(header, 0); t.Start < t.End; t = NextToken(header, t.End) {
+		meaning := t.MeaningIn(header)
+		if !inTime && (meaning == IsTime || meaning == IsLoggers) {
+			start = t.Start
+		}
+		if meaning == IsLoggers {
+			break
+		}
+		inTime = meaning == IsTime || meaning == IsMark && inTime
+	}
+	return start
+}

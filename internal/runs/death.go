@@ -9,6 +9,7 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -44,6 +45,7 @@ type printing struct {
 	isDump  bool
 	caller  parser.Frame
 	trace   crash.Trace
+	prefix  *unwrap.Wrapper // if only that tells its writer
 }
 
 // maxLookBack bounds the search for other evidence of one death, which lies close by.
@@ -65,7 +67,9 @@ func (t *Table) readClue(l *log, clued *Line, now time.Time) {
 	case read.Level == logline.LevelFatal && read.ByGo: // another language's logger may go on after it
 		caller := parser.Frame{Function: strings.Clone(read.Caller.Function), File: strings.Clone(read.Caller.File), Line: read.Caller.Line}
 		p := &printing{line: line, message: strings.Clone(read.Message), caller: caller, trace: traceIn(read.Fields)}
-		t.printed(p, l.runOf(read.Source), clue.Recipient, now)
+		r := l.runOf(read.Source)
+		p.prefix = r.writerOf(clued.Text, &read, nil).prefix
+		t.printed(p, r, clue.Recipient, now)
 	}
 }
 
@@ -102,13 +106,24 @@ func (d *death) told() Line {
 	return d.notice.line
 }
 
+// writer returns who wrote the lines of the death's run.
+func (d *death) writer() (w writer) {
+	if d.run != nil {
+		w.name = d.run.writer
+	}
+	if d.printing != nil {
+		w.prefix = d.printing.prefix
+	}
+	return w
+}
+
 // capture keeps the last lines and the release of a death's run, as they are now.
 func (t *Table) capture(d *death, upTo Seq) {
 	lines := t.linesOf(d.run.log)
 	if len(lines) > 0 {
 		d.lastSeen = lines[len(lines)-1].Number
 	}
-	d.lines, d.upTo, d.release = nil, upTo, d.run.release()
+	d.lines, d.upTo, d.release = nil, upTo, t.releaseOf(d.run, d.writer(), lines)
 	for _, line := range d.run.sinceStart(lines, upTo) {
 		d.lines = append(d.lines, line.short())
 	}
@@ -192,7 +207,7 @@ func (t *Table) deathOf(r *run) *death {
 	if d == nil || d.printing == nil || d.notice != nil {
 		return d
 	}
-	lines := writtenBy(r.writer, t.linesOf(r.log), t.bound.lines)
+	lines := t.lastLines(r, t.bound.lines)
 	next, _ := slices.BinarySearchFunc(lines, Line{Number: d.printing.line.Number + 1}, byNumber)
 	switch {
 	case !goesOn(d.printing, lines[next:]):

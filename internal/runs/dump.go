@@ -8,24 +8,25 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
 )
 
 // A Dump is a dump's place in its run, from its first line until it is closed.
 type Dump struct {
-	table    *Table
-	key      Key
-	run      *run
-	first    Line
-	read     logline.Line
-	origin   crash.Origin
-	before   []Line
-	isOthers func(Line) bool
-	placed   bool
+	table  *Table
+	key    Key
+	run    *run
+	first  Line
+	read   logline.Line
+	origin crash.Origin
+	before []Line
+	writer writer
+	placed bool
 }
 
 // Open notes that a dump begins with a line. fields are those that a parser or an SDK has split off its record.
-// isOthers tells the lines of other programs where the prefix is no known one.
-func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields, isOthers func(Line) bool) *Dump {
+// prefix is the part of its wrapper that is surely no logger's, or nil.
+func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields, prefix *unwrap.Wrapper) *Dump {
 	first.Marks, first.Clue = first.Marks|opensDump, nil
 	d := &Dump{table: t, key: key, first: first}
 	l := t.change(key, func(l *log, b bound) {
@@ -44,10 +45,6 @@ func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields, 
 		d.read.Fields = nil
 	}
 	d.read.Fields = slices.Concat(fields, d.read.Fields)
-	d.isOthers = isOthers
-	if d.read.Source != (logline.Source{}) || source.isOneRun() {
-		d.isOthers = func(Line) bool { return false } // the run is known without it
-	}
 
 	t.mu.Lock()
 	if l.recipient == nil {
@@ -58,7 +55,8 @@ func (t *Table) Open(key Key, source Source, first Line, fields logline.Fields, 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	d.run = l.runOf(d.read.Source)
-	d.origin = crash.Origin{Service: d.run.writer.Name, Release: d.release(), Number: uint64(first.Number), Text: first.Text}
+	d.writer = d.run.writerOf(text, &d.read, prefix)
+	d.origin = crash.Origin{Service: d.run.writer.Name, Release: t.releaseOf(d.run, d.writer, d.before), Number: uint64(first.Number), Text: first.Text}
 	return d
 }
 
@@ -102,8 +100,8 @@ func (d *Dump) settle(fatal bool, message string, now time.Time) {
 	}
 	d.before = d.run.sinceStart(d.before, d.first.Number)
 	t.mu.Unlock()
-	d.before = writtenBy(d.read.Source, slices.DeleteFunc(d.before, d.isOthers), t.options.LastLines)
-	d.placed, d.isOthers = true, nil
+	d.before = d.writer.last(t.options.LastLines, d.before)
+	d.placed, d.writer = true, writer{}
 	t.change(d.key, func(l *log, _ bound) { l.reading = max(l.reading-1, 0) })
 }
 

@@ -38,23 +38,18 @@ func releasesOf(get func(keys ...string) string, pod string) (release, likely st
 	return cmp.Or(get("service.version"), tag), cmp.Or(get("k8s.pod.label.pod-template-hash"), likely)
 }
 
-// release returns the version of the program.
-func (r *run) release() string {
-	return cmp.Or(r.log.source.Release, r.logged.version, r.log.source.LikelyRelease)
-}
-
-// release returns the version of the dump's program. Behind an unknown prefix, its run may have another program's.
-func (d *Dump) release() string {
-	own := *d.run
-	if own.logged.start != "" && d.isOthers(Line{Text: own.logged.start}) {
-		own.logged.version = ""
-		for _, line := range d.before {
-			if line.Marks&MayNameRelease != 0 && !d.isOthers(line) {
-				own.logged.version = cmp.Or(d.table.releaseIn(new(logline.Read(line.Text))), own.logged.version)
+// releaseOf returns the version of a run's program. Behind an unknown prefix, the run may have another program's.
+func (t *Table) releaseOf(r *run, by writer, lines []Line) string {
+	logged := r.logged.version
+	if by.prefix != nil && r.logged.start != "" && !by.wrote(r.logged.start) {
+		logged = ""
+		for _, line := range lines {
+			if line.Marks&MayNameRelease != 0 && by.wrote(line.Text) {
+				logged = cmp.Or(t.releaseIn(new(logline.Read(line.Text))), logged)
 			}
 		}
 	}
-	return own.release()
+	return cmp.Or(r.log.source.Release, logged, r.log.source.LikelyRelease)
 }
 
 // A naming is a version, with the message of a record that has it, and the start of its line.

@@ -123,7 +123,6 @@ type exit struct {
 	death
 	notice *notice
 	source Source
-	writer logline.Source
 }
 
 func (t *Table) exitOf(d *death) exit {
@@ -132,7 +131,7 @@ func (t *Table) exitOf(d *death) exit {
 		e.notice = new(*d.notice)
 	}
 	if d.run != nil {
-		e.source, e.writer, e.lines = d.run.source(), d.run.writer, d.run.sinceStart(d.lines, d.upTo)
+		e.source, e.lines = d.run.source(), d.run.sinceStart(d.lines, d.upTo)
 		e.recipient = cmp.Or(d.recipient, d.run.log.recipient)
 	}
 	if d.restarted && d.printing == nil {
@@ -142,9 +141,9 @@ func (t *Table) exitOf(d *death) exit {
 }
 
 func (t *Table) examine(e *exit) *crash.Report {
-	lines := writtenBy(e.writer, e.lines, len(e.lines))
+	lines := e.writer().last(len(e.lines), e.lines)
 	if !e.restarted {
-		lines = slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return isManagers(new(logline.Unwrap(l.Text))) })
+		lines = slices.DeleteFunc(lines, func(l Line) bool { return isManagers(new(logline.Unwrap(l.Text))) })
 	}
 	var (
 		dump     = &parser.Dump{Kind: parser.Exit}
@@ -152,7 +151,7 @@ func (t *Table) examine(e *exit) *crash.Report {
 		told     Line
 		evidence string
 	)
-	origin := crash.Origin{Release: e.release, Service: e.writer.Name}
+	origin := crash.Origin{Release: e.release, Service: e.writer().name.Name}
 	switch {
 	case e.printing != nil:
 		p := e.printing

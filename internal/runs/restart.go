@@ -90,7 +90,7 @@ func (t *Table) untilNextRun(l *log, kill *death) time.Duration {
 
 // outlives reports whether a run has logged after a kill, which so was another's.
 func (t *Table) outlives(r *run, kill *death) bool {
-	lines := writtenBy(r.writer, t.linesOf(r.log), 1)
+	lines := t.lastLines(r, 1)
 	if len(lines) == 0 {
 		return false
 	}

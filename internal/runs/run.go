@@ -51,6 +51,11 @@ func appendLast[T any](list []T, item T, n int) []T {
 	return append(slices.Delete(list, 0, max(len(list)+1-n, 0)), item)
 }
 
+// lastLines returns the last n that the run's writer has in its log.
+func (t *Table) lastLines(r *run, n int) []Line {
+	return writer{name: r.writer}.last(n, t.linesOf(r.log))
+}
+
 // endAt notes a line that tells of a death.
 func (r *run) endAt(line Seq) { r.ends = appendLast(r.ends, line, maxLookBack) }
 
@@ -63,21 +68,6 @@ func (r *run) sinceStart(lines []Line, upTo Seq) []Line {
 		}
 	}
 	return slices.DeleteFunc(lines, func(l Line) bool { return l.Number <= start || l.Number > upTo })
-}
-
-// writtenBy returns the last n of the lines that have a writer's prefix. With no writer, any line may be its own.
-func writtenBy(writer logline.Source, lines []Line, n int) []Line {
-	if writer == (logline.Source{}) {
-		return lines[max(len(lines)-n, 0):]
-	}
-	var own []Line
-	for i := len(lines) - 1; i >= 0 && len(own) < n; i-- {
-		if logline.Unwrap(lines[i].Text).Source == writer {
-			own = append(own, lines[i])
-		}
-	}
-	slices.Reverse(own)
-	return own
 }
 
 // Begin takes the source of a log, and the place of its first line. The recipient gets the deaths that

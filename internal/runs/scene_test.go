@@ -83,7 +83,7 @@ func (s *scene) open(source runs.Source, first string) func() *crash.Report {
 
 func (s *scene) openAs(dump *parser.Dump, source runs.Source, first string) func() *crash.Report {
 	key, line := s.next(source, first)
-	place := s.Open(key, source, line, nil, func(runs.Line) bool { return false })
+	place := s.Open(key, source, line, nil, nil)
 	return func() *crash.Report {
 		report := &crash.Report{Dump: dump}
 		place.Place(report, nil, s.now)

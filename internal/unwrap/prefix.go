@@ -75,6 +75,10 @@ func matchTokens(sample string, varying places, line string) prefixMatch {
 			// Of a time, mostly the fraction changes.
 			m.ticking = logline.Token{Start: b.Start + strings.LastIndexByte(b.In(line), '.') + 1, End: b.End}
 		}
+		// A name that a time follows is surely one.
+		if m.fit == Elsewhere && a.MeaningIn(sample) == logline.IsTime {
+			return prefixMatch{comparison: comparison{fit: Elsewhere}}
+		}
 		reached, at = a.End, b.End
 		if m.fit != Elsewhere && (at == len(line) || line[at] <= ' ') {
 			shared, shared.end = m, min(at+1, len(line))
