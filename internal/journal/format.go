@@ -35,11 +35,22 @@ const (
 	firstPipelineKey = "first"
 )
 
-func headKey(slot int) string         { return strconv.Itoa(slot) + "/head" }
-func markKey(slot int) string         { return strconv.Itoa(slot) + "/mark" }
-func endKey(slot int) string          { return strconv.Itoa(slot) + "/end" }
-func channelKey(slot int) string      { return strconv.Itoa(slot) + "/channel" }
-func chunkKey(slot, chunk int) string { return strconv.Itoa(slot) + "/" + strconv.Itoa(chunk) }
+// A part is the end of the key of one of an entry's values.
+type part string
+
+const (
+	headPart    part = "head"
+	markPart    part = "mark"
+	endPart     part = "end"
+	channelPart part = "channel"
+)
+
+// fixedParts are all but the chunks.
+var fixedParts = []part{headPart, markPart, endPart, channelPart}
+
+func chunkPart(chunk int) part { return part(strconv.Itoa(chunk)) }
+
+func (e *Entry) key(p part) string { return strconv.Itoa(e.slot) + "/" + string(p) }
 
 // A Head is what is known when an entry begins. An entry is a dump, one record that is held,
 // the starts that a stream remembers, or its run.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"go.opentelemetry.io/collector/extension/xextension/storage"
@@ -37,16 +38,12 @@ type Journal struct {
 
 // An Entry is what one Head begins.
 type Entry struct {
-	// Changes that wait for Commit. They belong to the stream.
+	// What waits for Commit. It belongs to the stream.
 	head    *Head
 	pending []byte
-	end     string
-	channel logline.Channel
-	changed bool
 
 	// What is stored. The journal's lock guards it.
 	stored bool
-	isNew  bool // its head is in the batch being written
 	broken bool // a write is missing, so later text would not fit on
 	slot   int
 	chunks int
@@ -55,203 +52,179 @@ type Entry struct {
 
 // A Tx collects changes, which Commit writes at once. The zero Tx is empty, and a nil Entry is ignored.
 type Tx struct {
-	changed []*Entry
-	marks   map[*Entry]Mark
+	grown   []*Entry // by a head or by text
+	notes   map[note][]byte
 	removed []*Entry
+}
+
+// A note is a small value of an entry, which a later one replaces. It is stored even if text no longer is.
+type note struct {
+	entry *Entry
+	part  part
 }
 
 // Open begins an entry.
 func (tx *Tx) Open(head Head) *Entry {
 	e := &Entry{head: &head}
-	tx.touch(e)
+	tx.grown = append(tx.grown, e)
 	return e
 }
 
 // Append adds a record's text to a dump.
 func (tx *Tx) Append(e *Entry, text string) {
-	if e != nil {
-		e.pending = appendText(e.pending, text)
-		tx.touch(e)
-	}
-}
-
-// End notes why a dump was closed, or that a record only waits to be sent.
-func (tx *Tx) End(e *Entry, end string) {
-	if e != nil {
-		e.end = end
-		tx.touch(e)
-	}
-}
-
-// Channel notes that a dump goes on on another channel.
-func (tx *Tx) Channel(e *Entry, channel logline.Channel) {
-	if e != nil {
-		e.channel = channel
-		tx.touch(e)
-	}
-}
-
-// Mark notes how much of a dump has been delivered.
-func (tx *Tx) Mark(e *Entry, mark Mark) {
 	if e == nil {
 		return
 	}
-	if tx.marks == nil {
-		tx.marks = map[*Entry]Mark{}
+	if e.head == nil && e.pending == nil {
+		tx.grown = append(tx.grown, e)
 	}
-	tx.marks[e] = mark
+	e.pending = appendText(e.pending, text)
+}
+
+// End notes why a dump was closed, or that a record only waits to be sent.
+func (tx *Tx) End(e *Entry, end string) { put(tx, note{e, endPart}, end) }
+
+// Channel notes that a dump goes on on another channel.
+func (tx *Tx) Channel(e *Entry, channel logline.Channel) { put(tx, note{e, channelPart}, channel) }
+
+// Mark notes how much of a dump has been delivered.
+func (tx *Tx) Mark(e *Entry, mark Mark) { put(tx, note{e, markPart}, mark) }
+
+func put[T payload](tx *Tx, n note, value T) {
+	if n.entry == nil {
+		return
+	}
+	if tx.notes == nil {
+		tx.notes = map[note][]byte{}
+	}
+	tx.notes[n] = encode(value)
 }
 
 // Remove deletes an entry.
 func (tx *Tx) Remove(e *Entry) {
 	if e != nil {
-		delete(tx.marks, e)
 		tx.removed = append(tx.removed, e)
 	}
 }
 
 // Len counts the changes.
-func (tx *Tx) Len() int { return len(tx.changed) + len(tx.marks) + len(tx.removed) }
+func (tx *Tx) Len() int { return len(tx.grown) + len(tx.notes) + len(tx.removed) }
 
-func (tx *Tx) touch(e *Entry) {
-	if !e.changed {
-		e.changed = true
-		tx.changed = append(tx.changed, e)
+func (tx *Tx) reset() {
+	for _, e := range tx.grown {
+		e.head, e.pending = nil, nil
 	}
+	*tx = Tx{}
 }
 
 // Commit writes the changes in one batch, and empties tx. After an error the entries concerned
 // keep what they had and take no more text; they can still be marked and removed.
-func (j *Journal) Commit(ctx context.Context, tx *Tx) error {
+func (j *Journal) Commit(ctx context.Context, tx *Tx) (full error) {
 	if tx.Len() == 0 {
 		return nil
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	defer func() { *tx = Tx{} }()
+	defer tx.reset()
 	if j.unread {
-		for _, e := range tx.changed {
-			*e = Entry{}
-		}
 		return errUnread
 	}
 
-	var (
-		ops  []*storage.Operation
-		full error
-	)
-	for _, e := range tx.changed {
-		var fits bool
-		ops, fits = j.write(ops, e)
-		if !fits {
-			full = ErrFull
+	var ops []*storage.Operation
+	for _, e := range tx.grown {
+		switch {
+		case e.broken:
+		case j.reserve(e):
+			ops = j.write(ops, e)
+		default:
+			e.broken, full = true, ErrFull
 		}
 	}
-	for e, mark := range tx.marks {
-		if e.stored {
-			ops = append(ops, storage.SetOperation(markKey(e.slot), encode(mark)))
+	for n, value := range tx.notes {
+		if n.entry.stored {
+			ops = append(ops, storage.SetOperation(n.entry.key(n.part), value))
 		}
 	}
-	j.leftover = append(j.leftover, tx.removed...)
+	j.leftover = slices.DeleteFunc(append(j.leftover, tx.removed...), func(e *Entry) bool { return !e.stored })
 	for _, e := range j.leftover {
 		ops = appendRemoval(ops, e)
 	}
-	if len(ops) > 0 {
-		if err := j.client.Batch(ctx, ops...); err != nil {
-			j.fail(tx.changed)
-			return fmt.Errorf("writing the journal: %w", err)
-		}
+	if len(ops) == 0 {
+		return full
 	}
-	j.forgetRemoved()
-	return full
-}
-
-// write adds the operations that store e's changes, if they fit.
-func (j *Journal) write(ops []*storage.Operation, e *Entry) (_ []*storage.Operation, fits bool) {
-	head, pending, end, channel := e.head, e.pending, e.end, e.channel
-	e.head, e.pending, e.end, e.channel, e.changed = nil, nil, "", logline.NoChannel, false
-	e.isNew = false
-	size := len(pending)
-	if head != nil {
-		size += head.size()
+	if err := j.client.Batch(ctx, ops...); err != nil {
+		j.fail(tx.grown)
+		return fmt.Errorf("writing the journal: %w", err)
 	}
-	// One endless dump must leave room for the others.
-	fits = e.broken || j.size+size <= j.limit && e.size+size <= j.limit/2
-	e.broken = e.broken || !fits
-	if !e.broken {
-		j.size, e.size = j.size+size, e.size+size
-		if head != nil {
-			ops = j.allocate(ops, e, *head)
-		}
-		if len(pending) > 0 {
-			ops = append(ops, storage.SetOperation(chunkKey(e.slot, e.chunks), seal(pending)))
-			e.chunks++
-		}
-	}
-	if end != "" && e.stored {
-		ops = append(ops, storage.SetOperation(endKey(e.slot), encode(end)))
-	}
-	if channel != logline.NoChannel && e.stored {
-		ops = append(ops, storage.SetOperation(channelKey(e.slot), encode(channel)))
-	}
-	return ops, fits
-}
-
-func (j *Journal) allocate(ops []*storage.Operation, e *Entry, head Head) []*storage.Operation {
-	if last := len(j.free) - 1; last >= 0 {
-		e.slot, j.free = j.free[last], j.free[:last]
-	} else {
-		e.slot = j.slots
-		j.slots++
-	}
-	if e.slot >= j.storedSlots {
-		// Rounded up, so that a burst of new dumps does not write it for each.
-		j.storedSlots = (j.slots/slotStep + 1) * slotStep
-		ops = append(ops, storage.SetOperation(slotsKey, encode(j.storedSlots)))
-	}
-	j.lastOrder++
-	head.Order, e.stored, e.isNew = j.lastOrder, true, true
-	return append(ops, storage.SetOperation(headKey(e.slot), encode(head)))
-}
-
-const slotStep = 64
-
-// fail takes back what a batch that was not written had reserved.
-func (j *Journal) fail(changed []*Entry) {
-	j.storedSlots = 0
-	for _, e := range changed {
-		e.broken = true
-		if e.isNew {
-			j.release(e)
-		}
-	}
-	stillStored := j.leftover[:0]
-	for _, e := range j.leftover {
-		if e.stored {
-			stillStored = append(stillStored, e)
-		}
-	}
-	j.leftover = stillStored
-}
-
-func appendRemoval(ops []*storage.Operation, e *Entry) []*storage.Operation {
-	if !e.stored {
-		return ops
-	}
-	for _, key := range []string{headKey(e.slot), markKey(e.slot), endKey(e.slot), channelKey(e.slot)} {
-		ops = append(ops, storage.DeleteOperation(key))
-	}
-	for chunk := range e.chunks {
-		ops = append(ops, storage.DeleteOperation(chunkKey(e.slot, chunk)))
-	}
-	return ops
-}
-
-func (j *Journal) forgetRemoved() {
 	for _, e := range j.leftover {
 		j.release(e)
 	}
 	j.leftover = nil
+	return full
+}
+
+// reserve takes the room for what e has gained, if there is enough.
+func (j *Journal) reserve(e *Entry) bool {
+	size := len(e.pending)
+	if e.head != nil {
+		size += e.head.size()
+	}
+	// One endless dump must leave room for the others.
+	if j.size+size > j.limit || e.size+size > j.limit/2 {
+		return false
+	}
+	j.size, e.size = j.size+size, e.size+size
+	return true
+}
+
+// write adds the operations that store what e has gained.
+func (j *Journal) write(ops []*storage.Operation, e *Entry) []*storage.Operation {
+	if e.head != nil {
+		j.lastOrder++
+		e.head.Order, e.slot, e.stored = j.lastOrder, j.takeSlot(), true
+		ops = append(ops, storage.SetOperation(e.key(headPart), encode(*e.head)))
+		if e.slot >= j.storedSlots {
+			// Rounded up, so that a burst of new dumps does not write it for each.
+			const step = 64
+			j.storedSlots = (j.slots/step + 1) * step
+			ops = append(ops, storage.SetOperation(slotsKey, encode(j.storedSlots)))
+		}
+	}
+	if e.pending != nil {
+		ops = append(ops, storage.SetOperation(e.key(chunkPart(e.chunks)), seal(e.pending)))
+		e.chunks++
+	}
+	return ops
+}
+
+func (j *Journal) takeSlot() (slot int) {
+	if last := len(j.free) - 1; last >= 0 {
+		slot, j.free = j.free[last], j.free[:last]
+		return slot
+	}
+	j.slots++
+	return j.slots - 1
+}
+
+// fail takes back what a batch that was not written had reserved.
+func (j *Journal) fail(grown []*Entry) {
+	j.storedSlots = 0
+	for _, e := range grown {
+		e.broken = true
+		if e.head != nil {
+			j.release(e)
+		}
+	}
+}
+
+func appendRemoval(ops []*storage.Operation, e *Entry) []*storage.Operation {
+	for _, p := range fixedParts {
+		ops = append(ops, storage.DeleteOperation(e.key(p)))
+	}
+	for chunk := range e.chunks {
+		ops = append(ops, storage.DeleteOperation(e.key(chunkPart(chunk))))
+	}
+	return ops
 }
 
 func (j *Journal) release(e *Entry) {

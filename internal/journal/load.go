@@ -69,21 +69,23 @@ func (l *Loader) Entries(ctx context.Context) []Stored {
 }
 
 func (l *Loader) entry(ctx context.Context, slot int) (Stored, bool) {
-	head, found, ok := read[Head](ctx, l, headKey(slot))
+	e := &Entry{stored: true, slot: slot}
+	head, found, ok := read[Head](ctx, l, e.key(headPart))
 	if !ok {
 		if found {
-			l.moveSlot(ctx, slot)
+			l.moveAll(ctx, e)
 		}
 		return Stored{}, false
 	}
-	stored := Stored{Entry: &Entry{stored: true, slot: slot, size: head.size()}, Head: head}
-	l.journal.size += stored.Entry.size
+	e.size = head.size()
+	l.journal.size += e.size
+	stored := Stored{Entry: e, Head: head}
 	// Without its mark, a dump is sent again from its start.
-	if mark, _, ok := read[Mark](ctx, l, markKey(slot)); ok && mark.valid() {
+	if mark, _, _ := read[Mark](ctx, l, e.key(markPart)); mark.valid() {
 		stored.Mark = mark
 	}
-	stored.End, _, _ = read[string](ctx, l, endKey(slot))
-	stored.Channel, _, _ = read[logline.Channel](ctx, l, channelKey(slot))
+	stored.End, _, _ = read[string](ctx, l, e.key(endPart))
+	stored.Channel, _, _ = read[logline.Channel](ctx, l, e.key(channelPart))
 	return stored, true
 }
 
@@ -91,7 +93,7 @@ func (l *Loader) entry(ctx context.Context, slot int) (Stored, bool) {
 func (l *Loader) Texts(ctx context.Context, e *Entry) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		for {
-			key := chunkKey(e.slot, e.chunks)
+			key := e.key(chunkPart(e.chunks))
 			value := l.get(ctx, key)
 			if value == nil {
 				return
@@ -113,9 +115,8 @@ func (l *Loader) Texts(ctx context.Context, e *Entry) iter.Seq[[]string] {
 
 // SetAside sets a whole entry aside, because the caller cannot use it.
 func (l *Loader) SetAside(ctx context.Context, e *Entry, reason error) {
-	l.note(headKey(e.slot), reason)
-	l.move(ctx, headKey(e.slot))
-	l.moveSlot(ctx, e.slot)
+	l.note(e.key(headPart), reason)
+	l.moveAll(ctx, e)
 	l.journal.release(e)
 }
 
@@ -133,12 +134,12 @@ func read[T payload](ctx context.Context, l *Loader, key string) (v T, found, ok
 	return decoded, true, true
 }
 
-func (l *Loader) moveSlot(ctx context.Context, slot int) {
-	l.move(ctx, markKey(slot))
-	l.move(ctx, endKey(slot))
-	l.move(ctx, channelKey(slot))
+func (l *Loader) moveAll(ctx context.Context, e *Entry) {
+	for _, p := range fixedParts {
+		l.move(ctx, e.key(p))
+	}
 	for chunk, found := 0, true; found; chunk++ {
-		found = l.move(ctx, chunkKey(slot, chunk))
+		found = l.move(ctx, e.key(chunkPart(chunk)))
 	}
 }
 
