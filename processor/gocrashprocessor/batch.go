@@ -23,9 +23,10 @@ type batch struct {
 
 	// What the prefilter found. The logs belong to the next consumer once they are sent, so
 	// whatever is needed after that is noted here.
-	lines                      []runs.Line
-	spans                      []span
-	wakes, hasClue, hasMention bool
+	lines               []runs.Line
+	spans               []span
+	hasClue, hasMention bool
+	wanted              map[streamKey]bool // the streams to lock; true for those in which a dump may start
 
 	// Only for a batch that may hold a part of a dump.
 	records  []batchRecord
@@ -74,7 +75,7 @@ type batchStream struct {
 	routed    []int // the indexes of the records that the plan has been given
 }
 
-var batches = sync.Pool{New: func() any { return &batch{streams: map[streamKey]*batchStream{}} }}
+var batches = sync.Pool{New: func() any { return &batch{wanted: map[streamKey]bool{}, streams: map[streamKey]*batchStream{}} }}
 
 func newBatch(r *reader, logs plog.Logs) *batch {
 	b, _ := batches.Get().(*batch)
@@ -91,8 +92,9 @@ func (b *batch) recycle() {
 	if b.hasClue { // the next batch overwrites all of a line but that
 		clear(b.lines)
 	}
+	clear(b.wanted)
 	clear(b.streams)
-	*b = batch{lines: b.lines[:0], spans: emptied(b.spans), records: emptied(b.records), streams: b.streams, locked: emptied(b.locked)}
+	*b = batch{lines: b.lines[:0], spans: emptied(b.spans), records: emptied(b.records), wanted: b.wanted, streams: b.streams, locked: emptied(b.locked)}
 	batches.Put(b)
 }
 
@@ -164,6 +166,6 @@ func (b *batch) unlockStreams() {
 		if bs.plan != nil {
 			bs.plan.Discard()
 		}
-		bs.unlock()
+		bs.lock.give()
 	}
 }

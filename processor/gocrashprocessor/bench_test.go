@@ -119,8 +119,8 @@ func BenchmarkOrdinaryBesideOpenDumps(b *testing.B) {
 func BenchmarkOrdinaryBesidePausedDumps(b *testing.B) {
 	const dumps = 10_000
 	p := discarding(b, dumps, func(c *Config) { c.IdleTimeout, c.ResumeTimeout = 100*time.Millisecond, time.Hour })
-	require.Eventually(b, func() bool { return p.streams.open.Load() == 0 }, time.Minute, 10*time.Millisecond)
-	require.Equal(b, int64(dumps), p.streams.count.Load())
+	require.Eventually(b, func() bool { return p.streams.open() == 0 }, time.Minute, 10*time.Millisecond)
+	require.Len(b, p.streams.due(time.Now()), dumps)
 	benchmarkBatches(b, p, batchOf(ordinaryLines))
 }
 

@@ -22,7 +22,8 @@ func (p *crashProcessor) ConsumeLogs(ctx context.Context, logs plog.Logs) error 
 	if b.hasClue {
 		defer p.thinExits(ctx, b.tenant)
 	}
-	if !b.wakes && !p.streams.hasAny(b.spans) {
+	p.streams.noteWanted(b)
+	if len(b.wanted) == 0 {
 		return p.forward(ctx, b)
 	}
 

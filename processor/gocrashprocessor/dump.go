@@ -17,28 +17,25 @@ type dumpSink struct {
 	sink     *streamSink
 	entry    *journal.Entry
 	observed pcommon.Timestamp // of its last record
-	channel  logline.Channel   // of that record
-	hasText  bool
+	channel  logline.Channel   // that it was last on
 }
 
 func (d *dumpSink) Text(seq runs.Seq, text string) {
 	k := d.sink
+	if k.replay != nil && k.replay.resumed == d { // the journal has the text
+		k.consume(seq)
+		return
+	}
 	channel, observed, inBody := k.glance(seq)
-	if !inBody && seq != d.first.seq && (k.replay == nil || k.replay.resumed != d) {
+	if !inBody && seq != d.first.seq {
 		in := k.peek(seq)
 		if body := in.record.Body().AsString(); body != "" && body != d.first.otherBody {
 			k.sendRest(in.location, in.field)
 		}
 	}
 	k.consume(seq)
-	if !d.hasText {
-		d.hasText, d.channel = true, channel
-	}
-	if k.replay != nil && k.replay.resumed == d {
-		return
-	}
 	k.changes.tx.Append(d.entry, text)
-	if channel != d.channel {
+	if channel != d.channel && channel != logline.NoChannel {
 		d.channel = channel
 		k.changes.tx.Channel(d.entry, channel)
 	}

@@ -2,7 +2,6 @@ package gocrashprocessor
 
 import (
 	"context"
-	"fmt"
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/consumer"
@@ -17,9 +16,5 @@ func NewFactory() processor.Factory {
 }
 
 func createLogs(_ context.Context, set processor.Settings, cfg component.Config, next consumer.Logs) (processor.Logs, error) {
-	config, ok := cfg.(*Config)
-	if !ok {
-		return nil, fmt.Errorf("the configuration is a %T, not the go_crash processor's", cfg)
-	}
-	return newProcessor(set, config, next)
+	return newProcessor(set, cfg.(*Config), next)
 }

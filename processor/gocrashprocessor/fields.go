@@ -1,8 +1,6 @@
 package gocrashprocessor
 
 import (
-	"iter"
-
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
@@ -31,6 +29,14 @@ func (f field) in(lr plog.LogRecord) (pcommon.Value, bool) {
 	default:
 		return pcommon.Value{}, false
 	}
+}
+
+func (f field) text(lr plog.LogRecord) (string, bool) {
+	value, ok := f.in(lr)
+	if !ok {
+		return "", false
+	}
+	return textOf(value)
 }
 
 // set replaces the field's text, and keeps its type.
@@ -68,39 +74,20 @@ func textOf(value pcommon.Value) (string, bool) {
 	}
 }
 
-// A fieldReader finds a record's text and its stream.
-type fieldReader struct {
-	roles        *roleTable
-	textKeys     []string
-	metadataKeys []string
-}
-
-func newFieldReader(config *Config) fieldReader {
-	return fieldReader{roles: newRoleTable(config), textKeys: config.TextFields, metadataKeys: config.MetadataKeys}
-}
-
-// texts yields the fields of a record that may hold a dump's text, the likeliest first.
-func (r *fieldReader) texts(lr plog.LogRecord) iter.Seq2[field, string] {
-	return func(yield func(field, string) bool) {
-		if text, ok := textOf(lr.Body()); ok && !yield(wholeBody, text) {
-			return
-		}
-		for _, inBody := range [...]bool{true, false} {
-			for _, key := range r.textKeys {
-				f := field{inBody: inBody, key: key}
-				if value, ok := f.in(lr); ok {
-					if text, ok := textOf(value); ok && !yield(f, text) {
-						return
-					}
-				}
-			}
+// textFields returns the fields that may hold a dump's text, the likeliest first.
+func textFields(keys []string) []field {
+	fields := []field{wholeBody}
+	for _, inBody := range []bool{true, false} {
+		for _, key := range keys {
+			fields = append(fields, field{inBody: inBody, key: key})
 		}
 	}
+	return fields
 }
 
 // pick chooses the field to read: one with a stack, one with a start, the one that the stream's
 // last dump was in, or else the first. A record of gocrash's own has none.
-func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text string, ok bool) {
+func (r *reader) pick(lr plog.LogRecord, last field) (chosen field, text string, ok bool) {
 	if record.IsOurs(lr) {
 		return field{}, "", false
 	}
@@ -112,9 +99,12 @@ func (r *fieldReader) pick(lr plog.LogRecord, last field) (chosen field, text st
 		return wholeBody, body.Str(), true
 	}
 	best := -1
-	for f, candidate := range r.texts(lr) {
+	for _, f := range r.textFields {
+		candidate, isText := f.text(lr)
 		rank := 0
 		switch {
+		case !isText:
+			continue
 		case unwrap.HoldsStack(candidate):
 			rank = 4
 		case driver.Prefilter(candidate) != 0:
@@ -144,6 +134,6 @@ func contextOf(lr plog.LogRecord, f field, text string) logline.Fields {
 }
 
 // splitOff returns a record's fields, but for those that hold text.
-func (r *fieldReader) splitOff(lr plog.LogRecord) logline.Fields {
+func (r *reader) splitOff(lr plog.LogRecord) logline.Fields {
 	return record.Fields(lr, func(_ bool, key string) bool { return r.roles.isText(key) })
 }

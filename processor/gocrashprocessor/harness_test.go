@@ -229,7 +229,9 @@ func (r *rig) assertAllIsLetGo() {
 	r.t.Helper()
 	pass(r.config.ResumeTimeout + 2*r.config.IdleTimeout)
 	assert.Zero(r.t, r.heldBytes())
-	assert.Zero(r.t, r.streams.count.Load()+r.streams.open.Load())
+	r.streams.mu.RLock()
+	defer r.streams.mu.RUnlock()
+	assert.Zero(r.t, len(r.streams.byKey)+r.streams.opened.Len()+r.streams.paused.Len())
 }
 
 // count adds up the points of one of the processor's own counters that have an attribute value, or all for "".

@@ -69,7 +69,7 @@ func scopeKey(tenant streamKey, resource plog.ResourceLogs, scope plog.ScopeLogs
 }
 
 // platformSource returns the source of a scanned record.
-func (r *fieldReader) platformSource(lr plog.LogRecord, s *scanned) (source streamKey) {
+func (r *reader) platformSource(lr plog.LogRecord, s *scanned) (source streamKey) {
 	if !s.hasLevel || s.source == 0 {
 		return s.source
 	}
@@ -79,7 +79,7 @@ func (r *fieldReader) platformSource(lr plog.LogRecord, s *scanned) (source stre
 
 // platformNames visits the fields that name a record's stream. It leaves out a logger's own, which a parser
 // upstream has split off: the same program's plain lines lack them, and are of the same stream.
-func (r *fieldReader) platformNames(lr plog.LogRecord, visit func(*role, pcommon.Value)) {
+func (r *reader) platformNames(lr plog.LogRecord, visit func(*role, pcommon.Value)) {
 	hasLevel, parsed, named := false, false, false
 	for key := range lr.Attributes().All() {
 		if logline.IsLevelKey(key) {
@@ -113,8 +113,8 @@ type tenant struct {
 	metadata map[string][]string
 }
 
-func (r *fieldReader) tenantKey(ctx context.Context) (key streamKey) {
-	for _, name := range r.metadataKeys {
+func (r *reader) tenantKey(ctx context.Context) (key streamKey) {
+	for _, name := range r.config.MetadataKeys {
 		key = mix(key, hashString(name))
 		for _, value := range client.FromContext(ctx).Metadata.Get(name) {
 			key = mix(key, hashString(value))
@@ -123,9 +123,9 @@ func (r *fieldReader) tenantKey(ctx context.Context) (key streamKey) {
 	return key
 }
 
-func (r *fieldReader) tenantOf(ctx context.Context) tenant {
+func (r *reader) tenantOf(ctx context.Context) tenant {
 	t := tenant{key: r.tenantKey(ctx)}
-	for _, name := range r.metadataKeys {
+	for _, name := range r.config.MetadataKeys {
 		if values := client.FromContext(ctx).Metadata.Get(name); len(values) > 0 {
 			if t.metadata == nil {
 				t.metadata = map[string][]string{}

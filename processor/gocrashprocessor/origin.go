@@ -25,9 +25,7 @@ type origin struct {
 }
 
 // newOrigin also returns what the journal needs to feed the record again: all of it but its text.
-func (k *streamSink) newOrigin(seq runs.Seq) (_ *origin, blank plog.Logs) {
-	in := k.peek(seq)
-	at, f := in.location, in.field
+func (k *streamSink) newOrigin(seq runs.Seq, at location, f field) (_ *origin, blank plog.Logs) {
 	o := &origin{ownRecord: own(at), seq: seq, field: f}
 	lr := o.record
 	value, _ := f.in(lr)

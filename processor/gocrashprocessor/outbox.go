@@ -64,7 +64,7 @@ type outbox struct {
 // A queue is in its outbox for as long as it has parcels.
 type queue struct {
 	tenant  streamKey
-	sender  chan struct{} // held by whoever sends
+	sender  lock // held by whoever sends
 	parcels []parcel
 	size    int
 	late    map[streamKey]int // its ordinary records, by their stream
@@ -90,7 +90,7 @@ func (o *outbox) add(parcels []parcel) {
 	for _, p := range parcels {
 		q := o.queues[p.tenant.key]
 		if q == nil {
-			q = &queue{tenant: p.tenant.key, sender: make(chan struct{}, 1), late: map[streamKey]int{}}
+			q = &queue{tenant: p.tenant.key, sender: make(lock, 1), late: map[streamKey]int{}}
 			o.queues[q.tenant] = q
 		}
 		q.parcels = append(q.parcels, p)
@@ -115,10 +115,8 @@ func (o *outbox) count(q *queue, p *parcel, sign int) {
 // makeWay sends the ordinary records of some streams that still wait here, so that later ones do not overtake them.
 func (o *outbox) makeWay(ctx context.Context, tenant streamKey, spans []span) error {
 	for q := o.lateIn(tenant, spans); q != nil; q = o.lateIn(tenant, spans) {
-		select {
-		case q.sender <- struct{}{}:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := q.sender.take(ctx); err != nil {
+			return err
 		}
 		o.mu.Lock()
 		q.retryAt = time.Time{} // the sender's own batch would be tried now
@@ -159,10 +157,8 @@ func (o *outbox) overShare(tenant streamKey) *queue {
 // admit returns once there is room. A consumer that is slow makes it wait; one that fails makes it refuse.
 func (o *outbox) admit(ctx context.Context, tenant streamKey) error {
 	for q := o.overShare(tenant); q != nil; q = o.overShare(tenant) {
-		select {
-		case q.sender <- struct{}{}:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := q.sender.take(ctx); err != nil {
+			return err
 		}
 		if !o.sendDue(ctx, q) && o.overShare(tenant) != nil {
 			o.telemetry.limitReached(limitOutbox)
@@ -180,10 +176,8 @@ func (o *outbox) send(ctx context.Context, tenant streamKey) {
 	if q == nil {
 		return
 	}
-	select {
-	case q.sender <- struct{}{}:
+	if q.sender.try() {
 		o.sendDue(ctx, q)
-	default:
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -202,32 +196,24 @@ func (o *outbox) wake() {
 func (o *outbox) attend(q *queue) {
 	if len(q.parcels) > 0 && !q.attended && !o.draining {
 		q.attended = true
-		o.senders.Go(func() { o.sendAll(o.background, q, nil) })
+		o.senders.Go(func() { o.sendAll(o.background, o.background, q) })
 	}
 }
 
-// sendAll sends until the queue is empty or ctx is done. It waits for no retry once giveUp is closed.
-func (o *outbox) sendAll(ctx context.Context, q *queue, giveUp <-chan struct{}) {
-	for {
-		count, wait := o.pending(q)
-		if count == 0 {
-			return
-		}
+// sendAll sends until the queue is empty or ctx is done. It waits for no retry once patience is done.
+func (o *outbox) sendAll(ctx, patience context.Context, q *queue) {
+	for count, wait := o.pending(q); count > 0; count, wait = o.pending(q) {
 		if wait > 0 {
 			select {
 			case <-time.After(wait):
-			case <-giveUp:
-				return
-			case <-ctx.Done():
+			case <-patience.Done():
 				return
 			}
 		}
-		select {
-		case q.sender <- struct{}{}:
-			o.sendDue(ctx, q)
-		case <-ctx.Done():
+		if q.sender.take(ctx) != nil {
 			return
 		}
+		o.sendDue(ctx, q)
 	}
 }
 
@@ -241,7 +227,7 @@ func (o *outbox) pending(q *queue) (count int, wait time.Duration) {
 // sendDue delivers the parcels that are waiting now, if no back-off is under way, and reports
 // whether they have all left. The caller holds the sender's place, which sendDue gives up.
 func (o *outbox) sendDue(ctx context.Context, q *queue) bool {
-	defer func() { <-q.sender }()
+	defer q.sender.give()
 	left, wait := o.pending(q)
 	for left > 0 && wait <= 0 {
 		parcels := o.nextBatch(q)
@@ -321,10 +307,10 @@ func (o *outbox) drain(ctx context.Context) (unsent int, cause error) {
 	o.mu.Unlock()
 
 	// Only the retries are cut short: a slow consumer gets as long as ctx allows.
-	giveUp := make(chan struct{})
-	defer time.AfterFunc(drainTime, func() { close(giveUp) }).Stop()
+	patience, cancel := context.WithTimeout(ctx, drainTime)
+	defer cancel()
 	for _, q := range queues {
-		o.sendAll(ctx, q, giveUp)
+		o.sendAll(ctx, patience, q)
 	}
 
 	o.mu.Lock()

@@ -17,11 +17,12 @@ import (
 
 // A reader makes the driver's lines of records. All batches share it.
 type reader struct {
-	fieldReader
-	config  *Config
-	driver  *driver.Driver
-	out     *emitter
-	lastSeq atomic.Uint64
+	config     *Config
+	roles      *roleTable
+	textFields []field
+	driver     *driver.Driver
+	out        *emitter
+	lastSeq    atomic.Uint64
 }
 
 // reserveSeqs returns the first of count numbers that no other record has.
@@ -72,7 +73,7 @@ func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, 
 		current.end++
 		if before|line.Marks != 0 {
 			current.wakes = current.wakes || driver.Wakes(line, before)
-			before, b.wakes, b.hasMention = line.Marks, b.wakes || current.wakes, b.hasMention || line.Marks&runs.Mention != 0
+			before, b.hasMention = line.Marks, b.hasMention || line.Marks&runs.Mention != 0
 		}
 		if b.config.Exits && (line.Marks&runs.MayTell != 0 || lr.SeverityNumber() >= plog.SeverityNumberFatal) {
 			line.Clue, current.hasClue, b.hasClue = b.newClue(b.tenantOf(ctx), current.key, location{resource, scope, lr}), true, true

@@ -37,13 +37,13 @@ type crashProcessor struct {
 
 func newProcessor(set processor.Settings, config *Config, next consumer.Logs) (*crashProcessor, error) {
 	p := &crashProcessor{id: set.ID, config: config, next: next, stop: make(chan struct{})}
-	table := newStreamTable()
-	telemetry, err := newTelemetry(set.TelemetrySettings, table.open.Load, p.heldBytes)
+	table := &streamTable{byKey: map[streamKey]*stream{}}
+	telemetry, err := newTelemetry(set.TelemetrySettings, table.open, p.heldBytes)
 	if err != nil {
 		return nil, err
 	}
 	p.telemetry, p.out = telemetry, newEmitter(config, next, telemetry)
-	p.reader = &reader{fieldReader: newFieldReader(config), config: config, out: p.out}
+	p.reader = &reader{config: config, roles: newRoleTable(config), textFields: textFields(config.TextFields), out: p.out}
 	p.reader.driver = driver.New(driver.Options{FalseStart: telemetry.falseStart, Options: runs.Options{
 		LastLines: config.ContextLines, ReleaseField: config.ReleaseField, Exits: config.Exits, Memory: config.Limits.Memory / 8,
 		Examine:      crash.Options{Modules: config.Modules, Helpers: config.Helpers, MaxStacks: config.MaxStacks},
@@ -110,18 +110,4 @@ func (p *crashProcessor) Shutdown(ctx context.Context) error {
 		err = errors.Join(err, fmt.Errorf("%d records were not delivered, and are lost without storage: %w", unsent, cause))
 	}
 	return errors.Join(err, p.out.outbox.close(ctx), p.out.store.close(ctx))
-}
-
-func wait(ctx context.Context, group *sync.WaitGroup) error {
-	done := make(chan struct{})
-	go func() {
-		group.Wait()
-		close(done)
-	}()
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

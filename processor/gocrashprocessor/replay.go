@@ -81,8 +81,7 @@ func (all *streams) replay(ctx context.Context, loader *journal.Loader, stored *
 		all.out.outbox.add([]parcel{waiting})
 		return nil
 	default:
-		value, _ := r.field.in(first.record)
-		text, _ := textOf(value)
+		text, _ := r.field.text(first.record)
 		r.feed([]string{text})
 	}
 	r.finish(ctx)

@@ -113,19 +113,19 @@ func (k *streamSink) consume(seq runs.Seq) {
 }
 
 func (k *streamSink) Open(first runs.Seq, recalled []runs.Line) (driver.DumpSink, driver.Opening) {
-	s, at := k.stream, k.peek(first).location
+	s, in := k.stream, k.peek(first)
 	if s.source == nil {
-		s.source = new(sourceOf(s.tenant, at))
+		s.source = new(sourceOf(s.tenant, in.location))
 	}
-	opening := driver.Opening{Source: *s.source, Fields: k.splitOff(at.record)}
+	opening := driver.Opening{Source: *s.source, Fields: k.splitOff(in.record)}
 	// The dumps of one record share what they inherit.
 	var blank plog.Logs
 	if k.origin == nil || k.origin.seq != first {
-		k.origin, blank = k.newOrigin(first)
+		k.origin, blank = k.newOrigin(first, in.location, in.field)
 	} else {
 		blank = k.origin.logs
 	}
-	d := &dumpSink{sink: k, reporter: reporter{out: k.out, tenant: s.tenant.key, first: k.origin, linesPass: s.linesPass}}
+	d := &dumpSink{sink: k, channel: in.channel, reporter: reporter{out: k.out, tenant: s.tenant.key, first: k.origin, linesPass: s.linesPass}}
 	if k.replay != nil && k.replay.awaitsDump() {
 		stored := k.replay.stored
 		k.replay.resumed, d.id, d.entry, opening.Sent = d, stored.Head.ID, stored.Entry, driver.Progress(stored.Mark)

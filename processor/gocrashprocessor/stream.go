@@ -12,7 +12,7 @@ import (
 // A stream is what one process wrote, for as long as it may be in a dump.
 type stream struct {
 	key  streamKey
-	lock chan struct{} // a channel, so that a wait can be given up
+	lock lock
 
 	// The table's lock guards these.
 	users    int // who hold the lock or wait for it
@@ -39,11 +39,8 @@ func (s *stream) tryLock() bool {
 		return false
 	}
 	s.users++
-	s.lock <- struct{}{}
-	return true
+	return s.lock.try() // it is free, with no user
 }
-
-func (s *stream) unlock() { <-s.lock }
 
 func (s *stream) expire() {
 	if now := time.Now(); now.UnixNano() >= s.idleDeferredUntil.Load() {

@@ -35,23 +35,17 @@ func (all *streams) newStream(key streamKey, tenant tenant, linesPass bool) *str
 	if !linesPass {
 		options.PartSize = config.MaxRecordSize
 	}
-	s := &stream{key: key, lock: make(chan struct{}, 1), linesPass: linesPass, tenant: tenant, shapes: plainShapes}
+	s := &stream{key: key, lock: make(lock, 1), linesPass: linesPass, tenant: tenant, shapes: plainShapes}
 	s.driver = all.driver.NewStream(runs.Key(key), options, &s.sink)
 	return s
 }
 
 // lock locks the batch's streams that are open, and opens those in which a dump may start.
 func (all *streams) lock(ctx context.Context, b *batch) error {
-	wakes := map[streamKey]bool{}
-	for i := range b.spans {
-		if s := &b.spans[i]; s.wakes || all.mayHave(s.key) {
-			wakes[s.key] = wakes[s.key] || s.wakes
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(wakes)) {
+	for _, key := range slices.Sorted(maps.Keys(b.wanted)) {
 		// Past the limit, a stream keeps only its place in its dump. Far past it, even that is too much.
 		var create func() *stream
-		if crowded := all.open.Load() >= 4*int64(all.config.Limits.OpenStreams); wakes[key] && !crowded {
+		if crowded := all.open() >= 4*int64(all.config.Limits.OpenStreams); b.wanted[key] && !crowded {
 			create = func() *stream { return all.newStream(key, all.tenantOf(ctx), all.config.KeepOriginal) }
 		}
 		s, err := all.acquire(ctx, key, create)
@@ -61,7 +55,7 @@ func (all *streams) lock(ctx context.Context, b *batch) error {
 		case s != nil:
 			b.streams[key] = &batchStream{stream: s, shapes: s.shapes}
 			b.locked = append(b.locked, b.streams[key])
-		case wakes[key]:
+		case b.wanted[key]:
 			all.out.telemetry.limitReached(limitOpenStreams)
 		}
 	}
@@ -155,7 +149,7 @@ func (all *streams) keepLimits(c *changes, s *stream) {
 	limit := limitMemory
 	if !all.isOverMemory() {
 		limit = limitOpenStreams
-		if all.open.Load() <= int64(all.config.Limits.OpenStreams) {
+		if all.open() <= int64(all.config.Limits.OpenStreams) {
 			return
 		}
 	}

@@ -8,63 +8,38 @@ import (
 	"time"
 )
 
-// filterSlots keeps false hits near 0.1% with 1,000 streams open.
-const filterSlots = 1 << 16
-
 // A streamTable holds the streams that are open or paused. Its lock is held only to look one up.
 type streamTable struct {
-	count, open, size atomic.Int64
-	// filter counts the streams by the bits of their keys, and is read without a lock.
-	filter [filterSlots]atomic.Int32
+	size atomic.Int64
 
-	mu    sync.Mutex
+	mu    sync.RWMutex
 	byKey map[streamKey]*stream
 	// Each stream is in one of these lists. The paused ones are in order, so that no timer has to visit them all.
 	opened, paused list.List
 }
 
-func newStreamTable() *streamTable { return &streamTable{byKey: map[streamKey]*stream{}} }
-
-// slots returns two places in the filter for a key: a stream that is not in the table rarely hits both.
-func (t *streamTable) slots(key streamKey) (_, _ *atomic.Int32) {
-	return &t.filter[key%filterSlots], &t.filter[key>>32%filterSlots]
+// open counts the streams that are not paused.
+func (t *streamTable) open() int64 {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return int64(t.opened.Len())
 }
 
-func (t *streamTable) mayHave(key streamKey) bool {
-	first, second := t.slots(key)
-	return first.Load() > 0 && second.Load() > 0
-}
-
-// hasAny reports whether a span is of a stream in the table. For nearly all others it takes no lock.
-func (t *streamTable) hasAny(spans []span) bool {
-	if t.count.Load() == 0 {
-		return false
-	}
-	for i := range spans {
-		if key := spans[i].key; t.mayHave(key) && t.has(key) {
-			return true
+// noteWanted notes which of a batch's streams are in the table, or may have to be.
+func (t *streamTable) noteWanted(b *batch) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	for i := range b.spans {
+		if s := &b.spans[i]; s.wakes || t.byKey[s.key] != nil {
+			b.wanted[s.key] = b.wanted[s.key] || s.wakes
 		}
 	}
-	return false
-}
-
-func (t *streamTable) has(key streamKey) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.byKey[key] != nil
-}
-
-func (t *streamTable) note(key streamKey, change int32) {
-	first, second := t.slots(key)
-	first.Add(change)
-	second.Add(change)
-	t.count.Add(int64(change))
 }
 
 // due returns the open streams, and those that were paused before a time.
 func (t *streamTable) due(pausedBefore time.Time) (keys []streamKey) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	t.mu.RLock()
+	defer t.mu.RUnlock()
 	for _, streams := range [...]*list.List{&t.opened, &t.paused} {
 		for e := streams.Front(); e != nil && !e.Value.(*stream).pausedAt.After(pausedBefore); e = e.Next() {
 			keys = append(keys, e.Value.(*stream).key)
@@ -80,18 +55,11 @@ func (t *streamTable) acquire(ctx context.Context, key streamKey, create func() 
 	if s == nil {
 		return nil, nil
 	}
-	select {
-	case s.lock <- struct{}{}:
-		return s, nil
-	default:
-	}
-	select {
-	case s.lock <- struct{}{}:
-		return s, nil
-	case <-ctx.Done():
+	if err := s.lock.take(ctx); err != nil {
 		t.leave(s)
-		return nil, ctx.Err()
+		return nil, err
 	}
+	return s, nil
 }
 
 // tryAcquire locks a stream that nobody else wants.
@@ -125,16 +93,14 @@ func (t *streamTable) use(key streamKey, create func() *stream) *stream {
 			return nil
 		}
 		s = create()
-		t.byKey[key] = s
-		t.note(key, 1)
-		t.list(s, false)
+		t.byKey[key], s.place = s, t.opened.PushBack(s)
 	}
 	s.users++
 	return s
 }
 
 func (t *streamTable) release(s *stream) {
-	s.unlock()
+	s.lock.give()
 	t.leave(s)
 }
 
@@ -143,34 +109,18 @@ func (t *streamTable) leave(s *stream) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s.users--
-	if s.users > 0 {
-		return
-	}
-	if s.driver.Empty() {
-		t.unlist(s)
-		delete(t.byKey, s.key)
-		t.note(s.key, -1)
-	} else if paused := s.driver.Paused(); paused == s.pausedAt.IsZero() {
-		t.unlist(s)
-		t.list(s, paused)
-	}
-}
-
-func (t *streamTable) list(s *stream, paused bool) {
-	if paused {
-		s.place, s.pausedAt = t.paused.PushBack(s), time.Now()
-	} else {
-		s.place, s.pausedAt = t.opened.PushBack(s), time.Time{}
-		t.open.Add(1)
-	}
-}
-
-func (t *streamTable) unlist(s *stream) {
-	if s.pausedAt.IsZero() {
-		t.opened.Remove(s.place)
-		t.open.Add(-1)
-	} else {
+	switch {
+	case s.users > 0:
+	case s.driver.Empty():
+		t.opened.Remove(s.place) // a list ignores another's element
 		t.paused.Remove(s.place)
+		delete(t.byKey, s.key)
+	case s.driver.Paused() && s.pausedAt.IsZero():
+		t.opened.Remove(s.place)
+		s.place, s.pausedAt = t.paused.PushBack(s), time.Now()
+	case !s.driver.Paused() && !s.pausedAt.IsZero():
+		t.paused.Remove(s.place)
+		s.place, s.pausedAt = t.opened.PushBack(s), time.Time{}
 	}
 }
 
