@@ -25,7 +25,11 @@ type bug struct {
 }
 
 // A build is the labels that can change from one release of a bug to the next.
-type build struct{ release, place, url string }
+type build struct {
+	Release string `json:"release,omitempty"`
+	Place   string `json:"place,omitempty"`
+	URL     string `json:"url,omitempty"`
+}
 
 const (
 	identifier = `[\pL_][\pL\pN_]*`
@@ -91,16 +95,16 @@ func areFunctions(list string) bool {
 func newBuild(dump received.Reading, resource pcommon.Map) build {
 	var b build
 	if schema.LooksLikeRelease(dump.Release) || namesRelease(resource, dump.Release) {
-		b.release = labelValue(dump.Release)
+		b.Release = labelValue(dump.Release)
 	}
 	file := path.Base(dump.File)
 	if !fileShape.MatchString(file) || dump.Line == 0 {
 		return b
 	}
-	b.place = labelValue(file + ":" + strconv.FormatInt(dump.Line, 10))
+	b.Place = labelValue(file + ":" + strconv.FormatInt(dump.Line, 10))
 	leadsThere := linkShape.MatchString(dump.SourceURL) && strings.Contains(dump.SourceURL, "/"+file+"#")
 	if leadsThere && len(dump.SourceURL) <= maxLabelBytes { // a link that is cut leads elsewhere
-		b.url = labelValue(dump.SourceURL)
+		b.URL = labelValue(dump.SourceURL)
 	}
 	return b
 }

@@ -23,14 +23,14 @@ var overflowBug = bug{id: "overflow", title: "other bugs"}
 var bugAttributes = []string{schema.BugID, schema.BugTitle, schema.Release, attrPlace, schema.SourceURL}
 
 func (u *update) countBug(o observation) {
-	key, named := u.placeFor(seriesKey{metric: metricBugs, name: o.Type, cause: o.Cause, bug: o.bug.id, build: o.build}, o.bug)
+	key, named := u.placeFor(seriesKey{Metric: metricBugs, Name: o.Type, Cause: o.Cause, Bug: o.bug.id, build: o.build}, o.bug)
 	if !named {
 		key, o.bug = key.inOverflow(), overflowBug
 		u.bugsFull = !u.workload.overflow
 	}
 	u.touchIn(u.workload, key, o.bug).value++
 
-	key.metric = metricLastSeen
+	key.Metric = metricLastSeen
 	seen := u.touchIn(u.workload, key, o.bug)
 	if o.Time.Unix() > seen.value {
 		u.set(seen, o.Time.Unix())
@@ -38,7 +38,7 @@ func (u *update) countBug(o observation) {
 }
 
 func (k seriesKey) inOverflow() seriesKey {
-	k.bug, k.build = overflowBug.id, build{}
+	k.Bug, k.build = overflowBug.id, build{}
 	return k
 }
 
@@ -67,7 +67,7 @@ func (u *update) placeFor(key seriesKey, b bug) (seriesKey, bool) {
 		}
 		giver = all.bugs[key].quietest
 	default:
-		own := all.subjects[subject{key.name, b.subject}].count
+		own := all.subjects[subject{key.Name, b.subject}].count
 		giver = all.spare(own)
 		if giver == nil && own == 0 && !workloadFull {
 			giver = u.tenant.sparePlace()
@@ -88,7 +88,7 @@ func (k seriesKey) withoutBuild() seriesKey {
 // vacate frees a place. What it has counted and not yet shown goes to the overflow.
 func (u *update) vacate(place *series) {
 	w, seen := place.workload, place.key
-	seen.metric = metricLastSeen
+	seen.Metric = metricLastSeen
 	before := len(w.series)
 	delete(w.series, place.key)
 	delete(w.series, seen)
@@ -140,10 +140,10 @@ type survey struct {
 func surveyOf(w *workload) survey {
 	all := survey{bugs: map[seriesKey]crowd{}, subjects: map[subject]crowd{}}
 	for key, s := range w.series {
-		if key.metric != metricBugs || key.bug == overflowBug.id {
+		if key.Metric != metricBugs || key.Bug == overflowBug.id {
 			continue
 		}
-		bug, its := key.withoutBuild(), subject{key.name, s.bug.subject}
+		bug, its := key.withoutBuild(), subject{key.Name, s.bug.subject}
 		all.crowd, all.bugs[bug], all.subjects[its] = all.with(s), all.bugs[bug].with(s), all.subjects[its].with(s)
 	}
 	return all

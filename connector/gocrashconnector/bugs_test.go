@@ -120,7 +120,7 @@ func TestNoCrowdKeepsANewBugOut(t *testing.T) {
 				assert.EqualValues(t, 1, r.samples(bugs).latest(schema.BugID)["b1-fed"])
 				var counted, places int64
 				r.Logs.(*crashConnector).table.visit(func(s *series) {
-					if s.key.metric == metricBugs {
+					if s.key.Metric == metricBugs {
 						counted, places = counted+s.value, places+1
 					}
 				})

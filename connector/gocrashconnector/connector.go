@@ -103,7 +103,7 @@ func (c *crashConnector) ConsumeLogs(ctx context.Context, logs plog.Logs) error 
 		for _, scope := range resource.ScopeLogs().All() {
 			for _, r := range scope.LogRecords().All() {
 				if event := r.EventName(); event == schema.EventDump || event == schema.EventUpdate {
-					c.count(ctx, resource.Resource(), r)
+					c.count(ctx, resource.Resource().Attributes(), r)
 					counted = true
 				}
 			}
@@ -115,7 +115,7 @@ func (c *crashConnector) ConsumeLogs(ctx context.Context, logs plog.Logs) error 
 	return nil
 }
 
-func (c *crashConnector) count(ctx context.Context, resource pcommon.Resource, r plog.LogRecord) {
+func (c *crashConnector) count(ctx context.Context, resource pcommon.Map, r plog.LogRecord) {
 	defer func() {
 		if p := recover(); p != nil {
 			c.logger.Error("Could not count a dump. This is a bug in gocrash", zap.Any("cause", p))
@@ -130,11 +130,10 @@ func (c *crashConnector) count(ctx context.Context, resource pcommon.Resource, r
 		return
 	}
 	o.metadata, o.tenantKey = tenantOf(client.FromContext(ctx).Metadata, c.cfg.MetadataKeys)
-	from := origin{o.metadata, resource.Attributes(), r}
-	o.labels, o.replica = from.labels(c.cfg.Dimensions), from.replica()
+	o.labels, o.replica = labelsOf(resource, r, o.metadata, c.cfg.Dimensions), replicaOf(resource)
 	if c.cfg.PerBug {
 		o.bug = newBug(o.BugID, o.BugTitle, o.Type, o.Cause, c.cfg.MessageInTitle)
-		o.build = newBuild(o.Reading, from.resource)
+		o.build = newBuild(o.Reading, resource)
 	}
 
 	effect := c.table.observe(o, now)
@@ -184,15 +183,12 @@ func (c *crashConnector) flush(ctx context.Context) (refusal error) {
 	c.save(ctx) // first, so that no later run shows less than this one has
 	defer c.save(ctx)
 	for _, b := range batches {
-		result := accepted
-		if err := c.export(ctx, b); err != nil {
-			refusal, result = err, refused
-			if consumererror.IsPermanent(err) {
-				result = rejected
-			}
+		err := c.export(ctx, b)
+		if err != nil {
+			refusal = err
 			c.telemetry.ConnectorGocrashFailedExports.Add(ctx, 1)
 		}
-		c.table.settle(b, result, time.Now())
+		c.table.settle(b, err, time.Now())
 	}
 	return refusal
 }

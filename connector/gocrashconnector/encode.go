@@ -15,18 +15,17 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/schema/received"
 )
 
-var metricInfo = [...]struct {
-	name, unit, description string
-	attribute               string // takes seriesKey.name
+var metricInfo = map[metricKind]struct {
+	unit, description string
+	attribute         string // takes seriesKey.Name
 }{
-	metricDumps:      {"gocrash.dumps", "{dump}", "Go crashes and stack dumps found in logs.", schema.Type},
-	metricFindings:   {"gocrash.findings", "{finding}", "Dumps that show a finding.", attrFinding},
-	metricGoroutines: {"gocrash.goroutines", "{goroutine}", "Goroutines in the latest dump that lists several.", attrState},
-	metricMaxWait:    {"gocrash.goroutine.max_wait", "s", "Longest wait in the latest dump that lists several goroutines.", ""},
-	metricBugs:       {"gocrash.bugs", "{dump}", "Dumps of one bug in one release.", schema.Type},
-	metricLastSeen:   {"gocrash.bug.last_seen", "s", "Time of the latest dump of one bug in one release, since 1970.", schema.Type},
-
-	metricReplicaDeaths: {"gocrash.replica.deaths", "{dump}", "The most exits or SIGQUITs of one replica, in the 20 minutes up to the latest.", schema.Type},
+	metricDumps:         {"{dump}", "Go crashes and stack dumps found in logs.", schema.Type},
+	metricFindings:      {"{finding}", "Dumps that show a finding.", attrFinding},
+	metricGoroutines:    {"{goroutine}", "Goroutines in the latest dump that lists several.", attrState},
+	metricMaxWait:       {"s", "Longest wait in the latest dump that lists several goroutines.", ""},
+	metricBugs:          {"{dump}", "Dumps of one bug in one release.", schema.Type},
+	metricLastSeen:      {"s", "Time of the latest dump of one bug in one release, since 1970.", schema.Type},
+	metricReplicaDeaths: {"{dump}", "The most exits or SIGQUITs of one replica, in the 20 minutes up to the latest.", schema.Type},
 }
 
 // An encoder turns batches into metrics. Their resource names the writer and not the workload, so
@@ -74,7 +73,7 @@ func (e encoder) encode(b batch) pmetric.Metrics {
 
 	points := map[metricKind]pmetric.NumberDataPointSlice{}
 	for _, p := range b.points {
-		kind := p.series.key.metric
+		kind := p.series.key.Metric
 		if _, ok := points[kind]; !ok {
 			points[kind] = e.describe(scope.Metrics().AppendEmpty(), kind)
 		}
@@ -91,7 +90,7 @@ func (e encoder) encode(b batch) pmetric.Metrics {
 
 func (e encoder) describe(metric pmetric.Metric, kind metricKind) pmetric.NumberDataPointSlice {
 	info := metricInfo[kind]
-	metric.SetName(info.name)
+	metric.SetName(string(kind))
 	metric.SetUnit(info.unit)
 	metric.SetDescription(info.description)
 	if !kind.isSum() {
@@ -107,23 +106,23 @@ func putAttributes(out pcommon.Map, s *series) {
 	for _, l := range s.workload.labels {
 		out.PutStr(l.name, l.value)
 	}
-	if s.workload.overflow || s.key.bug == overflowBug.id {
+	if s.workload.overflow || s.key.Bug == overflowBug.id {
 		out.PutBool(attrOverflow, true)
 	}
-	if attribute := metricInfo[s.key.metric].attribute; attribute != "" {
-		out.PutStr(attribute, s.key.name)
+	if attribute := metricInfo[s.key.Metric].attribute; attribute != "" {
+		out.PutStr(attribute, s.key.Name)
 	}
-	if s.key.metric == metricDumps {
-		out.PutBool(schema.Fatal, s.key.fatal)
+	if s.key.Metric == metricDumps {
+		out.PutBool(schema.Fatal, s.key.Fatal)
 	}
 	for _, l := range []label{
-		{schema.Cause, s.key.cause},
-		{schema.BugID, s.key.bug},
+		{schema.Cause, s.key.Cause},
+		{schema.BugID, s.key.Bug},
 		{schema.BugTitle, s.bug.title},
 		{attrFinding, s.bug.finding},
-		{schema.Release, s.key.build.release},
-		{attrPlace, s.key.build.place},
-		{schema.SourceURL, s.key.build.url},
+		{schema.Release, s.key.Release},
+		{attrPlace, s.key.Place},
+		{schema.SourceURL, s.key.URL},
 	} {
 		if l.value != "" {
 			out.PutStr(l.name, l.value)

@@ -74,35 +74,28 @@ func (ls labels) key() string {
 	return string(key)
 }
 
-// An origin is where a dump record came from.
-type origin struct {
-	tenant   client.Metadata // only the configured keys
-	resource pcommon.Map
-	record   plog.LogRecord
-}
-
-// labels reads the built-in labels from the resource alone: a parser upstream may have filled the
+// labelsOf reads the built-in labels from the resource alone: a parser upstream may have filled the
 // record's attributes with text from the log.
-func (o origin) labels(dimensions []string) labels {
-	ls := labels{}.with(attrWorkload, received.Workload(o.resource, o.record))
+func labelsOf(resource pcommon.Map, record plog.LogRecord, tenant client.Metadata, dimensions []string) labels {
+	ls := labels{}.with(attrWorkload, received.Workload(resource, record))
 	for _, name := range []string{attrK8sNamespace, attrServiceNamespace, attrK8sContainer} {
-		ls = ls.with(name, received.Text(o.resource, name))
+		ls = ls.with(name, received.Text(resource, name))
 	}
 	// Under Kubernetes, the runtime's name for a container holds the pod and its restart count.
-	if received.Text(o.resource, attrK8sContainer) == "" {
-		ls = ls.with(attrContainer, received.Text(o.resource, attrContainer))
+	if received.Text(resource, attrK8sContainer) == "" {
+		ls = ls.with(attrContainer, received.Text(resource, attrContainer))
 	}
 	for _, name := range dimensions {
-		ls = ls.with(name, cmp.Or(strings.Join(o.tenant.Get(name), ","), received.Text(o.record.Attributes(), name), received.Text(o.resource, name)))
+		ls = ls.with(name, cmp.Or(strings.Join(tenant.Get(name), ","), received.Text(record.Attributes(), name), received.Text(resource, name)))
 	}
 	return ls
 }
 
-// replica tells a workload's pods and hosts apart. It stays the same when a container restarts.
-func (o origin) replica() uint64 {
+// replicaOf tells a workload's pods and hosts apart. It stays the same when a container restarts.
+func replicaOf(resource pcommon.Map) uint64 {
 	var ls labels
 	for _, name := range []string{"k8s.pod.uid", "k8s.pod.name", "host.name"} {
-		ls = ls.with(name, received.Text(o.resource, name))
+		ls = ls.with(name, received.Text(resource, name))
 	}
 	return stableHash([]byte(ls.key()))
 }

@@ -47,5 +47,5 @@ func (u *update) countDeath(o observation) {
 	if len(w.deaths) == maxDeaths { // a loop of more replicas than are remembered must not pass for a reboot
 		most = max(most, loopLength)
 	}
-	u.set(u.touch(seriesKey{metric: metricReplicaDeaths, name: o.Type, cause: o.Cause}), most)
+	u.set(u.touch(seriesKey{Metric: metricReplicaDeaths, Name: o.Type, Cause: o.Cause}), most)
 }

@@ -46,3 +46,16 @@ func (r *recentDumps) add(key dumpKey) bool {
 	r.added++
 	return true
 }
+
+// restore takes up the ring from its stored pages, joined.
+func (r *recentDumps) restore(added int, pages []byte) error {
+	ring := make([]uint64, min(max(added, 0), maxRecentDumps))
+	if _, err := binary.Decode(pages, binary.BigEndian, ring); err != nil || added < 0 {
+		return fmt.Errorf("%d recent dumps are listed, but %d bytes of them are there", added, len(pages))
+	}
+	r.ring, r.added = ring, added
+	for _, hash := range ring {
+		r.seen[hash] = struct{}{}
+	}
+	return nil
+}

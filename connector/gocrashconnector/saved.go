@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"go.opentelemetry.io/collector/client"
+	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/otel-gocrash/gocrash/internal/schema"
@@ -28,7 +29,6 @@ const (
 	pageSize    = 250
 	pageCount   = maxRecentDumps / pageSize
 	bucketCount = 64
-	hashSize    = 8
 )
 
 type (
@@ -64,15 +64,8 @@ type savedWorkload struct {
 }
 
 type savedSeries struct {
-	Metric  string `json:"metric"`
-	Name    string `json:"name,omitempty"`
-	Cause   string `json:"cause,omitempty"`
-	Fatal   bool   `json:"fatal,omitempty"`
-	Bug     string `json:"bug,omitempty"`
-	Title   string `json:"title,omitempty"`
-	Release string `json:"release,omitempty"`
-	Place   string `json:"place,omitempty"`
-	URL     string `json:"url,omitempty"`
+	seriesKey
+	Title string `json:"title,omitempty"`
 
 	Value   int64     `json:"value"`
 	Offered int64     `json:"offered,omitempty"` // the part of a cumulative sum that a scraper may have seen
@@ -83,31 +76,26 @@ type savedSeries struct {
 // A snapshot is what has changed in a table.
 type snapshot struct {
 	recent  int
-	pages   map[int][]byte
-	buckets map[bucket][]savedWorkload
+	pages   []*storage.Operation
+	changed bucketSet
+	buckets [bucketCount][]savedWorkload // the pending ones, where changed
 }
 
 // snapshot returns the changed buckets, and the pages that have changed since recent was added to the ring.
 func (t *table) snapshot(recent int, also bucketSet, now time.Time) snapshot {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	snap := snapshot{recent: t.recent.added, pages: map[int][]byte{}, buckets: map[bucket][]savedWorkload{}}
+	snap := snapshot{recent: t.recent.added, changed: t.changed | also}
+	t.changed = 0
 	for i := max(recent, snap.recent-maxRecentDumps); i < snap.recent; i += pageSize - i%pageSize {
 		page := i % maxRecentDumps / pageSize
 		hashes := t.recent.ring[page*pageSize:]
-		snap.pages[page], _ = binary.Append(nil, binary.BigEndian, hashes[:min(len(hashes), pageSize)]) // cannot fail
-	}
-
-	changed := t.changed | also
-	t.changed = 0
-	for b := range bucket(bucketCount) {
-		if changed.has(b) {
-			snap.buckets[b] = nil
-		}
+		value, _ := binary.Append(nil, binary.BigEndian, hashes[:min(len(hashes), pageSize)]) // cannot fail
+		snap.pages = append(snap.pages, storage.SetOperation(pageKey(page), value))
 	}
 	for _, tenant := range t.tenants {
 		for _, w := range tenant.workloads {
-			if changed.has(w.bucket) && w.pending(now) {
+			if snap.changed.has(w.bucket) && w.pending(now) {
 				snap.buckets[w.bucket] = append(snap.buckets[w.bucket], w.saved(tenant))
 			}
 		}
@@ -134,53 +122,35 @@ func (w *workload) saved(t *tenant) savedWorkload {
 	}
 	for key, s := range w.series {
 		saved.Series = append(saved.Series, savedSeries{
-			Metric: metricInfo[key.metric].name, Name: key.name, Cause: key.cause, Fatal: key.fatal,
-			Bug: key.bug, Title: s.bug.title, Release: key.build.release, Place: key.build.place, URL: key.build.url,
+			seriesKey: key, Title: s.bug.title,
 			Value: s.value, Offered: s.offered, Start: s.start.AsTime(), Updated: s.updated.UTC(),
 		})
 	}
 	return saved
 }
 
-// restoreRecent takes up the ring from its pages, joined.
-func (t *table) restoreRecent(added int, pages []byte) error {
-	if want := min(added, maxRecentDumps) * hashSize; added < 0 || len(pages) < want {
-		return fmt.Errorf("%d recent dumps are listed, but %d bytes of them are there", added, len(pages))
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.recent.added = added
-	for hash := range slices.Chunk(pages[:min(added, maxRecentDumps)*hashSize], hashSize) {
-		t.recent.ring = append(t.recent.ring, binary.BigEndian.Uint64(hash))
-		t.recent.seen[binary.BigEndian.Uint64(hash)] = struct{}{}
-	}
-	return nil
-}
-
-// restoreBucket takes up the series of a stored bucket.
+// restoreBucket takes up the series of a stored bucket, before the table is in use.
 func (t *table) restoreBucket(data []byte, version int, now time.Time) error {
 	var workloads []savedWorkload
 	if err := json.Unmarshal(data, &workloads); err != nil {
 		return err
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	for _, saved := range workloads {
 		metadata, tenantKey := tenantOf(client.NewMetadata(saved.Tenant), t.cfg.MetadataKeys)
 		var ls labels
 		for _, l := range saved.Labels {
 			ls = ls.with(l[0], l[1])
 		}
-		tenant, key := t.tenant(tenantKey, metadata), ls.key()
+		tenant, key := t.tenantFor(tenantKey, metadata), ls.key()
 		if saved.Overflow {
 			key = overflowKey
 		}
 		w := tenant.workload(key, ls)
 		w.gauged, w.deaths = saved.Gauged, saved.Deaths
 		for _, s := range saved.Series {
-			restored, ok := s.restore(w, version, now, t.cfg)
-			if ok {
-				tenant.adopt(restored)
+			_, isKnown := metricInfo[s.Metric]
+			if isKnown && (t.cfg.PerBug || !s.Metric.isPerBug()) {
+				tenant.adopt(s.restore(w, version, now, t.cfg))
 			}
 		}
 	}
@@ -197,25 +167,16 @@ func (t *tenant) adopt(s *series) {
 	case twin == nil:
 		w.series[s.key] = s
 		t.size++
-	case s.key.metric.isSum():
+	case s.key.Metric.isSum():
 		twin.value += s.value
 	default:
 		twin.value = max(twin.value, s.value)
 	}
 }
 
-// restore fails for a metric that this run does not send.
-func (saved savedSeries) restore(w *workload, version int, now time.Time, cfg *Config) (*series, bool) {
-	kind, ok := metricNamed(saved.Metric)
-	if !ok || kind.isPerBug() && !cfg.PerBug {
-		return nil, false
-	}
+func (saved savedSeries) restore(w *workload, version int, now time.Time, cfg *Config) *series {
 	s := &series{
-		key: seriesKey{
-			metric: kind, name: saved.Name, cause: saved.Cause, fatal: saved.Fatal,
-			bug: saved.Bug, build: build{saved.Release, saved.Place, saved.URL},
-		},
-		workload: w, bug: newBug(saved.Bug, saved.Title, saved.Name, saved.Cause, cfg.MessageInTitle),
+		key: saved.seriesKey, workload: w, bug: newBug(saved.Bug, saved.Title, saved.Name, saved.Cause, cfg.MessageInTitle),
 		value: saved.Value, offered: saved.Offered, start: pcommon.NewTimestampFromTime(saved.Start),
 		updated: saved.Updated, due: now, unsent: true,
 	}
@@ -223,7 +184,7 @@ func (saved savedSeries) restore(w *workload, version int, now time.Time, cfg *C
 		s.key, s.bug = s.key.inOverflow(), overflowBug
 	}
 	if version == 1 && !schema.LooksLikeRelease(saved.Release) {
-		s.key.build.release = ""
+		s.key.Release = ""
 	}
 
 	// A series with other labels, or another temporality, is a new one. It counts only what the old one did not show.
@@ -234,14 +195,5 @@ func (saved savedSeries) restore(w *workload, version int, now time.Time, cfg *C
 	if relabelled || s.value > s.offered {
 		s.hold(now, cfg)
 	}
-	return s, true
-}
-
-func metricNamed(name string) (metricKind, bool) {
-	for kind, info := range metricInfo {
-		if info.name == name {
-			return metricKind(kind), true
-		}
-	}
-	return 0, false
+	return s
 }

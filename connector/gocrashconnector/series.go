@@ -3,6 +3,7 @@ package gocrashconnector
 import (
 	"time"
 
+	"go.opentelemetry.io/collector/consumer/consumererror"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 )
 
@@ -14,31 +15,32 @@ const (
 	zeroPatience = 10 * time.Minute
 )
 
-type metricKind uint8
+// A metricKind is a metric's name.
+type metricKind string
 
 const (
-	metricDumps metricKind = iota
-	metricFindings
-	metricGoroutines
-	metricMaxWait
-	metricBugs
-	metricLastSeen
-	metricReplicaDeaths
+	metricDumps         metricKind = "gocrash.dumps"
+	metricFindings      metricKind = "gocrash.findings"
+	metricGoroutines    metricKind = "gocrash.goroutines"
+	metricMaxWait       metricKind = "gocrash.goroutine.max_wait"
+	metricBugs          metricKind = "gocrash.bugs"
+	metricLastSeen      metricKind = "gocrash.bug.last_seen"
+	metricReplicaDeaths metricKind = "gocrash.replica.deaths"
 )
 
 func (k metricKind) isSum() bool { return k == metricDumps || k == metricFindings || k == metricBugs }
 
 func (k metricKind) isPerBug() bool { return k == metricBugs || k == metricLastSeen }
 
-// A seriesKey tells the series of one workload apart. Only a bug's id and build come from no closed set.
+// A seriesKey tells the series of one workload apart. Only a bug's id and build come from no closed set. It is stored.
 type seriesKey struct {
-	metric metricKind
-	name   string // the dump's type, the finding or the state
-	cause  string
-	fatal  bool
+	Metric metricKind `json:"metric"`
+	Name   string     `json:"name,omitempty"` // the dump's type, the finding or the state
+	Cause  string     `json:"cause,omitempty"`
+	Fatal  bool       `json:"fatal,omitempty"`
 
-	bug   string
-	build build
+	Bug string `json:"bug,omitempty"`
+	build
 }
 
 // A series is one time series and its schedule.
@@ -72,15 +74,6 @@ type point struct {
 	held   bool // the series has counted more than value
 }
 
-// An outcome is the next consumer's answer to a point.
-type outcome uint8
-
-const (
-	accepted outcome = iota
-	refused          // worth another try
-	rejected         // for good
-)
-
 func (s *series) point(now time.Time) point {
 	if now.Before(s.heldUntil) {
 		return point{series: s, value: s.offered, start: s.start, held: true}
@@ -90,7 +83,7 @@ func (s *series) point(now time.Time) point {
 
 // accumulates reports whether the series is a cumulative sum.
 func (s *series) accumulates(cfg *Config) bool {
-	return s.key.metric.isSum() && cfg.Temporality == Cumulative
+	return s.key.Metric.isSum() && cfg.Temporality == Cumulative
 }
 
 // hold keeps a cumulative sum's count back until the value before it has been shown for an interval.
@@ -110,16 +103,16 @@ func (s *series) schedule(t time.Time) {
 	}
 }
 
-// settle records the outcome of p, which was stamped at stamp.
-func (s *series) settle(p point, stamp pcommon.Timestamp, result outcome, now time.Time, cfg *Config) {
+// settle records the next consumer's answer to p, which was stamped at stamp.
+func (s *series) settle(p point, stamp pcommon.Timestamp, answer error, now time.Time, cfg *Config) {
 	switch {
-	case result == refused:
+	case answer != nil && !consumererror.IsPermanent(answer):
 		s.schedule(now.Add(retryDelay))
 	case p.held:
-		if result == accepted && !s.holdShown {
+		if answer == nil && !s.holdShown {
 			s.holdShown, s.heldUntil = true, now.Add(cfg.FlushInterval)
 		}
-	case s.key.metric.isSum() && cfg.Temporality == Delta:
+	case s.key.Metric.isSum() && cfg.Temporality == Delta:
 		s.value -= p.value
 		s.start, s.unsent = stamp, s.value != 0
 	case s.unsent:

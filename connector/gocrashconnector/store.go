@@ -97,7 +97,7 @@ func (s *store) load(ctx context.Context) (damage, err error) {
 	for _, page := range pages {
 		hashes = append(hashes, page.Value...)
 	}
-	if err := s.table.restoreRecent(s.head.Recent, hashes); err != nil {
+	if err := s.table.recent.restore(s.head.Recent, hashes); err != nil {
 		damage, s.head.Recent = errors.Join(damage, err), 0
 	}
 	for b, read := range buckets {
@@ -117,17 +117,12 @@ func (s *store) save(ctx context.Context) error {
 		return errors.New("it is closed")
 	}
 	snap := s.table.snapshot(s.head.Recent, s.owed, time.Now())
-	var writes []*storage.Operation
-	for page, hashes := range snap.pages {
-		writes = append(writes, storage.SetOperation(pageKey(page), hashes))
-	}
-	var written, filled bucketSet
-	for b, workloads := range snap.buckets {
-		written.add(b)
-		if len(workloads) > 0 {
+	writes, filled := snap.pages, s.filled&^snap.changed
+	for b := range bucket(bucketCount) {
+		if workloads := snap.buckets[b]; len(workloads) > 0 {
 			filled.add(b)
 			writes = append(writes, storage.SetOperation(b.key(), toJSON(workloads)))
-		} else if s.filled.has(b) {
+		} else if snap.changed.has(b) && s.filled.has(b) {
 			writes = append(writes, storage.DeleteOperation(b.key()))
 		}
 	}
@@ -137,10 +132,10 @@ func (s *store) save(ctx context.Context) error {
 	head := s.head
 	head.Recent = snap.recent
 	if err := s.client.Batch(ctx, append(writes, storage.SetOperation(headKey, toJSON(head)))...); err != nil {
-		s.owed = written
+		s.owed = snap.changed
 		return err
 	}
-	s.head, s.filled, s.owed = head, s.filled&^written|filled, 0
+	s.head, s.filled, s.owed = head, filled, 0
 	return nil
 }
 

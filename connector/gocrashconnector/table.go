@@ -88,7 +88,7 @@ func newTable(cfg *Config, now time.Time) *table {
 
 // observe counts a dump and each of its findings, unless it has done so lately.
 func (t *table) observe(o observation, now time.Time) effect {
-	u := update{cfg: t.cfg, now: now}
+	u := update{table: t, now: now}
 	key := o.labels.key()
 
 	t.mu.Lock()
@@ -100,10 +100,10 @@ func (t *table) observe(o observation, now time.Time) effect {
 		return effect{duplicate: true}
 	}
 	if t.tenants[o.tenantKey] == nil && len(t.tenants) >= t.cfg.MetadataCardinalityLimit {
-		u.tenant = t.tenant("", client.Metadata{})
+		u.tenant = t.tenantFor("", client.Metadata{})
 		u.workload, u.overflowed = u.tenant.overflow(), true
 	} else {
-		u.tenant = t.tenant(o.tenantKey, o.metadata)
+		u.tenant = t.tenantFor(o.tenantKey, o.metadata)
 		u.workload = u.tenant.workload(key, o.labels)
 	}
 	if !o.isUpdate {
@@ -111,19 +111,18 @@ func (t *table) observe(o observation, now time.Time) effect {
 	}
 	for _, finding := range o.Findings {
 		if isNew(finding) {
-			u.touch(seriesKey{metric: metricFindings, name: finding}).value++
+			u.touch(seriesKey{Metric: metricFindings, Name: finding}).value++
 		}
 	}
 	u.setGauges(o.Reading)
 
-	t.changed |= u.changed
 	if len(u.workload.series) == 0 { // all of it overflowed, or an update had nothing new
 		delete(u.tenant.workloads, key)
 	}
 	return u.effect
 }
 
-func (t *table) tenant(key string, metadata client.Metadata) *tenant {
+func (t *table) tenantFor(key string, metadata client.Metadata) *tenant {
 	if t.tenants[key] == nil {
 		t.tenants[key] = &tenant{key: key, metadata: metadata, workloads: map[string]*workload{}}
 	}
@@ -203,11 +202,11 @@ func (t *tenant) expire(cutoff time.Time) {
 }
 
 // settle records the next consumer's answer to a batch.
-func (t *table) settle(b batch, result outcome, now time.Time) {
+func (t *table) settle(b batch, answer error, now time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, p := range b.points {
-		p.series.settle(p, b.stamp, result, now, t.cfg)
+		p.series.settle(p, b.stamp, answer, now, t.cfg)
 		t.changed.add(p.series.workload.bucket)
 	}
 }

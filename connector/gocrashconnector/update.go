@@ -10,16 +10,15 @@ import (
 
 // An update adds one dump to its workload's series, under the table's lock.
 type update struct {
-	cfg      *Config
+	*table
 	now      time.Time
 	tenant   *tenant
 	workload *workload
-	changed  bucketSet
 	effect
 }
 
 func (u *update) countDump(o observation) {
-	u.touch(seriesKey{metric: metricDumps, name: o.Type, cause: o.Cause, fatal: o.Fatal}).value++
+	u.touch(seriesKey{Metric: metricDumps, Name: o.Type, Cause: o.Cause, Fatal: o.Fatal}).value++
 	if mayBeRoutine(o) {
 		u.countDeath(o)
 	}
@@ -40,14 +39,14 @@ func (u *update) setGauges(dump received.Reading) {
 	}
 	u.workload.gauged = gaugedDump{labelValue(dump.ID), dump.Time, dump.Goroutines}
 	for key, s := range u.workload.series {
-		if key.metric == metricGoroutines && s.value != 0 && dump.States[key.name] == 0 {
+		if key.Metric == metricGoroutines && s.value != 0 && dump.States[key.Name] == 0 {
 			u.set(u.touch(key), 0)
 		}
 	}
 	for state, count := range dump.States {
-		u.set(u.touch(seriesKey{metric: metricGoroutines, name: state}), count)
+		u.set(u.touch(seriesKey{Metric: metricGoroutines, Name: state}), count)
 	}
-	u.set(u.touch(seriesKey{metric: metricMaxWait}), dump.MaxWaitSeconds)
+	u.set(u.touch(seriesKey{Metric: metricMaxWait}), dump.MaxWaitSeconds)
 }
 
 // set makes a gauge due at once, so that one dump's gauges leave together.
