@@ -2,11 +2,13 @@ package gocrashprocessor
 
 import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/journal"
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/render/otlp"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -16,6 +18,7 @@ type dumpSink struct {
 	reporter
 	sink     *streamSink
 	entry    *journal.Entry
+	dropped  int               // bytes beyond max_text_size that have been counted
 	observed pcommon.Timestamp // of its last record
 	channel  logline.Channel   // that it was last on
 }
@@ -46,12 +49,21 @@ func (d *dumpSink) Text(seq runs.Seq, text string) {
 }
 
 func (d *dumpSink) Part(kind parser.Kind, text string, after driver.Progress) {
-	d.send(parcel{ownRecord: d.part(kind, after.Parts, text)}, after)
+	d.send(after, d.newRecord(kind, after.Parts, func(lr plog.LogRecord) {
+		otlp.PutText(lr, after.Parts)
+		d.setBody(lr, text)
+	}))
 }
 
 func (d *dumpSink) Report(report *crash.Report, text driver.Text) {
+	counted := d.dropped
+	d.dropped = text.Dropped
 	if report.Update {
-		d.send(parcel{ownRecord: d.update(report, text)}, text.Progress)
+		d.out.telemetry.droppedText(text.Dropped - counted)
+		d.send(text.Progress, d.newRecord(report.Dump.Kind, text.Progress.Parts+1, func(lr plog.LogRecord) {
+			otlp.PutProgress(lr, report.End, text.Progress.Parts, text.Dropped)
+			otlp.PutUpdate(lr, report)
+		}))
 		return
 	}
 	if k := d.sink; text.Progress.Fatal && k.config.Exits {
@@ -61,7 +73,7 @@ func (d *dumpSink) Report(report *crash.Report, text driver.Text) {
 	for _, detail := range parcels[:len(parcels)-1] {
 		d.sink.send(detail)
 	}
-	d.send(parcels[len(parcels)-1], text.Progress)
+	d.send(text.Progress, parcels[len(parcels)-1].ownRecord)
 }
 
 func (d *dumpSink) Close(end crash.End) {
@@ -74,7 +86,6 @@ func (d *dumpSink) Close(end crash.End) {
 }
 
 // send sends one of the dump's records. Once it is delivered, the journal notes the progress.
-func (d *dumpSink) send(p parcel, after driver.Progress) {
-	p.entry, p.mark = d.entry, new(journal.Mark(after))
-	d.sink.send(p)
+func (d *dumpSink) send(after driver.Progress, r ownRecord) {
+	d.sink.send(parcel{ownRecord: r, entry: d.entry, mark: new(journal.Mark(after))})
 }

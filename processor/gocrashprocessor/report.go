@@ -24,17 +24,8 @@ type reporter struct {
 	tenant    streamKey
 	first     *origin
 	linesPass bool // as with keep_original
-	dropped   int  // bytes beyond max_text_size that have been counted
 	// trace is the report's. It is not put into first, which the dumps of one record share.
 	trace crash.Trace
-}
-
-// part returns a gocrash.text record.
-func (r *reporter) part(kind parser.Kind, number int, text string) ownRecord {
-	return r.newRecord(kind, number, func(lr plog.LogRecord) {
-		otlp.PutText(lr, number)
-		r.setBody(lr, text)
-	})
 }
 
 // summary returns the records that say more about a dump, and last its gocrash.dump, which completes it.
@@ -43,7 +34,7 @@ func (r *reporter) summary(report *crash.Report, text driver.Text) (parcels []pa
 	same := mix(r.tenant+hashMap(r.first.resource.Resource().Attributes()), hashString(report.Fingerprint))
 	repeat := r.out.repeats.add(same, time.Now()) > config.Repeats.PerMinute
 
-	r.dropped, r.trace = text.Dropped, report.Origin.Trace
+	r.trace = report.Origin.Trace
 	mayDrop := repeat && config.Repeats.DropText && !kind.Fatal() && text.Progress.Parts == 1 && report.End != crash.Limited
 	if mayDrop || r.linesPass {
 		text.First, text.Dropped = headline(report.Dump, config.MaxRecordSize), text.Dropped+len(text.First)
@@ -67,16 +58,6 @@ func (r *reporter) summary(report *crash.Report, text driver.Text) (parcels []pa
 			otlp.PutStacktrace(attrs, report)
 		}
 	})})
-}
-
-// update returns the gocrash.update record of a dump that has gone on since its summary.
-func (r *reporter) update(report *crash.Report, text driver.Text) ownRecord {
-	r.out.telemetry.droppedText(text.Dropped - r.dropped)
-	r.dropped = text.Dropped
-	return r.newRecord(report.Dump.Kind, text.Progress.Parts+1, func(lr plog.LogRecord) {
-		otlp.PutProgress(lr, report.End, text.Progress.Parts, text.Dropped)
-		otlp.PutUpdate(lr, report)
-	})
 }
 
 // details returns the gocrash.stack and gocrash.context records.

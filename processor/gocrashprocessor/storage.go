@@ -54,7 +54,9 @@ func (s *store) open(ctx context.Context, host component.Host, id component.ID, 
 			loader.SetAside(ctx, stored.Entry, err)
 		}
 	}
-	s.telemetry.unreadable(loader.Problems)
+	for _, err := range loader.Problems {
+		s.telemetry.storageError(`Stored state cannot be read. It is set aside under the key prefix "aside/".`, err)
+	}
 	return nil
 }
 

@@ -124,12 +124,6 @@ func (t *telemetry) storageError(message string, err error) {
 	t.logger.Warn(message, zap.Error(err))
 }
 
-func (t *telemetry) unreadable(problems []error) {
-	for _, err := range problems {
-		t.storageError(`Stored state cannot be read. It is set aside under the key prefix "aside/".`, err)
-	}
-}
-
 // guard runs gocrash's own code, and reports whether it came through without a panic.
 func (t *telemetry) guard(work func()) (ok bool) {
 	defer func() {
