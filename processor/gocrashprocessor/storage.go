@@ -86,6 +86,9 @@ func (s *store) commit(ctx context.Context, tx *journal.Tx) {
 
 // settled notes the parcels that were accepted, or refused for good.
 func (s *store) settled(ctx context.Context, parcels []parcel) {
+	if !s.isOpen() {
+		return
+	}
 	var tx journal.Tx
 	for i := range parcels {
 		if parcel := &parcels[i]; parcel.last {
