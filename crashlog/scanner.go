@@ -42,12 +42,10 @@ type Scanner struct {
 	// OnError, if set, is called at once with each error that [Scanner.Err] will return.
 	OnError func(error)
 
-	text    io.Reader
-	set     *logfile.Set
-	scanner *logfile.Scanner
-	exits   []*crash.Report // that were still waiting at the end of the log
-	report  *Report
-	errs    []error
+	text   io.Reader
+	set    *logfile.Set
+	report *Report
+	errs   []error
 }
 
 // NewScanner returns a Scanner that reads from r.
@@ -60,19 +58,18 @@ func (s *Scanner) Scan() bool {
 		s.set = logfile.NewSet(driver.Options{Options: runs.Options{
 			Exits: s.Exits, ReleaseField: cmp.Or(s.ReleaseField, logfile.ReleaseField), Examine: crash.Options{Modules: s.Modules, Helpers: s.Helpers},
 		}})
-		s.scanner = s.set.Scan(logfile.Log{Text: s.text, IdleTimeout: s.IdleTimeout, OnLine: s.OnLine, OnError: s.fail})
+		s.set.Begin(logfile.Log{Text: s.text, IdleTimeout: s.IdleTimeout, OnLine: s.OnLine, OnError: s.fail})
 	}
-	found := s.scanner.Next()
+	found := s.set.Next()
 	if found == nil {
-		s.exits = append(s.exits, s.set.Exits()...)
-		if len(s.exits) == 0 {
-			s.report = nil
-			return false
-		}
-		found, s.exits = s.exits[0], s.exits[1:]
+		s.set.End()
+		found = s.set.Next()
 	}
-	s.report = newReport(found)
-	return true
+	s.report = nil
+	if found != nil {
+		s.report = newReport(found)
+	}
+	return found != nil
 }
 
 // Report returns the dump that the last call of [Scanner.Scan] found, or nil if it found none.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"slices"
 
@@ -50,8 +49,7 @@ func (g *gate) readBaseline(name string) error {
 	}
 	u := unpack.Unpacker{Trouble: func(_ string, trouble error) { err = withoutPath(trouble) }}
 	u.Log = func(_ string, text io.Reader) {
-		ids, trouble := jsonl.BugIDs(text)
-		maps.Copy(g.baseline, ids)
+		trouble := jsonl.AddBugIDs(g.baseline, text)
 		err = cmp.Or(err, trouble)
 	}
 	u.Read(context.Background(), name, file)

@@ -8,53 +8,32 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/driver"
 	"github.com/otel-gocrash/gocrash/internal/logfile"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/unpack"
 )
 
-// An event is a report, a reason why one may have been missed, or else the end of a log.
-type event struct {
-	report *crash.Report
-	live   bool // the report is from a log that is being followed
-	name   string
-	err    error
-	whole  bool // the log that has ended gave no error
-}
+// An inTurn runs a step of the report, in the order of the files. A reader must touch the report in no other way,
+// because there may be one on each core.
+type inTurn func(step func())
 
-// A reader finds the crashes in files.
-type reader struct {
-	opts  options
-	stdin io.Reader
-	meter *progress
-	code  *codebase
-}
-
-// readAll gives take the events of each file in turn, for as long as it returns true.
-func (r reader) readAll(ctx context.Context, files []logFile, take func(event) bool) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	emit := func(e event) {
-		if !take(e) {
-			stop()
-		}
-	}
+// readAll reads the files until ctx ends.
+func (r *reporter) readAll(ctx context.Context, files []logFile) {
 	groups := r.groups(files)
 	// The source is not safe for concurrent use, and a pipe must wait for its turn.
-	if len(groups) > 1 && r.code == nil && !slices.ContainsFunc(files, logFile.isStream) {
-		r.readTogether(ctx, groups, emit)
+	if len(groups) > 1 && r.tree == nil && !slices.ContainsFunc(files, logFile.isStream) {
+		r.readTogether(ctx, groups)
 		return
 	}
 	for _, group := range groups {
-		r.readGroup(ctx, group, emit)
+		r.readGroup(ctx, group, func(step func()) { step() })
 	}
 }
 
 // groups parts files into those that cannot tell of each other. A container's run may have several files,
 // and any log may explain an exit in any other.
-func (r reader) groups(files []logFile) (groups [][]logFile) {
+func (r *reporter) groups(files []logFile) (groups [][]logFile) {
 	if r.opts.exits {
 		return [][]logFile{podsFirst(files, func(f logFile) runs.Source { return f.source })}
 	}
@@ -67,54 +46,48 @@ func (r reader) groups(files []logFile) (groups [][]logFile) {
 	return groups
 }
 
-// readTogether reads a group on each core, and emits their events in the order of the groups.
-func (r reader) readTogether(ctx context.Context, groups [][]logFile, emit func(event)) {
+// readTogether reads a group on each core, and runs their steps in the order of the groups.
+func (r *reporter) readTogether(ctx context.Context, groups [][]logFile) {
 	// These bound the memory of what waits for its turn.
-	const maxReaders, groupsAhead, eventsAhead = 8, 32, 128
-	turns := make(chan chan event, groupsAhead)
+	const maxReaders, groupsAhead, stepsAhead = 8, 32, 128
+	turns := make(chan chan func(), groupsAhead)
 	go func() {
 		defer close(turns)
 		readers := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxReaders))
 		for _, group := range groups {
-			events := make(chan event, eventsAhead)
-			turns <- events
+			steps := make(chan func(), stepsAhead)
+			turns <- steps
 			readers <- struct{}{}
 			go func() {
-				r.readGroup(ctx, group, func(e event) { events <- e })
-				close(events)
+				r.readGroup(ctx, group, func(step func()) { steps <- step })
+				close(steps)
 				<-readers
 			}()
 		}
 	}()
-	for events := range turns {
-		for e := range events {
-			emit(e)
+	for steps := range turns {
+		for step := range steps {
+			step()
 		}
 	}
 }
 
-func (r reader) readGroup(ctx context.Context, files []logFile, emit func(event)) {
-	set := r.newSet()
+func (r *reporter) readGroup(ctx context.Context, files []logFile, do inTurn) {
+	options := driver.Options{Options: runs.Options{Exits: r.opts.exits, ReleaseField: r.opts.releaseField, Examine: r.opts.Options}, Source: r.sourceFor}
+	options.Examine.MaxStacks = math.MaxInt
+	set := logfile.NewSet(options)
 	for _, file := range files {
-		r.read(ctx, set, file, emit)
+		r.read(ctx, set, file, do)
 	}
-	for _, exit := range set.Exits() {
-		emit(event{report: exit})
+	set.End()
+	for exit := set.Next(); exit != nil; exit = set.Next() {
+		do(func() { r.add(exit, false) })
 	}
-	emit(event{})
-}
-
-func (r reader) newSet() *logfile.Set {
-	examine := r.opts.Options
-	examine.MaxStacks = math.MaxInt
-	return logfile.NewSet(driver.Options{
-		Options: runs.Options{Exits: r.opts.exits, ReleaseField: r.opts.releaseField, Examine: examine},
-		Source:  r.code.reading,
-	})
+	do(r.settleAll)
 }
 
 // orderMembers gives an archive the order of a directory.
-func (r reader) orderMembers(names []string) []string {
+func (r *reporter) orderMembers(names []string) []string {
 	if r.opts.exits {
 		return podsFirst(oldestFirst(names), sourceOf)
 	}
@@ -122,7 +95,7 @@ func (r reader) orderMembers(names []string) []string {
 }
 
 // read reads the logs that one file holds.
-func (r reader) read(ctx context.Context, set *logfile.Set, file logFile, emit func(event)) {
+func (r *reporter) read(ctx context.Context, set *logfile.Set, file logFile, do inTurn) {
 	if ctx.Err() != nil {
 		return
 	}
@@ -133,10 +106,10 @@ func (r reader) read(ctx context.Context, set *logfile.Set, file logFile, emit f
 		_, interrupted := errors.AsType[interruptError](err)
 		if !interrupted && !errors.Is(err, context.Canceled) {
 			whole = false
-			emit(event{name: name, err: err})
+			do(func() { r.trouble(name, err) })
 		}
 	}
-	in, err := openInput(ctx, file.name, r.stdin, r.meter)
+	in, err := openInput(ctx, file.name, r.con.in, r.meter)
 	if err != nil {
 		trouble(in.name, err)
 		return
@@ -153,11 +126,15 @@ func (r reader) read(ctx context.Context, set *logfile.Set, file logFile, emit f
 		if feed != nil {
 			log.IdleTimeout = idleTimeout
 		}
-		scanner := set.Scan(log)
-		for found := scanner.Next(); found != nil; found = scanner.Next() {
-			emit(event{report: found, live: feed.isLive(found)})
+		set.Begin(log)
+		for found := set.Next(); found != nil; found = set.Next() {
+			live := feed.isLive(found)
+			do(func() { r.add(found, live) })
 		}
-		emit(event{whole: whole})
+		do(r.settleAll)
+		if whole {
+			do(func() { r.run.AnyRead = true })
+		}
 	}
 	u.Read(ctx, in.name, in.data)
 }

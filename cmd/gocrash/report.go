@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/links"
@@ -17,48 +18,55 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/render/markdown"
 	"github.com/otel-gocrash/gocrash/internal/render/pprof"
 	"github.com/otel-gocrash/gocrash/internal/render/text"
+	"github.com/otel-gocrash/gocrash/internal/source"
 )
 
-// A reporter gives what is found in the logs of one run to a format.
+// maxUnsettled bounds the memory of a log that is followed for days.
+const maxUnsettled = 256
+
+// A reporter reads the logs of one run, and gives what it finds to a format.
 type reporter struct {
 	opts  options
 	con   console
 	meter *progress
-	code  *codebase
+	stop  context.CancelFunc // ends the reading
 
-	out      *bufio.Writer
-	format   render.Format
-	run      render.Run
-	open     unsettled // of the log that is being read
-	failed   bool
-	writeErr error
+	tree     *source.Tree // nil without --source
+	refusals []string     // the reasons that have been given why it does not fit a dump
+
+	out    *bufio.Writer
+	format render.Format
+	run    render.Run
+	// unsettled are the present log's dumps that may still go on, oldest first. Each is counted once, as it finally stands.
+	unsettled []*render.Incident
+	failed    bool
 }
 
 func report(ctx context.Context, opts options, con console) int {
-	r := &reporter{opts: opts, con: con, out: bufio.NewWriter(con.out), meter: newProgress(con.err, con.errTerminal)}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	r := &reporter{opts: opts, con: con, meter: newProgress(con.err, con.errTerminal), stop: stop, out: bufio.NewWriter(con.out)}
 	if opts.source != "" {
-		var err error
-		r.code, err = openCodebase(opts.source, r.meter, r.warn)
-		if err != nil {
+		if err := r.openSource(); err != nil {
 			con.warn("--source: %v", err)
 			return exitTrouble
 		}
 	}
-	r.format, r.open.settle = r.newFormat(), r.count
+	r.format = r.newFormat()
 	r.run.KeepExamples = opts.format == formatHTML || opts.format == formatMarkdown
 
-	logs := reader{opts: opts, stdin: con.in, meter: r.meter, code: r.code}
-	logs.readAll(ctx, listFiles(opts.files, con.out, r.trouble), r.take)
+	r.readAll(ctx, listFiles(opts.files, con.out, r.trouble))
 	if opts.bug != "" && r.run.Dumps == 0 {
 		r.run.AnyRead = false
 		r.trouble("--bug", fmt.Errorf("no dump has the bug id or fingerprint %s", opts.bug))
 	}
-	r.write(func() error { return r.format.Finish(&r.run) })
+	var err error
+	r.meter.hide(func() { err = cmp.Or(r.format.Finish(&r.run), r.out.Flush()) })
 
 	interrupt, interrupted := errors.AsType[interruptError](context.Cause(ctx))
 	switch {
-	case r.writeErr != nil:
-		con.warn("cannot write the report: %v", r.writeErr)
+	case err != nil:
+		con.warn("cannot write the report: %v", err)
 		return exitTrouble
 	case interrupted:
 		return exitSignal + int(interrupt.signal)
@@ -72,39 +80,21 @@ func report(ctx context.Context, opts options, con console) int {
 }
 
 func (r *reporter) newFormat() render.Format {
-	o := render.Options{MaxStacks: r.opts.MaxStacks, Explain: r.opts.explain}
-	if r.code != nil {
-		o.Source.Tree = r.code.tree
-	}
+	o := render.Output{Out: r.out, MaxStacks: r.opts.MaxStacks, Source: r.tree}
 	switch r.opts.format {
 	case formatHTML:
-		return html.New(r.out, o)
+		return &html.Format{Output: o}
 	case formatMarkdown:
-		return markdown.Format{Options: o, Out: r.out}
+		return markdown.Format{Output: o}
 	case formatGitHub:
-		return github.New(r.out, cmp.Or(r.opts.source, "."))
+		return github.New(o, cmp.Or(r.opts.source, "."))
 	case formatJSON:
-		return jsonl.Format{Options: o, Out: r.out}
+		return jsonl.Format{Output: o}
 	case formatPprof:
-		return pprof.New(r.out, r.con.warn)
+		return pprof.New(o, r.con.warn)
 	default:
-		screen := r.con.outTerminal
-		return text.New(r.out, text.Options{Options: o, Whole: r.opts.bug != "", Width: screen.width, Colour: screen.colour})
+		return text.New(o, r.con.outTerminal.width, r.con.outTerminal.colour, r.opts.bug != "")
 	}
-}
-
-// take reports whether the output can still be written.
-func (r *reporter) take(e event) bool {
-	switch {
-	case e.report != nil:
-		r.add(e.report, e.live)
-	case e.err != nil:
-		r.trouble(e.name, e.err)
-	default:
-		r.open.close()
-		r.run.AnyRead = r.run.AnyRead || e.whole
-	}
-	return r.writeErr == nil
 }
 
 // add shows a crash, and hands it on to be counted.
@@ -115,27 +105,42 @@ func (r *reporter) add(found *crash.Report, live bool) {
 	c := &render.Incident{Report: found, Modules: r.opts.Modules, Live: live}
 	c.Linker = c.Link(r.opts.repositories, links.Build{Release: c.Origin.Release})
 	c.Growth = r.run.Services.Add(c)
+	if r.opts.explain {
+		c.Explanation = strings.Join(c.Why, " ")
+	}
 	r.opts.judge(c)
-	r.write(func() error { return r.format.Show(c) })
-	r.open.add(c)
-}
-
-func (r *reporter) count(c *render.Incident) {
-	r.failed = r.failed || r.opts.fails(c)
-	r.run.Add(c)
-	r.format.Count(c)
-}
-
-func (r *reporter) write(text func() error) {
 	r.meter.hide(func() {
-		if r.writeErr == nil {
-			r.writeErr = text()
-		}
-		if r.writeErr == nil {
-			r.writeErr = r.out.Flush()
+		r.format.Show(c)
+		if r.out.Flush() != nil { // the last flush returns the error again
+			r.stop()
 		}
 	})
+
+	if !c.Update {
+		r.unsettled = append(r.unsettled, c)
+		r.settle(maxUnsettled)
+		return
+	}
+	// Once a dump is counted, it is too late to change it.
+	at := slices.IndexFunc(r.unsettled, func(earlier *render.Incident) bool { return earlier.Origin.Number == c.Origin.Number })
+	if at >= 0 {
+		r.unsettled[at] = c
+	}
 }
+
+// settle counts the oldest dumps while they are complete, or more than most.
+func (r *reporter) settle(most int) {
+	for len(r.unsettled) > most || len(r.unsettled) > 0 && r.unsettled[0].End == crash.Complete {
+		c := r.unsettled[0]
+		r.unsettled[0], r.unsettled = nil, r.unsettled[1:]
+		r.failed = r.failed || r.opts.fails(c)
+		r.run.Add(c)
+		r.format.Count(c)
+	}
+}
+
+// settleAll is for the end of a log.
+func (r *reporter) settleAll() { r.settle(0) }
 
 // trouble says at once that a dump may be missed.
 func (r *reporter) trouble(name string, err error) {

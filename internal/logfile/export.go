@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 )
 
 // listKeys are the members in which log stores return their entries.
@@ -19,10 +20,15 @@ var listKeys = []string{
 }
 
 // openExport returns a log that was exported as JSON with one entry on each line. Any other log,
-// also one with a JSON record on each line, comes back as it is.
+// also one with a JSON record on each line, comes back as it is. Either loses its byte-order mark.
 func openExport(log io.Reader) io.Reader {
 	var head bytes.Buffer
 	probe := bufio.NewReader(io.TeeReader(io.LimitReader(log, maxLine), &head))
+	if first, _, err := probe.ReadRune(); err == nil && first == '\ufeff' {
+		head.Next(utf8.RuneLen(first))
+	} else {
+		_ = probe.UnreadRune() // the log's reader repeats an error
+	}
 	title := skipTitle(probe)
 	export := isExport(json.NewDecoder(probe))
 	log = io.MultiReader(&head, log)

@@ -1,7 +1,6 @@
 package logfile
 
 import (
-	"bufio"
 	"bytes"
 	"io"
 	"net/http"
@@ -16,8 +15,6 @@ import (
 const (
 	// blockSize fits a CPU's second-level cache, where the several passes over a block are cheap.
 	blockSize = 256 << 10
-	// smallLog is what is read first, so that a directory of small files needs no block for each.
-	smallLog = 16 << 10
 	// maxLine is where a longer line is split, so that a log without line ends cannot fill the memory.
 	maxLine = 64 << 20
 )
@@ -34,10 +31,8 @@ type input struct {
 
 	buf     []byte
 	used    int             // of buf, by the last block; the start of a line follows
-	total   int64           // bytes read
 	pending chan readResult // of a read that is under way
-	arrived *readResult
-	err     error // the log has ended
+	err     error           // the log has ended
 
 	hasLineFeed, endsInReturn bool
 	saidBinary, saidLong      bool
@@ -67,36 +62,34 @@ func (in *input) close() {
 	in.buf = nil
 }
 
-// reading reports whether await has begun a read that next has not taken.
+// reading reports whether a read has outlasted [input.await].
 func (in *input) reading() bool { return in.pending != nil }
 
-// await waits for a read, for at most limit. If it is ready, next will not block.
-func (in *input) await(limit time.Duration) (waited time.Duration, ready bool) {
-	if in.pending == nil {
+// next reads once, and returns the lines that are whole by then. They are valid until the next read.
+func (in *input) next() string { return in.take(in.read(in.room())) }
+
+// await is next for a live log. After limit it returns no lines, and leaves its read to the next call.
+func (in *input) await(limit time.Duration) (block string, waited time.Duration) {
+	if !in.reading() {
 		in.pending = make(chan readResult, 1)
-		go func(room []byte, result chan<- readResult) { result <- in.readSome(room) }(in.room(), in.pending)
+		go func(room []byte, result chan<- readResult) { result <- in.read(room) }(in.room(), in.pending)
 	}
 	start := time.Now()
 	select {
 	case result := <-in.pending:
-		in.pending, in.arrived = nil, &result
-		return min(time.Since(start), limit), true
+		in.pending, waited = nil, min(time.Since(start), limit)
+		return in.take(result), waited
 	case <-time.After(limit):
-		return limit, false
+		return "", limit
 	}
 }
 
-func (in *input) readSome(room []byte) readResult {
+func (in *input) read(room []byte) readResult {
 	if in.text == nil {
-		in.text = openExport(withoutByteOrderMark(in.log))
+		in.text = openExport(in.log)
 	}
-	const maxEmptyReads = 100
-	for range maxEmptyReads {
-		if n, err := in.text.Read(room); n > 0 || err != nil {
-			return readResult{n, err}
-		}
-	}
-	return readResult{err: io.ErrNoProgress}
+	n, err := in.text.Read(room)
+	return readResult{n, err}
 }
 
 // room drops the last block, and returns the space for a read.
@@ -105,25 +98,14 @@ func (in *input) room() []byte {
 	if rest := bytes.TrimLeft(in.buf[in.used:], "\x00"); len(rest) < len(in.buf) {
 		in.buf, in.used = in.buf[:copy(in.buf, rest)], 0
 	}
-	size := blockSize
-	if in.total < smallLog {
-		size = smallLog
-	}
-	in.buf = slices.Grow(in.buf, size)
-	return in.buf[len(in.buf):][:size]
+	in.buf = slices.Grow(in.buf, blockSize)
+	return in.buf[len(in.buf):][:blockSize]
 }
 
-// next reads once, and returns the lines that are whole by then. They are valid until the next read.
-func (in *input) next() string {
-	var result readResult
-	if in.arrived != nil {
-		result, in.arrived = *in.arrived, nil
-	} else {
-		result = in.readSome(in.room())
-	}
+// take adds what was read into the room, and returns the whole lines.
+func (in *input) take(result readResult) string {
 	old := len(in.buf)
 	in.buf, in.err = in.buf[:old+result.n], result.err
-	in.total += int64(result.n)
 	in.endLines(old)
 
 	block := in.buf[:in.used]
@@ -192,14 +174,6 @@ func indexBinary(block []byte) int {
 		rest = rest[len(line):]
 	}
 	return -1
-}
-
-func withoutByteOrderMark(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	if first, _, err := buffered.ReadRune(); err == nil && first != '\ufeff' {
-		_ = buffered.UnreadRune() // cannot fail after ReadRune
-	}
-	return buffered
 }
 
 // endOnce repeats its source's first error, which a look ahead would otherwise use up.

@@ -30,8 +30,8 @@ type Log struct {
 	OnError func(error)
 }
 
-// A Scanner reads the reports of one log, in the order in which they end.
-type Scanner struct {
+// A scanner takes one log through its set's driver.
+type scanner struct {
 	Log
 	set     *Set
 	input   *input
@@ -49,21 +49,19 @@ type Scanner struct {
 	limited map[runs.Limit]bool
 }
 
-// Scan begins the set's next log.
-func (set *Set) Scan(log Log) *Scanner {
-	s := &Scanner{Log: log, set: set, base: runs.Seq(len(set.files)) << lineBits, limited: map[runs.Limit]bool{}}
+// Begin turns to the next log, once [Set.Next] has come to the end of the last.
+func (set *Set) Begin(log Log) {
+	s := &scanner{Log: log, set: set, base: runs.Seq(len(set.files)) << lineBits, limited: map[runs.Limit]bool{}}
 	s.input = newInput(log.Text, func(linesAhead int, problem string) { s.failAt(s.line+linesAhead+1, problem) })
 	key := set.keyOf(log.Source)
-	set.files, set.reached = append(set.files, log.Name), s.limitReached
+	set.files, set.scanner = append(set.files, log.Name), s
 	set.driver.Runs.Begin(key, log.Source, runs.Line{Number: s.base + 1}, set, set.now)
 	s.stream = set.driver.NewStream(key, driver.StreamOptions{IdleTimeout: log.IdleTimeout, MaxDuration: math.MaxInt64, ResumeTimeout: 2 * time.Minute}, sink{s})
-	return s
 }
 
-// Next returns the next report, or nil when the log has ended or cannot be read any further.
-func (s *Scanner) Next() *crash.Report {
-	set := s.set
-	for !s.done && (len(set.found) == 0 || s.order.suspects()) {
+// scan goes on until there is a report, or the log has ended or cannot be read any further.
+func (s *scanner) scan() {
+	for !s.done && (len(s.set.found) == 0 || s.order.suspects()) {
 		switch {
 		case s.block == "" && s.plan != nil:
 			s.commit()
@@ -78,15 +76,9 @@ func (s *Scanner) Next() *crash.Report {
 			s.takeLine()
 		}
 	}
-	if len(set.found) == 0 {
-		return nil
-	}
-	r := set.found[0]
-	set.found[0], set.found = nil, set.found[1:]
-	return r
 }
 
-func (s *Scanner) commit() {
+func (s *scanner) commit() {
 	if s.plan != nil {
 		s.plan.Commit(s.set.now)
 		s.plan = nil
@@ -97,27 +89,25 @@ func (s *Scanner) commit() {
 }
 
 // read gets the next block, or waits a while for it.
-func (s *Scanner) read() {
-	if s.input.err != nil {
+func (s *scanner) read() {
+	set := s.set
+	switch {
+	case s.input.err != nil:
 		s.finish(s.input.err)
-		return
-	}
-	if set := s.set; s.IdleTimeout > 0 && (s.input.reading() || !s.stream.Empty() || set.exits) {
+	case s.IdleTimeout > 0 && (s.input.reading() || !s.stream.Empty() || set.exits):
 		const checksInTimeout = 4
-		waited, ready := s.input.await(max(s.IdleTimeout/checksInTimeout, time.Millisecond))
-		set.now = set.now.Add(waited)
+		block, waited := s.input.await(max(s.IdleTimeout/checksInTimeout, time.Millisecond))
+		s.block, set.now = block, set.now.Add(waited)
 		s.stream.Expire(set.now)
 		// A death waits for a dump that explains it.
 		set.driver.Runs.Report(set.now.Add(-2 * s.IdleTimeout))
-		if !ready {
-			return
-		}
+	default:
+		s.block = s.input.next()
 	}
-	s.block = s.input.next()
 }
 
 // skim takes the lines amid a dump's stacks. It is all that nearly every byte of a large dump costs.
-func (s *Scanner) skim() {
+func (s *scanner) skim() {
 	if s.OnLine == nil && s.order.verdict == oldestFirst {
 		var lines int
 		s.block, lines = s.stream.Skim(s.block, s.base+runs.Seq(s.line), s.set.now)
@@ -127,7 +117,7 @@ func (s *Scanner) skim() {
 
 // skipOrdinary jumps to the lines that the stream may look back at from the next that has a mark, or from
 // the next block. It is all that nearly every byte of a log costs.
-func (s *Scanner) skipOrdinary() {
+func (s *scanner) skipOrdinary() {
 	marked := s.set.driver.Index(s.block)
 	if marked < 0 {
 		marked = len(s.block)
@@ -159,7 +149,7 @@ func lastLines(text string, n int) (from int) {
 	return from
 }
 
-func (s *Scanner) takeLine() {
+func (s *scanner) takeLine() {
 	var text string
 	text, s.block, _ = strings.Cut(s.block, "\n")
 	text = strings.Clone(trimmed(text))
@@ -201,7 +191,7 @@ func (s *Scanner) takeLine() {
 // trimmed drops a carriage return, and the hole that a log has after it was truncated under its writer.
 func trimmed(line string) string { return strings.TrimLeft(strings.TrimSuffix(line, "\r"), "\x00") }
 
-func (s *Scanner) finish(err error) {
+func (s *scanner) finish(err error) {
 	s.done = true
 	s.commit() // what came before an error still counts
 	s.stream.Flush(s.set.now, crash.Idle)
@@ -223,19 +213,19 @@ func (s *Scanner) finish(err error) {
 	}
 }
 
-func (s *Scanner) limitReached(limit runs.Limit) {
+func (s *scanner) limitReached(limit runs.Limit) {
 	if !s.limited[limit] {
 		s.limited[limit] = true
 		s.failAt(s.line, fmt.Sprintf("the limit on %s was reached", strings.ReplaceAll(string(limit), "_", " ")))
 	}
 }
 
-func (s *Scanner) failAt(line int, problem string) {
+func (s *scanner) failAt(line int, problem string) {
 	s.OnError(fmt.Errorf("line %d: %s, so a dump may be missed", line, problem))
 }
 
 // A sink needs only the reports: the log keeps its lines.
-type sink struct{ scanner *Scanner }
+type sink struct{ scanner *scanner }
 
 func (sink) Release(runs.Seq)                          {}
 func (sink) Text(runs.Seq, string)                     {}

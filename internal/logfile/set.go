@@ -29,7 +29,7 @@ type Set struct {
 	files   []string
 	keys    map[runs.Source]runs.Key // of the containers' runs, each of which may have several files
 	found   []*crash.Report
-	reached func(runs.Limit)
+	scanner *scanner // of the last log; nil before the first
 }
 
 // NewSet returns a set that has read nothing.
@@ -39,7 +39,7 @@ func NewSet(options driver.Options) *Set {
 	options.LimitReached = func(limit runs.Limit) {
 		// The other limits cost no dump, or its report tells of them.
 		if limit == runs.LimitRuns && s.exits || limit == driver.LimitRecordSize || limit == driver.LimitSources {
-			s.reached(limit)
+			s.scanner.limitReached(limit)
 		}
 	}
 	s.driver = driver.New(options)
@@ -76,10 +76,18 @@ func (s *Set) Receive(r *crash.Report) {
 	s.found = append(s.found, r)
 }
 
-// Exits returns the deaths without a stack that have not been reported yet. It is for the end of the last log.
-func (s *Set) Exits() []*crash.Report {
-	s.driver.Runs.ReportAll()
-	found := s.found
-	s.found = nil
-	return found
+// Next returns the log's next report, in the order in which they end, or nil if it has no more.
+func (s *Set) Next() *crash.Report {
+	if s.scanner != nil {
+		s.scanner.scan()
+	}
+	if len(s.found) == 0 {
+		return nil
+	}
+	r := s.found[0]
+	s.found[0], s.found = nil, s.found[1:]
+	return r
 }
+
+// End follows the last log. [Set.Next] then gives the deaths without a stack that were still waiting.
+func (s *Set) End() { s.driver.Runs.ReportAll() }

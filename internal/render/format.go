@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"math"
 	"strings"
 
@@ -11,52 +12,42 @@ import (
 // A Format writes crashes as they are found.
 type Format interface {
 	// Show is given each dump as soon as it is found, and again if it goes on.
-	Show(*Incident) error
+	Show(*Incident)
 	// Count is given each dump once, as it finally stands.
 	Count(*Incident)
 	// Finish is called when all input has been read.
 	Finish(*Run) error
 }
 
-// AtEnd is for a format that needs nothing but the finished run.
-type AtEnd struct{}
+// An Output is what every format is told. As a [Format] it writes nothing, so a format that embeds it
+// has only the methods that it needs.
+type Output struct {
+	Out       *bufio.Writer // it keeps its first error for the command
+	MaxStacks int
+	Source    *source.Tree // nil without one
+}
 
 // Show does nothing.
-func (AtEnd) Show(*Incident) error { return nil }
+func (Output) Show(*Incident) {}
 
 // Count does nothing.
-func (AtEnd) Count(*Incident) {}
+func (Output) Count(*Incident) {}
 
-// Options are what every format is told.
-type Options struct {
-	MaxStacks int
-	Explain   bool
-	Source    Source
-}
-
-// A Run is all that one run of the command has found.
-type Run struct {
-	Tally
-	Services Services
-	AnyRead  bool     // some input was read whole
-	Troubles []string // the reasons why a dump may have been missed
-}
+// Finish does nothing.
+func (Output) Finish(*Run) error { return nil }
 
 // NothingFound is what a report says of logs without a dump.
 const NothingFound = "No Go crash dump found."
 
-// A Source is a program's source. The zero value has no file.
-type Source struct{ Tree *source.Tree }
-
 // LinesAround is how many source lines are shown on each side of a frame's.
 const LinesAround = 2
 
-// Lines returns a frame's line with those around it, without the indentation that they all have.
-func (s Source) Lines(at parser.Frame, around int) []source.Line {
-	if s.Tree == nil {
+// SourceLines returns a frame's line with those around it, without the indentation that they all have.
+func (o Output) SourceLines(at parser.Frame, around int) []source.Line {
+	if o.Source == nil {
 		return nil
 	}
-	lines, indent := s.Tree.Lines(at, around), math.MaxInt
+	lines, indent := o.Source.Lines(at, around), math.MaxInt
 	for _, line := range lines {
 		if code := strings.TrimLeft(line.Text, "\t"); code != "" {
 			indent = min(indent, len(line.Text)-len(code))
@@ -69,8 +60,8 @@ func (s Source) Lines(at parser.Frame, around int) []source.Line {
 }
 
 // TurnTo checks the source against a dump again, for a format that writes after other dumps were read.
-func (s Source) TurnTo(d *parser.Dump) {
-	if s.Tree != nil {
-		_, _ = s.Tree.For(d) // an error was reported when the dump was read
+func (o Output) TurnTo(d *parser.Dump) {
+	if o.Source != nil {
+		_, _ = o.Source.For(d) // an error was reported when the dump was read
 	}
 }

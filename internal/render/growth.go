@@ -146,7 +146,7 @@ func (all *Services) Add(c *Incident) *Growth {
 	}
 	now := takeCensus(c)
 	if c.Update {
-		all.retract(c.Seen().Position)
+		all.retract(now.Seen)
 	}
 	at := slices.IndexFunc(*all, func(s *service) bool { return s.last.resembles(now) })
 	if at < 0 {
@@ -165,9 +165,9 @@ func (all *Services) Add(c *Incident) *Growth {
 	return compare(s.previous, s.last, 2)
 }
 
-func (all *Services) retract(p Position) {
+func (all *Services) retract(seen Sighting) {
 	for _, s := range *all {
-		if s.last.Seen.Position == p {
+		if s.last.Seen.Position() == seen.Position() {
 			s.last, s.dumps = cmp.Or(s.previous, s.first), s.dumps-1
 		}
 	}

@@ -22,13 +22,19 @@ import (
 // An Incident is a report, and how this run of the command treats it.
 type Incident struct {
 	*crash.Report
-	Modules symbol.Modules
-	Linker  links.Linker
+	Standing
+	Modules     symbol.Modules
+	Linker      links.Linker
+	Explanation string  // why it was read as it was, if the user has asked
+	Matters     bool    // it fails a run that was asked to fail
+	Live        bool    // someone is watching the log as it is written
+	Growth      *Growth // since the service's last dump; nil for its first
+}
+
+// A Standing is what the user's baseline and list of ignored bugs say of a dump or a bug.
+type Standing struct {
 	Novelty Novelty
 	Ignored bool
-	Matters bool    // it fails a run that was asked to fail
-	Live    bool    // someone is watching the log as it is written
-	Growth  *Growth // since the service's last dump; nil for its first
 }
 
 // Novelty says whether a baseline has a bug. It is empty without a baseline.
@@ -40,10 +46,27 @@ const (
 	Known Novelty = "known"
 )
 
-// Seen returns where and when the dump was logged.
-func (c *Incident) Seen() Sighting {
-	return Sighting{Position{c.Origin.File, c.Origin.Line}, c.Origin.Time}
+// Marks gives "new", "known" and "ignored", as far as they hold.
+func (s Standing) Marks() (marks []string) {
+	if s.Novelty != "" {
+		marks = append(marks, string(s.Novelty))
+	}
+	if s.Ignored {
+		marks = append(marks, "ignored")
+	}
+	return marks
 }
+
+// WithMarks adds the marks to a text, as in "b1-3f2a (known, ignored)".
+func (s Standing) WithMarks(text string) string {
+	if s == (Standing{}) {
+		return text
+	}
+	return text + " (" + Join(s.Marks()) + ")"
+}
+
+// Seen returns where and when the dump was logged.
+func (c *Incident) Seen() Sighting { return Sighting{c.Origin.File, c.Origin.Line, c.Origin.Time} }
 
 // Kind gives the type, and the cause where that says more: "panic (nil_dereference)".
 func (c *Incident) Kind() string {
@@ -153,48 +176,29 @@ func FileAndLine(f parser.Frame) string {
 	return f.File + ":" + strconv.Itoa(f.Line)
 }
 
-// Describe gives what is known of a group beside its place: its state, its wait, who started it and its label.
-func Describe(s hang.Stack) []string {
-	details := []string{s.State}
-	if s.Leaked {
-		details = append(details, "leaked")
-	}
-	if s.MaxWait > 0 {
-		details = append(details, "up to "+Minutes(s.MaxWait))
-	}
-	if s.Creator.Function != "" {
-		details = append(details, "started by "+symbol.ShortName(s.Creator))
-	}
-	return slices.DeleteFunc(append(details, s.Label), func(detail string) bool { return detail == "" })
-}
-
 // Minutes gives a wait in the unit in which Go prints it.
 func Minutes(d time.Duration) string { return strconv.Itoa(int(d/time.Minute)) + " min" }
 
-// A Position is the line of a log on which a dump starts.
-type Position struct {
-	File string
-	Line int
-}
-
-func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
-
 // A Sighting is where and when a dump was logged.
 type Sighting struct {
-	Position Position
-	Time     logline.Time
+	File string
+	Line int
+	Time logline.Time
 }
+
+// Position gives the line of the log on which the dump starts.
+func (s Sighting) Position() string { return fmt.Sprintf("%s:%d", s.File, s.Line) }
 
 func (s Sighting) String() string {
 	if s.Time.IsZero() {
-		return s.Position.String()
+		return s.Position()
 	}
-	return s.Time.String() + " at " + s.Position.String()
+	return s.Time.String() + " at " + s.Position()
 }
 
 // before reports whether the times, or else the lines of one file, show that s came before other.
 // Where they do not, the order of reading holds.
 func (s Sighting) before(other Sighting) bool {
-	byLine := s.Position.File == other.Position.File && s.Position.Line < other.Position.Line
+	byLine := s.File == other.File && s.Line < other.Line
 	return s.Time.Before(other.Time) || byLine && !other.Time.Before(s.Time)
 }

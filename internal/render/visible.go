@@ -3,37 +3,24 @@ package render
 import (
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+)
+
+// These undo the escapes of a quoted string that hide no danger.
+var (
+	inLine  = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\t`, " ")
+	inLines = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\t`, " ", `\n`, "\n")
 )
 
 // Visible spells out what a terminal or a browser would obey or hide: controls, changes of direction
 // and bytes that are not UTF-8.
-func Visible(s string) string {
-	var b strings.Builder
-	for s != "" {
-		r, size := utf8.DecodeRuneInString(s)
-		switch {
-		case r == '\t':
-			b.WriteByte(' ')
-		case unicode.IsGraphic(r) && (r != utf8.RuneError || size > 1):
-			b.WriteString(s[:size])
-		default:
-			quoted := strconv.Quote(s[:size])
-			b.WriteString(quoted[1 : len(quoted)-1])
-		}
-		s = s[size:]
-	}
-	return b.String()
-}
+func Visible(s string) string { return inLine.Replace(escaped(s)) }
 
 // VisibleLines is [Visible] for text whose line ends are kept.
-func VisibleLines(s string) string {
-	lines := strings.Split(s, "\n")
-	for i, line := range lines {
-		lines[i] = Visible(line)
-	}
-	return strings.Join(lines, "\n")
+func VisibleLines(s string) string { return inLines.Replace(escaped(s)) }
+
+func escaped(s string) string {
+	quoted := strconv.QuoteToGraphic(s)
+	return quoted[1 : len(quoted)-1]
 }
 
 // Shorten cuts s to width characters.

@@ -4,7 +4,6 @@ package github
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +22,7 @@ const (
 
 // Format writes an annotation for each place and test of each bug.
 type Format struct {
-	out       io.Writer
+	render.Output
 	root      string
 	tree      *source.Tree // nil if the repository cannot be read
 	workspace string
@@ -36,8 +35,8 @@ type annotation struct {
 }
 
 // New returns a format for the repository that dir lies in.
-func New(out io.Writer, dir string) *Format {
-	f := &Format{out: out, root: repositoryOf(dir), workspace: os.Getenv("GITHUB_WORKSPACE"), written: map[annotation]bool{}}
+func New(o render.Output, dir string) *Format {
+	f := &Format{Output: o, root: repositoryOf(dir), workspace: os.Getenv("GITHUB_WORKSPACE"), written: map[annotation]bool{}}
 	f.tree, _ = source.Open(f.root, func(string) {})
 	return f
 }
@@ -57,25 +56,21 @@ func repositoryOf(dir string) string {
 }
 
 // Show writes a dump's annotation, unless it has one already.
-func (f *Format) Show(c *render.Incident) error {
+func (f *Format) Show(c *render.Incident) {
 	a := annotation{level: levelOf(c), bug: c.Bug.ID, test: c.Test()}
 	a.file, a.line = f.place(c)
-	if f.written[a] {
-		return nil
+	if !f.written[a] {
+		f.written[a] = true
+		f.write(a, c.WithMarks(c.Bug.Title), message(c))
 	}
-	f.written[a] = true
-	return f.write(a, render.WithMarks(c.Bug.Title, c.Novelty, c.Ignored), message(c))
 }
-
-// Count does nothing.
-func (*Format) Count(*render.Incident) {}
 
 // Finish warns of what could not be read.
 func (f *Format) Finish(run *render.Run) error {
-	if len(run.Troubles) == 0 {
-		return nil
+	if len(run.Troubles) > 0 {
+		f.write(annotation{level: "warning"}, "A dump may have been missed", strings.Join(run.Troubles, "\n"))
 	}
-	return f.write(annotation{level: "warning"}, "A dump may have been missed", strings.Join(run.Troubles, "\n"))
+	return nil
 }
 
 func levelOf(c *render.Incident) string {
@@ -126,7 +121,7 @@ func message(c *render.Incident) string {
 	if test := c.Test(); test != "" {
 		lines = append(lines, "Test: "+test)
 	}
-	lines = append(lines, fmt.Sprintf("Bug: %s, %s at %s", c.Bug.ID, c.Kind(), c.Seen().Position))
+	lines = append(lines, fmt.Sprintf("Bug: %s, %s at %s", c.Bug.ID, c.Kind(), c.Seen().Position()))
 	for _, trace := range c.Traces() {
 		lines = append(append(lines, "\n"+trace.Title+":"), trace.Lines()...)
 	}
@@ -139,11 +134,10 @@ var (
 	propertyEscapes = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
-func (f *Format) write(a annotation, title, message string) error {
+func (f *Format) write(a annotation, title, message string) {
 	properties := "title=" + propertyEscapes.Replace(render.Shorten(render.Visible(title), maxTitle))
 	if a.file != "" {
 		properties = fmt.Sprintf("file=%s,line=%d,%s", propertyEscapes.Replace(render.Visible(a.file)), a.line, properties)
 	}
-	_, err := fmt.Fprintf(f.out, "::%s %s::%s\n", a.level, properties, messageEscapes.Replace(render.Shorten(render.VisibleLines(message), maxMessage)))
-	return err
+	fmt.Fprintf(f.Out, "::%s %s::%s\n", a.level, properties, messageEscapes.Replace(render.Shorten(render.VisibleLines(message), maxMessage)))
 }

@@ -20,12 +20,8 @@ type frame struct {
 // frames makes each of one dump's frames once.
 type frames struct {
 	incident *render.Incident
-	source   render.Source
+	output   render.Output
 	known    map[parser.Frame]*frame
-}
-
-func newFrames(c *render.Incident, code render.Source) frames {
-	return frames{c, code, map[parser.Frame]*frame{{}: nil}}
 }
 
 // of returns nil for the zero frame.
@@ -36,7 +32,7 @@ func (all frames) of(f parser.Frame) *frame {
 	}
 	shown = &frame{
 		Name: render.Visible(symbol.ShortName(f)), Function: render.Visible(f.Function), Path: render.Visible(render.FileAndLine(f)),
-		Line: f.Line, URL: all.incident.Linker.URL(f), Own: all.incident.Modules.Own(f), Source: all.source.Lines(f, 0),
+		Line: f.Line, URL: all.incident.Linker.URL(f), Own: all.incident.Modules.Own(f), Source: all.output.SourceLines(f, 0),
 	}
 	if f.File != "" {
 		shown.Position = render.Visible(symbol.Position(f))
@@ -58,14 +54,14 @@ func (all frames) trace(t render.Trace, failed bool) trace {
 	shown := trace{Title: t.Title, Elided: t.Elided, Creator: all.of(t.Creator)}
 	for _, f := range t.Frames {
 		call := all.of(f)
-		if call != nil && failed && f == all.incident.Culprit {
-			culprit := *call
-			culprit.Culprit, culprit.Source = true, all.source.Lines(f, render.LinesAround)
-			call, failed = &culprit, false
+		if call == nil {
+			continue
 		}
-		if call != nil {
-			shown.Frames = append(shown.Frames, call)
+		if failed && f == all.incident.Culprit {
+			call, failed = new(*call), false
+			call.Culprit, call.Source = true, all.output.SourceLines(f, render.LinesAround)
 		}
+		shown.Frames = append(shown.Frames, call)
 	}
 	return shown
 }

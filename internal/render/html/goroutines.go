@@ -48,17 +48,19 @@ func goroutinesOf(c *render.Incident, grown []*render.Growth, all frames) *gorou
 		return nil
 	}
 	view := &goroutines{Anchor: c.Bug.ID, States: choices(c.Dump.States, c.Dump.Count)}
-	labels, differences := map[string]int{}, render.Differences(c.Stacks)
-	for i, s := range c.Stacks {
-		own := labelsOf(s)
-		for label, n := range own {
-			labels[label] += n
+	labels := map[string]int{}
+	for i, s := range c.Groups(len(c.Stacks)) {
+		own := map[string]int{}
+		for label, n := range s.Labels {
+			name := label.Key + "=" + label.Value
+			own[name] += n
+			labels[name] += n
 		}
 		g := &group{
-			Stack: s, Anchor: fmt.Sprint(c.Bug.ID, "-", i+1), At: all.of(s.Place), Details: render.Join(render.Describe(s)), Members: members(s),
-			Tags: choices(own, s.Count), Minutes: int(s.MaxWait / time.Minute), Trace: all.trace(render.Trace{Stack: s.Stack}, false),
+			Stack: s.Stack, Anchor: fmt.Sprint(c.Bug.ID, "-", i+1), At: all.of(s.Place), Details: render.Join(s.Details()), Members: members(s.Stack),
+			Tags: choices(own, s.Count), Minutes: int(s.MaxWait / time.Minute), Trace: all.trace(render.Trace{Stack: s.Group.Stack}, false),
 		}
-		for _, f := range differences[i] {
+		for _, f := range s.Differences {
 			g.Differences = append(g.Differences, all.of(f))
 		}
 		view.Groups = append(view.Groups, g)
@@ -69,14 +71,6 @@ func goroutinesOf(c *render.Incident, grown []*render.Growth, all frames) *gorou
 		view.Growths = append(view.Growths, newGrowth(g, len(g.Groups), view.Groups))
 	}
 	return view
-}
-
-func labelsOf(s hang.Stack) map[string]int {
-	labels := map[string]int{}
-	for label, n := range s.Labels {
-		labels[label.Key+"="+label.Value] += n
-	}
-	return labels
 }
 
 // choices returns the commonest first.

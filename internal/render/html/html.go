@@ -8,12 +8,12 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"io"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/english"
 	"github.com/otel-gocrash/gocrash/internal/render"
 	"github.com/otel-gocrash/gocrash/internal/render/markdown"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 var (
@@ -27,15 +27,8 @@ var (
 
 // Format writes the page at the end of the run, which must keep its bugs' examples.
 type Format struct {
-	render.AtEnd
-	options  render.Options
-	out      io.Writer
+	render.Output
 	timeline timeline
-}
-
-// New returns a format that writes to out.
-func New(out io.Writer, o render.Options) *Format {
-	return &Format{options: o, out: out, timeline: timeline{moments: map[moment]int{}}}
 }
 
 // Count notes when a dump was logged.
@@ -57,7 +50,6 @@ type page struct {
 type section struct {
 	*render.Bug
 	Bars       []bar
-	Why        []string
 	Culprit    *frame
 	Graphs     []graph
 	Traces     []trace
@@ -74,7 +66,7 @@ func (f *Format) Finish(run *render.Run) error {
 	grown := map[string][]*render.Growth{}
 	for _, g := range run.Services.Growths() {
 		grown[g.To.BugID] = append(grown[g.To.BugID], g)
-		p.Growths = append(p.Growths, newGrowth(g, f.options.MaxStacks, nil))
+		p.Growths = append(p.Growths, newGrowth(g, f.MaxStacks, nil))
 	}
 	for _, b := range run.Bugs() {
 		s := f.section(b, grown[b.ID])
@@ -89,30 +81,25 @@ func (f *Format) Finish(run *render.Run) error {
 		p.Title = "There is nothing to show."
 	}
 
-	t, err := template.New("page").Funcs(template.FuncMap{
-		"text": render.VisibleLines, "marks": render.Marks, "count": english.Count,
-	}).Parse(layout)
+	t, err := template.New("page").Funcs(template.FuncMap{"text": render.VisibleLines, "count": english.Count}).Parse(layout)
 	if err != nil {
 		return err
 	}
-	return t.Execute(f.out, p)
+	return t.Execute(f.Out, p)
 }
 
 func (f *Format) section(b *render.Bug, grown []*render.Growth) *section {
 	c := b.Example
-	s := &section{Bug: b, Markdown: markdown.Section(b, f.options)}
-	if f.options.Explain {
-		s.Why = c.Why
-	}
-	f.options.Source.TurnTo(c.Dump)
-	frames := newFrames(c, f.options.Source)
-	s.Culprit, s.Goroutines = frames.of(c.Culprit), goroutinesOf(c, grown, frames)
+	s := &section{Bug: b, Markdown: markdown.Section(b, f.Output)}
+	f.TurnTo(c.Dump)
+	all := frames{c, f.Output, map[parser.Frame]*frame{{}: nil}}
+	s.Culprit, s.Goroutines = all.of(c.Culprit), goroutinesOf(c, grown, all)
 	for _, chain := range c.Chains() {
-		s.Graphs = append(s.Graphs, graphOf(chain, frames))
+		s.Graphs = append(s.Graphs, graphOf(chain, all))
 	}
 	if len(c.Frames) > 0 || s.Goroutines == nil {
 		for _, t := range c.Traces() {
-			s.Traces = append(s.Traces, frames.trace(t, true))
+			s.Traces = append(s.Traces, all.trace(t, true))
 		}
 	}
 	return s

@@ -1,6 +1,9 @@
 package html
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/otel-gocrash/gocrash/internal/logline"
@@ -16,10 +19,10 @@ const (
 // A timeline counts the dumps of each bug by the second.
 type timeline struct {
 	// origin is a time with a date if the logs have one. Times that do not compare with it are left out.
-	origin      logline.Time
-	first, last logline.Time
-	moments     map[moment]int
-	dumps       int
+	origin  logline.Time
+	times   map[time.Duration]logline.Time // the first that was seen at each offset
+	moments map[moment]int
+	dumps   int
 }
 
 type moment struct {
@@ -33,19 +36,12 @@ func (t *timeline) add(c *render.Incident) {
 	_, dated := now.At()
 	_, wasDated := t.origin.At()
 	if t.origin.IsZero() || dated && !wasDated {
-		t.origin, t.first, t.last = now, now, now
-		clear(t.moments)
+		*t = timeline{origin: now, times: map[time.Duration]logline.Time{}, moments: map[moment]int{}, dumps: t.dumps}
 	}
 	offset, ok := t.offset(now)
-	if !ok {
-		return
-	}
-	t.moments[moment{c.Bug.ID, offset}]++
-	if first, _ := t.offset(t.first); offset < first {
-		t.first = now
-	}
-	if last, _ := t.offset(t.last); offset > last {
-		t.last = now
+	if ok {
+		t.times[offset] = cmp.Or(t.times[offset], now)
+		t.moments[moment{c.Bug.ID, offset}]++
 	}
 }
 
@@ -68,12 +64,12 @@ type chart struct {
 type bar struct{ X, Y, Height, Count int }
 
 func (t *timeline) chart() chart {
-	first, _ := t.offset(t.first)
-	last, _ := t.offset(t.last)
-	if first == last {
+	offsets := slices.Sorted(maps.Keys(t.times))
+	if len(offsets) < 2 {
 		return chart{}
 	}
-	c := chart{From: t.first, To: t.last, Untimed: t.dumps, bars: map[string][]bar{}}
+	first, last := offsets[0], offsets[len(offsets)-1]
+	c := chart{From: t.times[first], To: t.times[last], Untimed: t.dumps, bars: map[string][]bar{}}
 	counts, most := map[string]*[chartBars]int{}, 0
 	for m, n := range t.moments {
 		if counts[m.bug] == nil {

@@ -11,21 +11,21 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/schema"
 )
 
-// BugIDs returns the bugs in what [Format] wrote. An empty text is a run that found none.
-func BugIDs(text io.Reader) (map[string]bool, error) {
-	ids, decoder := map[string]bool{}, json.NewDecoder(unicode.UTF8BOM.NewDecoder().Reader(text))
+// AddBugIDs adds to ids the bugs in what [Format] wrote. An empty text is a run that found none.
+func AddBugIDs(ids map[string]bool, text io.Reader) error {
+	decoder := json.NewDecoder(unicode.UTF8BOM.NewDecoder().Reader(text))
 	for n := 1; ; n++ {
 		var dump map[string]json.RawMessage
 		err := decoder.Decode(&dump)
 		if errors.Is(err, io.EOF) {
-			return ids, nil
+			return nil
 		}
 		var id string
 		if err == nil && dump[KeyUpdate] == nil && json.Unmarshal(dump[schema.BugID], &id) != nil {
 			err = errors.New("it has no " + schema.BugID)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("entry %d is not what --format json writes: %w", n, err)
+			return fmt.Errorf("entry %d is not what --format json writes: %w", n, err)
 		}
 		ids[id] = true
 	}

@@ -4,7 +4,6 @@ package jsonl
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 	"unicode"
 
@@ -34,13 +33,10 @@ const (
 
 // Format writes a line for each dump with the code that writes the processor's records,
 // so that the two cannot disagree.
-type Format struct {
-	render.Options
-	Out io.Writer
-}
+type Format struct{ render.Output }
 
 // Show writes a dump's line.
-func (f Format) Show(c *render.Incident) error {
+func (f Format) Show(c *render.Incident) {
 	summary := plog.NewLogRecord()
 	attrs := summary.Attributes()
 	if c.Update {
@@ -62,8 +58,8 @@ func (f Format) Show(c *render.Incident) error {
 	if len(c.LastLines) > 0 {
 		attrs.PutStr(KeyContext, strings.Join(c.LastLines, "\n"))
 	}
-	if f.Explain {
-		attrs.PutStr(KeyWhy, strings.Join(c.Why, " "))
+	if c.Explanation != "" {
+		attrs.PutStr(KeyWhy, c.Explanation)
 	}
 	if c.Novelty != "" {
 		attrs.PutBool(KeyNew, c.Novelty == render.New)
@@ -84,16 +80,12 @@ func (f Format) Show(c *render.Incident) error {
 		f.putGrowth(attrs.PutEmptyMap(KeyGrowth), c.Growth)
 	}
 
-	line, err := json.Marshal(attrs.AsRaw())
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(f.Out, escapeControls(string(line)))
-	return err
+	line, _ := json.Marshal(attrs.AsRaw()) // strings, integers and booleans cannot fail
+	fmt.Fprintln(f.Out, escapeControls(string(line)))
 }
 
 func (f Format) putGrowth(out pcommon.Map, g *render.Growth) {
-	out.PutStr("since", g.From.Seen.Position.String())
+	out.PutStr("since", g.From.Seen.Position())
 	groups := out.PutEmptySlice("groups")
 	for _, grown := range g.Groups[:min(len(g.Groups), f.MaxStacks)] {
 		group := groups.AppendEmpty().SetEmptyMap()
@@ -103,12 +95,6 @@ func (f Format) putGrowth(out pcommon.Map, g *render.Growth) {
 		group.PutInt("to", int64(grown.To))
 	}
 }
-
-// Count does nothing.
-func (Format) Count(*render.Incident) {}
-
-// Finish does nothing.
-func (Format) Finish(*render.Run) error { return nil }
 
 // escapeControls escapes the characters that JSON allows in a string and a terminal obeys.
 func escapeControls(line string) string {

@@ -3,7 +3,6 @@ package markdown
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
@@ -20,11 +19,7 @@ const (
 )
 
 // Format writes all bugs at the end of the run, which must keep their examples.
-type Format struct {
-	render.AtEnd
-	render.Options
-	Out io.Writer
-}
+type Format struct{ render.Output }
 
 // Finish writes the summary.
 func (f Format) Finish(run *render.Run) error {
@@ -45,12 +40,12 @@ func (f Format) Finish(run *render.Run) error {
 		d.growth(g, f.MaxStacks)
 	}
 	for _, b := range bugs[:min(len(bugs), maxSections)] {
-		d.block(Section(b, f.Options))
+		d.block(Section(b, f.Output))
 	}
 	if len(bugs) > maxSections {
 		d.block(fmt.Sprintf("Only the first %d bugs are shown in full. `--bug ID` shows any other.", maxSections))
 	}
-	_, err := io.WriteString(f.Out, d.String())
+	_, err := f.Out.WriteString(d.String())
 	return err
 }
 
@@ -66,7 +61,7 @@ func (d *document) bugList(bugs []*render.Bug) {
 }
 
 func marks(b *render.Bug) string {
-	if all := render.Marks(b.Novelty, b.Ignored); len(all) > 0 {
+	if all := b.Marks(); len(all) > 0 {
 		return " (**" + render.Join(all) + "**)"
 	}
 	return ""
@@ -83,18 +78,18 @@ func (d *document) growth(g *render.Growth, most int) {
 }
 
 // Section describes one bug by its example.
-func Section(b *render.Bug, o render.Options) string {
+func Section(b *render.Bug, o render.Output) string {
 	var d document
 	c := b.Example
 	d.block("### " + prose(b.Title) + marks(b))
 	if c.Dump.Message != "" {
 		d.fenced(strings.Split(c.Dump.Message, "\n"))
 	}
-	d.list(facts(b, o.Explain))
+	d.list(facts(b))
 
-	o.Source.TurnTo(c.Dump)
+	o.TurnTo(c.Dump)
 	var source []string
-	for _, line := range o.Source.Lines(c.Culprit, render.LinesAround) {
+	for _, line := range o.SourceLines(c.Culprit, render.LinesAround) {
 		mark := " "
 		if line.Number == c.Culprit.Line {
 			mark = ">"
@@ -110,7 +105,7 @@ func Section(b *render.Bug, o render.Options) string {
 	return d.String()
 }
 
-func facts(b *render.Bug, explain bool) (items []string) {
+func facts(b *render.Bug) (items []string) {
 	add := func(name, value string) {
 		if value != "" {
 			items = append(items, "**"+name+":** "+value)
@@ -134,23 +129,20 @@ func facts(b *render.Bug, explain bool) (items []string) {
 		add("Seen", fmt.Sprintf("%d times, first %s, last %s", b.Count, code(b.First.String()), code(b.Last.String())))
 	}
 	add("Bug", code(b.ID))
-	if explain {
-		add("Why", prose(strings.Join(c.Why, " ")))
-	}
+	add("Why", prose(c.Explanation))
 	return items
 }
 
 func (d *document) groups(c *render.Incident, most int) {
-	stacks := c.TopStacks(most)
+	stacks := c.Groups(most)
 	if len(stacks) == 0 {
 		return
 	}
 	d.block(fmt.Sprintf("**%d goroutines in %s**", c.Dump.Count, english.Count(len(c.Dump.Groups), "group", "groups")))
 	var items []string
-	differences := render.Differences(stacks)
-	for i, s := range stacks {
-		details := render.Describe(s)
-		for _, frame := range differences[i] {
+	for _, s := range stacks {
+		details := s.Details()
+		for _, frame := range s.Differences {
 			details = append(details, "differs in "+symbol.Located(frame))
 		}
 		item := fmt.Sprintf("%d in %s, %s", s.Count, code(symbol.Located(s.Place)), prose(render.Join(details)))

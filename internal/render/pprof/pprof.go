@@ -4,7 +4,6 @@ package pprof
 import (
 	"cmp"
 	"encoding/binary"
-	"io"
 
 	"github.com/google/pprof/profile"
 
@@ -17,9 +16,7 @@ var noStack = []parser.Frame{{Function: "(stack unavailable)"}}
 
 // Format adds every dump's goroutines to one profile.
 type Format struct {
-	render.AtEnd // a dump that is shown may yet go on
-
-	out  io.Writer
+	render.Output
 	warn func(format string, args ...any)
 
 	profile   profile.Profile
@@ -32,11 +29,11 @@ type Format struct {
 // A sampleKey holds a sample's labels and its locations' ids.
 type sampleKey struct{ fingerprint, dump, state, creator, stack string }
 
-// New returns a format that writes to out.
-func New(out io.Writer, warn func(string, ...any)) *Format {
+// New returns a format with an empty profile.
+func New(o render.Output, warn func(string, ...any)) *Format {
 	unit := &profile.ValueType{Type: "goroutine", Unit: "count"} // as in runtime/pprof, so that the two compare
 	return &Format{
-		out: out, warn: warn,
+		Output: o, warn: warn,
 		profile: profile.Profile{
 			SampleType: []*profile.ValueType{unit}, PeriodType: unit, Period: 1,
 			// Without this, pprof looks for a binary to read names from.
@@ -48,7 +45,7 @@ func New(out io.Writer, warn func(string, ...any)) *Format {
 	}
 }
 
-// Count adds a dump's goroutines.
+// Count adds a dump's goroutines. One that is only shown may yet go on.
 func (f *Format) Count(c *render.Incident) {
 	if c.Dump.Count == 0 {
 		return
@@ -56,7 +53,7 @@ func (f *Format) Count(c *render.Incident) {
 	f.dumps++
 	labels := sampleKey{fingerprint: c.Fingerprint}
 	if c.Dump.Count > 1 { // a flood of recovered panics folds into one sample
-		labels.dump = c.Seen().Position.String()
+		labels.dump = c.Seen().Position()
 	}
 	rest := c.Dump.Count
 	for _, g := range c.Dump.Groups {
@@ -129,5 +126,5 @@ func (f *Format) Finish(run *render.Run) error {
 	case f.dumps > 1:
 		f.warn("the profile adds up %d dumps: list them with go tool pprof -tags, and pick with -tagfocus", f.dumps)
 	}
-	return f.profile.Write(f.out)
+	return f.profile.Write(f.Out)
 }

@@ -16,7 +16,7 @@ func (f *Format) bugList(run *render.Run) {
 		if b.Count > 1 { // a single dump stands above in full
 			f.variants(b)
 		}
-		f.field("Bug", plain, render.WithMarks(b.ID+", "+render.Join(b.Kinds), b.Novelty, b.Ignored))
+		f.field("Bug", plain, b.WithMarks(b.ID+", "+render.Join(b.Kinds)))
 		if b.Count == 1 {
 			f.sighting("Seen", b.First)
 		} else {

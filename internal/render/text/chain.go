@@ -130,7 +130,7 @@ func (f *Format) step(what string, at parser.Frame) (lines []string) {
 			lines = append(lines, indent+hanging+line)
 		}
 	}
-	for _, line := range f.Source.Lines(at, 0) {
+	for _, line := range f.SourceLines(at, 0) {
 		code := render.Shorten(render.Visible(fmt.Sprintf("%5d │ %s", at.Line, strings.TrimSpace(line.Text))), room)
 		lines = append(lines, indent+f.paint(faint, code))
 	}

@@ -23,7 +23,6 @@ type page struct {
 	out    io.Writer
 	colour bool
 	width  int
-	text   strings.Builder
 }
 
 // room is the width of the second column.
@@ -72,7 +71,7 @@ func (p *page) sighting(label string, s render.Sighting) {
 		return
 	}
 	p.field(label, plain, s.Time.String())
-	p.path("", s.Position.String())
+	p.path("", s.Position())
 }
 
 // labelled prints lines that are safe already, with a label before the first.
@@ -94,16 +93,7 @@ func (p *page) beside(number string, lines ...string) {
 	}
 }
 
-func (p *page) line(text string) {
-	p.text.WriteString(strings.TrimRight(text, " "))
-	p.text.WriteByte('\n')
-}
-
-func (p *page) flush() error {
-	defer p.text.Reset()
-	_, err := io.WriteString(p.out, p.text.String())
-	return err
-}
+func (p *page) line(text string) { fmt.Fprintln(p.out, strings.TrimRight(text, " ")) }
 
 // A style is the parameter of an escape sequence that sets the look of text.
 type style string

@@ -4,7 +4,6 @@ package text
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -26,37 +25,27 @@ const (
 	shownLines   = 3
 )
 
-// Options say what to show, and what the output can take.
-type Options struct {
-	render.Options
-	Whole  bool // show stacks, messages and last lines in full
-	Width  int  // 0 if unknown
-	Colour bool
-}
-
 // Format prints each bug when it first appears, and ends with a list of them all.
 type Format struct {
-	Options
-	*page
+	render.Output
+	page
+	isWhole bool
 	printed map[string]bool
 }
 
-// New returns a format that writes to out.
-func New(out io.Writer, o Options) *Format {
-	width := min(max(cmp.Or(o.Width, maxWidth), MinWidth), maxWidth)
-	return &Format{Options: o, page: &page{out: out, colour: o.Colour, width: width}, printed: map[string]bool{}}
+// New returns a format for a screen, whose width is 0 if unknown. If whole, it shows stacks, messages and last lines in full.
+func New(o render.Output, width int, colour, whole bool) *Format {
+	width = min(max(cmp.Or(width, maxWidth), MinWidth), maxWidth)
+	return &Format{Output: o, page: page{out: o.Out, colour: colour, width: width}, isWhole: whole, printed: map[string]bool{}}
 }
 
-// Count does nothing: the run has the counts.
-func (*Format) Count(*render.Incident) {}
-
 // Show prints a dump if it is news, or if someone is watching.
-func (f *Format) Show(c *render.Incident) error {
+func (f *Format) Show(c *render.Incident) {
 	// A repeat is news if it kills the process this time, or has other findings.
 	key := fmt.Sprint(c.Bug.ID, c.Dump.Kind, c.FindingKinds())
 	isNews := !f.printed[key]
 	if !isNews && !c.Live && !c.Update {
-		return nil
+		return
 	}
 	if len(f.printed) > 0 {
 		f.line("")
@@ -75,7 +64,7 @@ func (f *Format) Show(c *render.Incident) error {
 		f.states(c.Dump)
 	default:
 		f.heading(c, " again")
-		f.field("Bug", plain, render.WithMarks(c.Bug.Title, c.Novelty, c.Ignored))
+		f.field("Bug", plain, c.WithMarks(c.Bug.Title))
 		if v := c.Variant().String(); v != "" {
 			f.labelled("", plain, f.folded(v, 2)...)
 		}
@@ -83,7 +72,6 @@ func (f *Format) Show(c *render.Incident) error {
 	if c.Live && c.Growth != nil && len(c.Growth.Groups) > 0 {
 		f.growth("Growth", c.Growth)
 	}
-	return f.flush()
 }
 
 // Finish ends a report of several dumps with their growth and their bugs.
@@ -95,7 +83,7 @@ func (f *Format) Finish(run *render.Run) error {
 		f.growths(run)
 		f.bugList(run)
 	}
-	return f.flush()
+	return nil
 }
 
 func (f *Format) heading(c *render.Incident, remark string) {
@@ -104,7 +92,7 @@ func (f *Format) heading(c *render.Incident, remark string) {
 		look = red
 	}
 	room := max(f.width-len(heading+remark+" at "), MinWidth/2)
-	f.line(f.paint(look, heading) + remark + " at " + shortenPath(render.Visible(c.Seen().Position.String()), room))
+	f.line(f.paint(look, heading) + remark + " at " + shortenPath(render.Visible(c.Seen().Position()), room))
 }
 
 func (f *Format) dump(c *render.Incident) {
@@ -121,26 +109,24 @@ func (f *Format) dump(c *render.Incident) {
 	}
 	f.optional("Findings", yellow, render.Join(c.FindingKinds()))
 	f.chains(c.Chains())
-	if f.Whole {
+	if f.isWhole {
 		f.traces(c)
 	}
 	f.optional("Logged", plain, c.Origin.Time.String())
 	f.optional("Release", plain, c.Origin.Release)
 	f.lastLines(c)
-	f.field("Bug", plain, render.WithMarks(c.Bug.ID, c.Novelty, c.Ignored))
+	f.field("Bug", plain, c.WithMarks(c.Bug.ID))
 	f.field("Fingerprint", plain, c.Fingerprint)
-	if f.Explain {
-		f.field("Why", plain, strings.Join(c.Why, " "))
-	}
+	f.optional("Why", plain, c.Explanation)
 	f.states(c.Dump)
 	f.groups(c)
 }
 
 func (f *Format) lastLines(c *render.Incident) {
-	if f.Whole {
+	if f.isWhole {
 		f.whole("Last lines", faint, c.LastLines...)
 	}
-	if f.Whole || !c.Dump.Kind.Fatal() {
+	if f.isWhole || !c.Dump.Kind.Fatal() {
 		return
 	}
 	var lines []string
@@ -173,7 +159,7 @@ func (f *Format) message(message string) {
 	if message == "" {
 		return
 	}
-	if f.Whole {
+	if f.isWhole {
 		f.whole("Message", plain, strings.Split(message, "\n")...)
 		return
 	}
@@ -218,7 +204,7 @@ func (f *Format) states(d *parser.Dump) {
 }
 
 func (f *Format) groups(c *render.Incident) {
-	stacks := c.TopStacks(f.MaxStacks)
+	stacks := c.Groups(f.MaxStacks)
 	if len(stacks) == 0 {
 		return
 	}
@@ -231,17 +217,16 @@ func (f *Format) groups(c *render.Incident) {
 	}
 	f.field("Groups", plain, extent)
 
-	differences := render.Differences(stacks)
-	for i, s := range stacks {
+	for _, s := range stacks {
 		f.counted(s.Count, f.fitted(symbol.Located(s.Place)))
-		if details := render.Describe(s); len(details) > 0 {
+		if details := s.Details(); len(details) > 0 {
 			f.labelled("", faint, f.fitted(render.Join(details)))
 		}
-		if f.Whole {
-			f.whole("", faint, render.Trace{Stack: s.Stack}.Lines()...)
+		if f.isWhole {
+			f.whole("", faint, render.Trace{Stack: s.Group.Stack}.Lines()...)
 			continue
 		}
-		for _, frame := range differences[i][:min(len(differences[i]), shownCallers)] {
+		for _, frame := range s.Differences[:min(len(s.Differences), shownCallers)] {
 			f.labelled("", faint, f.fitted("differs in "+symbol.Located(frame)))
 		}
 	}
@@ -259,10 +244,10 @@ func (f *Format) traces(c *render.Incident) {
 
 // culpritLines shows the source around the culprit.
 func (f *Format) culpritLines(culprit parser.Frame) {
-	if f.Source.Tree == nil || culprit.File == "" {
+	if f.Source == nil || culprit.File == "" {
 		return
 	}
-	lines := f.Source.Lines(culprit, render.LinesAround)
+	lines := f.SourceLines(culprit, render.LinesAround)
 	if len(lines) == 0 {
 		f.labelled("", faint, f.fitted("(--source lacks this file, or has another version of it)"))
 	}
