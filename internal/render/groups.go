@@ -22,7 +22,7 @@ func (c *Incident) Groups(n int) (groups []*Group) {
 		state, creator string
 	}
 	alike := map[look][]*Group{}
-	for _, s := range c.TopStacks(n) {
+	for _, s := range c.Stacks[:min(len(c.Stacks), n)] {
 		g, key := &Group{Stack: s}, look{s.Place, s.State, s.Creator.Function}
 		groups, alike[key] = append(groups, g), append(alike[key], g)
 	}
@@ -55,8 +55,8 @@ func tellApart(groups []*Group, depth int) {
 	}
 }
 
-// Details gives what is known of a group beside its place: its state, its wait, who started it and its label.
-func (g *Group) Details() []string {
+// Describe gives what is known of a group beside its place: its state, its wait, who started it and its label.
+func (g *Group) Describe() []string {
 	details := []string{g.State}
 	if g.Leaked {
 		details = append(details, "leaked")

@@ -85,9 +85,6 @@ func (c *Incident) Test() string {
 	return cmp.Or(test, c.Dump.Package)
 }
 
-// TopStacks returns up to n of the groups, those that matter most first.
-func (c *Incident) TopStacks(n int) []hang.Stack { return c.Stacks[:min(len(c.Stacks), n)] }
-
 // EveryStack also has the only goroutine of a dump, which the report does not list.
 func (c *Incident) EveryStack() []hang.Stack {
 	if c.Dump.Count == 1 && len(c.Dump.Groups) == 1 {

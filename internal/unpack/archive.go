@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/mholt/archives"
@@ -47,10 +49,11 @@ func (u *Unpacker) readArchive(ctx context.Context, name string, format archives
 	case a.files == 0:
 		return errors.New("there is no file in this archive")
 	}
+	names := slices.Sorted(maps.Keys(a.members))
 	if u.Order != nil {
-		a.names = u.Order(a.names)
+		names = u.Order(names)
 	}
-	for _, member := range a.names {
+	for _, member := range names {
 		for _, data := range a.members[member] {
 			if ctx.Err() == nil && u.unpacked <= MaxUnpacked {
 				u.read(ctx, member, Stoppable(ctx, data), depth)
@@ -69,7 +72,6 @@ type archive struct {
 	store   *os.File
 	size    int64
 	files   int
-	names   []string
 	members map[string][]io.Reader // a name may come twice
 }
 
@@ -98,7 +100,7 @@ func (a *archive) extract(ctx context.Context, data io.Reader) error {
 	}
 	// What follows the last member is padding, or else it may hide a dump. A checksum comes last, too.
 	rest, err := a.keep(ctx, data)
-	a.list(a.name, rest)
+	a.members[a.name] = []io.Reader{rest}
 	return err
 }
 
@@ -122,7 +124,7 @@ func (a *archive) add(ctx context.Context, member archives.FileInfo) error {
 		a.unpacked -= member.Size() // it was counted by its header, and now counts by its bytes
 		var kept io.Reader
 		kept, err = a.keep(ctx, data)
-		a.list(name, kept)
+		a.members[name] = append(a.members[name], kept)
 	}
 	if errors.Is(err, errTooLarge) {
 		return err
@@ -131,13 +133,6 @@ func (a *archive) add(ctx context.Context, member archives.FileInfo) error {
 		a.Trouble(name, damaged(a.format, err))
 	}
 	return nil
-}
-
-func (a *archive) list(name string, data io.Reader) {
-	if a.members[name] == nil {
-		a.names = append(a.names, name)
-	}
-	a.members[name] = append(a.members[name], data)
 }
 
 // keep stores data as far as it can be read.

@@ -26,18 +26,12 @@ const (
 	batchRecords = 16
 )
 
-// An origin is the process that some metrics and records are about.
-type origin struct {
-	service, address string
-	instance         string // the address with its port
-	version          string // of the collector
-}
-
-func (o origin) put(resource pcommon.Resource, scope pcommon.InstrumentationScope) {
-	resource.Attributes().PutStr("service.name", o.service)
-	resource.Attributes().PutStr("service.instance.id", o.instance)
+// putOrigin says which process some metrics or records are about.
+func (p *poller) putOrigin(resource pcommon.Resource, scope pcommon.InstrumentationScope) {
+	resource.Attributes().PutStr("service.name", p.service)
+	resource.Attributes().PutStr("service.instance.id", p.instance)
 	scope.SetName(metadata.ScopeName)
-	scope.SetVersion(o.version)
+	scope.SetVersion(p.settings.BuildInfo.Version)
 }
 
 // recount leaves a state that has emptied at 0, or its last count would stand in a metrics store.
@@ -54,31 +48,31 @@ func recount(states map[string]int, profile *parser.Dump) {
 	}
 }
 
-func (o origin) gauge(states map[string]int, now time.Time) pmetric.Metrics {
+func (p *poller) gauge(now time.Time) pmetric.Metrics {
 	metrics := pmetric.NewMetrics()
 	resource := metrics.ResourceMetrics().AppendEmpty()
 	scope := resource.ScopeMetrics().AppendEmpty()
-	o.put(resource.Resource(), scope.Scope())
+	p.putOrigin(resource.Resource(), scope.Scope())
 	metric := scope.Metrics().AppendEmpty()
 	metric.SetName(metricGoroutines)
 	metric.SetDescription("The goroutines of a running process, by state.")
 	metric.SetUnit("{goroutine}")
 	points := metric.SetEmptyGauge().DataPoints()
-	for state, count := range states {
+	for state, count := range p.states {
 		point := points.AppendEmpty()
 		point.SetTimestamp(pcommon.NewTimestampFromTime(now))
 		point.SetIntValue(int64(count))
-		point.Attributes().PutStr(attrWorkload, o.service)
-		point.Attributes().PutStr(attrAddress, o.address)
+		point.Attributes().PutStr(attrWorkload, p.service)
+		point.Attributes().PutStr(attrAddress, p.address)
 		point.Attributes().PutStr(attrState, state)
 	}
 	return metrics
 }
 
 // records returns a finding's records in batches, in the processor's order: the gocrash.dump completes it.
-func (o origin) records(f watch.Finding, now time.Time) (batches []plog.Logs) {
+func (p *poller) records(f watch.Finding, now time.Time) (batches []plog.Logs) {
 	first, id := plog.NewLogRecord(), otlp.NewID()
-	first.Attributes().PutStr(attrAddress, o.address)
+	first.Attributes().PutStr(attrAddress, p.address)
 	record.Stamp(first, now)
 	var records plog.LogRecordSlice // of the last batch
 	add := func(part int, fill func(plog.LogRecord)) {
@@ -86,7 +80,7 @@ func (o origin) records(f watch.Finding, now time.Time) (batches []plog.Logs) {
 			batch := plog.NewLogs()
 			resource := batch.ResourceLogs().AppendEmpty()
 			scope := resource.ScopeLogs().AppendEmpty()
-			o.put(resource.Resource(), scope.Scope())
+			p.putOrigin(resource.Resource(), scope.Scope())
 			batches, records = append(batches, batch), scope.LogRecords()
 		}
 		lr := records.AppendEmpty()

@@ -18,11 +18,12 @@ import (
 
 // A poller watches one address, in a goroutine of its own, so that a slow one delays no other.
 type poller struct {
-	*liveReceiver
-	origin  origin
-	server  *pprof.Server
-	process *watch.Process
-	failed  failure
+	*target
+	address  string
+	instance string // the address with its port
+	server   *pprof.Server
+	process  *watch.Process
+	failed   failure
 
 	states map[string]int // the last counts, with 0 for a state that it has had before
 	unsent []plog.Logs
@@ -31,15 +32,12 @@ type poller struct {
 func (t *target) newPoller(address string) *poller {
 	port := cmp.Or(t.base.Port(), map[string]string{"http": "80", "https": "443"}[t.base.Scheme])
 	instance := net.JoinHostPort(address, port)
-	p := &poller{
-		liveReceiver: t.liveReceiver,
-		origin:       origin{service: t.service, address: address, instance: instance, version: t.settings.BuildInfo.Version},
-		server:       pprof.NewServer(t.client, t.base, instance),
-		failed:       failure{telemetry: t.telemetry, logger: t.logger.With(zap.String("address", address))},
-		states:       map[string]int{},
+	server := pprof.NewServer(t.client, t.base, instance)
+	return &poller{
+		target: t, address: address, instance: instance, server: server, states: map[string]int{},
+		process: watch.NewProcess(countedServer{server, t.telemetry}),
+		failed:  failure{telemetry: t.telemetry, logger: t.logger.With(zap.String("address", address))},
 	}
-	p.process = watch.NewProcess(countedServer{p.server, t.telemetry})
-	return p
 }
 
 func (p *poller) run(ctx context.Context) {
@@ -62,7 +60,7 @@ func (p *poller) poll(ctx context.Context) error {
 	if p.metrics != nil {
 		recount(p.states, profile)
 		ctx := p.observer.StartMetricsOp(ctx)
-		err = p.metrics.ConsumeMetrics(ctx, p.origin.gauge(p.states, now))
+		err = p.metrics.ConsumeMetrics(ctx, p.gauge(now))
 		p.observer.EndMetricsOp(ctx, metadata.Type.String(), len(p.states), err)
 	}
 	// While the pipeline refuses a finding, no other is sought, which bounds what is held.
@@ -71,7 +69,7 @@ func (p *poller) poll(ctx context.Context) error {
 	}
 	findings, err := p.process.Poll(ctx, profile, now)
 	for _, f := range findings {
-		p.unsent = append(p.unsent, p.origin.records(f, now)...)
+		p.unsent = append(p.unsent, p.records(f, now)...)
 	}
 	return err
 }

@@ -57,7 +57,7 @@ func goroutinesOf(c *render.Incident, grown []*render.Growth, all frames) *gorou
 			labels[name] += n
 		}
 		g := &group{
-			Stack: s.Stack, Anchor: fmt.Sprint(c.Bug.ID, "-", i+1), At: all.of(s.Place), Details: render.Join(s.Details()), Members: members(s.Stack),
+			Stack: s.Stack, Anchor: fmt.Sprint(c.Bug.ID, "-", i+1), At: all.of(s.Place), Details: render.Join(s.Describe()), Members: members(s.Stack),
 			Tags: choices(own, s.Count), Minutes: int(s.MaxWait / time.Minute), Trace: all.trace(render.Trace{Stack: s.Group.Stack}, false),
 		}
 		for _, f := range s.Differences {

@@ -67,11 +67,11 @@ func (f Format) Show(c *render.Incident) {
 	if c.Ignored {
 		attrs.PutBool(KeyIgnored, true)
 	}
-	if shown := c.TopStacks(f.MaxStacks); len(shown) > 0 {
+	if shown := c.Groups(f.MaxStacks); len(shown) > 0 {
 		stacks := attrs.PutEmptySlice(KeyStacks)
 		for _, s := range shown {
 			lr := plog.NewLogRecord()
-			otlp.PutStack(lr, s, otlp.DefaultMaxBody)
+			otlp.PutStack(lr, s.Stack, otlp.DefaultMaxBody)
 			lr.Attributes().PutStr(KeyStack, lr.Body().Str())
 			lr.Attributes().MoveTo(stacks.AppendEmpty().SetEmptyMap())
 		}

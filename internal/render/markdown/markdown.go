@@ -134,14 +134,14 @@ func facts(b *render.Bug) (items []string) {
 }
 
 func (d *document) groups(c *render.Incident, most int) {
-	stacks := c.Groups(most)
-	if len(stacks) == 0 {
+	groups := c.Groups(most)
+	if len(groups) == 0 {
 		return
 	}
 	d.block(fmt.Sprintf("**%d goroutines in %s**", c.Dump.Count, english.Count(len(c.Dump.Groups), "group", "groups")))
 	var items []string
-	for _, s := range stacks {
-		details := s.Details()
+	for _, s := range groups {
+		details := s.Describe()
 		for _, frame := range s.Differences {
 			details = append(details, "differs in "+symbol.Located(frame))
 		}

@@ -22,7 +22,13 @@ func NewID() string { return fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint6
 
 // PutCommon writes what every record of a dump has.
 func PutCommon(lr plog.LogRecord, id string, kind parser.Kind) {
-	number, text := Severity(kind)
+	number, text := plog.SeverityNumberError, "ERROR"
+	switch {
+	case kind.Fatal():
+		number, text = plog.SeverityNumberFatal, "FATAL"
+	case kind == parser.StackDump:
+		number, text = plog.SeverityNumberWarn, "WARN"
+	}
 	lr.SetSeverityNumber(number)
 	lr.SetSeverityText(text)
 	lr.Attributes().PutStr(schema.ID, id)

@@ -19,7 +19,7 @@ func PutStack(lr plog.LogRecord, s hang.Stack, maxBody int) {
 	lr.SetEventName(schema.EventStack)
 
 	w := stackWriter{room: maxBody}
-	w.stack(GroupHeader(&s.Group)+":", s.Stack, maxBody)
+	w.stack(groupHeader(&s.Group)+":", s.Stack, maxBody)
 	lr.Body().SetStr(w.String())
 
 	attrs := lr.Attributes()
@@ -38,8 +38,8 @@ func PutStack(lr plog.LogRecord, s hang.Stack, maxBody int) {
 	}
 }
 
-// GroupHeader describes a group: "349 goroutines [select, 2 to 415 minutes]".
-func GroupHeader(g *parser.Group) string {
+// groupHeader describes a group: "349 goroutines [select, 2 to 415 minutes]".
+func groupHeader(g *parser.Group) string {
 	header := english.Count(g.Count, "goroutine", "goroutines")
 	var details []string
 	if g.State != "" {

@@ -33,18 +33,6 @@ const (
 // maxStateEntries bounds the map of states, of which Loki counts each entry against its limit.
 const maxStateEntries = 36
 
-// Severity returns the severity of the records of a kind of dump, as a number and as text.
-func Severity(k parser.Kind) (plog.SeverityNumber, string) {
-	switch {
-	case k.Fatal():
-		return plog.SeverityNumberFatal, "FATAL"
-	case k == parser.StackDump:
-		return plog.SeverityNumberWarn, "WARN"
-	default:
-		return plog.SeverityNumberError, "ERROR"
-	}
-}
-
 // PutSummary writes the attributes that sum a dump up, all but the stack trace.
 func PutSummary(attrs pcommon.Map, r *crash.Report) {
 	d := r.Dump

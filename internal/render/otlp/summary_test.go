@@ -164,9 +164,10 @@ func TestSeverity(t *testing.T) {
 		parser.RecoveredPanic: plog.SeverityNumberError, parser.DataRace: plog.SeverityNumberError,
 		parser.StackDump: plog.SeverityNumberWarn,
 	} {
-		number, text := otlp.Severity(kind)
-		assert.Equal(t, want, number)
-		assert.Equal(t, strings.ToUpper(want.String()), text)
+		lr := plog.NewLogRecord()
+		otlp.PutCommon(lr, "id", kind)
+		assert.Equal(t, want, lr.SeverityNumber())
+		assert.Equal(t, strings.ToUpper(want.String()), lr.SeverityText())
 	}
 }
 

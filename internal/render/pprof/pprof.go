@@ -20,7 +20,6 @@ type Format struct {
 	warn func(format string, args ...any)
 
 	profile   profile.Profile
-	functions map[parser.Frame]*profile.Function // by a frame without its line
 	locations map[parser.Frame]*profile.Location
 	samples   map[sampleKey]*profile.Sample
 	dumps     int
@@ -39,7 +38,6 @@ func New(o render.Output, warn func(string, ...any)) *Format {
 			// Without this, pprof looks for a binary to read names from.
 			Mapping: []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true}},
 		},
-		functions: map[parser.Frame]*profile.Function{},
 		locations: map[parser.Frame]*profile.Location{},
 		samples:   map[sampleKey]*profile.Sample{},
 	}
@@ -95,27 +93,15 @@ func (f *Format) sample(key sampleKey, frames []parser.Frame, n int) {
 	sample.Value[0] += int64(n)
 }
 
+// location gives each line a function of its own, which [profile.Profile.Compact] later shares.
 func (f *Format) location(frame parser.Frame) *profile.Location {
-	l := f.locations[frame]
-	if l == nil {
-		l = &profile.Location{
-			ID: uint64(len(f.locations) + 1), Mapping: f.profile.Mapping[0],
-			Line: []profile.Line{{Function: f.function(frame), Line: int64(frame.Line)}},
-		}
-		f.locations[frame], f.profile.Location = l, append(f.profile.Location, l)
-	}
-	return l
-}
-
-func (f *Format) function(frame parser.Frame) *profile.Function {
-	frame.Line = 0
-	fn := f.functions[frame]
-	if fn == nil {
+	if f.locations[frame] == nil {
+		id := uint64(len(f.locations) + 1)
 		// pprof prints names as they are.
-		fn = &profile.Function{ID: uint64(len(f.functions) + 1), Name: render.Visible(cmp.Or(frame.Function, frame.File)), Filename: render.Visible(frame.File)}
-		f.functions[frame], f.profile.Function = fn, append(f.profile.Function, fn)
+		function := &profile.Function{ID: id, Name: render.Visible(cmp.Or(frame.Function, frame.File)), Filename: render.Visible(frame.File)}
+		f.locations[frame] = &profile.Location{ID: id, Mapping: f.profile.Mapping[0], Line: []profile.Line{{Function: function, Line: int64(frame.Line)}}}
 	}
-	return fn
+	return f.locations[frame]
 }
 
 // Finish writes the profile.
@@ -126,5 +112,5 @@ func (f *Format) Finish(run *render.Run) error {
 	case f.dumps > 1:
 		f.warn("the profile adds up %d dumps: list them with go tool pprof -tags, and pick with -tagfocus", f.dumps)
 	}
-	return f.profile.Write(f.Out)
+	return f.profile.Compact().Write(f.Out)
 }

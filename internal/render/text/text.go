@@ -204,22 +204,22 @@ func (f *Format) states(d *parser.Dump) {
 }
 
 func (f *Format) groups(c *render.Incident) {
-	stacks := c.Groups(f.MaxStacks)
-	if len(stacks) == 0 {
+	groups := c.Groups(f.MaxStacks)
+	if len(groups) == 0 {
 		return
 	}
-	extent := fmt.Sprintf("%d of %d", len(stacks), len(c.Dump.Groups))
-	if len(stacks) == len(c.Dump.Groups) {
-		extent = strconv.Itoa(len(stacks))
+	extent := fmt.Sprintf("%d of %d", len(groups), len(c.Dump.Groups))
+	if len(groups) == len(c.Dump.Groups) {
+		extent = strconv.Itoa(len(groups))
 	}
 	if c.Dump.Truncated {
 		extent += " (the dump was too large to keep every stack)"
 	}
 	f.field("Groups", plain, extent)
 
-	for _, s := range stacks {
+	for _, s := range groups {
 		f.counted(s.Count, f.fitted(symbol.Located(s.Place)))
-		if details := s.Details(); len(details) > 0 {
+		if details := s.Describe(); len(details) > 0 {
 			f.labelled("", faint, f.fitted(render.Join(details)))
 		}
 		if f.isWhole {

@@ -40,11 +40,12 @@ func (c crowd) count() (n int) {
 // A census is a dump, sorted by place.
 type census struct {
 	*parser.Dump
+	text   string // a profile has none until one is needed
 	crowds map[place]crowd
 }
 
-func takeCensus(d *parser.Dump) census {
-	c := census{d, make(map[place]crowd, len(d.Groups))}
+func takeCensus(d *parser.Dump, text string) census {
+	c := census{d, text, make(map[place]crowd, len(d.Groups))}
 	for i := range d.Groups {
 		p := placeOf(&d.Groups[i])
 		c.crowds[p] = append(c.crowds[p], &d.Groups[i])

@@ -57,8 +57,8 @@ func NewProcess(server Server) *Process {
 // Poll takes the process's latest profile, asks for more where that gives cause, and returns what is new.
 // The error is that of a full dump. There can be findings all the same.
 func (p *Process) Poll(ctx context.Context, profile *parser.Dump, now time.Time) (findings []Finding, err error) {
-	latest := sample{census: takeCensus(profile)}
-	p.add(latest.census, now)
+	latest := takeCensus(profile, "")
+	p.add(latest, now)
 	leaks := p.askForLeaks(ctx)
 	suspects := p.suspects(now)
 	if len(suspects) == 0 {
@@ -73,10 +73,10 @@ func (p *Process) Poll(ctx context.Context, profile *parser.Dump, now time.Time)
 	from, confirmed := latest, keep(suspects, (*suspect).isPlainFromProfiles)
 	if mayStop {
 		p.dumps = append(p.dumps, now)
-		var full sample
+		var full census
 		full, err = p.takeDump(ctx)
 		if err == nil {
-			from, confirmed = full, p.confirmed(full.census, suspects)
+			from, confirmed = full, p.confirmed(full, suspects)
 		}
 	}
 	findings = p.report(from, confirmed, now)
@@ -105,11 +105,11 @@ func (p *Process) add(c census, now time.Time) {
 }
 
 // askForLeaks takes a failure to mean that the process has no leak profile. The next build may have one.
-func (p *Process) askForLeaks(ctx context.Context) (leaks sample) {
+func (p *Process) askForLeaks(ctx context.Context) (leaks census) {
 	if p.polls%leakPolls == 0 {
 		profile, err := p.server.Leaks(ctx)
 		if err == nil {
-			leaks.census = takeCensus(profile)
+			leaks = takeCensus(profile, "")
 		}
 	}
 	for at, t := range p.trails {
@@ -131,16 +131,16 @@ func (p *Process) suspects(now time.Time) (suspects []*suspect) {
 	return suspects
 }
 
-func (p *Process) takeDump(ctx context.Context) (sample, error) {
+func (p *Process) takeDump(ctx context.Context) (census, error) {
 	text, err := p.server.Stacks(ctx)
 	if err != nil {
-		return sample{}, err
+		return census{}, err
 	}
 	dumps, _ := parser.Parse(strings.NewReader(text)) // a string can be read
 	if len(dumps) != 1 || dumps[0].Kind != parser.StackDump || len(dumps[0].First.Goroutines) == 0 {
-		return sample{}, errors.New("its full dump does not list goroutines")
+		return census{}, errors.New("its full dump does not list goroutines")
 	}
-	return sample{takeCensus(dumps[0]), text}, nil
+	return takeCensus(dumps[0], text), nil
 }
 
 // confirmed returns the suspects that a full dump settles against. For others it may be the first look.

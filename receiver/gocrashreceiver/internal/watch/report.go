@@ -15,14 +15,8 @@ import (
 // maxFindings bounds one poll's reports, each of which has the dump's text. The rest come later.
 const maxFindings = 3
 
-// A sample is a dump to report from. A profile has no text until one is needed.
-type sample struct {
-	census
-	text string
-}
-
 // report examines a dump once for each bug among some suspects, and returns those that have not been reported.
-func (p *Process) report(from sample, suspects []*suspect, now time.Time) (findings []Finding) {
+func (p *Process) report(from census, suspects []*suspect, now time.Time) (findings []Finding) {
 	suspects = keep(suspects, func(s *suspect) bool {
 		s.Groups = from.crowds[s.place]
 		return len(s.Groups) > 0
