@@ -136,9 +136,11 @@ func inOrder(entries []*entry) []*entry {
 
 // findText returns the bounds of a position that stands right behind a start's prefix.
 func (p *Plan) findText(position *entry) (start, end int, ok bool) {
-	prefix := func(start int) int { return len(strings.TrimSpace(position.Text[:start])) }
+	words := func(start int) int { return len(strings.TrimSpace(position.Text[:start])) }
 	for _, r := range p.candidates {
-		if !r.state.isStart() || r.Fit > unwrap.Partial || r.cursor.InFrames() && r.cursor.InStack() || ok && cmp.Or(cmp.Compare(prefix(r.Start), prefix(start)), cmp.Compare(start, r.Start)) <= 0 {
+		// The prefix with the most words wins, and then the one with the least indentation.
+		isBetter := !ok || cmp.Or(cmp.Compare(words(r.Start), words(start)), cmp.Compare(start, r.Start)) > 0
+		if !r.state.isStart() || r.Fit > unwrap.Partial || r.cursor.InFrames() && r.cursor.InStack() || !isBetter {
 			continue
 		}
 		if length, isPosition := traceback.PositionEnd(position.Text[r.Start:]); isPosition {

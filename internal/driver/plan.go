@@ -131,6 +131,7 @@ func (p *Plan) recycle() {
 
 // Commit carries the plan out.
 func (p *Plan) Commit(now time.Time) {
+	p.flushCloses()
 	if !p.Empty() {
 		p.noteRecalled()
 	}

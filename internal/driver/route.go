@@ -93,7 +93,7 @@ func (p *Plan) offerToDumps(line *unwrap.Line) bool {
 				p.seal(r.track)
 			}
 		case r.Fit > p.candidates[0].Fit, r.Fit > unwrap.Renamed:
-		case r.state.isStart(), r.Fit != unwrap.Same && p.hasStartCandidate():
+		case r.state.isStart(), r.Fit != unwrap.Same && slices.ContainsFunc(p.candidates, candidate.isStartOfLine):
 		case p.offer(r, line):
 			return true
 		}
@@ -101,16 +101,12 @@ func (p *Plan) offerToDumps(line *unwrap.Line) bool {
 	return false
 }
 
-func (p *Plan) hasStartCandidate() bool {
-	return slices.ContainsFunc(p.candidates, candidate.isStartOfLine)
-}
-
 // offer lets one dump judge a line, and reports whether it took it.
 func (p *Plan) offer(r *candidate, line *unwrap.Line) bool {
 	t, cursor := r.track, r.cursor
 	verdict := cursor.Step(r.Text, &p.token)
 	switch {
-	case verdict.Taken() && accepts(p.token.Role, r.Fit) && (r.Fit == unwrap.Same || t.cursor.Settled()):
+	case verdict.Taken() && r.accepts(p.token.Role):
 	case r.Fit != unwrap.Same:
 		return false
 	case verdict == traceback.Foreign:
@@ -138,6 +134,13 @@ func (p *Plan) offer(r *candidate, line *unwrap.Line) bool {
 	return true
 }
 
+// accepts says whether a dump takes a line that its cursor does. One that fits worse than Same is offered only if no start may have it.
+func (r *candidate) accepts(role traceback.Role) bool {
+	// An id that looks like a name may change in the middle of a dump. No other line is so surely a dump's.
+	isSure := role == traceback.RoleCall || role == traceback.RoleCreator
+	return r.Fit == unwrap.Same || r.cursor.Settled() && (r.Fit == unwrap.Counted || isSure)
+}
+
 // resume notes that a dump takes the current line.
 func (p *Plan) resume(t *track) {
 	if t.state != open {
@@ -162,7 +165,8 @@ func (p *Plan) take(t *track, token *traceback.Token, u *unit, offset int) {
 // sealWhole deals with the tracks whose record held all that they will get.
 func (p *Plan) sealWhole() {
 	for ; p.unit.whole && p.first < len(p.tracks); p.first++ {
-		switch t := p.tracks[p.first]; {
+		t := p.tracks[p.first]
+		switch {
 		case t.state.isStart() && t.wrapper.Enveloped():
 			p.settle(t)
 		case t.state == open && t.whole:

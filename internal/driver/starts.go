@@ -79,7 +79,8 @@ func (p *Plan) stepStarts(e *entry) (taker *track) {
 			continue
 		}
 		t := p.change(r.track)
-		switch verdict := t.cursor.Step(r.Text, &p.token); {
+		verdict := t.cursor.Step(r.Text, &p.token)
+		switch {
 		case verdict.Taken():
 			if t.state == remembered && p.token.Distinctive() {
 				p.setState(t, tentative)
@@ -179,7 +180,8 @@ func (p *Plan) keepBehind(r *candidate, e *entry) {
 		if r.Fit != unwrap.Same {
 			t.cursorHas = max(t.cursorHas, someLines)
 		}
-		switch cursor := t.cursor; {
+		cursor := t.cursor // a copy, which only tries the line
+		switch {
 		case mayBeOwn && logline.IsLogLine(r.Text):
 			t.bystanders += logLineCost
 		case r.Fit > unwrap.Partial && p.candidates[0].Fit <= unwrap.Renamed: // it is another track's

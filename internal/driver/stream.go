@@ -121,7 +121,6 @@ func (s *Stream) Shed(now time.Time) {
 		}
 	}
 	p.backlog, p.watch = nil, watch{}
-	p.flushCloses()
 	p.Commit(now)
 	for _, t := range s.tracks {
 		if t.state != gone {
@@ -162,7 +161,6 @@ func (s *Stream) Resumed(now time.Time) {
 			p.settle(t)
 		}
 	}
-	p.flushCloses()
 	p.Commit(now)
 	s.stopWhere(now, crash.Idle, func(t *track) bool { return t.assembly != nil && t.assembly.endResume() })
 }

@@ -74,7 +74,6 @@ func (s *Stream) stopWhere(now time.Time, end crash.End, chosen func(*track) boo
 			p.stop(t, end)
 		}
 	}
-	p.flushCloses()
 	p.Commit(now)
 }
 
@@ -113,6 +112,5 @@ func (s *Stream) forgetWhere(now time.Time, chosen func(*track) bool) {
 			p.end(t, t.end)
 		}
 	}
-	p.flushCloses()
 	p.Commit(now)
 }

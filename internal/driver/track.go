@@ -110,9 +110,3 @@ const (
 	entrySize  = 256
 	recordSize = 512
 )
-
-// accepts says whether a dump takes a line that fits it so. One that fits worse than Same is offered only if no start may have it.
-func accepts(role traceback.Role, fit unwrap.Fit) bool {
-	// An id that looks like a name may change in the middle of a dump. No other line is so surely a dump's.
-	return fit <= unwrap.Counted || role == traceback.RoleCall || role == traceback.RoleCreator
-}

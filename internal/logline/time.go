@@ -220,12 +220,6 @@ func mayBeTime(before, number string) bool {
 	}
 }
 
-// isTimeWord matches a month, a weekday, AM and PM.
-func isTimeWord(s string) bool {
-	const words = " Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun AM PM "
-	if len(s) != 2 && len(s) != 3 {
-		return false
-	}
-	i := strings.Index(words, s)
-	return i > 0 && words[i-1] == ' ' && words[i+len(s)] == ' '
-}
+var timeWords = strings.Fields("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun AM PM")
+
+func isTimeWord(s string) bool { return len(s) <= 3 && slices.Contains(timeWords, s) }

@@ -46,7 +46,7 @@ func (r recipient) Receive(report *crash.Report) {
 func newScene() *scene {
 	s := &scene{keys: map[runs.Source]runs.Key{}, now: time.Unix(1e9, 0)}
 	s.Table = runs.NewTable(runs.Options{
-		Exits: true, LastLines: 20, ReleaseField: "build.version",
+		Exits: true, LastLines: 20, ReleaseField: "build.version", Guard: func(work func()) { work() },
 		LimitReached: func(limit runs.Limit) { s.limits = append(s.limits, limit) },
 	}, 16)
 	return s

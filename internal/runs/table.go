@@ -100,9 +100,6 @@ type log struct {
 func NewTable(options Options, lookBack int) *Table {
 	t := &Table{options: options, releaseWord: options.releaseWord(), byName: map[name][]*log{}}
 	t.options.Memory = cmp.Or(options.Memory, 32<<20)
-	if options.Guard == nil {
-		t.options.Guard = func(work func()) { work() }
-	}
 	t.bound.lines = max(lookBack, options.LastLines)
 	if options.Exits || options.LastLines > 0 {
 		t.bound.lines = max(t.bound.lines, linesToChooseFrom)

@@ -19,11 +19,8 @@ type Wrapper struct {
 	ticking logline.Token // in the prefix: the number that changed last without raising doubt
 }
 
-// changes are the places in a wrapper where a counter or a name differs.
-type changes struct {
-	prefix        places
-	outer, fields [MaxDepth + 2]places // by layer
-}
+// changes are the places in a wrapper where a counter or a name differs, by layer. The prefix stands before the layer after the last.
+type changes [MaxDepth + 3]struct{ outer, fields places }
 
 // Learn returns the wrapper of a line whose Go text is line.Text[start:end].
 // An end of 0 means that it is not known where the text ends.
@@ -76,7 +73,7 @@ func (w *Wrapper) Outermost() Wrapper {
 	if !w.Enveloped() {
 		return *w
 	}
-	return Wrapper{channel: w.channel, prefix: w.envelope[0].outer, varying: changes{prefix: w.varying.outer[0]}}
+	return Wrapper{channel: w.channel, prefix: w.envelope[0].outer, varying: changes{w.varying[0]}}
 }
 
 // Detach makes the wrapper keep no record alive.
@@ -112,10 +109,9 @@ type Match struct {
 }
 
 // Changes counts the counters and names in which the line differs.
-func (m *Match) Changes() int {
-	n := m.changed.prefix.count()
-	for i := range m.changed.outer {
-		n += m.changed.outer[i].count() + m.changed.fields[i].count()
+func (m *Match) Changes() (n int) {
+	for _, layer := range m.changed {
+		n += layer.outer.count() + layer.fields.count()
 	}
 	return n
 }
@@ -131,8 +127,8 @@ func (w *Wrapper) Match(line *Line) Match {
 			return m
 		}
 	}
-	inner := matchPrefix(w.prefix, w.varying.prefix, line.Text)
-	m.Fit, m.changed.prefix = m.Fit.and(inner.fit), inner.changed
+	inner := matchPrefix(w.prefix, w.varying[len(w.envelope)].outer, line.Text)
+	m.Fit, m.changed[len(w.envelope)].outer = m.Fit.and(inner.fit), inner.changed
 	m.Text, m.Start = cutSuffix(line.Text[inner.end:], w.suffix), inner.end
 	if strings.HasSuffix(line.Text[:m.Start], ",") && strings.HasPrefix(m.Text, `"`) {
 		m.Text, m.Start = strings.TrimSuffix(strings.TrimRight(m.Text[1:], " \r"), `"`), m.Start+1
@@ -147,15 +143,14 @@ func (w *Wrapper) Match(line *Line) Match {
 // Where they do not, what stands first in each can still show whether the source is the same.
 func (w *Wrapper) matchLayer(line *Line, depth int, m *Match) bool {
 	ours, theirs := layer{outer: w.prefix}, layer{outer: line.Text}
-	varying := w.varying.prefix
 	if depth < len(w.envelope) {
-		ours, varying = w.envelope[depth], w.varying.outer[depth]
+		ours = w.envelope[depth]
 	}
 	if depth < len(line.envelope) {
 		theirs = line.envelope[depth]
 	}
-	outer, fields := matchPrefix(ours.outer, varying, theirs.outer), compareFields(ours.fields, theirs.fields, w.varying.fields[depth])
-	m.Fit, m.changed.outer[depth], m.changed.fields[depth] = m.Fit.and(outer.fit).and(fields.fit), outer.changed, fields.changed
+	outer, fields := matchPrefix(ours.outer, w.varying[depth].outer, theirs.outer), compareFields(ours.fields, theirs.fields, w.varying[depth].fields)
+	m.Fit, m.changed[depth].outer, m.changed[depth].fields = m.Fit.and(outer.fit).and(fields.fit), outer.changed, fields.changed
 	if depth < len(w.envelope) && depth < len(line.envelope) && ours.key == theirs.key {
 		return true
 	}
@@ -188,10 +183,9 @@ func compareFields(ours, theirs []logline.Field, varying places) (c comparison) 
 
 // Adopt learns from a line that has the wrapper's source: whatever differs in it may vary.
 func (w *Wrapper) Adopt(m *Match) {
-	w.varying.prefix |= m.changed.prefix
-	for i := range m.changed.outer {
-		w.varying.outer[i] |= m.changed.outer[i]
-		w.varying.fields[i] |= m.changed.fields[i]
+	for i, layer := range m.changed {
+		w.varying[i].outer |= layer.outer
+		w.varying[i].fields |= layer.fields
 	}
 }
 
@@ -215,7 +209,7 @@ func (w *Wrapper) StripPlain(record string, channel logline.Channel) (text strin
 	}
 	start := min(len(w.prefix), len(record))
 	if !ticked(w.prefix, w.ticking, record) {
-		m := matchPrefix(w.prefix, w.varying.prefix, record)
+		m := matchPrefix(w.prefix, w.varying[0].outer, record)
 		start = m.end
 		if m.fit != Same || !isPlain(record[:start]) {
 			return "", false
