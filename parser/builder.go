@@ -19,33 +19,23 @@ const (
 	maxText      = 2048      // of one name, path or state
 )
 
-// A section is what the stack being read belongs to.
-type section uint8
-
+// Two sections begin without a line of their own.
 const (
-	noSection section = iota
-	goroutineSection
-	systemSection
-	headerlessSection
-	accessSection
-	originSection
-	profileSection
-	asideSection
+	noSection  = traceback.RoleBlank
+	headerless = traceback.RoleFrames
 )
 
-// A builder turns tokens into a Dump. It decides nothing.
+// A builder turns tokens into a Dump. It decides nothing. It is the [traceback.Taker] of a Parser.
 type builder struct {
-	begun    bool
-	dump     Dump
-	decision *traceback.Decision
-	message  message
-	test     testRun
+	dump    Dump
+	message message
+	test    testRun
 
 	stacks  stackTree
 	groups  groupTable
-	section section
+	section traceback.Role   // of the line that began the stack being read
 	header  traceback.Header // of the current section
-	members int              // goroutines in the current section
+	members int              // its goroutines, if it is a profile's group
 	block   []byte           // its lines, if they are not in the runtime's layout
 	inValue bool             // they are a part of the message too
 
@@ -54,34 +44,10 @@ type builder struct {
 	threadDone bool                  // the first thread's registers are complete
 }
 
-func (b *builder) begin(limits Limits) {
-	b.begun = true
-	b.groups.maxGroups = cmp.Or(limits.Groups, 10_000)
-	b.groups.maxListed = cmp.Or(limits.Goroutines, 1_000_000)
-	b.stacks.maxFrames = cmp.Or(limits.Frames, 256)
-	b.stacks.maxSize = b.groups.maxGroups * 4096
-}
-
-func (b *builder) kind() Kind {
-	if b.decision == nil {
-		return StackDump
+func (b *builder) Take(t *traceback.Token) {
+	if t.Decision != nil {
+		b.dump.Kind, b.dump.Reason = Kind(t.Decision.Kind), t.Decision.Reason
 	}
-	return Kind(b.decision.Kind)
-}
-
-func (b *builder) size() int {
-	return b.stacks.size + b.groups.size() + len(b.message.text) + len(b.block)
-}
-
-// clone returns a builder that can be finished without changing this one's dump.
-func (b *builder) clone() *builder {
-	c := *b
-	c.dump.Accesses, c.groups = slices.Clone(b.dump.Accesses), b.groups.clone()
-	return &c
-}
-
-func (b *builder) take(t *traceback.Token) {
-	b.decision = cmp.Or(t.Decision, b.decision)
 	if t.Replaces != traceback.NoStacks {
 		b.closeSection()
 		b.replaces = t.Replaces
@@ -108,14 +74,26 @@ func (b *builder) take(t *traceback.Token) {
 		b.openSection(t)
 	case traceback.RoleCall, traceback.RoleCCall, traceback.RoleCreator, traceback.RolePosition, traceback.RoleFrame, traceback.RoleFrames, traceback.RoleElision:
 		if b.section == noSection {
-			b.section = headerlessSection
-			b.openStack()
+			b.openStack(headerless)
 		}
 		b.takeFrame(t)
 	case traceback.RoleText, traceback.RoleNote:
 	}
 	if t.Wording != traceback.NoWords {
 		b.message.take(t.Wording, t.Words)
+	}
+}
+
+func (b *builder) SkipKnown(text string, prefix traceback.Prefix) (rest string, frames int) {
+	return b.stacks.follow(text, prefix)
+}
+
+func (b *builder) Detach() {
+	for _, text := range []*string{&b.header.State, &b.header.Labels, &b.stacks.pending.frame.Function, &b.stacks.pending.frame.File} {
+		*text = strings.Clone(*text)
+	}
+	for i, args := range b.stacks.args {
+		b.stacks.args[i] = strings.Clone(args)
 	}
 }
 
@@ -147,7 +125,8 @@ func (b *builder) readBlock() {
 	}
 }
 
-func (b *builder) openStack() {
+func (b *builder) openStack(section traceback.Role) {
+	b.section = section
 	if b.stacks.root == nil {
 		b.message.beforeStack = len(b.message.text)
 	}
@@ -167,29 +146,16 @@ func (b *builder) takeRegisters(text string) {
 
 func (b *builder) openSection(t *traceback.Token) {
 	b.closeSection()
-	b.openStack()
+	b.openStack(t.Role)
 	b.threadDone = len(b.dump.Registers) > 0
-	b.header, b.members = traceback.Header{}, 1
-	switch t.Role {
-	case traceback.RoleHeader:
-		b.section, b.header = goroutineSection, t.Header
-		if t.Header.ID == 0 {
-			b.section = systemSection
-		}
-	case traceback.RoleSystem:
-		b.section = systemSection
-	case traceback.RoleGroup:
-		b.section, b.header, b.members = profileSection, t.Header, t.Line
-	case traceback.RoleOrigin:
-		b.section, b.header.ID = originSection, t.Header.ID
-	case traceback.RoleAccess:
-		b.section = asideSection
-		if len(b.dump.Accesses) < maxAccesses {
-			b.section = accessSection
-			b.dump.Accesses = append(b.dump.Accesses, parseAccess(t.Text))
-		}
-	default:
-		b.section = asideSection
+	b.header, b.members = t.Header, t.Line
+	switch {
+	case t.Role == traceback.RoleHeader && t.Header.ID == 0:
+		b.section = traceback.RoleSystem
+	case t.Role == traceback.RoleAccess && len(b.dump.Accesses) == maxAccesses:
+		b.section = traceback.RoleAside
+	case t.Role == traceback.RoleAccess:
+		b.dump.Accesses = append(b.dump.Accesses, parseAccess(t.Text))
 	}
 }
 
@@ -199,37 +165,37 @@ func (b *builder) closeSection() {
 	}
 	leaf, whole := b.stacks.close()
 	switch b.section {
-	case goroutineSection:
+	case traceback.RoleHeader:
 		b.closeGoroutine(leaf, whole)
-	case profileSection:
+	case traceback.RoleGroup:
 		b.groups.add(leaf, whole, &b.header, b.members, &b.stacks)
-	case systemSection:
+	case traceback.RoleSystem:
 		if b.dump.System.Frames == nil {
 			b.dump.System = leaf.stack()
 		}
-	case headerlessSection:
+	case headerless:
 		// Without a position, it was a line of the message that looked like a call.
 		if stack := leaf.stack(); !b.hasFirst && slices.ContainsFunc(stack.Frames, func(f Frame) bool { return f.File != "" || f.Line != 0 }) {
 			b.dump.First, b.hasFirst = Group{Stack: stack}, true
 		}
-	case accessSection:
+	case traceback.RoleAccess:
 		b.dump.Accesses[len(b.dump.Accesses)-1].Stack = leaf.stack()
-	case originSection:
-		b.test.takeStack(leaf.stack())
-		frames := leaf.stack().Frames
+	case traceback.RoleOrigin:
+		stack := leaf.stack()
+		b.test.takeStack(stack)
 		for i := range b.dump.Accesses {
-			if b.dump.Accesses[i].Goroutine == b.header.ID && len(frames) > 0 {
-				b.dump.Accesses[i].Creator = frames[0]
+			if b.dump.Accesses[i].Goroutine == b.header.ID && len(stack.Frames) > 0 {
+				b.dump.Accesses[i].Creator = stack.Frames[0]
 			}
 		}
-	case noSection, asideSection:
+	default:
 	}
 	b.section = noSection
 }
 
 func (b *builder) closeGoroutine(leaf *node, whole bool) {
 	if b.replaces != traceback.NoStacks {
-		b.groups.reset()
+		b.groups = groupTable{limits: b.groups.limits}
 		b.replaces, b.hasFirst = traceback.NoStacks, b.hasFirst && b.replaces == traceback.AllButFirst
 	}
 	if !b.hasFirst {
@@ -256,10 +222,7 @@ func (b *builder) finish() *Dump {
 	dump := b.dump
 	b.groups.fill(&dump)
 	dump.Truncated = dump.Truncated || b.stacks.truncated
-	dump.Kind, dump.Message = b.kind(), b.message.String()
-	if b.decision != nil {
-		dump.Reason = b.decision.Reason
-	}
+	dump.Kind, dump.Message = cmp.Or(dump.Kind, StackDump), b.message.String()
 	b.test.fill(&dump)
 	return &dump
 }

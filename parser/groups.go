@@ -10,16 +10,17 @@ import (
 
 // A groupTable counts goroutines by state and stack.
 type groupTable struct {
-	maxGroups, maxListed int
+	limits Limits
 
-	byKey     map[groupKey]*group
-	inOrder   []*group
-	listed    int
-	detailed  int             // bytes
-	running   map[uint64]bool // only a goroutine that runs can be printed twice
-	ungrouped map[string]*group
+	inOrder  []*group
+	byKey    map[groupKey]int // the place in inOrder
+	tallies  int
+	listed   int
+	detailed int             // bytes
+	running  map[uint64]bool // only a goroutine that runs can be printed twice
 }
 
+// A groupKey without a leaf is that of a tally, which counts the goroutines whose stacks are not kept.
 type groupKey struct {
 	leaf   *node
 	state  string
@@ -28,46 +29,35 @@ type groupKey struct {
 
 type group struct {
 	Group
-	index   int // in inOrder
 	leaf    *node
 	calls   []*node // of its frames
 	awaited awaited
 }
 
+func (g *group) key() groupKey { return groupKey{leaf: g.leaf, state: g.State, leaked: g.Leaked} }
+
 const (
-	maxRunning         = 4096
-	maxUngroupedStates = 256
-	groupSize          = 256     // an estimate, its map entry included
-	maxDoubled         = 1 << 14 // append alone grows a long list by a quarter, and so copies it five times over
-	memberSize         = 40
+	maxRunning = 4096
+	maxTallies = 256
+	groupSize  = 256     // an estimate, its map entry included
+	maxDoubled = 1 << 14 // append alone grows a long list by a quarter, and so copies it five times over
+	memberSize = 40
 )
 
 func (g *groupTable) size() int {
-	return (len(g.inOrder)+len(g.ungrouped))*groupSize + (g.listed+len(g.running))*memberSize + g.detailed
+	return len(g.inOrder)*groupSize + (g.listed+len(g.running))*memberSize + g.detailed
 }
-
-func (g *groupTable) reset() { *g = groupTable{maxGroups: g.maxGroups, maxListed: g.maxListed} }
 
 func (g *groupTable) clone() groupTable {
 	c := *g
-	c.running, c.byKey, c.ungrouped = maps.Clone(g.running), maps.Clone(g.byKey), maps.Clone(g.ungrouped)
-	c.inOrder = make([]*group, len(g.inOrder))
-	for key, kept := range g.byKey {
+	c.inOrder, c.byKey, c.running = slices.Clone(g.inOrder), maps.Clone(g.byKey), maps.Clone(g.running)
+	for i, kept := range g.inOrder {
 		copied := *kept
 		copied.Goroutines, copied.Details = slices.Clip(kept.Goroutines), slices.Clip(kept.Details)
 		copied.Labels = maps.Clone(kept.Labels)
-		c.byKey[key], c.inOrder[kept.index] = &copied, &copied
-	}
-	for state, tally := range g.ungrouped {
-		copied := *tally
-		c.ungrouped[state] = &copied
+		c.inOrder[i] = &copied
 	}
 	return c
-}
-
-// owns tells the table's groups from those that a node remembers of another table.
-func (g *groupTable) owns(known *group) bool {
-	return known != nil && known.index < len(g.inOrder) && g.inOrder[known.index] == known
 }
 
 func (g *groupTable) isRepeat(h *traceback.Header) bool {
@@ -88,10 +78,7 @@ func (g *groupTable) isRepeat(h *traceback.Header) bool {
 
 // add counts goroutines whose stack ends at leaf. Those of a profile have no id.
 func (g *groupTable) add(leaf *node, whole bool, h *traceback.Header, count int, read *stackTree) {
-	to := leaf.group
-	if !whole || !g.owns(to) || to.State != h.State || to.Leaked != h.Leaked {
-		to = g.find(groupKey{leaf: leaf, state: clip(h.State), leaked: h.Leaked}, whole)
-	}
+	to := g.inOrder[g.find(groupKey{leaf: leaf, state: clip(h.State), leaked: h.Leaked}, whole)]
 	member := goroutineOf(h)
 	if to.Count == 0 || member.Wait < to.MinWait {
 		to.MinWait = member.Wait
@@ -101,7 +88,7 @@ func (g *groupTable) add(leaf *node, whole bool, h *traceback.Header, count int,
 	if h.Labels != "" {
 		g.countLabels(to, h.Labels, count)
 	}
-	if h.ID != 0 && to.leaf != nil && g.listed < g.maxListed {
+	if h.ID != 0 && to.leaf != nil && g.listed < g.limits.Goroutines {
 		member.Parent, member.Awaits = read.parent, to.awaited.address(read.args)
 		if len(to.Goroutines) == cap(to.Goroutines) && len(to.Goroutines) < maxDoubled {
 			to.Goroutines = slices.Grow(to.Goroutines, len(to.Goroutines)+1)
@@ -116,59 +103,54 @@ func (g *groupTable) add(leaf *node, whole bool, h *traceback.Header, count int,
 	}
 }
 
-func (g *groupTable) find(key groupKey, whole bool) *group {
-	found := g.byKey[key]
-	if !whole || found == nil && len(g.inOrder) >= g.maxGroups {
-		return g.tally(key.state)
+// find returns the place of a key's group, or of its state's tally if the stack is not kept.
+func (g *groupTable) find(key groupKey, whole bool) int {
+	if last := key.leaf.group; whole && last < len(g.inOrder) && g.inOrder[last].key() == key {
+		return last
 	}
-	if found == nil {
-		key.state = keep(key.state)
-		found = &group{Group: Group{State: key.state, Leaked: key.leaked}, index: len(g.inOrder), leaf: key.leaf}
-		found.calls, _ = key.leaf.calls()
-		found.awaited = awaitedAt(found.calls)
-		if g.byKey == nil {
-			g.byKey = map[groupKey]*group{}
-		}
-		g.byKey[key] = found
-		g.inOrder = append(g.inOrder, found)
+	if _, known := g.byKey[key]; whole && (known || len(g.inOrder)-g.tallies < g.limits.Groups) {
+		key.leaf.group = g.placeOf(key)
+		return key.leaf.group
 	}
-	key.leaf.group = found
-	return found
+	tally := groupKey{state: key.state}
+	if _, known := g.byKey[tally]; !known && g.tallies >= maxTallies {
+		tally.state = "other"
+	}
+	return g.placeOf(tally)
 }
 
-// tally returns the counter for goroutines of a state whose stacks are not kept.
-func (g *groupTable) tally(state string) *group {
-	if g.ungrouped[state] == nil && len(g.ungrouped) >= maxUngroupedStates {
-		state = "other"
+// placeOf adds the key's group if it is new.
+func (g *groupTable) placeOf(key groupKey) int {
+	if place, known := g.byKey[key]; known {
+		return place
 	}
-	if g.ungrouped[state] == nil {
-		if g.ungrouped == nil {
-			g.ungrouped = map[string]*group{}
-		}
-		state = keep(state)
-		g.ungrouped[state] = &group{Group: Group{State: state}}
+	if g.byKey == nil {
+		g.byKey = map[groupKey]int{}
 	}
-	return g.ungrouped[state]
+	if key.leaf == nil {
+		g.tallies++
+	}
+	calls, _ := key.leaf.calls()
+	added := &group{Group: Group{State: keep(key.state), Leaked: key.leaked}, leaf: key.leaf, calls: calls, awaited: awaitedAt(calls)}
+	g.byKey[added.key()] = len(g.inOrder)
+	g.inOrder = append(g.inOrder, added)
+	return len(g.inOrder) - 1
 }
 
 func (g *groupTable) fill(dump *Dump) {
 	dump.States = map[string]int{}
-	count := func(counted *group) {
+	dump.Groups = slices.Grow(dump.Groups, len(g.inOrder)-g.tallies)
+	dump.Truncated = dump.Truncated || g.tallies > 0
+	for _, counted := range g.inOrder {
 		dump.Count += counted.Count
 		dump.MaxWait = max(dump.MaxWait, counted.MaxWait)
 		if counted.State != "" {
 			dump.States[counted.State] += counted.Count
 		}
-	}
-	dump.Groups = slices.Grow(dump.Groups, len(g.inOrder))
-	for _, kept := range g.inOrder {
-		count(kept)
-		kept.Stack = kept.leaf.stack()
-		dump.Groups = append(dump.Groups, kept.Group)
-	}
-	for _, tally := range g.ungrouped {
-		count(tally)
-		dump.Truncated = true
+		if counted.leaf != nil {
+			counted.Stack = counted.leaf.stack()
+			dump.Groups = append(dump.Groups, counted.Group)
+		}
 	}
 	slices.SortStableFunc(dump.Groups, func(a, b Group) int { return cmp.Compare(b.Count, a.Count) })
 }

@@ -11,6 +11,7 @@
 package parser
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,7 @@ type Parser struct {
 	cursor  traceback.Cursor
 	token   traceback.Token
 	builder builder
+	begun   bool             // the builder has its limits
 	before  [lookBack]string // the last lines that were foreign, the nearest last: they may hold a stack's message
 }
 
@@ -54,13 +56,13 @@ func (p *Parser) Feed(line string) Verdict {
 	verdict := step(&p.cursor, line, &p.token)
 	switch {
 	case verdict.Taken():
-		if !p.builder.begun {
+		if !p.begun {
 			p.cursor.LookBack(&p.token, logline.ReadHeader(p.cursor.Head(line)), p.saidBefore)
 		}
 		if p.before[lookBack-1] != "" && p.cursor.Confirmed() {
 			clear(p.before[:])
 		}
-		p.take(&p.token)
+		p.taker().Take(&p.token)
 	case verdict == traceback.Foreign && strings.TrimSpace(line) != "":
 		copy(p.before[:], p.before[1:])
 		p.before[lookBack-1] = line
@@ -103,37 +105,17 @@ func (p *Parser) saidBefore(yield func(logline.Said) bool) {
 	}
 }
 
-func (p *Parser) take(t *traceback.Token) {
-	if !p.builder.begun {
-		p.builder.begin(p.Limits)
+// taker returns the builder, which gets its limits with a dump's first token.
+func (p *Parser) taker() *builder {
+	if !p.begun {
+		limits := Limits{Groups: cmp.Or(p.Limits.Groups, 10_000), Frames: cmp.Or(p.Limits.Frames, 256), Goroutines: cmp.Or(p.Limits.Goroutines, 1_000_000)}
+		p.begun, p.builder.groups.limits, p.builder.stacks.limits = true, limits, limits
 	}
-	p.builder.take(t)
-}
-
-// tokenTaker is a Parser as the driver uses it, which reads the lines itself.
-type tokenTaker struct{ *Parser }
-
-func (p tokenTaker) Take(t *traceback.Token) { p.take(t) }
-
-func (p tokenTaker) SkipKnown(text string, prefix traceback.Prefix) (rest string, frames int) {
-	return p.builder.stacks.follow(text, prefix)
-}
-
-func (p tokenTaker) Detach() {
-	b := &p.builder
-	for _, text := range []*string{&b.header.State, &b.header.Labels, &b.stacks.pending.frame.Function, &b.stacks.pending.frame.File} {
-		*text = strings.Clone(*text)
-	}
-	for i, args := range b.stacks.args {
-		b.stacks.args[i] = strings.Clone(args)
-	}
+	return &p.builder
 }
 
 func init() {
-	traceback.TakerOf = func(of traceback.Reader) traceback.Taker {
-		p, _ := of.(*Parser)
-		return tokenTaker{p}
-	}
+	traceback.TakerOf = func(of traceback.Reader) traceback.Taker { return of.(*Parser).taker() }
 }
 
 // Begin starts a dump from a structured log record, whose message and stack stand in fields of
@@ -145,17 +127,24 @@ func (p *Parser) Begin(kind Kind, message string) {
 	*p = Parser{Limits: p.Limits}
 	p.cursor.Begin(traceback.Logged(logline.Said{Text: message, Level: level}), &p.token)
 	p.cursor.LookBack(&p.token, logline.Said{}, p.saidBefore)
-	p.take(&p.token)
+	p.taker().Take(&p.token)
 }
 
 // Kind returns the kind of the dump being read, as far as its lines have shown.
-func (p *Parser) Kind() Kind { return p.builder.kind() }
+func (p *Parser) Kind() Kind { return cmp.Or(p.builder.dump.Kind, StackDump) }
 
 // Size estimates the bytes of memory that the dump being read holds.
-func (p *Parser) Size() int { return p.builder.size() }
+func (p *Parser) Size() int {
+	b := &p.builder
+	return b.stacks.size + b.groups.size() + len(b.message.text) + len(b.block)
+}
 
 // SoFar returns what has been read since the last [Parser.Finish], as if it were a whole dump. Reading can go on.
-func (p *Parser) SoFar() *Dump { return p.builder.clone().finish() }
+func (p *Parser) SoFar() *Dump {
+	b := p.builder
+	b.dump.Accesses, b.groups = slices.Clone(b.dump.Accesses), b.groups.clone() // finishing changes them
+	return b.finish()
+}
 
 // Finish ends the dump being read and returns it, or nil if the lines were no dump.
 // The Parser is then ready for the next one.

@@ -11,11 +11,10 @@ import (
 // stacks end at the same node. It also predicts: most lines of a large dump repeat a stack that
 // is known, and comparing them with it is far cheaper than parsing them.
 type stackTree struct {
-	maxFrames, maxSize int
+	limits Limits
 
 	root  *node
 	sites map[siteKey]*site
-	calls map[call]*call
 	edges map[edge]*node
 
 	at       *node   // the end of the stack being read; nil between stacks
@@ -30,40 +29,26 @@ type stackTree struct {
 	truncated bool
 }
 
-type siteRole uint8
-
-const (
-	noSite siteRole = iota
-	callSite
-	creatorSite
-	elisionSite
-)
-
 type siteKey struct {
 	frame Frame
-	role  siteRole
+	role  traceback.Role // a call, a creator or an elision
 }
+
+const noSite = traceback.RoleBlank
 
 // A site is one distinct frame, with the way its two lines begin.
 type site struct {
 	siteKey
-	call         *call
-	positionLine string // "/src/main.go:42"
+	callLine     string // "main.f(" or "created by main.main"
+	positionLine string // "/src/main.go:42"; empty if the lines must be parsed
 	wholeLine    string // the first that began so, with its offset and its newline
-}
-
-// A call is the way in which a function's line begins. Its sites share it.
-type call struct {
-	line      string // "main.f(" or "created by main.main"
-	isCreator bool
-	guessable bool
 }
 
 type node struct {
 	*site
 	parent, child, sibling *node
 	depth                  int
-	group                  *group // the last one that ended here
+	group                  int // the place of the last one that ended here
 }
 
 type edge struct {
@@ -77,6 +62,9 @@ const (
 	nodeSize = 96
 )
 
+// sizePerGroup is the room for frames that each of [Limits.Groups] brings.
+const sizePerGroup = 4096
+
 // maxGuesses bounds the known frames that a line is compared with before it is parsed.
 const maxGuesses = 12
 
@@ -85,7 +73,7 @@ func (s *stackTree) open() {
 	case s.root == nil:
 		s.root = &node{}
 	case s.edges == nil: // most dumps have one stack, which needs no index
-		s.sites, s.calls, s.edges = map[siteKey]*site{}, map[call]*call{}, map[edge]*node{}
+		s.sites, s.edges = map[siteKey]*site{}, map[edge]*node{}
 		for n := s.root.child; n != nil; n = n.child {
 			s.index(n)
 		}
@@ -111,7 +99,7 @@ func (s *stackTree) follow(text string, prefix traceback.Prefix) (rest string, f
 		if next == nil {
 			return text, frames
 		}
-		if next.role == creatorSite {
+		if next.role == traceback.RoleCreator {
 			s.parent, args = traceback.ParentOf(args), ""
 		}
 		s.noteArgs(args)
@@ -122,7 +110,7 @@ func (s *stackTree) follow(text string, prefix traceback.Prefix) (rest string, f
 // guess returns the child of n whose two lines text begins with, if there is one.
 func (n *node) guess(text string, prefix traceback.Prefix) (child *node, args, rest string) {
 	var (
-		tried  *call // children often differ only in their position
+		tried  string // children often differ only in their position
 		isCall bool
 	)
 	if prefix != nil {
@@ -133,9 +121,9 @@ func (n *node) guess(text string, prefix traceback.Prefix) (child *node, args, r
 	}
 	child = n.child
 	for tries := 0; child != nil && tries < maxGuesses; child, tries = child.sibling, tries+1 {
-		if child.call != tried {
-			tried = child.call
-			args, rest, isCall = tried.cut(text)
+		if child.callLine != tried {
+			tried = child.callLine
+			args, rest, isCall = child.cutCall(text)
 			if isCall && prefix != nil {
 				rest, isCall = prefix(rest)
 			}
@@ -157,21 +145,21 @@ func (s *stackTree) noteArgs(args string) {
 	s.args = append(s.args[:min(len(s.args), s.at.depth)], args)
 }
 
-// cut takes the call's line off text. args is what follows the function's name.
-func (c *call) cut(text string) (args, rest string, ok bool) {
-	n := len(c.line)
-	if len(text) < n+len("...)\n") || text[n-1] != c.line[n-1] || text[:n] != c.line || !c.guessable {
+// cutCall takes the site's first line off text. args is what follows the function's name.
+func (s *site) cutCall(text string) (args, rest string, ok bool) {
+	n := len(s.callLine)
+	if len(text) < n+len("...)\n") || text[n-1] != s.callLine[n-1] || text[:n] != s.callLine {
 		return "", "", false
 	}
 	text = text[n:]
-	if text[:len("...)\n")] == "...)\n" && !c.isCreator {
+	if text[:len("...)\n")] == "...)\n" && s.role != traceback.RoleCreator {
 		return "...", text[len("...)\n"):], true
 	}
 	end := strings.IndexByte(text, '\n')
 	switch {
 	case end < 0:
 		return "", "", false
-	case c.isCreator:
+	case s.role == traceback.RoleCreator:
 		return text[:end], text[end+1:], end == 0 || strings.HasPrefix(text, " in goroutine ")
 	case traceback.IsArguments(text[:end]):
 		return text[:end-1], text[end+1:], true
@@ -207,15 +195,15 @@ func (s *stackTree) take(t *traceback.Token) {
 		return
 	}
 	s.flush()
-	s.pending = siteKey{frame: Frame{Function: clip(t.Text), C: t.Role == traceback.RoleCCall}, role: callSite}
+	s.pending = siteKey{frame: Frame{Function: clip(t.Text), C: t.Role == traceback.RoleCCall}, role: traceback.RoleCall}
 	args := ""
 	switch t.Role {
 	case traceback.RoleCall:
 		args = t.Args
 	case traceback.RoleCreator:
-		s.pending.role, s.parent = creatorSite, t.Parent
+		s.pending.role, s.parent = traceback.RoleCreator, t.Parent
 	case traceback.RoleElision:
-		s.pending = siteKey{role: elisionSite}
+		s.pending = siteKey{role: traceback.RoleElision}
 	case traceback.RoleFrame:
 		s.pending.frame.File, s.pending.frame.Line = clip(t.File), t.Line
 	default:
@@ -230,7 +218,7 @@ func (s *stackTree) flush() {
 	if key.role == noSite || s.overflow {
 		return
 	}
-	if s.at.depth >= s.maxFrames && (key.role != creatorSite || s.at.role == creatorSite) {
+	if s.at.depth >= s.limits.Frames && (key.role != traceback.RoleCreator || s.at.role == traceback.RoleCreator) {
 		s.truncated = true
 		return
 	}
@@ -245,7 +233,7 @@ func (s *stackTree) flush() {
 		s.at = next
 		return
 	}
-	if s.size >= s.maxSize {
+	if s.size >= s.limits.Groups*sizePerGroup {
 		s.overflow, s.truncated = true, true
 		return
 	}
@@ -264,29 +252,23 @@ func (s *stackTree) index(n *node) {
 	if known := s.sites[n.siteKey]; known != nil {
 		n.site = known
 	}
-	s.sites[n.siteKey], s.calls[*n.call], s.edges[edge{n.parent, n.site}] = n.site, n.call, n
+	s.sites[n.siteKey], s.edges[edge{n.parent, n.site}] = n.site, n
 }
 
 func (s *stackTree) addSite(key siteKey) *site {
-	added := &site{siteKey: key}
-	frame := &added.frame
+	function, file := key.frame.Function, key.frame.File
+	before, after := "", "("
+	if key.role == traceback.RoleCreator {
+		before, after = "created by ", ""
+	}
+	added := &site{siteKey: key, callLine: before + function + after, positionLine: file + ":" + strconv.Itoa(key.frame.Line)}
 	// The frame's strings are pieces of the site's own, so that the caller's lines can be freed.
-	begins, name := call{line: frame.Function + "("}, 0
-	if key.role == creatorSite {
-		begins, name = call{line: "created by " + frame.Function, isCreator: true}, len("created by ")
-	}
-	begins.guessable = traceback.IsPlainCall(frame.Function) && !frame.C && len(frame.Function) < maxText
-	added.call = s.calls[begins]
-	if added.call == nil {
-		added.call = new(begins)
-	}
-	frame.Function = added.call.line[name : name+len(frame.Function)]
-	added.positionLine = frame.File + ":" + strconv.Itoa(frame.Line)
-	frame.File = added.positionLine[:len(frame.File)]
-	if !traceback.IsPlainPosition(added.positionLine, frame.File) || len(frame.File) >= maxText {
+	added.frame.Function, added.frame.File = added.callLine[len(before):][:len(function)], added.positionLine[:len(file)]
+	isWhole := len(function) < maxText && len(file) < maxText
+	if !isWhole || key.frame.C || !traceback.IsPlainCall(function) || !traceback.IsPlainPosition(added.positionLine, file) {
 		added.positionLine = ""
 	}
-	s.size += siteSize + len(frame.Function) + 2*len(frame.File)
+	s.size += siteSize + len(function) + 2*len(file)
 	return added
 }
 
@@ -311,10 +293,10 @@ func (n *node) calls() (calls []*node, rest Stack) {
 	first := len(calls)
 	for ; n.parent != nil; n = n.parent {
 		switch n.role {
-		case creatorSite:
+		case traceback.RoleCreator:
 			// Frames after a creator are those of a goroutine whose header was lost.
 			rest, first = Stack{Creator: n.frame}, len(calls)
-		case elisionSite:
+		case traceback.RoleElision:
 			rest.Elided = true
 		default:
 			first--
