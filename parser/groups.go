@@ -61,7 +61,7 @@ func (g *groupTable) clone() groupTable {
 }
 
 func (g *groupTable) isRepeat(h *traceback.Header) bool {
-	if h.State != "running" {
+	if !h.Running() {
 		return false
 	}
 	if g.running[h.ID] {

@@ -45,19 +45,18 @@ func (l *logParser) WriteString(text string) (int, error) {
 
 func (l *logParser) split(text string) {
 	for {
-		end := strings.IndexByte(text, '\n')
-		if end < 0 {
+		line, rest, whole := strings.Cut(text, "\n")
+		if !whole {
 			l.partial.WriteString(text)
 			return
 		}
-		line := text[:end]
 		if l.partial.Len() > 0 {
 			l.partial.WriteString(line)
 			line = l.partial.String()
 			l.partial.Reset()
 		}
 		l.feed(line)
-		text = l.parser.skipKnownFrames(text[end+1:])
+		text = l.parser.skipKnownFrames(rest)
 	}
 }
 

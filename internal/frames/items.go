@@ -170,10 +170,7 @@ func continuesNumber(rest string) bool {
 
 // pieceLength returns how many bytes of rest go on with a word, or 0 at its end.
 func pieceLength(word, rest string, windows bool) int {
-	plain := 0
-	for plain < len(rest) && isPlain(rest[plain]) {
-		plain++
-	}
+	plain := ascii.Span(rest, isPlain)
 	r, size := utf8.DecodeRuneInString(rest)
 	switch {
 	case plain > 0:
@@ -275,11 +272,8 @@ func isOtherFile(text string) bool {
 // isQualified matches a name with a package or a receiver, but not "web.1", "v1.2" or "e.g".
 func isQualified(text string) bool {
 	base := text[strings.LastIndexByte(text, '/')+1:]
-	if text[0] == '(' {
-		return true
-	}
-	_, member, found := strings.Cut(base, ".")
-	return found && member != "" && countDigits(member) == 0 && countDigits(base) == 0 && len(base) > len("e.g")
+	_, member, _ := strings.Cut(base, ".")
+	return text[0] == '(' || member != "" && countDigits(member) == 0 && countDigits(base) == 0 && len(base) > len("e.g")
 }
 
 // isGoName matches a name that cannot be a host's, which a port follows as a line does.
@@ -301,6 +295,6 @@ func isNumber(text string) bool { return countDigits(text) > 0 && !strings.Conta
 
 func isLetterOrDigit(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func isPlain(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '.' <= c && c <= '9' } // with "/"
+func isPlain(c byte) bool { return ascii.IsLetter(c) || '.' <= c && c <= '9' } // with "/"
 
 func countDigits(text string) int { return ascii.Span(text, ascii.IsDigit) }

@@ -29,13 +29,8 @@ type block struct {
 	counts    map[string]int // of each word
 }
 
-// A side is where, as seen from its position, the rest of a frame stands. It is an offset into gaps.
-type side int
-
-const (
-	before side = iota
-	after
-)
+// The sides of a position on which the rest of its frame may stand. They are offsets into gaps.
+const before, after = 0, 1
 
 // Read makes frames of a stack's lines. Where an error has a stack for each layer, it takes the one
 // that runs through a panic. The strings point into text.
@@ -54,7 +49,7 @@ func Read(text string) Stack {
 		}
 	}
 	var stack Stack
-	functions, lines := b.decide(b.function), b.decide(b.lineNumber)
+	functions, lines := b.decide(b.findFunction), b.decide(findLineNumber)
 	for i, at := range b.positions {
 		f := Frame{Function: functions[i].text, File: at.text, Line: max(at.line, lines[i].line)}
 		if at.kind == nameAndLine {
@@ -75,17 +70,17 @@ func Read(text string) Stack {
 
 // decide returns one item for each position, all from the side that fits better. A side on which most
 // positions have nothing has only stray words.
-func (b *block) decide(find func(gap []item) (item, bool)) []item {
+func (b *block) decide(find func(gap []item) int) []item {
 	best, bestScore := make([]item, len(b.positions)), 0
-	for _, s := range [...]side{before, after} {
+	for _, side := range [...]int{before, after} {
 		found, count, score := make([]item, len(b.positions)), 0, 0
 		for i, at := range b.positions {
-			gap := slices.Clone(b.gaps[i+int(s)])
-			if s == before {
+			gap := slices.Clone(b.gaps[i+side])
+			if side == before {
 				slices.Reverse(gap)
 			}
-			if it, ok := find(gap); ok {
-				found[i], count, score = it, count+1, score+b.fit(it, at)
+			if n := find(gap); n >= 0 {
+				found[i], count, score = gap[n], count+1, score+b.fit(gap[n], at)
 			}
 		}
 		if score > bestScore && 2*count >= len(b.positions) {
@@ -95,24 +90,17 @@ func (b *block) decide(find func(gap []item) (item, bool)) []item {
 	return best
 }
 
-// function picks the nearest name in a gap, or else the nearest word that is not in every frame.
-func (b *block) function(gap []item) (item, bool) {
+// findFunction picks the nearest name in a gap, or else the nearest word that is not in every frame.
+func (b *block) findFunction(gap []item) int {
 	at := slices.IndexFunc(gap, func(it item) bool { return it.kind == name })
-	if at < 0 && len(b.positions) > 1 {
-		at = slices.IndexFunc(gap, func(it item) bool { return it.kind == word && b.counts[it.text] < max(2, len(b.positions)-1) })
+	if at >= 0 || len(b.positions) == 1 {
+		return at
 	}
-	if at < 0 {
-		return item{}, false
-	}
-	return gap[at], true
+	return slices.IndexFunc(gap, func(it item) bool { return it.kind == word && b.counts[it.text] < max(2, len(b.positions)-1) })
 }
 
-func (*block) lineNumber(gap []item) (item, bool) {
-	at := slices.IndexFunc(gap, func(it item) bool { return it.kind == lineNumber })
-	if at < 0 {
-		return item{}, false
-	}
-	return gap[at], true
+func findLineNumber(gap []item) int {
+	return slices.IndexFunc(gap, func(it item) bool { return it.kind == lineNumber })
 }
 
 // fit counts the signs that an item belongs to a position.
