@@ -19,7 +19,7 @@ const (
 	maxText      = 2048      // of one name, path or state
 )
 
-// Two sections begin without a line of their own.
+// A section is what a stack belongs to. It goes by the role of its heading, and these have none.
 const (
 	noSection  = traceback.RoleBlank
 	headerless = traceback.RoleFrames
@@ -33,7 +33,7 @@ type builder struct {
 
 	stacks  stackTree
 	groups  groupTable
-	section traceback.Role   // of the line that began the stack being read
+	section traceback.Role   // of the stack being read
 	header  traceback.Header // of the current section
 	members int              // its goroutines, if it is a profile's group
 	block   []byte           // its lines, if they are not in the runtime's layout

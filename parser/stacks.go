@@ -99,10 +99,7 @@ func (s *stackTree) follow(text string, prefix traceback.Prefix) (rest string, f
 		if next == nil {
 			return text, frames
 		}
-		if next.role == traceback.RoleCreator {
-			s.parent, args = traceback.ParentOf(args), ""
-		}
-		s.noteArgs(args)
+		s.noteArgs(next.role, args)
 		s.at, text = next, rest
 	}
 }
@@ -140,8 +137,11 @@ func (n *node) guess(text string, prefix traceback.Prefix) (child *node, args, r
 	return nil, "", ""
 }
 
-// noteArgs takes the arguments of the pending frame.
-func (s *stackTree) noteArgs(args string) {
+// noteArgs takes what follows the name of the next frame.
+func (s *stackTree) noteArgs(role traceback.Role, args string) {
+	if role == traceback.RoleCreator {
+		s.parent, args = traceback.ParentOf(args), ""
+	}
 	s.args = append(s.args[:min(len(s.args), s.at.depth)], args)
 }
 
@@ -198,17 +198,15 @@ func (s *stackTree) take(t *traceback.Token) {
 	s.pending = siteKey{frame: Frame{Function: clip(t.Text), C: t.Role == traceback.RoleCCall}, role: traceback.RoleCall}
 	args := ""
 	switch t.Role {
-	case traceback.RoleCall:
-		args = t.Args
-	case traceback.RoleCreator:
-		s.pending.role, s.parent = traceback.RoleCreator, t.Parent
+	case traceback.RoleCall, traceback.RoleCreator:
+		s.pending.role, args = t.Role, t.Args
 	case traceback.RoleElision:
 		s.pending = siteKey{role: traceback.RoleElision}
 	case traceback.RoleFrame:
 		s.pending.frame.File, s.pending.frame.Line = clip(t.File), t.Line
 	default:
 	}
-	s.noteArgs(args)
+	s.noteArgs(t.Role, args)
 }
 
 // flush moves along the pending frame.

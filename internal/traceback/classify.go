@@ -1,7 +1,6 @@
 package traceback
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/logline"
@@ -138,8 +137,8 @@ func classify(e evidence) *Decision {
 	return &Decision{}
 }
 
-func startsAs(chosen ...Form) func(evidence) bool {
-	return func(e evidence) bool { return slices.Contains(chosen, e.form) }
+func startsAs(form Form) func(evidence) bool {
+	return func(e evidence) bool { return e.form == form }
 }
 
 func runsThrough(by telltale) func(evidence) bool {

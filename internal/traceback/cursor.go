@@ -224,8 +224,7 @@ func (c *Cursor) StepInStack(line string, t *Token) bool {
 		t.Role = RoleBlank
 		return true
 	}
-	verdict, ok := c.stepCommon(text, indent, t)
-	ok = ok && verdict == Part
+	ok := c.stepCommon(text, indent, t) == Part
 	if ok && c.stacks <= 2 {
 		c.decide(t) // later stacks change nothing
 	}
@@ -244,14 +243,14 @@ func (c *Cursor) stepIdle(line string, t *Token) Verdict {
 		}
 	}
 	part, isFrame := frames.Line{}, false
-	if !isStart || s.byLevel() || strings.Contains(s.Message, ".go") || strings.Contains(s.Message, "runtime.") {
+	if !isStart || s.byLevel || strings.Contains(s.Message, ".go") || strings.Contains(s.Message, "runtime.") {
 		part, isFrame = firstFrame(line)
 	}
 	switch {
 	case isStart && s.Form == FormStack:
 		c.enter(s, NoWords, t)
 		return c.beginSystemStack(t)
-	case isFrame && (!isStart || part.Start > 0 || s.byLevel()):
+	case isFrame && (!isStart || part.Start > 0 || s.byLevel):
 		c.enterBefore(line, part.Start, t)
 		text, _ := trim(line[part.Start:])
 		return c.beginFrames(text, &part, t)
@@ -267,7 +266,7 @@ func (c *Cursor) stepIdle(line string, t *Token) Verdict {
 func (c *Cursor) enterBefore(line string, at int, t *Token) {
 	head, _, _ := strings.Cut(line[:at], " [signal SIG")
 	s, ok := FindStart(head)
-	if !ok || s.byLevel() || s.Soft && s.Message == "" {
+	if !ok || s.byLevel || s.Soft && s.Message == "" {
 		s = Start{Form: FormStack, Offset: at}
 	}
 	s.Message = CutLabel(s.Message)

@@ -27,11 +27,11 @@ var trailers = []string{"exit status ", "signal: ", "FAIL\t", "FAIL ", "*** Test
 
 func isTrailer(text string) bool { return text == "FAIL" || hasAnyPrefix(text, trailers) }
 
-// isHexDump matches `0x000000c000046770:  0x00...` and, since Go 1.26, `000000c000046770: 00...`.
-func isHexDump(text string) bool {
-	text = strings.TrimPrefix(text, "0x")
-	digits := ascii.Span(text, isHex)
-	return (digits == 8 || digits == 16) && strings.HasPrefix(text[digits:], ": ")
+// isNote matches runtimeNotes, and the lines of a hex dump: `0x000000c000046770:  0x00...` and, since Go 1.26, `000000c000046770: 00...`.
+func isNote(text string) bool {
+	address := strings.TrimPrefix(text, "0x")
+	digits := ascii.Span(address, isHex)
+	return hasAnyPrefix(text, runtimeNotes) || (digits == 8 || digits == 16) && strings.HasPrefix(address[digits:], ": ")
 }
 
 // isElision matches `...12 frames elided...` and `...additional frames elided...`.

@@ -17,7 +17,6 @@ var Tables = map[string]any{
 	"lockHeadings":    &lockHeadings,
 	"recoveryWords":   &recoveryWords,
 	"starts":          &starts,
-	"shapedStarts":    &shapedStarts,
 	"runtimePanics":   &runtimePanics,
 	"runtimeFatals":   &runtimeFatals,
 	"abortWords":      &abortWords,

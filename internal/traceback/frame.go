@@ -1,6 +1,7 @@
 package traceback
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -28,7 +29,7 @@ func parseDamagedCall(text string) (name string, ok bool) {
 		if text[i] == '(' && (startsArguments(text[i+1:]) || strings.Trim(text[i+1:], "{0.") == "") {
 			// "main.f() failed" is a sentence; with arguments, it is not.
 			sentence := strings.HasPrefix(text[i:], "() ") || strings.HasPrefix(text[i:], "():")
-			return text[:i], !sentence && isQualified(text[:i]) && isName(text[:i])
+			return text[:i], !sentence && IsPlainCall(text[:i])
 		}
 	}
 	return "", false
@@ -44,9 +45,7 @@ func IsArguments(s string) bool {
 
 // startsArguments checks how an argument list begins. The rest is not checked: releases keep changing it.
 func startsArguments(s string) bool {
-	for strings.HasPrefix(s, "{") {
-		s = s[1:]
-	}
+	s = strings.TrimLeft(s, "{")
 	return strings.HasPrefix(s, "0x") || s != "" && (s[0] == ')' || s[0] == '}' || s[0] == '_' || s[0] == '?') || strings.HasPrefix(s, "...")
 }
 
@@ -84,16 +83,12 @@ func parseCreator(text string) (name string, ok bool) {
 	if rest != "" && ascii.IsLetter(rest[0]) && !strings.HasPrefix(rest, parent[:min(len(rest), len(parent))]) {
 		return "", false
 	}
-	return name, isName(name) && isQualified(name)
+	return name, IsPlainCall(name)
 }
 
 // ParentOf reads " in goroutine 7" after a creator's name and yields 7, or else 0.
 func ParentOf(rest string) uint64 {
-	number, ok := strings.CutPrefix(rest, " in goroutine ")
-	if !ok {
-		return 0
-	}
-	id, _, _ := cutDecimal(number)
+	id, _, _ := cutDecimal(strings.TrimPrefix(rest, " in goroutine "))
 	return id
 }
 
@@ -132,24 +127,12 @@ func IsPlainPosition(text, file string) bool {
 // isPath rejects log text that happens to end in a position. A path may hold spaces, but not
 // before its first slash.
 func isPath(file string) bool {
-	var marks byte
-	for i := range len(file) {
-		marks |= pathMarks[file[i]]
+	first, _, hasSpace := strings.Cut(file, " ")
+	if !hasSpace {
+		return file != "" && (file[0] == '/' || file[0] != '{' && !strings.ContainsAny(file, "\"\t"))
 	}
-	if marks&spaceInPath == 0 {
-		return file != "" && (file[0] == '/' || file[0] != '{' && marks&quoteInPath == 0)
-	}
-	first, _, _ := strings.Cut(file, " ")
-	return strings.Contains(first, "/") && !ascii.IsDigit(file[0]) && file[0] != '[' && marks == spaceInPath && !strings.Contains(file, " /")
+	return strings.Contains(first, "/") && !ascii.IsDigit(file[0]) && file[0] != '[' && !strings.ContainsAny(file, "\"\t|") && !strings.Contains(file, " /")
 }
-
-const (
-	spaceInPath = 1 << iota
-	quoteInPath // or a tab
-	barInPath
-)
-
-var pathMarks = [256]byte{' ': spaceInPath, '"': quoteInPath, '\t': quoteInPath, '|': barInPath}
 
 func hasExtension(file string) bool {
 	dot := strings.LastIndexByte(file, '.')
@@ -159,12 +142,7 @@ func hasExtension(file string) bool {
 }
 
 func (p position) inSource() bool {
-	for _, ending := range sourceEndings {
-		if strings.HasSuffix(p.file, ending) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(sourceEndings, func(ending string) bool { return strings.HasSuffix(p.file, ending) })
 }
 
 func (p position) hasOffset() bool {

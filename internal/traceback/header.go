@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/ascii"
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // A Header is the first line of a goroutine's stack.
@@ -46,6 +47,9 @@ func parseHeader(text string, h *Header) bool {
 		return false
 	}
 }
+
+// parseWholeHeader is parseHeader for a line that was not chopped.
+func parseWholeHeader(text string, h *Header) bool { return parseHeader(text, h) && h.End > 0 }
 
 // FindHeader returns the bounds of the first whole goroutine header, or else "runtime stack:", in line.
 func FindHeader(line string) (start, end int, ok bool) {
@@ -122,11 +126,8 @@ func (h *Header) readLeak(text, rest string) bool {
 //
 // length includes the last colon, and is 0 if that is missing.
 func cutStatus(s string) (status, labels string, length int) {
-	end := strings.IndexByte(s, ']')
-	if end < 0 {
-		end = len(s)
-	}
-	status = s[:end]
+	status, _, _ = strings.Cut(s, "]")
+	end := len(status)
 	brace, closer := strings.IndexByte(status, '{'), "]:"
 	switch {
 	case brace >= 0:
@@ -174,14 +175,11 @@ func cutLabel(s, separator string) (word, rest string, ok bool) {
 
 // labelsLength measures `{"k": "v"}`, whose quoted text may hold any bracket.
 func labelsLength(s string) int {
-	quoted := false
 	for i := 0; i < len(s); i++ {
-		switch c := s[i]; {
-		case c == '\\' && quoted:
-			i++
-		case c == '"':
-			quoted = !quoted
-		case c == '}' && !quoted:
+		switch s[i] {
+		case '"':
+			i = logline.QuotedEnd(s, i+1)
+		case '}':
 			return i + 1
 		}
 	}
@@ -189,21 +187,13 @@ func labelsLength(s string) int {
 }
 
 func (h *Header) readStatus(status string) {
-	comma := strings.IndexByte(status, ',')
-	if comma < 0 {
-		comma = len(status)
+	state, _, _ := strings.Cut(status, ",")
+	details := status[len(state):]
+	state = strings.TrimSuffix(strings.TrimSuffix(state, " (durable)"), " (scan)")
+	state, marked := strings.CutSuffix(state, " (leaked)")
+	h.State, h.Leaked = state, marked || state == "leaked"
+	if n, rest, ok := cutCount(strings.TrimPrefix(details, ", ")); ok && strings.HasPrefix(rest, " minutes") {
+		h.Minutes, details = n, rest[len(" minutes"):]
 	}
-	h.State, status = status[:comma], status[comma:]
-	if strings.HasSuffix(h.State, ")") {
-		h.State = strings.TrimSuffix(strings.TrimSuffix(h.State, " (durable)"), " (scan)")
-		h.State, h.Leaked = strings.CutSuffix(h.State, " (leaked)")
-	}
-	h.Leaked = h.Leaked || h.State == "leaked"
-	if status == "" {
-		return
-	}
-	if n, rest, ok := cutCount(strings.TrimPrefix(status, ", ")); ok && strings.HasPrefix(rest, " minutes") {
-		h.Minutes, status = n, rest[len(" minutes"):]
-	}
-	h.Locked = strings.HasPrefix(status, ", locked to thread")
+	h.Locked = strings.HasPrefix(details, ", locked to thread")
 }

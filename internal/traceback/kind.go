@@ -17,10 +17,5 @@ const (
 
 // Fatal reports whether a process that prints this kind of dump has died.
 func (k Kind) Fatal() bool {
-	switch k {
-	case Panic, FatalError, FatalSignal, TestTimeout, LogFatal:
-		return true
-	default:
-		return false
-	}
+	return k == Panic || k == FatalError || k == FatalSignal || k == TestTimeout || k == LogFatal
 }

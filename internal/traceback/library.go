@@ -86,7 +86,7 @@ func (c *Cursor) goesOn(text string) (frames.Line, bool) {
 //	{ frames | source | bracket } [ header ]
 func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 	t.Role = RoleText
-	if parseHeader(text, &t.Header) && t.Header.End > 0 {
+	if parseWholeHeader(text, &t.Header) {
 		return c.stepHeader(t)
 	}
 	if c.isSourceLine(text, indent) {

@@ -6,19 +6,19 @@ import "strings"
 // stack into the new value. That stack is the one to blame. One that runs through no panic is
 // only a part of the message.
 
-// beginQuotedStack takes the first line of a stack among the lines that are marked as a value.
-func (c *Cursor) beginQuotedStack(text string, t *Token) bool {
-	if parseHeader(text, &t.Header) && t.Header.End > 0 {
+// stepMarkedValue takes a line that is marked as a value, with which a stack may begin.
+func (c *Cursor) stepMarkedValue(text, indent string, t *Token) Verdict {
+	if parseWholeHeader(text, &t.Header) {
 		c.beginGoroutine(t)
 	} else if name, ok := parseCall(text); ok && !c.InFrames() && isQualified(name) && (name == stackPrinter || !strings.HasSuffix(text, "()")) {
 		c.beginStack()
 		c.takeCall(RoleCall, name, t)
 	} else {
-		return false
+		return c.takeValue(text, indent, t)
 	}
 	c.phase, c.claim = inQuotedStack, byRuntime
 	c.addWords(text, t)
-	return true
+	return Part
 }
 
 // stepQuotedStack reads the rest of a value that holds a stack:
@@ -26,7 +26,7 @@ func (c *Cursor) beginQuotedStack(text string, t *Token) bool {
 //	{ call position | text } { nested panic | signal } header
 func (c *Cursor) stepQuotedStack(text, indent string, t *Token) Verdict {
 	marked := c.claim == byRuntime && c.isMarkedAsValue(indent)
-	if !marked && parseHeader(text, &t.Header) && t.Header.End > 0 {
+	if !marked && parseWholeHeader(text, &t.Header) {
 		// The runtime's own stack follows the value at once.
 		if c.claim == byRuntime || c.foreign == 0 && t.Header.Running() {
 			return c.leaveQuotedStack(t)

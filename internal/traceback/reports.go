@@ -97,8 +97,8 @@ func (c *Cursor) stepProfile(text string, t *Token) Verdict {
 	if !c.Confirmed() {
 		return c.spend(logLineCost, c.other(text))
 	}
-	isNote, function, position, isFrame := cutProfileFrame(text)
-	if !isNote {
+	isRow, function, position, isFrame := cutProfileFrame(text)
+	if !isRow {
 		return c.other(text)
 	}
 	t.Role = RoleNote
@@ -113,8 +113,8 @@ func (c *Cursor) stepProfile(text string, t *Token) Verdict {
 	return Part
 }
 
-// cutProfileFrame reads `#	0x4d9c34	main.fanOut+0x187	/src/room.go:212`. isNote is also set for the other lines of a group.
-func cutProfileFrame(text string) (isNote bool, function, position string, isFrame bool) {
+// cutProfileFrame reads `#	0x4d9c34	main.fanOut+0x187	/src/room.go:212`. isRow is also set for the other lines of a group.
+func cutProfileFrame(text string) (isRow bool, function, position string, isFrame bool) {
 	mark, rest := ascii.CutWord(text)
 	if mark != "#" || !strings.HasPrefix(rest, "0x") && !strings.HasPrefix(rest, "labels: ") {
 		return false, "", "", false
@@ -150,7 +150,7 @@ func (c *Cursor) stepReport(text string, t *Token) Verdict {
 		c.takeFrames(text, &part, t)
 		c.patience = longPatience
 		return Part
-	case parseHeader(text, &t.Header) && t.Header.End > 0 && c.foreign == 0:
+	case parseWholeHeader(text, &t.Header) && c.foreign == 0:
 		return c.beginGoroutine(t)
 	case isSanitizer && !logline.IsLogLine(text) && !startsAnother(text) && !isTrailer(text), isLockHeading(text):
 		if c.first.calls > 0 {

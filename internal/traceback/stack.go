@@ -66,7 +66,7 @@ func (c *Cursor) takePosition(p position, t *Token) {
 //
 //	{ header { call position | elision | note } [ creator position ] } { registers }
 func (c *Cursor) stepStack(text, indent string, t *Token) Verdict {
-	if verdict, ok := c.stepCommon(text, indent, t); ok {
+	if verdict := c.stepCommon(text, indent, t); verdict != Foreign {
 		return verdict
 	}
 	if c.takeRareLine(text, t) {
@@ -75,14 +75,15 @@ func (c *Cursor) stepStack(text, indent string, t *Token) Verdict {
 	return c.stepDamaged(text, t)
 }
 
-func (c *Cursor) stepCommon(text, indent string, t *Token) (_ Verdict, ok bool) {
+// stepCommon reads frames and headers. Foreign leaves the line to a later reading.
+func (c *Cursor) stepCommon(text, indent string, t *Token) Verdict {
 	if c.takeFrameLine(text, indent, t) {
-		return Part, true
+		return Part
 	}
 	if parseHeader(text, &t.Header) && (t.Header.End > 0 || c.foreign == 0 && c.Settled()) {
-		return c.stepHeader(t), true
+		return c.stepHeader(t)
 	}
-	return Foreign, false
+	return Foreign
 }
 
 // takeFrameLine takes a position, a call or a creator.
@@ -105,7 +106,7 @@ func (c *Cursor) takeFrameLine(text, indent string, t *Token) bool {
 	name, ok := parseCreator(text)
 	if ok {
 		c.takeCall(RoleCreator, name, t)
-		t.Parent = ParentOf(text[len("created by ")+len(name):])
+		t.Args = text[len("created by ")+len(name):]
 	}
 	return ok
 }
@@ -157,7 +158,7 @@ func (c *Cursor) takeRareLine(text string, t *Token) bool {
 		return c.beginSystemStack(t) == Part
 	case isRegisterLine(text):
 		t.Role, last = RoleRegisters, afterRegisters
-	case hasAnyPrefix(text, runtimeNotes) || isHexDump(text):
+	case isNote(text):
 		if startsAnother(text) {
 			return false
 		}

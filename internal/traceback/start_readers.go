@@ -51,7 +51,7 @@ func panicValue(s *Start, line string) bool {
 	}
 	// "recovered from panic: boom" comes from a process that lives on.
 	before := justBefore(s, line)
-	if logline.IsPrefix(line[:s.Offset], s.Form == FormLogFatal) {
+	if logline.IsPrefix(line[:s.Offset], false) {
 		return true // there, such a word is a host's or a unit's name
 	}
 	for word := range strings.FieldsSeq(before[strings.LastIndexAny(before, "|]")+1:]) {
@@ -122,7 +122,7 @@ func signalOffStack(s *Start, line string) bool {
 // otherPreamble reads the open set of "runtime: ..." lines, but not "container runtime: ...".
 func otherPreamble(s *Start, line string) bool {
 	s.Soft = true
-	return s.Offset <= logline.MaxPrefix && logline.IsPrefix(line[:s.Offset], s.Form == FormLogFatal) && wholeText(s, line)
+	return s.Offset <= logline.MaxPrefix && logline.IsPrefix(line[:s.Offset], false) && wholeText(s, line)
 }
 
 // signalName reads `SIGQUIT: quit`.

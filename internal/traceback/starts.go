@@ -18,8 +18,8 @@ type Start struct {
 
 	standing standing
 	claim    claim
-	level    logline.Level // if it is no more than a logger's record
-	listed   bool          // it is a row of starts
+	byLevel  bool          // it is no more than a logger's record
+	level    logline.Level // of that record
 }
 
 // Wrapped reports whether nothing but a platform's prefix stands before Offset.
@@ -27,7 +27,7 @@ func (s *Start) Wrapped() bool { return s.standing == ownLine }
 
 // Logged returns the start that a logger's record stands for, by its level.
 func Logged(said logline.Said) Start {
-	s := Start{Form: FormRecord, Message: said.Text, Soft: true, standing: behindWords, level: said.Level}
+	s := Start{Form: FormRecord, Message: said.Text, Soft: true, standing: behindWords, byLevel: true, level: said.Level}
 	switch said.Level {
 	case logline.LevelFatal:
 		s.Form = FormLogFatal
@@ -43,11 +43,6 @@ func Reported(said logline.Said) Start {
 	s := Logged(said)
 	s.claim = reported
 	return s
-}
-
-// byLevel reports whether the start is no more than a logger's record.
-func (s *Start) byLevel() bool {
-	return s.Soft && !s.listed
 }
 
 // A startRow describes one start. A new form of crash costs a row here, an anchor in package
@@ -94,10 +89,7 @@ var starts = []startRow{
 	{text: raceRule, form: FormRule, read: ruleLine},
 	{text: "goroutine profile: total ", form: FormProfile, read: endsInNumber},
 	{text: "goroutineleak profile: total ", form: FormProfile, read: endsInNumber},
-}
-
-// shapedStarts begin at their anchor, and have no fixed text.
-var shapedStarts = []startRow{
+	// These have no fixed text to hold an anchor, and begin at the one that their shape has.
 	{text: "SIG", form: FormSignal, read: signalName},
 	{text: "Signal ", form: FormSignal, read: endsInNumber},
 	{text: "F", form: FormLogFatal, read: klogFatal, sure: always},
@@ -145,7 +137,7 @@ var anchorOffsets = findAnchors()
 func findAnchors() []int {
 	offsets := make([]int, len(starts))
 	for i, row := range starts {
-		offsets[i] = scan.Index(row.text)
+		offsets[i] = max(0, scan.Index(row.text))
 	}
 	return offsets
 }
@@ -179,11 +171,6 @@ func startAt(line string, anchor int) (Start, bool) {
 			}
 		}
 	}
-	for i := range shapedStarts {
-		if s, ok := shapedStarts[i].match(line, anchor); ok {
-			return s, true
-		}
-	}
 	return Start{}, false
 }
 
@@ -191,7 +178,7 @@ func (row *startRow) match(line string, at int) (Start, bool) {
 	if !strings.HasPrefix(line[at:], row.text) {
 		return Start{}, false
 	}
-	s := Start{Form: row.form, Offset: at, Message: line[at+len(row.text):], listed: true}
+	s := Start{Form: row.form, Offset: at, Message: line[at+len(row.text):]}
 	if row.read != nil && !row.read(&s, line) {
 		return Start{}, false
 	}

@@ -1,6 +1,7 @@
 package traceback
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/ascii"
@@ -10,10 +11,7 @@ func isHex(c byte) bool { return ascii.IsDigit(c) || 'a' <= c && c <= 'f' }
 
 // trim removes white space and control characters from both ends. indent is what stood before the text.
 func trim(line string) (text, indent string) {
-	start, end := 0, len(line)
-	for start < end && line[start] <= ' ' {
-		start++
-	}
+	start, end := ascii.SkipSpace(line, 0), len(line)
 	for start < end && line[end-1] <= ' ' {
 		end--
 	}
@@ -53,19 +51,9 @@ func CutHex(s string) (n uint64, rest string, ok bool) {
 }
 
 func hasAnyPrefix(s string, prefixes []string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(s, prefix) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
 
 func containsAny(s string, texts []string) bool {
-	for _, text := range texts {
-		if strings.Contains(s, text) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(s, text) })
 }

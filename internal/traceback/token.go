@@ -39,7 +39,7 @@ const (
 	RoleSystem         // "runtime stack:"
 	RoleCall           // Text, Args: a function, and what stands between its parentheses
 	RoleCCall          // Text: a C function
-	RoleCreator        // Text, Parent: the function with the go statement, and its goroutine
+	RoleCreator        // Text, Args: the function with the go statement, and what follows it; see [ParentOf]
 	RolePosition       // File, Line, InC: of the last call or creator
 	RoleFrame          // Text, File, Line: a whole frame of a profile
 	RoleFrames         // Text: a line of a stack for package frames to read
@@ -85,7 +85,6 @@ type Token struct {
 
 	Text, Args, File string
 	Line             int
-	Parent           uint64
 	Header           Header
 }
 

@@ -30,7 +30,7 @@ func (c *Cursor) enter(s Start, wording Wording, t *Token) {
 	c.head, c.message = s.Offset, clipped(s.Message)
 	c.standing, c.level, c.claim = s.standing, s.level, max(c.claim, s.claim)
 	switch {
-	case s.byLevel():
+	case s.byLevel:
 		c.phase, c.patience, c.head = beforeStack, levelPatience, wholeLine
 		if s.claim == reported {
 			c.patience = shortPatience
@@ -70,11 +70,8 @@ func (c *Cursor) stepMessage(text, indent string, t *Token) Verdict {
 	case c.continuesStart(text, indent, t):
 		return Part
 	case c.phase == inValue && c.isMarkedAsValue(indent):
-		if !c.beginQuotedStack(text, t) {
-			return c.takeValue(text, indent, t)
-		}
-		return Part
-	case parseHeader(text, &t.Header) && t.Header.End > 0:
+		return c.stepMarkedValue(text, indent, t)
+	case parseWholeHeader(text, &t.Header):
 		return c.stepFirstHeader("", t)
 	case strings.HasPrefix(text, systemHeader):
 		return c.beginSystemStack(t)
@@ -198,14 +195,9 @@ func (c *Cursor) takeDetail(text string, t *Token) bool {
 			t.Role = RoleNote
 		}
 		return isTest || strings.HasPrefix(text, "running tests:")
-	default:
-		return c.phase != inValue && c.takeNote(text, t)
-	}
-}
-
-func (c *Cursor) takeNote(text string, t *Token) bool {
-	switch {
-	case hasAnyPrefix(text, runtimeNotes) || isHexDump(text):
+	case c.phase == inValue:
+		return false
+	case isNote(text):
 		t.Role = RoleNote
 		return c.phase == inPreamble || !startsAnother(text)
 	case c.phase == inPreamble:
@@ -230,39 +222,43 @@ func (c *Cursor) stepFreeText(text, indent string, t *Token) Verdict {
 		// A logger's prefix, or a label such as "stack:", stands before the header.
 		return c.stepFirstHeader(text[:at], t)
 	}
+	var v Verdict
 	if isStart && (!s.Soft || logLine || c.phase != inValue) {
-		if v := c.other(text); v != Foreign {
-			return v
-		}
-	} else if v, ok := c.takeFreeText(text, indent, logLine, t); ok {
+		v = c.other(text)
+	} else {
+		v = c.takeFreeText(text, indent, logLine, t)
+	}
+	switch {
+	case v != Foreign:
 		return v
-	}
-	if logLine {
+	case logLine:
 		return c.spend(logLineCost, Foreign)
+	default:
+		return c.spend(1, Foreign)
 	}
-	return c.spend(1, Foreign)
 }
 
-func (c *Cursor) takeFreeText(text, indent string, logLine bool, t *Token) (_ Verdict, ok bool) {
+func (c *Cursor) takeFreeText(text, indent string, logLine bool, t *Token) Verdict {
 	t.Role = RoleText
 	switch {
 	case c.form == FormRecovered && c.message == "" && (isRequestLine(text) || c.last == afterOther && isRequestHeader(text)):
 		c.last = afterOther // gin's copy of the request stands before the value
-		return Part, true
+		return Part
 	case c.InFrames() && c.endsFramesInValue(text, logLine):
-		return End, true
+		return End
 	case c.foreign == 0 && isLabel(logline.ReadHeader(text).Text):
-		return c.spend(1, Part), true
+		return c.spend(1, Part)
+	case c.phase == inValue && logLine:
+		return Foreign
 	case c.phase == inValue:
-		if logLine {
-			return Foreign, false
-		}
-		return c.takeValue(text, indent, t), true
+		return c.takeValue(text, indent, t)
 	case c.foreign == 0 && !strings.ContainsFunc(text, isWordRune):
 		t.Role = RoleBlank // but for a suffix that is not known yet
-		return c.spend(1, Part), true
+		return c.spend(1, Part)
+	case isTrailer(text):
+		return End
 	default:
-		return End, isTrailer(text)
+		return Foreign
 	}
 }
 
