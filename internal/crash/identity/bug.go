@@ -44,13 +44,13 @@ type Facts struct {
 
 // bugParts are what an id is made of, and its title.
 type bugParts struct {
-	fault   fault
+	fault   label          // a cause, a finding or a kind of dump
 	places  []parser.Frame // in any order
-	message wording
+	message label          // without its values
 }
 
-// A fault is what went wrong: a cause, a finding or a kind of dump, and its name in a title.
-type fault struct{ key, title string }
+// A label is a part of a bug, as its id has it and as its title shows it.
+type label struct{ key, title string }
 
 const forbiddenThread = "pthread_create failed: Operation not permitted"
 
@@ -72,7 +72,7 @@ func (c *Facts) Bug() Bug {
 	if d.Kind == parser.Exit && raised && parts.message.key == "" && c.Unit != "" {
 		// The instances of a template are one service.
 		service, _, _ := strings.Cut(strings.TrimSuffix(c.Unit, ".service"), "@")
-		parts.message = wording{"unit=" + service, english.Clip(service) + " left no last words"}
+		parts.message = label{"unit=" + service, english.Clip(service) + " left no last words"}
 	}
 	switch c.Cause {
 	case schema.DataRace:
@@ -97,7 +97,7 @@ func (c *Facts) Bug() Bug {
 	return c.bugOf(parts)
 }
 
-func faultOf(d *parser.Dump, cause schema.CauseKind) fault {
+func faultOf(d *parser.Dump, cause schema.CauseKind) label {
 	switch {
 	case cause != schema.Other: // it says more than the kind, which for one fault can differ between releases
 		return named(string(cause))
@@ -108,17 +108,17 @@ func faultOf(d *parser.Dump, cause schema.CauseKind) fault {
 	}
 }
 
-func named(key string) fault { return fault{key, schema.FaultTitle(key)} }
+func named(key string) label { return label{key, schema.FaultTitle(key)} }
 
 func (c *Facts) bugOf(p bugParts) Bug {
-	var names []placeName
+	var names []label
 	for _, f := range p.places {
 		if f != (parser.Frame{}) {
 			names = append(names, c.nameOf(f))
 		}
 	}
-	slices.SortFunc(names, func(a, b placeName) int { return cmp.Compare(a.key, b.key) })
-	names = slices.CompactFunc(names, func(a, b placeName) bool { return a.key == b.key })
+	slices.SortFunc(names, func(a, b label) int { return cmp.Compare(a.key, b.key) })
+	names = slices.CompactFunc(names, func(a, b label) bool { return a.key == b.key })
 
 	keys, titles := []string{p.fault.key, p.message.key}, []string(nil)
 	for _, name := range names {

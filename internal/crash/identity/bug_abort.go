@@ -46,7 +46,7 @@ func (c *Facts) abortParts() bugParts {
 	if strings.Contains(strings.ToLower(reason), "assert") {
 		// An assertion's text is code, so all its names count, and they say where it is.
 		reason = lineNumber.ReplaceAllString(directories.ReplaceAllString(programName.ReplaceAllString(reason, "$1"), "$1"), "$1")
-		parts.message = wording{strings.Join(identifiers.FindAllString(reason, maxWords), " "), english.Clip(strings.TrimSuffix(reason, "."))}
+		parts.message = label{strings.Join(identifiers.FindAllString(reason, maxWords), " "), english.Clip(strings.TrimSuffix(reason, "."))}
 		return parts
 	}
 	parts.message = wordsOf(reason)

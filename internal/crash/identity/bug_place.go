@@ -68,26 +68,23 @@ func (c *Facts) accessPlace(s parser.Stack) parser.Frame {
 	return s.Frames[0]
 }
 
-// A placeName is a function as the id has it, and as the title shows it.
-type placeName struct{ key, title string }
-
-func (c *Facts) nameOf(f parser.Frame) placeName {
+func (c *Facts) nameOf(f parser.Frame) label {
 	pkg, name := symbol.Split(f.Function)
 	name = symbol.WithoutTypeArguments(name)
 	declared, closure := closureOf(name)
 	switch {
 	case f.Function == "":
 		file := path.Join(c.packageDirectory(f.File), path.Base(f.File))
-		return placeName{file, english.Clip(file)}
+		return label{file, english.Clip(file)}
 	case f.C:
-		return placeName{f.Function, english.Clip(f.Function)}
+		return label{f.Function, english.Clip(f.Function)}
 	case closure:
 		return closureNameOf(f, strings.ReplaceAll(pkg, "%2e", "."), declared, name)
 	case strings.HasPrefix(name, "init."): // numbered, where a package has several
 		name = "init"
 	}
 	title := symbol.ShortName(parser.Frame{Function: pkg + "." + name})
-	return placeName{pkg + "." + symbol.PlainName(name), strings.ReplaceAll(title, "%2e", ".")}
+	return label{pkg + "." + symbol.PlainName(name), strings.ReplaceAll(title, "%2e", ".")}
 }
 
 // closureOf returns the function around a closure, with its pointer receiver, and whether name is a closure's.
@@ -112,7 +109,7 @@ func isInlined(name string) bool {
 //
 //	shop/mw.Recover.func1       /app/mw/mw.go    mw.Recover
 //	main.main.Recover.func6     /app/mw/mw.go    mw.Recover
-func closureNameOf(f parser.Frame, pkg, declared, name string) placeName {
+func closureNameOf(f parser.Frame, pkg, declared, name string) label {
 	home := strings.TrimSuffix(path.Base(pkg), "_test")
 	switch {
 	case !isInlined(name):
@@ -126,7 +123,7 @@ func closureNameOf(f parser.Frame, pkg, declared, name string) placeName {
 	if isVariables := strings.HasPrefix(name, "init.func") || strings.HasPrefix(name, "glob."); isVariables && declared == "init" && f.File != "" {
 		title = strings.TrimPrefix(file, "main/")
 	}
-	return placeName{file + ":" + declared, english.Clip(title)}
+	return label{file + ":" + declared, english.Clip(title)}
 }
 
 // directory returns the name of a file's directory, without a module's version.

@@ -13,21 +13,15 @@ import (
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
-// A wording is a message without its values.
-type wording struct {
-	key   string // its words
-	title string // with their punctuation, and a mark where values stood
-}
-
 const (
 	valueMark = "…"
 	maxWords  = 24
 )
 
-func (c *Facts) wording() wording {
+func (c *Facts) wording() label {
 	d := c.Dump
 	if c.Cause == schema.Other && c.ErrorType != "" { // all else is the value
-		return wording{c.ErrorType, english.Clip(c.ErrorType)}
+		return label{c.ErrorType, english.Clip(c.ErrorType)}
 	}
 	message := messageOf(d)
 	switch d.Kind {
@@ -65,11 +59,11 @@ func panicValue(message string) string {
 	return message
 }
 
-// wordsOf keeps the plain words of a line.
+// wordsOf keeps the plain words of a line. The title has their punctuation too, and a mark where values stood.
 //
 //	order 17 of "ann" failed: dial tcp 10.0.0.5:5432: refused, tries=3
 //	order … of … failed: dial tcp …: refused, tries=…
-func wordsOf(line string) wording {
+func wordsOf(line string) label {
 	var words, keys, shown []string
 	for line = strings.TrimSpace(line); line != "" && len(words) < maxWords; line = strings.TrimSpace(line) {
 		n := tokenLen(line)
@@ -100,7 +94,7 @@ func wordsOf(line string) wording {
 		words = keys
 	}
 	title := strings.TrimPrefix(strings.TrimPrefix(strings.Join(shown, " "), valueMark+": "), valueMark+" ")
-	return wording{strings.Join(words, " "), english.Clip(strings.TrimRight(title, ":,.; "))}
+	return label{strings.Join(words, " "), english.Clip(strings.TrimRight(title, ":,.; "))}
 }
 
 // tokenLen returns the length of the text up to the first space that is in no quotation or bracket.
