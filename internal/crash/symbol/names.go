@@ -14,23 +14,19 @@ import (
 
 // Split cuts "a/vendor/b.io/c.(*T).M" into "b.io/c" and "(*T).M".
 func Split(function string) (pkg, name string) {
-	dot, slashes := -1, 0
+	dot := -1
 	// A receiver or a type argument can hold slashes of its own.
 	for i := 0; i < len(function) && function[i] != '(' && function[i] != '['; i++ {
 		if function[i] == '/' {
-			dot, slashes = -1, slashes+1
+			dot = -1
 		} else if function[i] == '.' && dot < 0 {
 			dot = i
 		}
 	}
-	switch {
-	case dot < 0:
+	if dot < 0 {
 		return "", function
-	case slashes < 2:
-		return function[:dot], function[dot+1:]
-	default:
-		return unvendored(function[:dot]), function[dot+1:]
 	}
+	return unvendored(function[:dot]), function[dot+1:]
 }
 
 func unvendored(pkg string) string {

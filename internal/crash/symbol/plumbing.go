@@ -55,12 +55,11 @@ var relayPackages = []string{
 	"golang.org/x/sync/singleflight",
 }
 
-// plumbingFiles are plumbing in packages that also do other work: a package, and a file's name.
-var plumbingFiles = []struct{ pkg, file string }{
-	{"github.com/gin-gonic/gin", "recovery.go"},
-	{"github.com/go-chi/chi", "recoverer.go"},
-	{"github.com/gorilla/handlers", "recovery.go"},
-	{"github.com/labstack/echo", "recover.go"},
+// plumbingFiles are plumbing in packages that also do other work.
+var plumbingFiles = map[string][]string{
+	"recover.go":   {"github.com/labstack/echo"},
+	"recoverer.go": {"github.com/go-chi/chi"},
+	"recovery.go":  {"github.com/gin-gonic/gin", "github.com/gorilla/handlers"},
 }
 
 // loggerExits are the methods with which any logger ends a goroutine or the process.
@@ -72,15 +71,7 @@ var loggerExits = SetOf([]string{
 func isPlumbing(f parser.Frame) bool {
 	pkg, name := Split(f.Function)
 	base := path.Base(f.File)
-	if base == "_testmain.go" {
-		return true
-	}
-	for _, row := range plumbingFiles {
-		if base == row.file && inAny(pkg, f.File, []string{row.pkg}) {
-			return true
-		}
-	}
-	return inAny(pkg, f.File, plumbingPackages) || IsLoggerExit(pkg, name)
+	return base == "_testmain.go" || inAny(pkg, f.File, plumbingFiles[base]) || inAny(pkg, f.File, plumbingPackages) || IsLoggerExit(pkg, name)
 }
 
 // IsRelay reports whether f is of a library that only hands a failure on.

@@ -95,6 +95,17 @@ func IsPrimitive(f parser.Frame) bool {
 	return IsStandard(f) && (dir == "" || Within(dir, "runtime") || Within(dir, "sync") || Within(dir, "internal") || strings.HasPrefix(dir, "type"))
 }
 
+var waitPackages = SetOf([]string{"runtime", "sync", "sync/atomic", "internal/sync"})
+
+// IsWaitInternal reports whether f is the runtime's, package sync's or the compiler's, and so lies above the call that waits.
+func IsWaitInternal(f parser.Frame) bool {
+	pkg, _ := Split(f.Function)
+	return waitPackages[pkg] || IsWrapper(f) || InOnceFunc(f)
+}
+
+// InOnceFunc reports whether f is a closure of sync.OnceFunc or its like, which inlining names after the caller.
+func InOnceFunc(f parser.Frame) bool { return strings.HasSuffix(f.File, "sync/oncefunc.go") }
+
 func isStandardPackage(pkg, file string) bool {
 	if StdPackages[pkg] {
 		return true

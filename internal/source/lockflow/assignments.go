@@ -35,24 +35,21 @@ type target struct {
 
 // index notes the literals and the assignments in a part of f.
 func (f *function) index(root ast.Node) {
-	var loops []ast.Node
+	var loopEnd token.Pos // of the outermost loop so far
 	inspect(root, func(n ast.Node) {
-		for len(loops) > 0 && n.Pos() >= loops[len(loops)-1].End() {
-			loops = loops[:len(loops)-1]
-		}
 		switch n := n.(type) {
 		case *ast.FuncLit:
 			f.addLiteral(n)
 		case *ast.ForStmt:
-			loops = append(loops, n)
+			loopEnd = max(loopEnd, n.End())
 		case *ast.RangeStmt:
-			loops = append(loops, n)
+			loopEnd = max(loopEnd, n.End())
 			f.noteAssignment(n.Key, value{}, true)
 			f.noteAssignment(n.Value, value{}, true)
 			f.noteTarget(f.declarationOf(n.Value), nil, &ast.IndexExpr{X: n.X}, f.info.TypeOf(n.Value))
 		case *ast.AssignStmt, *ast.ValueSpec:
 			for to, from := range assignments(n) {
-				f.noteAssignment(to, from, len(loops) > 0)
+				f.noteAssignment(to, from, n.Pos() < loopEnd)
 				f.noteTarget(f.declarationOf(to), to, from.expr, f.info.TypeOf(to))
 			}
 		case *ast.KeyValueExpr:
@@ -157,17 +154,11 @@ func (s scope) noteArguments(call *ast.CallExpr) {
 
 // pointsToLock reports whether a value of type t stands for a lock that lies elsewhere.
 func pointsToLock(t types.Type) bool {
-	if isSync(t, "Cond") || isPointer(t) && (isSync(t, "Mutex") || isSync(t, "RWMutex") || isSync(t, "Once")) {
-		return true
+	if types.IsInterface(t) {
+		unlock, _, _ := types.LookupFieldOrMethod(t, false, nil, "Unlock")
+		return unlock != nil
 	}
-	if methods, ok := t.Underlying().(*types.Interface); ok {
-		for m := range methods.Methods() {
-			if m.Name() == "Unlock" {
-				return true
-			}
-		}
-	}
-	return false
+	return isSync(t, "Cond") || isPointer(t) && (isSync(t, "Mutex") || isSync(t, "RWMutex") || isSync(t, "Once"))
 }
 
 func isPointer(t types.Type) bool {

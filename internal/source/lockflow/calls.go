@@ -5,16 +5,12 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// An operation is what a method of package sync, or of an interface like them, does to its lock.
-type operation struct {
-	verb   verb
-	shared bool
-}
-
+// A verb is what a method of package sync, or of an interface like them, does to its lock.
 type verb uint8
 
 const (
@@ -26,16 +22,15 @@ const (
 	condWait // lets it go for the length of the call
 )
 
-var operations = map[string]operation{
-	"Lock": {acquire, false}, "RLock": {acquire, true},
-	"TryLock": {tryAcquire, false}, "TryRLock": {tryAcquire, true},
-	"Unlock": {release, false}, "RUnlock": {release, true},
-}
+var (
+	verbs       = map[string]verb{"Lock": acquire, "RLock": acquire, "TryLock": tryAcquire, "TryRLock": tryAcquire, "Unlock": release, "RUnlock": release}
+	readMethods = []string{"RLock", "TryRLock", "RUnlock"}
+)
 
 // A callee is what a call does: an operation on a lock, a function with a body, or something unknown.
 type callee struct {
-	operation
-	lock ref
+	verb verb
+	use
 
 	function *function
 	bound    bindings
@@ -114,7 +109,7 @@ func (s scope) methodOrFunction(e *ast.SelectorExpr, f *types.Func) callee {
 		return c
 	case selection.Kind() != types.MethodVal:
 		return callee{}
-	case operations[f.Name()].verb == noVerb && c.function == nil:
+	case verbs[f.Name()] == noVerb && c.function == nil:
 		c.function = s.onlyImplementation(f)
 	}
 	switch t := receiver.Type(); {
@@ -122,15 +117,16 @@ func (s scope) methodOrFunction(e *ast.SelectorExpr, f *types.Func) callee {
 		c.bound = bindings{c.function.params[0].Pos(): s.receiverOf(e, maxDepth)}
 		return c
 	case isSync(t, "Once") && f.Name() == "Do":
-		return callee{operation: operation{verb: runOnce}, lock: s.mutexOfOnce(s.receiverOf(e, maxDepth), t)}
+		return callee{verb: runOnce, use: use{lock: s.mutexOfOnce(s.receiverOf(e, maxDepth), t)}}
 	case isSync(t, "Cond") && f.Name() == "Wait":
 		c.verb = condWait
 	case inSync(f), types.IsInterface(t) && f.Signature().Params().Len() == 0:
-		c.operation = operations[f.Name()]
+		c.verb = verbs[f.Name()]
 	}
 	if c.verb != noVerb {
 		c.lock = s.receiverOf(e, maxDepth)
-		c.shared = c.shared || s.isReadSide(c.lock)
+		_, isReadSide := s.classesOf(c.lock, maxDepth)
+		c.shared = isReadSide || slices.Contains(readMethods, f.Name())
 	}
 	return c
 }

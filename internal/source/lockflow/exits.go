@@ -35,7 +35,7 @@ var helperName = regexp.MustCompile(`(\.r?lock|Lock|[aA]cquire|[bB]egin)[^.]*$`)
 // handsOver reports whether f means to return with a lock held, though no caller is seen to release it.
 // releases are the locks that some declared function is there to release.
 func (f *function) handsOver(h hold, releases []use) bool {
-	isIt := func(u use) bool { return u.shared == h.shared && (u.key() == h.key() || f.mayBeSame(u.lock, h.lock)) }
+	isIt := func(u use) bool { return u.shared == h.shared && (u.is(h.use) || f.mayBeSame(u.lock, h.lock)) }
 	releasesIt := func(c callee) bool { return slices.ContainsFunc(c.releases(), isIt) }
 	unlocks, passesOn := false, false
 	called := map[ast.Expr]bool{}
@@ -62,7 +62,7 @@ func (f *function) handsOver(h hold, releases []use) bool {
 // releases returns the caller's locks that c may release.
 func (c callee) releases() []use {
 	if c.verb == release {
-		return []use{{c.lock, c.shared}}
+		return []use{c.use}
 	}
 	var uses []use
 	if c.function != nil {
@@ -77,7 +77,7 @@ func (c callee) releases() []use {
 
 func (fl *flow) alwaysHolds(h hold) bool {
 	return !slices.ContainsFunc(fl.exits, func(e exit) bool {
-		return !slices.ContainsFunc(e.held, func(other hold) bool { return other.key() == h.key() })
+		return !slices.ContainsFunc(e.held, func(other hold) bool { return other.is(h.use) })
 	})
 }
 
@@ -87,9 +87,7 @@ func (fl *flow) alwaysReleased() []use {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(fl.exits[0].released), func(u use) bool {
-		return slices.ContainsFunc(fl.exits, func(e exit) bool {
-			return !slices.ContainsFunc(e.released, func(other use) bool { return other.key() == u.key() })
-		})
+		return slices.ContainsFunc(fl.exits, func(e exit) bool { return !slices.ContainsFunc(e.released, u.is) })
 	})
 }
 

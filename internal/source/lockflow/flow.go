@@ -151,7 +151,7 @@ func (f *function) throughCall(call *ast.CallExpr, states []state) []state {
 		return states
 	}
 	var result stateSet
-	taken := hold{use: use{c.lock, c.shared}, at: call.Lparen}
+	taken := hold{use: c.use, at: call.Lparen}
 	for _, s := range states {
 		s = s.forgetting(resultFact(call))
 		switch c.verb {
@@ -161,7 +161,7 @@ func (f *function) throughCall(call *ast.CallExpr, states []state) []state {
 			result.add(s.acquiring(taken).knowing(resultFact(call), true))
 			result.add(s.knowing(resultFact(call), false))
 		case release:
-			result.add(f.releasing(s, taken.use))
+			result.add(f.releasing(s, c.use))
 		default:
 			for _, e := range c.function.exits {
 				if !contradicts(s, e.state) {

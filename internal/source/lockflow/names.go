@@ -38,17 +38,12 @@ func (p *Program) mayBeSame(a, b ref) bool {
 	return len(x.Classes) > 0 && len(y.Classes) > 0 && x.MayBe(y)
 }
 
-// isReadSide reports whether r is the RLocker of an RWMutex.
-func (p *Program) isReadSide(r ref) bool {
-	_, shared := p.classesOf(r, maxDepth)
-	return shared
-}
-
 // maxClasses is how many locks a pointer may be set to before it is taken to be any lock.
 const maxClasses = 16
 
 // classesOf returns the declarations that a lock may be. A lock that lies in a struct is known by
 // the fields that lead to it from the nearest pointer, so that a wrapper type is not one lock.
+// shared is whether it is the RLocker of an RWMutex.
 func (p *Program) classesOf(r ref, depth int) (classes []string, shared bool) {
 	steps := r.steps
 	for len(steps) > 0 && steps[len(steps)-1].object == nil { // an element is known by its container

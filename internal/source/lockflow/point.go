@@ -136,24 +136,20 @@ func startingAt[S ast.Stmt](f *function, line int) (found S) {
 
 // waker says what, other than a goroutine, can end a wait for a channel at this point.
 func (at point) waker() hang.Waker {
-	var channels []ast.Expr
+	waker := hang.OnlyGoroutines
 	selection := startingAt[*ast.SelectStmt](at.function, at.line)
 	inspect(at.body, func(n ast.Node) {
 		switch n := n.(type) {
 		case *ast.UnaryExpr:
 			if n.Op == token.ARROW && (at.lineOf(n.Pos()) == at.line || isCaseOf(selection, n)) {
-				channels = append(channels, n.X)
+				waker = max(waker, at.wakerOf(n.X))
 			}
 		case *ast.RangeStmt:
 			if at.lineOf(n.Pos()) == at.line {
-				channels = append(channels, n.X)
+				waker = max(waker, at.wakerOf(n.X))
 			}
 		}
 	})
-	waker := hang.OnlyGoroutines
-	for _, e := range channels {
-		waker = max(waker, at.wakerOf(e))
-	}
 	return waker
 }
 

@@ -29,10 +29,10 @@ type parameter struct {
 // Read implements [hang.Source].
 func (p *Program) Read(frames []parser.Frame) hang.Reading {
 	r := reader{Program: p, frames: frames, points: make([]point, len(frames))}
-	waitsIn := slices.IndexFunc(frames, func(f parser.Frame) bool { return !isWaitInternal(f) })
+	waitsIn := slices.IndexFunc(frames, func(f parser.Frame) bool { return !symbol.IsWaitInternal(f) })
 	var wants *ref
 	for i := len(frames) - 1; i >= max(waitsIn, 0); i-- {
-		if isWaitInternal(frames[i]) {
+		if symbol.IsWaitInternal(frames[i]) {
 			continue
 		}
 		r.points[i] = p.pointOf(frames, i)
@@ -61,14 +61,6 @@ func (p *Program) Read(frames []parser.Frame) hang.Reading {
 	}
 	return reading
 }
-
-// isWaitInternal reports whether a frame is the runtime's, package sync's or the compiler's.
-func isWaitInternal(f parser.Frame) bool {
-	origin := symbol.OriginOf(f)
-	return origin.Generated || origin.Package == "runtime" || origin.Package == "sync/atomic" || strings.TrimPrefix(origin.Package, "internal/") == "sync" || inOnceFunc(f)
-}
-
-func inOnceFunc(f parser.Frame) bool { return strings.HasSuffix(f.File, "sync/oncefunc.go") }
 
 // callerOf returns the frame that called frame i, or -1 if that is not in the source.
 func (r *reader) callerOf(i int) int {
@@ -170,7 +162,7 @@ func (r *reader) enter(i int) {
 
 	for _, u := range released {
 		// Of locks that were taken in a loop, one unlock may leave others.
-		if j := r.indexOfHold(r.held, u); j >= 0 && releasedOn[u.key()] == len(at.states) && (r.held[j].certain || r.held[j].key() == u.key()) {
+		if j := r.indexOfHold(r.held, u); j >= 0 && releasedOn[u.key()] == len(at.states) && (r.held[j].certain || r.held[j].is(u)) {
 			r.held = without(r.held, j)
 		} else if j >= 0 {
 			r.held[j].certain = false
@@ -185,7 +177,7 @@ func (r *reader) enter(i int) {
 	}
 	for _, h := range taken {
 		h.certain = takenOn[h.key()] >= len(at.states)
-		if !slices.ContainsFunc(r.held, func(old hold) bool { return old.key() == h.key() && old.at == h.at }) {
+		if !slices.ContainsFunc(r.held, func(old hold) bool { return old.is(h.use) && old.at == h.at }) {
 			r.held = append(r.held, h)
 		}
 	}
@@ -198,8 +190,8 @@ func (r *reader) duringCall(i int, innermost bool) *ref {
 		return nil
 	}
 	c := at.calleeOf(at.call, maxDepth)
-	if i > 0 && inOnceFunc(r.frames[i-1]) {
-		c = callee{operation: operation{verb: runOnce}, lock: at.refOf(at.call.Fun).then(step{offset: unknownOffset})}
+	if i > 0 && symbol.InOnceFunc(r.frames[i-1]) {
+		c = callee{verb: runOnce, use: use{lock: at.refOf(at.call.Fun).then(step{offset: unknownOffset})}}
 	}
 	lock := r.inStack(c.lock, i)
 	waits := innermost && slices.ContainsFunc(r.frames[:i], func(f parser.Frame) bool { return strings.HasSuffix(f.Function, "Lock") })

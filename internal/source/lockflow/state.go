@@ -22,6 +22,8 @@ func (u use) key() string {
 	return u.lock.key()
 }
 
+func (u use) is(other use) bool { return u.key() == other.key() }
+
 // A hold is a lock that a function has taken.
 type hold struct {
 	use
@@ -80,13 +82,13 @@ const maxHeld = 8
 
 func (s state) acquiring(h hold) state {
 	// Taking back the caller's lock leaves things as they were.
-	if i := slices.IndexFunc(s.released, func(u use) bool { return u.key() == h.key() }); i >= 0 {
+	if i := slices.IndexFunc(s.released, h.is); i >= 0 {
 		s.released = without(s.released, i)
 		return s
 	}
 	// A helper's local variable can be another lock in each call.
 	varies := h.lock.root == nil || h.lock.root.Kind() == types.LocalVar && len(h.via) > 0
-	if i := slices.IndexFunc(s.held, func(old hold) bool { return old.key() == h.key() && (old.at == h.at || !varies) }); i >= 0 {
+	if i := slices.IndexFunc(s.held, func(old hold) bool { return old.is(h.use) && (old.at == h.at || !varies) }); i >= 0 {
 		s.held = without(s.held, i)
 	}
 	if len(s.held) < maxHeld {
@@ -101,7 +103,7 @@ func (p *Program) releasing(s state, u use) state {
 			p.helpers[helper] = true
 		}
 		s.held = without(s.held, i)
-	} else if len(s.released) < maxHeld && !slices.ContainsFunc(s.released, func(old use) bool { return old.key() == u.key() }) {
+	} else if len(s.released) < maxHeld && !slices.ContainsFunc(s.released, u.is) {
 		s.released = append(slices.Clip(s.released), u)
 	}
 	return s
@@ -111,7 +113,7 @@ func (p *Program) releasing(s state, u use) state {
 // of its kind, as when locks are passed hand over hand.
 func (p *Program) indexOfHold(held []hold, u use) int {
 	for i, h := range slices.Backward(held) {
-		if h.key() == u.key() {
+		if h.is(u) {
 			return i
 		}
 	}
