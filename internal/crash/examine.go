@@ -33,20 +33,19 @@ type Options struct {
 func Examine(d *parser.Dump, opts Options) *Report {
 	rule, modules := cause.Of(d), symbol.Modules(opts.Modules)
 	failed := failedStack(d, rule.Cause)
-	r := &Report{Dump: d, Cause: rule.Cause, ErrorType: cause.ErrorType(d, rule)}
+	r := &Report{Dump: d, Cause: rule.Cause, ErrorType: cause.ErrorType(d, rule), Frames: failed.Frames}
 	if d.Kind == parser.DataRace { // an access is a function's own doing
 		r.Culprit = modules.Top(failed.Frames)
 	} else {
 		r.Culprit = culpritOf(symbol.Helpers(opts.Helpers).Below(failed.Frames, modules), modules, r.Cause == schema.Other)
 	}
-	r.Frames = failed.Frames
 	r.Why = append([]string{whyCause(d, rule)}, r.whyCulprit(modules)...)
 	if d.Reason != "" {
 		r.Why = slices.Insert(r.Why, 0, d.Reason)
 	}
 
 	waits := hang.Analyze(d, hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Source: opts.Source, Watched: opts.Watched})
-	r.Findings, r.Stacks = waits.Findings, waits.Stacks(opts.MaxStacks)
+	r.Findings, r.Stacks, r.UsesSource = waits.Findings, waits.Stacks(opts.MaxStacks), waits.UsesSource
 	r.Diagnosis, r.Notes = waits.Explain(r.explain(rule, modules))
 
 	facts := identity.Facts{Dump: d, Cause: r.Cause, ErrorType: r.ErrorType, Failed: failed, Modules: modules, Helpers: opts.Helpers, Unit: opts.Unit, Tests: waits.Tests}
@@ -55,16 +54,28 @@ func Examine(d *parser.Dump, opts Options) *Report {
 	return r
 }
 
-// examineOOMKill reports on an exit that the kernel brought about for lack of memory. Its last words
-// say only what the process happened to be doing, so they are no part of its identity.
-func examineOOMKill(d *parser.Dump) *Report {
-	facts := identity.Facts{Dump: d, Cause: schema.OOMKill}
-	why := []string{"The cause is oom_kill, because the kernel or systemd told of a kill for lack of memory."}
-	return &Report{Dump: d, Cause: schema.OOMKill, Fingerprint: facts.Fingerprint(), Bug: facts.Bug(), Why: why}
+// An Exit is what is known of a death that printed no stack, beside its type and its message.
+type Exit struct {
+	ForMemory bool
+	Caller    parser.Frame // of a logger's Fatal
+	Unit      string       // the program that systemd or the kernel named
 }
 
-// UsesSource reports whether [Options.Source] can add anything to the report on d.
-func UsesSource(d *parser.Dump) bool {
-	kind := cause.Of(d).Cause
-	return hang.UsesSource(d, hang.Options{Cause: kind, Failed: len(failedStack(d, kind).Frames) > 0})
+// ExamineExit reports on a death that printed no stack.
+func ExamineExit(d *parser.Dump, exit Exit, opts Options) *Report {
+	if exit.ForMemory {
+		// Its last words say only what the process happened to be doing, so they are no part of its identity.
+		facts := identity.Facts{Dump: d, Cause: schema.OOMKill}
+		why := []string{"The cause is oom_kill, because the kernel or systemd told of a kill for lack of memory."}
+		return &Report{Dump: d, Cause: schema.OOMKill, Fingerprint: facts.Fingerprint(), Bug: facts.Bug(), Why: why}
+	}
+	// The caller is to blame, but it is no stack.
+	called := *d
+	if exit.Caller != (parser.Frame{}) {
+		called.First.Frames = []parser.Frame{exit.Caller}
+	}
+	opts.Unit = exit.Unit
+	r := Examine(&called, opts)
+	r.Dump = d
+	return r
 }

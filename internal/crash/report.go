@@ -9,6 +9,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/crash/identity"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/links"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/parser"
 )
@@ -35,6 +36,8 @@ type Report struct {
 
 	// Stacks are the groups that a finding names and then the largest, if the dump has several goroutines.
 	Stacks []hang.Stack
+	// UsesSource says whether [Options.Source] can add anything to the report.
+	UsesSource bool
 
 	// [Examine] leaves these to the reader of the log.
 	Origin    Origin
@@ -73,4 +76,15 @@ func (r *Report) Callers(n int) []parser.Frame {
 		}
 	}
 	return chain[1:]
+}
+
+// Link sets SourceURL, and returns the linker for the report's other frames.
+func (r *Report) Link(repositories links.Repositories, build links.Build) links.Linker {
+	frames := slices.Clone(r.Frames)
+	for _, s := range r.Stacks {
+		frames = append(frames, s.Frames...)
+	}
+	linker := links.New(repositories, build, frames)
+	r.SourceURL = linker.URL(r.Culprit)
+	return linker
 }

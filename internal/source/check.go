@@ -33,7 +33,7 @@ const (
 )
 
 // sitesOf returns the distinct sites of a dump outside the standard library.
-func sitesOf(d *parser.Dump) []site {
+func sitesOf(r *crash.Report) []site {
 	var sites []site
 	seen := map[site]bool{}
 	add := func(s site) {
@@ -41,45 +41,35 @@ func sitesOf(d *parser.Dump) []site {
 			seen[s], sites = true, append(sites, s)
 		}
 	}
-	groups := append([]parser.Group{d.First}, d.Groups...)
-	for _, a := range d.Accesses {
+	for _, a := range r.Dump.Accesses {
 		for _, f := range a.Frames {
 			add(site{Frame: f})
 		}
 	}
 	// The runtime checks most operations in line, so the function that failed stands right below its panic.
-	if r := crash.Examine(d, crash.Options{}); r.ErrorType != "" {
-		if i := slices.IndexFunc(r.Frames, isOutsideRuntime); i >= 0 {
-			add(site{Frame: r.Frames[i], fault: r.Cause})
-		}
+	if i := slices.IndexFunc(r.Frames, isOutsideRuntime); i >= 0 && r.ErrorType != "" {
+		add(site{Frame: r.Frames[i], fault: r.Cause})
 	}
-	for _, g := range groups {
+	for _, g := range append([]parser.Group{r.Dump.First}, r.Dump.Groups...) {
 		for i := range g.Frames {
-			s := siteAt(g.Frames, i)
-			if g.Elided {
-				s = site{Frame: s.Frame}
-			} else if waitsOnChannel(g.State) && !slices.ContainsFunc(g.Frames[:i], isOutsideRuntime) {
-				s.deed = usesChannel
-			}
-			add(s)
+			add(siteAt(g, i))
 		}
 		add(site{Frame: g.Creator, deed: starts})
 	}
 	return sites
 }
 
-func waitsOnChannel(state string) bool {
-	return strings.HasPrefix(state, "chan ") || strings.HasPrefix(state, "select")
-}
-
 func isOutsideRuntime(f parser.Frame) bool { return symbol.OriginOf(f).Package != "runtime" }
 
-func siteAt(frames []parser.Frame, i int) site {
-	s := site{Frame: frames[i]}
-	if i == 0 {
-		return s
-	}
-	switch callee := symbol.OriginOf(frames[i-1]); {
+func siteAt(g parser.Group, i int) site {
+	s := site{Frame: g.Frames[i]}
+	waitsOnChannel := strings.HasPrefix(g.State, "chan ") || strings.HasPrefix(g.State, "select")
+	callee := symbol.OriginOf(g.Frames[max(i-1, 0)])
+	switch {
+	case g.Elided:
+	case waitsOnChannel && !slices.ContainsFunc(g.Frames[:i], isOutsideRuntime):
+		s.deed = usesChannel
+	case i == 0:
 	case callee.Package == "sync" && (callee.Declared == "Lock" || callee.Declared == "RLock"):
 		s.deed, s.callee = callsLock, callee.Declared
 	// The runtime and the compiler's own functions can be entered from any line.
@@ -184,29 +174,22 @@ var divisions = map[token.Token][]schema.CauseKind{
 	token.QUO: {schema.DivideByZero}, token.REM: {schema.DivideByZero}, token.QUO_ASSIGN: {schema.DivideByZero}, token.REM_ASSIGN: {schema.DivideByZero},
 }
 
-func (f *file) factsAt(n int) lineFacts {
-	line, ok := f.facts[n]
-	if ok {
-		return line
-	}
+func (f *file) factsAt(n int) (line lineFacts) {
 	lineOf := func(pos token.Pos) int { return f.fset.PositionFor(pos, false).Line }
+	covers := func(from, to token.Pos) bool { return lineOf(from) <= n && n <= lineOf(to) }
 	ast.Inspect(f.syntax, func(node ast.Node) bool {
-		if node == nil || lineOf(node.Pos()) > n || lineOf(node.End()) < n {
+		if node == nil || !covers(node.Pos(), node.End()) {
 			return false
 		}
-		line.note(node, func(from, to token.Pos) bool { return lineOf(from) <= n && n <= lineOf(to) })
+		line.canFail = append(line.canFail, faultsOf(node, covers)...)
+		line.note(node, covers)
 		return true
 	})
-	if f.facts == nil {
-		f.facts = map[int]lineFacts{}
-	}
-	f.facts[n] = line
 	return line
 }
 
 // note adds what a node that spans the line has on it. covers says whether a stretch does.
 func (line *lineFacts) note(node ast.Node, covers func(from, to token.Pos) bool) {
-	line.canFail = append(line.canFail, faultsOf(node, covers)...)
 	switch n := node.(type) {
 	case *ast.FuncDecl:
 		line.function, line.leaves = n.Name.Name, covers(n.End(), n.End())

@@ -22,26 +22,28 @@ import (
 type module struct{ dir, path string }
 
 func moduleOf(dir string) module {
-	for ; ; dir = filepath.Dir(dir) {
-		if m, ok := moduleAt(dir); ok {
-			if m.path == "std" { // the programs in the toolchain's own tree are no part of it
-				return module{}
-			}
-			return m
-		}
-		if dir == filepath.Dir(dir) {
-			return module{}
-		}
+	m := moduleAt(dir)
+	switch {
+	case m.path == "std": // the programs in the toolchain's own tree are no part of it
+		return module{}
+	case m.dir != "", dir == filepath.Dir(dir):
+		return m
+	default:
+		return moduleOf(filepath.Dir(dir))
 	}
 }
 
-func moduleAt(dir string) (module, bool) {
+// moduleAt returns the module whose go.mod is in dir, or the zero one.
+func moduleAt(dir string) module {
 	name := filepath.Join(dir, "go.mod")
 	if isIrregular(name) {
-		return module{}, false
+		return module{}
 	}
 	text, err := os.ReadFile(name)
-	return module{dir, modfile.ModulePath(text)}, err == nil
+	if err != nil {
+		return module{}
+	}
+	return module{dir, modfile.ModulePath(text)}
 }
 
 // isIrregular knows what must not be opened: a FIFO waits for a writer, and a device may never end.
@@ -60,7 +62,6 @@ type file struct {
 	fset   *token.FileSet // nil until it is read
 	syntax *ast.File
 	err    error
-	facts  map[int]lineFacts
 }
 
 func (f *file) parse() {
@@ -100,11 +101,7 @@ func (t *Tree) index() {
 		case entry.IsDir() && name != t.root && (base[0] == '.' || base == "node_modules"):
 			return fs.SkipDir
 		case entry.IsDir():
-			m, ok := moduleAt(name)
-			if !ok {
-				m = modules[filepath.Dir(name)]
-			}
-			modules[name] = m
+			modules[name] = cmp.Or(moduleAt(name), modules[filepath.Dir(name)])
 		case (base == "go.mod" || strings.HasSuffix(base, ".go")) && isIrregular(name):
 			t.irregular = fmt.Errorf("%s is not a regular file", name)
 		case strings.HasSuffix(base, ".go"):

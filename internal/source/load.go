@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	goparser "go/parser"
 	"go/token"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -67,14 +68,8 @@ func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
 // goFilesIn lists a program that is in no module, which the go command takes only as files.
 func goFilesIn(dir string, tests bool) []string {
-	entries, _ := os.ReadDir(dir) // with no files, the go command says what is wrong
-	var names []string
-	for _, e := range entries {
-		if strings.HasSuffix(e.Name(), ".go") && (tests || !isTest(e.Name())) {
-			names = append(names, e.Name())
-		}
-	}
-	return names
+	names, _ := fs.Glob(os.DirFS(dir), "*.go") // with no files, the go command says what is wrong
+	return slices.DeleteFunc(names, func(name string) bool { return isTest(name) && !tests })
 }
 
 // check returns why a file of the dump has no types. Errors in other packages do no harm.

@@ -45,18 +45,16 @@ func Open(dir string, progress func(step string)) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{given: dir, root: abs, progress: progress, programs: map[request]loaded{}, imported: map[string]*file{}}
-	if m := moduleOf(abs); m.dir != "" {
-		t.root = m.dir
-	}
-	return t, nil
+	root := cmp.Or(moduleOf(abs).dir, abs)
+	return &Tree{given: dir, root: root, progress: progress, programs: map[request]loaded{}, imported: map[string]*file{}}, nil
 }
 
 // For returns the source of a dump for [crash.Options], or nil if the dump has no use for one.
 // An error says why the tree cannot serve it.
 func (t *Tree) For(d *parser.Dump) (hang.Source, error) {
-	files, err := t.filesOf(d)
-	if err != nil || len(files) == 0 || !crash.UsesSource(d) {
+	r := crash.Examine(d, crash.Options{})
+	files, err := t.filesOf(r)
+	if err != nil || len(files) == 0 || !r.UsesSource {
 		return nil, err
 	}
 	source, err := t.load(files)
@@ -67,11 +65,11 @@ func (t *Tree) For(d *parser.Dump) (hang.Source, error) {
 }
 
 // filesOf returns the files that a dump's frames are in, and checks each frame against its file.
-func (t *Tree) filesOf(d *parser.Dump) ([]*file, error) {
+func (t *Tree) filesOf(r *crash.Report) ([]*file, error) {
 	t.differs = map[*file]bool{}
 	var files []*file
 	var first error
-	sites := sitesOf(d)
+	sites := sitesOf(r)
 	for _, s := range sites {
 		f, err := t.find(s)
 		switch {

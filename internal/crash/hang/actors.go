@@ -122,19 +122,11 @@ func (a *actor) lockAddress() uint64 {
 	if a.Awaits != 0 || a.reading.Wants == nil {
 		return a.Awaits
 	}
-	if at := a.addressOf(*a.reading.Wants); at.sure {
-		return at.value
-	}
-	return 0
+	return a.addressOf(*a.reading.Wants).ifSure()
 }
 
 // lockObject is the receiver of the method in which a asks for a lock, or 0.
-func (a *actor) lockObject() uint64 {
-	if r := a.receiver(a.caller); r.sure {
-		return r.value
-	}
-	return 0
-}
+func (a *actor) lockObject() uint64 { return a.receiver(a.caller).ifSure() }
 
 // lock returns the lock that a is blocked on, or nil.
 func (a *actor) lock() *target {
@@ -147,9 +139,8 @@ func (a *actor) lock() *target {
 // lockRequest says which lock call p is in, and returns the index of the frame that made it.
 // A goroutine that is runnable there has just been woken.
 func (p *post) lockRequest() (r request, caller int) {
-	for ; caller < len(p.Frames); caller++ {
-		f := p.Frames[caller]
-		name := strings.TrimPrefix(f.Function, "internal/")
+	for ; caller < len(p.Frames) && p.traits[caller].lockInternal; caller++ {
+		name := strings.TrimPrefix(p.Frames[caller].Function, "internal/")
 		switch {
 		case name == "sync.(*Mutex).Lock":
 			r = toLock
@@ -159,23 +150,15 @@ func (p *post) lockRequest() (r request, caller int) {
 			r = toQueue
 		case name == "sync.(*RWMutex).Lock":
 			r = toWrite
-		case isOnce(f) && r != noRequest:
+		case isOnce(p.Frames[caller]) && r != noRequest:
 			r = toRunOnce
-		case !p.traits[caller].lockInternal:
-			return cmp.Or(r, p.requestByState()), caller
 		}
 	}
-	return cmp.Or(r, p.requestByState()), max(caller-1, 0)
-}
-
-// requestByState serves a stack whose lock call is lost.
-func (p *post) requestByState() request {
-	switch {
-	case p.State == "sync.RWMutex.RLock":
-		return toRead
-	case p.wait == onMutex:
-		return toLock
-	default:
-		return noRequest
+	// Where the lock call is lost, the state tells.
+	if p.State == "sync.RWMutex.RLock" {
+		r = cmp.Or(r, toRead)
+	} else if p.wait == onMutex {
+		r = cmp.Or(r, toLock)
 	}
+	return r, max(min(caller, len(p.Frames)-1), 0)
 }

@@ -21,6 +21,14 @@ func (w word) isPointer() bool { return w.value >= firstPage }
 // onHeap tells a 64-bit process's objects from its code, its globals and most numbers.
 func (w word) onHeap() bool { return w.value >= 1<<32 && w.value < 1<<48 && w.value%4 == 0 }
 
+// ifSure returns the value, or 0 if it may be stale.
+func (w word) ifSure() uint64 {
+	if !w.sure {
+		return 0
+	}
+	return w.value
+}
+
 // firstWord reads the first of a call's arguments.
 func firstWord(args string) word {
 	value, rest, ok := traceback.CutHex(args)

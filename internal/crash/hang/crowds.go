@@ -149,18 +149,14 @@ func (gr *graph) pileupSentence(c *crowd) string {
 }
 
 func (gr *graph) lockContention() []Finding {
-	var largest *target
-	for _, l := range gr.locks {
-		if l.count >= contendedMin && (largest == nil || l.count > largest.count) {
-			largest = l
-		}
-	}
-	if largest == nil {
+	contended := filter(gr.locks, func(l *target) bool { return l.count >= contendedMin })
+	if len(contended) == 0 {
 		return nil
 	}
-	g, inGroup := largest.commonestWaiter()
+	largest := slices.MaxFunc(contended, func(a, b *target) int { return a.count - b.count })
+	g := largest.commonestWaiter()
 	sentence := fmt.Sprintf("%d goroutines wait for a mutex%s%s%s%s.",
-		largest.count, in(inGroup, largest.count), symbol.Located(g.place), startedBy(g.post), forUpTo(largest.maxWait))
+		largest.count, in(largest.countAt(g.place), largest.count), symbol.Located(g.place), startedBy(g.post), forUpTo(largest.maxWait))
 	return []Finding{{Kind: schema.LockContention, Sentence: sentence, Groups: groupsOf(postsOf(append([]*actor{g}, largest.waiters...))), Blamed: []parser.Stack{g.Stack}}}
 }
 

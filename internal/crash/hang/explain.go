@@ -135,8 +135,8 @@ func (gr *graph) explainNothing() string {
 		return sentence + " Those that were started together look like a pool: " + sizesOf(pools) + "."
 	case len(serving) > 0 && !slices.ContainsFunc(blocked, func(p *post) bool { return p.ease == never }):
 		return sentence + " Many seem to serve a connection each: " + sizesOf(serving) + "."
-	case len(gr.standstill()) > 0:
-		return sentence + " All are waiting, perhaps for a timer or a signal: " + whoWaits(gr.standstill()) + "."
+	case len(gr.standstill) > 0:
+		return sentence + " All are waiting, perhaps for a timer or a signal: " + whoWaits(gr.standstill) + "."
 	case len(blocked) > 0:
 		return sentence + " At this moment " + whoWaits(blocked) + "."
 	default:

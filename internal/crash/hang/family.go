@@ -24,8 +24,7 @@ func (s idSet) has(id uint64) bool {
 }
 
 func familyOf(t *target) family {
-	var f family
-	f.actor, _ = t.commonestWaiter()
+	f := family{actor: t.commonestWaiter()}
 	for _, p := range postsOf(t.waiters) {
 		f.ids = slices.Grow(f.ids, len(p.Goroutines))
 		for _, member := range p.Goroutines {
@@ -81,7 +80,7 @@ func (f family) mostSuspect(actors []*actor, tr tier) claim {
 			fitting, worst = append(fitting, a), max(worst, f.suspicion(a))
 		}
 	}
-	c := claim{role: tr.role, evidence: tr.evidence, strength: likely}
+	c := claim{on: f.target, role: tr.role, evidence: tr.evidence, strength: likely}
 	suspects := filter(fitting, func(a *actor) bool { return f.suspicion(a) == worst })
 	c.actor, c.alike = commonest(suspects, func(a *actor) *target { return a.target })
 	c.amongIdle = slices.ContainsFunc(fitting, func(a *actor) bool { return a.target != c.target && f.suspicion(a) <= listens })
@@ -162,7 +161,7 @@ func (f family) runsFor(i int, a *actor) bool {
 	}
 	// Anyone can start a goroutine in a method. One that waits as the object's callers do is just such a caller.
 	isCaller := a.kind == aLock || a.kind == aLeader || a.wait == onSend && f.wait == onSend
-	return at == a.entry() && (!isCaller || starter.application && isStarterName(starter.Declared))
+	return at == a.entry() && (!isCaller || starter.application && starterName.MatchString(starter.Declared))
 }
 
 // isPast reports whether a is further down the function in which the family waits.

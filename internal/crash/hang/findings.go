@@ -39,13 +39,12 @@ func (s *story) blamed(kind schema.FindingKind) (stacks []parser.Stack) {
 		return []parser.Stack{{Frames: []parser.Frame{s.exits[0].TakenAt}}}
 	case kind == schema.BlockedHolder:
 		return []parser.Stack{s.blockedHolder().Stack}
-	case s.loop < 0 && s.root().inner < 0 && len(s.links) > 0: // a library's goroutine is the same in every bug
-		waiter, _ := s.links[len(s.links)-1].on.commonestWaiter()
-		return []parser.Stack{waiter.Stack}
-	case s.loop < 0:
+	case s.cycle == nil && s.root().inner < 0 && len(s.links) > 0: // a library's goroutine is the same in every bug
+		return []parser.Stack{s.last().on.commonestWaiter().Stack}
+	case s.cycle == nil:
 		return []parser.Stack{s.root().Stack}
 	}
-	for _, k := range s.cycle() {
+	for _, k := range s.cycle {
 		stacks = append(stacks, parser.Stack{Frames: k.Frames[k.frame:], Creator: k.Creator})
 	}
 	return stacks
@@ -55,9 +54,8 @@ func (s *story) blamed(kind schema.FindingKind) (stacks []parser.Stack) {
 func (s *story) draw() (roots []*Node, edges []Edge) {
 	links := s.outwards()
 	links = links[:len(links)-len(s.sides)+min(len(s.sides), maxSides)]
-	names := s.lockNames()
 	node := func(a *actor, count int) *Node {
-		return &Node{Group: a.Group, Goroutine: a.ID, Count: count, At: a.place, Doing: a.doing(names, 1)}
+		return &Node{Group: a.Group, Goroutine: a.ID, Count: count, At: a.place, Doing: s.doing(a, 1)}
 	}
 	nodes, holders := map[*actor]*Node{}, []*actor(nil)
 	for _, k := range links {
@@ -69,13 +67,13 @@ func (s *story) draw() (roots []*Node, edges []Edge) {
 		nodes[s.root()] = node(s.root(), s.end.count)
 	}
 	roots = []*Node{nodes[s.root()]}
-	for _, k := range s.cycle()[min(len(s.cycle()), 1):] {
+	for _, k := range s.cycle[min(len(s.cycle), 1):] {
 		roots = append(roots, nodes[k.actor])
 	}
 
 	reached := slices.Clone(roots)
 	for _, k := range links {
-		edge := Edge{To: nodes[k.actor], For: k.needs(names), Evidence: k.why(), Inferred: k.isInferred(), isHeld: k.role == holdsLock || k.role == holdsPlace}
+		edge := Edge{To: nodes[k.actor], For: s.needs(k), Evidence: k.why(), Inferred: k.isInferred(), isHeld: k.role == holdsLock || k.role == holdsPlace}
 		if s.endsIn(aPlace) && k.target == s.end && !slices.Contains(reached, edge.To) {
 			edge.To = roots[0]
 		}
@@ -93,8 +91,7 @@ func (s *story) draw() (roots []*Node, edges []Edge) {
 			}
 		}
 		if rest > 0 {
-			waiter, _ := k.on.commonestWaiter()
-			edge.From = node(waiter, rest)
+			edge.From = node(k.on.commonestWaiter(), rest)
 			edges = append(edges, edge)
 		}
 	}

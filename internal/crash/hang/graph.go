@@ -17,6 +17,9 @@ type graph struct {
 	targets []*target
 	locks   []*target // the targets that are locks
 
+	tests      []*post // those that used the time up
+	standstill []*post // the program's goroutines, if each waits for another or seems to
+
 	traits  map[parser.Frame]traits
 	ofKind  map[string][]*target // the locks, by their class
 	holders map[*target]verdict
@@ -70,6 +73,7 @@ func newGraph(d *parser.Dump, opts Options) *graph {
 	}
 	gr.gatherLocks()
 	gr.gatherOthers()
+	gr.standstill = gr.findStandstill()
 	return gr
 }
 
@@ -112,26 +116,31 @@ const stuckAfter = time.Minute
 // waitedLong reports whether the dump shows that the wait is no passing one.
 func (t *target) waitedLong() bool { return t.maxWait >= stuckAfter || t.cannotMove }
 
-// commonestWaiter returns a waiter from the place that has the most, and how many that is.
-func (t *target) commonestWaiter() (*actor, int) {
-	return commonest(t.waiters, func(a *actor) parser.Frame { return a.place })
+// commonestWaiter returns a waiter from the place that has the most.
+func (t *target) commonestWaiter() *actor {
+	waiter, _ := commonest(t.waiters, func(a *actor) parser.Frame { return a.place })
+	return waiter
+}
+
+// countAt returns how many wait in one place.
+func (t *target) countAt(place parser.Frame) (n int) {
+	for _, a := range t.waiters {
+		if a.place == place {
+			n += a.count
+		}
+	}
+	return n
 }
 
 // commonest returns the first of the actors whose key most goroutines have, and how many that is.
 func commonest[K comparable](actors []*actor, key func(*actor) K) (best *actor, n int) {
 	counts := map[K]int{}
-	var firsts []*actor
-	for len(actors) > 0 { // neighbours mostly share a key, which is then hashed once
-		k, count := key(actors[0]), 0
-		firsts = append(firsts, actors[0])
-		for ; len(actors) > 0 && key(actors[0]) == k; actors = actors[1:] {
-			count += actors[0].count
-		}
-		counts[k] += count
+	for _, a := range actors {
+		counts[key(a)] += a.count
 	}
-	for _, a := range firsts {
-		if best == nil || counts[key(a)] > n {
-			best, n = a, counts[key(a)]
+	for _, a := range actors {
+		if count := counts[key(a)]; count > n {
+			best, n = a, count
 		}
 	}
 	return best, n

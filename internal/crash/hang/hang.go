@@ -25,8 +25,9 @@ type Options struct {
 
 // An Analysis is what a dump's goroutines show.
 type Analysis struct {
-	Findings []Finding       // the most telling first
-	Tests    []*parser.Group // those that had spent a while in their own code at a time-out
+	Findings   []Finding       // the most telling first
+	Tests      []*parser.Group // those that had spent a while in their own code at a time-out
+	UsesSource bool            // a [Source] can add something to it
 
 	graph   *graph
 	stories []*story // the most telling first, also those that are no finding
@@ -79,15 +80,13 @@ type Exit struct {
 	LeftAt  parser.Frame // zero where only a panic can skip the unlock
 }
 
+func (e Exit) isReturn() bool { return e.LeftAt.Line != 0 }
+
 // Analyze reads the goroutines of d, which it does not change.
 func Analyze(d *parser.Dump, opts Options) *Analysis {
 	gr := newGraph(d, opts)
-	a := &Analysis{graph: gr, stories: gr.stories()}
-	for _, p := range gr.posts {
-		if p.timedOut {
-			a.Tests = append(a.Tests, p.Group)
-		}
-	}
+	a := &Analysis{graph: gr, stories: gr.stories(), Tests: groupsOf(gr.tests)}
+	a.UsesSource = len(gr.locks) > 0 || len(gr.standstill) > 0
 	for _, s := range a.stories {
 		a.Findings = append(a.Findings, s.findings()...)
 	}
@@ -108,12 +107,6 @@ func (a *Analysis) Bug() Finding {
 		}
 	}
 	return Finding{}
-}
-
-// UsesSource reports whether a [Source] can add anything to the analysis of d.
-func UsesSource(d *parser.Dump, opts Options) bool {
-	gr := newGraph(d, opts)
-	return len(gr.locks) > 0 || len(gr.standstill()) > 0
 }
 
 // WaitsForLockOrPool reports whether a group's frames show a wait for a mutex or for a place in a pool.

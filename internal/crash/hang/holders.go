@@ -37,6 +37,7 @@ const (
 // A claim is the evidence that an actor keeps a target from moving.
 type claim struct {
 	*actor
+	on       *target
 	role     role
 	strength strength
 

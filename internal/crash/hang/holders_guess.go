@@ -92,7 +92,7 @@ func guessFrame(l *target, like likeness, a *actor, i int) claim {
 	if a.traits[i].Generated || a.request != noRequest && i < a.caller || asks && (a.lock() == l || a.lock() == nil || a.early) {
 		return claim{}
 	}
-	c := claim{actor: a, frame: i, inUser: like.inUser, pastLock: like.pastLock}
+	c := claim{actor: a, on: l, frame: i, inUser: like.inUser, pastLock: like.pastLock}
 	c.strength, c.exact = tie(l, like, a, i)
 	switch {
 	case c.strength == noClaim:
@@ -103,7 +103,7 @@ func guessFrame(l *target, like likeness, a *actor, i int) claim {
 		}
 		c.strength, c.pastLock = max(c.strength, likely), like.atLock
 	case !c.pastLock:
-		c.strength = unlessIdle(l, c)
+		c.strength = c.unlessIdle()
 	case c.strength == nearby && !(word{value: l.address}).onHeap(): // all callers share a global lock
 		c.strength = likely
 	}
@@ -111,13 +111,13 @@ func guessFrame(l *target, like likeness, a *actor, i int) claim {
 }
 
 // unlessIdle returns what is left of a claim if its frame may be a loop that waits for work.
-func unlessIdle(l *target, c claim) strength {
+func (c claim) unlessIdle() strength {
 	loops := c.traits[c.frame].loops
 	innermost := c.inner < 0 || c.inner >= c.frame
 	switch {
 	case loops && innermost && (c.wait == onSend || c.waits == ""), loops && c.isInCall():
 		return min(c.strength, related)
-	case loops && (c.lock() == nil || c.frame != c.caller), c.lock() == nil && c.isStalled() && !c.isInCall() && idles(l, c):
+	case loops && (c.lock() == nil || c.frame != c.caller), c.lock() == nil && c.isStalled() && !c.isInCall() && c.idles():
 		return noClaim
 	default:
 		return c.strength
@@ -136,7 +136,7 @@ func weigh(l *target, c claim, exact bool) claim {
 	switch {
 	case recursive && !c.exact && c.pastLock && l.waitedLong(): // perhaps on another object, so any other claim is better
 		c.strength = nearby
-	case waitsForIt && c.strength < likely, !c.exact && (recursive || sameKind && c.asksLikeWaiter(l)): // it is on another object
+	case waitsForIt && c.strength < likely, !c.exact && (recursive || sameKind && c.asksLikeWaiter()): // it is on another object
 		return claim{}
 	case c.strength < likely:
 	case sameKind && !waitsForIt && !exact:
@@ -150,9 +150,9 @@ func weigh(l *target, c claim, exact bool) claim {
 	return c
 }
 
-// asksLikeWaiter reports whether the frame only asks for its own object's lock, at a line at which others ask for l.
-func (c claim) asksLikeWaiter(l *target) bool {
-	sameLine := slices.ContainsFunc(l.waiters[:min(len(l.waiters), maxLocksPerLine)], func(w *actor) bool { return w.asksIn() == c.holdsIn() })
+// asksLikeWaiter reports whether the frame only asks for its own object's lock, at a line at which others ask for this one.
+func (c claim) asksLikeWaiter() bool {
+	sameLine := slices.ContainsFunc(c.on.waiters[:min(len(c.on.waiters), maxLocksPerLine)], func(w *actor) bool { return w.asksIn() == c.holdsIn() })
 	return sameLine && c.frame == c.caller && !c.asksForArgument()
 }
 
@@ -237,7 +237,7 @@ func callsLocked(frames []parser.Frame, i int) bool {
 
 // idles reports whether a blocked goroutine waits as it would without the lock: for its next piece
 // of work, or for the very goroutines that are stuck.
-func idles(l *target, c claim) bool {
+func (c claim) idles() bool {
 	w := c.wait
 	switch {
 	case w == onSend, w == onNilChannel:
@@ -246,18 +246,18 @@ func idles(l *target, c claim) bool {
 		return c.strength < likely || c.inner >= 0 && c.traits[c.inner].owner == c.traits[c.frame].owner
 	case c.strength < likely:
 		return w == onWaitGroup || w == onSelect || w == onEmptySelect || c.isMain() ||
-			slices.ContainsFunc(l.waiters, func(waiter *actor) bool { return waiter.Parent == c.ID }) || inBackground(c)
+			slices.ContainsFunc(c.on.waiters, func(waiter *actor) bool { return waiter.Parent == c.ID }) || c.inBackground()
 	default:
-		return w != onWaitGroup && inBackground(c)
+		return w != onWaitGroup && c.inBackground()
 	}
 }
 
 // inBackground reports whether a frame looks like the loop that an object starts for itself.
-func inBackground(c claim) bool {
+func (c claim) inBackground() bool {
 	if c.frame != entryOf(c.Group) {
 		return false
 	}
-	atStart := c.Creator.Function != "" && isStarterName(c.creator.Declared)
+	atStart := c.Creator.Function != "" && starterName.MatchString(c.creator.Declared)
 	ranges := slices.ContainsFunc(c.Frames, func(f parser.Frame) bool { return f.Function == "runtime.chanrecv2" })
 	// A select inside the standard library belongs to a call, unless that is known to listen.
 	return atStart || ranges || c.wait == onSelect && (c.caller == c.inner || c.kind == outside)

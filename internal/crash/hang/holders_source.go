@@ -1,16 +1,18 @@
 package hang
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // name returns the lock as the source names it, or nil if that covers none of its waiters.
-func (l *target) name() *LockName {
-	var vague *LockName
+func (l *target) name() (vague *LockName) {
 	for _, a := range l.waiters {
-		if wants := a.reading.Wants; wants != nil && len(wants.Classes) > 0 {
+		wants := a.reading.Wants
+		if wants != nil && len(wants.Classes) > 0 {
 			return wants
-		} else if wants != nil {
-			vague = wants
 		}
+		vague = cmp.Or(wants, vague)
 	}
 	return vague
 }
@@ -35,32 +37,20 @@ func (gr *graph) readHolder(l *target, wanted LockName) verdict {
 		}
 	}
 	// A doubtful cycle is a worse explanation than a return that is there to see.
-	if !claimed && (len(claims) == 0 || gr.isLeftLocked(wanted, shared)) {
+	if !claimed && (len(claims) == 0 || slices.ContainsFunc(gr.Source.Exits(wanted, shared), Exit.isReturn)) {
 		return verdict{unclaimed: true}
 	}
 	return verdict{claim: gr.choose(l, claims), contested: true}
 }
 
-func (gr *graph) isLeftLocked(wanted LockName, shared bool) bool {
-	return slices.ContainsFunc(gr.Source.Exits(wanted, shared), func(e Exit) bool { return e.LeftAt.Line != 0 })
-}
-
 func readClaim(l *target, wanted LockName, a *actor, h *Hold) claim {
-	c := claim{actor: a, frame: h.Frame, hold: h}
+	c := claim{actor: a, on: l, frame: h.Frame, hold: h}
 	at := a.addressOf(h.LockName)
-	isSame := l.address != 0 && at.value == l.address || slices.ContainsFunc(l.waiters, func(w *actor) bool { return namesSame(a, h.LockName, w) })
+	c.exact = l.address != 0 && at.value == l.address || slices.ContainsFunc(l.waiters, func(w *actor) bool { return namesSame(a, h.LockName, w) })
+	addressesTell := l.address != 0 && at.sure
 	switch {
-	case l.address != 0 && at.sure:
-		c.exact = at.value == l.address
-		if !c.exact {
-			return claim{}
-		}
-	case !h.MayBe(wanted):
+	case addressesTell && at.value != l.address, !addressesTell && !h.MayBe(wanted):
 		return claim{}
-	default:
-		c.exact = isSame
-	}
-	switch {
 	case a.lock() == l && h.TakenAt == a.asksIn() && a.reading.Wants != nil && h.Path != a.reading.Wants.Path: // it waits in the first of two calls on one line
 		return claim{}
 	case c.exact && h.Certain:
@@ -100,27 +90,23 @@ func (a *actor) anchored(anchor Anchor) word {
 // reach it by the same way.
 func namesSame(a *actor, held LockName, waiter *actor) bool {
 	wanted := waiter.reading.Wants
-	if wanted == nil {
-		return false
-	}
-	if held.Path != "" && held.Path == wanted.Path && (held.Global || a == waiter) {
-		return true
-	}
-	return slices.ContainsFunc(held.Anchors, func(x Anchor) bool {
-		from := a.anchored(x)
-		return from.isPointer() && slices.ContainsFunc(wanted.Anchors, func(y Anchor) bool {
-			return x.Via == y.Via && x.Offset == y.Offset && from.value == waiter.anchored(y).value && (from.sure || from.onHeap())
-		})
+	samePath := wanted != nil && held.Path != "" && held.Path == wanted.Path && (held.Global || a == waiter)
+	return samePath || startsFit(a, held, waiter, func(ours, theirs word) bool {
+		return ours.isPointer() && ours.value == theirs.value && (ours.sure || ours.onHeap())
 	})
 }
 
 // inOtherObject reports whether a reached its lock through another object than waiter does. Two objects
 // can still point to one lock.
 func inOtherObject(a *actor, held LockName, waiter *actor) bool {
+	return startsFit(a, held, waiter, func(ours, theirs word) bool { return ours.sure && theirs.sure && ours.value != theirs.value })
+}
+
+// startsFit reports whether a and waiter reach their locks by the same way, from two arguments that fit.
+func startsFit(a *actor, held LockName, waiter *actor, fit func(ours, theirs word) bool) bool {
 	return waiter.reading.Wants != nil && slices.ContainsFunc(held.Anchors, func(x Anchor) bool {
 		return slices.ContainsFunc(waiter.reading.Wants.Anchors, func(y Anchor) bool {
-			from, to := a.anchored(x), waiter.anchored(y)
-			return x.Via == y.Via && x.Offset == y.Offset && from.sure && to.sure && from.value != to.value
+			return x.Via == y.Via && x.Offset == y.Offset && fit(a.anchored(x), waiter.anchored(y))
 		})
 	})
 }

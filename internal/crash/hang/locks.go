@@ -58,7 +58,7 @@ func (gr *graph) markEarly() {
 }
 
 func (gr *graph) addLock(class string, address uint64) *target {
-	l := &target{meaning: meaning{waits: string(onMutex), kind: aLock, ease: never}, class: class, address: address}
+	l := &target{meaning: onMutex.meaning(), class: class, address: address}
 	gr.locks, gr.ofKind[class] = append(gr.locks, l), append(gr.ofKind[class], l)
 	return l
 }

@@ -114,19 +114,6 @@ var rows = []row{
 	{calls: []string{"io.(*pipe).read", "io.(*pipe).Read", "os.(*File).Read"}, meaning: meaning{waits: "to read from a pipe or a file", kind: outside}},
 }
 
-// plainMeanings are those of the waits that no library explains.
-var plainMeanings = map[wait]meaning{
-	onMutex:      {kind: aLock, ease: never},
-	onWaitGroup:  {kind: itsWorkers, ease: doubtful},
-	onSend:       {kind: aChannel, ease: never},
-	onReceive:    {kind: aChannel},
-	onSelect:     {kind: aChannel},
-	onCond:       {kind: aChannel},
-	onNilChannel: {ease: never},
-	onSemaphore:  {ease: never},
-	onCollector:  {kind: aPlace, ease: never, shared: true},
-}
-
 // poolMethod matches the way into a pool that no row lists.
 var poolMethod = regexp.MustCompile(`(?i)(pool|sem|semaphore|limiter)(\[\.\.\.\])?\)?\.(get|take|waitTurn)|\.(acquire|borrow|lease)`)
 
@@ -135,8 +122,7 @@ func (p *post) readMeaning(own int) meaning {
 	if p.State == "running" || p.State == "runnable" {
 		return meaning{}
 	}
-	plain := plainMeanings[p.wait]
-	plain.waits = string(p.wait)
+	plain := p.wait.meaning()
 	if p.State == "syscall" {
 		plain.waits, plain.kind = "in a system call", outside
 	}

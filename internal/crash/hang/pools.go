@@ -28,7 +28,7 @@ func (gr *graph) isPool(c *crowd, victims map[*parser.Group]bool) bool {
 		scattered := g.isBlocked() && g.wait != onMutex && g.wait != onTimer && g.Count*minShare < c.count
 		if !scattered && (!victims[g.Group] || g.kind != aLock) && gr.worksOrIdles(g) && (!g.isBlocked() || !waitsAlone(g.Group)) {
 			atEase += g.Count
-			if w := g.wait; w == onReceive || w == onSelect || w == onCond {
+			if g.wait == onReceive || g.wait == onSelect || g.wait == onCond {
 				idle += g.Count
 			}
 		}

@@ -46,10 +46,7 @@ type traits struct {
 	loops        bool   // its name is that of a function that runs for an object's whole life
 }
 
-var (
-	lockWrapper  = regexp.MustCompile(`utex\)\.R?Lock$|\)\.(r?lock|rLock)$`)
-	lockPackages = symbol.SetOf([]string{"runtime", "sync", "sync/atomic", "internal/sync"})
-)
+var lockWrapper = regexp.MustCompile(`utex\)\.R?Lock$|\)\.(r?lock|rLock)$`)
 
 func (gr *graph) traitsOf(f parser.Frame) traits {
 	f.Line = 0
@@ -66,9 +63,8 @@ func (gr *graph) traitsOf(f parser.Frame) traits {
 	}
 	t.hasReceiver = t.owner != "" && !t.Closure && !strings.Contains(name, "[")
 	t.application = !t.Standard && !t.Generated && symbol.IsApplication(f) && !hasPrefix(t.name, waitingLibraries)
-	t.lockInternal = lockPackages[pkg] || t.Generated || strings.HasSuffix(f.File, "sync/oncefunc.go") ||
-		strings.HasSuffix(name, "ock") && lockWrapper.MatchString(name)
-	t.loops = !t.Closure && !t.Standard && isLoopName(t.Declared)
+	t.lockInternal = symbol.IsWaitInternal(f) || strings.HasSuffix(name, "ock") && lockWrapper.MatchString(name)
+	t.loops = !t.Closure && !t.Standard && loopName.MatchString(t.Declared)
 	gr.traits[f] = t
 	return t
 }
@@ -99,17 +95,17 @@ func (gr *graph) postOf(g *parser.Group) *post {
 	} else {
 		p.place = gr.where(g)
 	}
-	p.isLasting = p.inner < 0 || isLoopName(p.traits[p.inner].Declared) || isRestingName(p.traits[p.inner].Declared)
+	p.isLasting = p.inner < 0 || loopName.MatchString(p.traits[p.inner].Declared) || restingName.MatchString(p.traits[p.inner].Declared)
 	const near = 3
 	p.stops = p.inner >= 0 && slices.ContainsFunc(p.traits[:min(p.inner+near, len(g.Frames))], func(t traits) bool {
-		return t.application && isStoppingName(t.Declared) || slices.Contains(serverStops, t.name)
+		return t.application && stoppingName.MatchString(t.Declared) || slices.Contains(serverStops, t.name)
 	})
 	p.cannotMove = g.Leaked || gr.sawWaiting(g)
 	p.isRequest = p.inner >= 0 && p.isIn(servers)
 	p.hasClient = p.isIn([]string{unaryServer})
 	p.request, p.caller = p.lockRequest()
 	p.meaning = p.readMeaning(own)
-	p.atWork = !p.isBlocked() && g.State != "syscall" && !symbol.Calls(g.Frames, sleepCalls) && !gr.tookDump(g) && p.place.Function != "main.main"
+	p.atWork = !p.isBlocked() && g.State != "syscall" && !slices.ContainsFunc(g.Frames, isSleep) && !gr.tookDump(g) && p.place.Function != "main.main"
 	return p
 }
 

@@ -20,12 +20,12 @@ var shapes = []struct {
 	kind  schema.FindingKind
 	shown func(*story) bool
 }{
-	{schema.WaitCycle, func(s *story) bool { return s.alarms && s.loop >= 0 && !s.isLockCycle() }},
+	{schema.WaitCycle, func(s *story) bool { return s.alarms && s.cycle != nil && !s.isLockCycle() }},
 	{schema.Exhausted, func(s *story) bool {
-		return s.isDry(s.end) || s.has(func(k link) bool { return s.isDry(k.on) || s.alarms && k.role == holdsPlace })
+		return s.isDry(s.end) || s.has(func(k claim) bool { return s.isDry(k.on) || s.alarms && k.role == holdsPlace })
 	}},
 	{schema.BlockedWorker, func(s *story) bool {
-		return s.alarms && s.loop < 0 && s.has(func(k link) bool { return k.role != holdsLock && k.role != holdsPlace })
+		return s.alarms && s.cycle == nil && s.has(func(k claim) bool { return k.role != holdsLock && k.role != holdsPlace })
 	}},
 	{schema.NoAnswer, func(s *story) bool { return s.alarms && s.endsIn(outside) && (s.isOver || s.root().Wait >= stuckAfter) }},
 	{schema.UnclosedBody, func(s *story) bool {
@@ -34,18 +34,18 @@ var shapes = []struct {
 }
 
 // judge gives a story its findings, and reports whether it is worth telling.
-func (gr *graph) judge(s *story) bool {
+func (s *story) judge() bool {
 	holder := s.blockedHolder()
-	if s.isLockCycle() && gr.isSureCycle(s) {
+	if s.isLockCycle() && s.isSureCycle() {
 		s.kinds = append(s.kinds, schema.LockCycle)
 	}
-	if holder != nil && gr.isStuckHolder(*holder) {
+	if holder != nil && s.isStuckHolder(*holder) {
 		s.kinds = append(s.kinds, schema.BlockedHolder)
 	}
 	if s.exits != nil {
 		s.kinds = append(s.kinds, schema.AbandonedLock)
 	}
-	s.isOver = gr.Cause == schema.Deadlock || s.start().waiters[0].timedOut
+	s.isOver = s.Cause == schema.Deadlock || s.start().waiters[0].timedOut
 	isSure := len(s.kinds) > 0 || s.isOver && !s.isAtWork()
 	s.lasts = isSure || s.isOver || s.root().Wait >= stuckAfter || s.root().cannotMove || s.presses()
 	s.alarms = isSure || s.lasts && s.cannotBeMeant()
@@ -54,15 +54,15 @@ func (gr *graph) judge(s *story) bool {
 			s.kinds, s.lasts = append(s.kinds, shape.kind), true
 		}
 	}
-	return len(s.kinds) > 0 || !gr.Failed && (s.isOver || s.isNotable(gr.dump.Count))
+	return len(s.kinds) > 0 || !s.Failed && (s.isOver || s.isNotable())
 }
 
-func (s *story) has(test func(link) bool) bool { return slices.ContainsFunc(s.links, test) }
+func (s *story) has(test func(claim) bool) bool { return slices.ContainsFunc(s.links, test) }
 
 func (s *story) endsIn(k kind) bool { return s.end != nil && s.end.kind == k }
 
 func (s *story) isLockCycle() bool {
-	return s.loop >= 0 && !slices.ContainsFunc(s.cycle(), func(k link) bool { return k.role != holdsLock })
+	return s.cycle != nil && !slices.ContainsFunc(s.cycle, func(k claim) bool { return k.role != holdsLock })
 }
 
 // isAtWork reports whether the root runs, sleeps, or helps a collection along.
@@ -81,7 +81,7 @@ func (s *story) isDry(t *target) bool {
 
 // presses reports whether somebody has long been in a wait in which no program idles, or which should have been short.
 func (s *story) presses() bool {
-	return s.has(func(k link) bool {
+	return s.has(func(k claim) bool {
 		return k.on.waitedLong() && (k.on.ease == never && k.on.kind != aPlace || k.on.waiters[0].isUrgent() && k.on.ease != idle)
 	})
 }
@@ -90,34 +90,34 @@ func (s *story) presses() bool {
 func (s *story) cannotBeMeant() bool {
 	root := s.root()
 	switch {
-	case s.loop >= 0, root.ease == never:
+	case s.cycle != nil, root.ease == never:
 		return true
 	case s.isAtWork(): // a job may be long, but the reader of a channel should come back
-		return s.has(func(k link) bool { return k.on.waitedLong() && k.on.ease == never && k.role != holdsPlace })
+		return s.has(func(k claim) bool { return k.on.waitedLong() && k.on.ease == never && k.role != holdsPlace })
 	case root.ease == idle && len(s.links) == 0:
 		return root.hasClient && root.waits == readsNetwork
 	case root.ease == idle:
 		return s.presses() || s.start().waiters[0].stops
 	default:
-		return root.isRequest || root.isMain() || root.isUrgent() || s.presses() || s.has(link.expectsEnd)
+		return root.isRequest || root.isMain() || root.isUrgent() || s.presses() || s.has(claim.expectsEnd)
 	}
 }
 
 // expectsEnd is false for a long poll, or a child that is meant to last, which run in the background and among idle loops.
-func (k link) expectsEnd() bool {
+func (k claim) expectsEnd() bool {
 	waiter := k.on.waiters[0]
 	return waiter.isRequest || !k.amongIdle && (k.on.kind == itsWorkers || !waiter.rests() || waiter.isMain())
 }
 
 // isNotable reports whether a story that is no finding still says more than "no pattern stands out".
-func (s *story) isNotable(goroutines int) bool {
+func (s *story) isNotable() bool {
 	root, holder := s.root(), s.blockedHolder()
 	switch {
 	case s.isLockCycle():
 		return false
 	case holder != nil:
 		return holder.isStalled() && holder.strength >= likely
-	case s.loop >= 0:
+	case s.cycle != nil:
 		return true
 	case s.isAtWork():
 		return s.start().waitedLong() && len(s.links) > 0
@@ -128,7 +128,7 @@ func (s *story) isNotable(goroutines int) bool {
 	case s.lasts, root.isMain() && root.kind != aLock && !root.rests():
 		return root.shouldNotLast()
 	case root.wait == onCollector:
-		return s.end.count >= contendedMin && s.end.count*pileupShare >= goroutines
+		return s.end.count >= contendedMin && s.end.count*pileupShare >= s.dump.Count
 	default:
 		return root.isInOpenCall()
 	}
@@ -145,16 +145,16 @@ func (p *post) isInOpenCall() bool {
 	return p.kind == aPlace || p.kind == outside && !isBriefWrite && (p.ease != idle || p.hasClient)
 }
 
-func (gr *graph) isSureCycle(s *story) bool {
-	weakest := slices.MinFunc(s.cycle(), func(a, b link) int { return cmp.Compare(a.strength, b.strength) })
-	if weakest.strength == proven || slices.ContainsFunc(s.cycle(), func(k link) bool { return k.on.waitedLong() }) {
+func (s *story) isSureCycle() bool {
+	weakest := slices.MinFunc(s.cycle, func(a, b claim) int { return cmp.Compare(a.strength, b.strength) })
+	if weakest.strength == proven || slices.ContainsFunc(s.cycle, func(k claim) bool { return k.on.waitedLong() }) {
 		return true
 	}
-	return !gr.hasUnseen() && (weakest.strength >= likely || !gr.isBusy(weakest.post))
+	return !s.hasUnseen() && (weakest.strength >= likely || !s.isBusy(weakest.post))
 }
 
 // isStuckHolder tells a holder that is stuck from one that the dump may have caught in a short wait.
-func (gr *graph) isStuckHolder(k link) bool {
+func (gr *graph) isStuckHolder(k claim) bool {
 	switch {
 	case k.on.waitedLong() || k.Wait >= stuckAfter:
 		return k.isBlocked() || k.isStalled() || k.strength > nearby
@@ -177,7 +177,7 @@ func (gr *graph) exitsOf(l *target) []Exit {
 	}
 	// With no return to point at, all rests on the holder's absence. A signal's dump ends in registers unless it was cut.
 	wasCut := gr.dump.Kind == parser.FatalSignal && len(gr.dump.Registers) == 0
-	if exits[0].LeftAt.Line == 0 && (wasCut || !l.waitedLong() && gr.isBusy(l.waiters[0].post)) {
+	if !exits[0].isReturn() && (wasCut || !l.waitedLong() && gr.isBusy(l.waiters[0].post)) {
 		return nil
 	}
 	return exits

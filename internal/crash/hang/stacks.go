@@ -29,23 +29,16 @@ func (a *Analysis) Stacks(n int) []Stack {
 		return nil
 	}
 	// One finding's many victims must not crowd out the next one's roots.
-	var roots, victims, others, ofRuntime []*parser.Group
-	lead := a.lead()
-	if lead != nil {
+	var roots, victims []*parser.Group
+	if lead := a.lead(); lead != nil {
 		roots = append(roots, lead.root().Group)
 	}
 	roots = append(roots, a.Tests...)
 	for _, f := range a.Findings {
 		roots, victims = append(roots, f.Groups[:min(len(f.Groups), max(len(f.Roots), 1))]...), append(victims, f.Groups...)
 	}
-	for _, p := range gr.posts {
-		if p.servesRuntime() {
-			ofRuntime = append(ofRuntime, p.Group)
-		} else {
-			others = append(others, p.Group)
-		}
-	}
-	ranked := distinct(slices.Concat(roots, victims, others, ofRuntime))
+	ofProgram := filter(gr.posts, func(p *post) bool { return !p.servesRuntime() })
+	ranked := distinct(slices.Concat(roots, victims, groupsOf(ofProgram), groupsOf(gr.posts)))
 	stacks := make([]Stack, min(n, len(ranked)))
 	for i := range stacks {
 		g := ranked[i]

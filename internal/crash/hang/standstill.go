@@ -11,8 +11,7 @@ import (
 // signals, has a timer or links C code. A dump does not show whether a receive or a select waits
 // for a timer, so someone must be in a wait that is not how a program idles.
 func (gr *graph) allBlocked() []Finding {
-	all := gr.standstill()
-	stuck := filter(all, func(p *post) bool { return gr.cannotIdle(p, all) })
+	all, stuck := gr.standstill, filter(gr.standstill, gr.cannotIdle)
 	if len(stuck) == 0 || slices.ContainsFunc(all, (*post).mayWakeSoon) {
 		return nil
 	}
@@ -26,8 +25,8 @@ func (gr *graph) allBlocked() []Finding {
 
 const noneCanRun = "None of the program's goroutines can run"
 
-// standstill returns the program's goroutines if each waits for another, or seems to.
-func (gr *graph) standstill() []*post {
+// findStandstill returns the program's goroutines if each waits for another, or seems to.
+func (gr *graph) findStandstill() []*post {
 	fromOutside := gr.dump.Kind == parser.StackDump || gr.Cause == schema.Sigquit || gr.Cause == schema.Sigabrt && !gr.Failed
 	if !fromOutside || gr.dump.Truncated {
 		return nil
@@ -52,13 +51,13 @@ func (gr *graph) standstill() []*post {
 const serverPool = 16
 
 // cannotIdle reports whether p waits for something that another goroutine owes it.
-func (gr *graph) cannotIdle(p *post, all []*post) bool {
+func (gr *graph) cannotIdle(p *post) bool {
 	noneHasTimer := func() bool {
-		return !slices.ContainsFunc(all, func(other *post) bool { return !other.reading.Known || other.reading.Waker != OnlyGoroutines })
+		return !slices.ContainsFunc(gr.standstill, func(other *post) bool { return !other.reading.Known || other.reading.Waker != OnlyGoroutines })
 	}
 	switch p.wait {
 	case onWaitGroup: // a daemon waits in this way for its loops, until it is stopped
-		idlers := filter(all, func(other *post) bool { return other.ease == idle })
+		idlers := filter(gr.standstill, func(other *post) bool { return other.ease == idle })
 		if len(idlers) == 0 {
 			return true
 		}

@@ -31,58 +31,48 @@ const (
 	onRuntime     wait = "on the runtime"
 )
 
-// states leaves out those in which a goroutine waits on the runtime.
-var states = map[string]wait{
-	"running":   notWaiting,
-	"runnable":  notWaiting,
-	"syscall":   notWaiting,
-	"copystack": notWaiting,
-	"preempted": notWaiting,
-	"idle":      notWaiting,
-	"dead":      notWaiting,
-	"???":       notWaiting,
+// states has a row for each wait, but for that on the runtime, which is in any other state that Go has.
+var states = map[wait]struct {
+	names []string
+	calls []string // they tell apart what old releases all call "semacquire", and what a profile gives no state
 
-	"sync.Mutex.Lock":         onMutex,
-	"sync.RWMutex.Lock":       onMutex,
-	"sync.RWMutex.RLock":      onMutex,
-	"sync.WaitGroup.Wait":     onWaitGroup,
-	"sync.Cond.Wait":          onCond,
-	"semacquire":              onSemaphore,
-	"chan send":               onSend,
-	"chan send (synctest)":    onSend,
-	"chan receive":            onReceive,
-	"chan receive (synctest)": onReceive,
-	"chan send (nil chan)":    onNilChannel,
-	"chan receive (nil chan)": onNilChannel,
-	"select":                  onSelect,
-	"select (synctest)":       onSelect,
-	"select (no cases)":       onEmptySelect,
-	"GC assist wait":          onCollector,
-	"GC assist marking":       onCollector,
-	"wait for GC cycle":       onCollector,
-	"IO wait":                 onIO,
-	"sleep":                   onTimer,
+	// These hold unless a library explains the wait.
+	kind kind
+	ease ease
+}{
+	notWaiting: {names: []string{"running", "runnable", "syscall", "copystack", "preempted", "idle", "dead", "???"}},
+	onMutex: {
+		names: []string{"sync.Mutex.Lock", "sync.RWMutex.Lock", "sync.RWMutex.RLock"},
+		calls: []string{"sync.(*Mutex).Lock", "sync.(*RWMutex).Lock", "sync.(*RWMutex).RLock"},
+		kind:  aLock, ease: never,
+	},
+	onWaitGroup:   {names: []string{"sync.WaitGroup.Wait"}, calls: []string{"sync.(*WaitGroup).Wait"}, kind: itsWorkers, ease: doubtful},
+	onCond:        {names: []string{"sync.Cond.Wait"}, calls: []string{"sync.(*Cond).Wait"}, kind: aChannel},
+	onSemaphore:   {names: []string{"semacquire"}, ease: never},
+	onSend:        {names: []string{"chan send", "chan send (synctest)"}, kind: aChannel, ease: never},
+	onReceive:     {names: []string{"chan receive", "chan receive (synctest)"}, kind: aChannel},
+	onNilChannel:  {names: []string{"chan send (nil chan)", "chan receive (nil chan)"}, ease: never},
+	onSelect:      {names: []string{"select", "select (synctest)"}, kind: aChannel},
+	onEmptySelect: {names: []string{"select (no cases)"}},
+	onIO:          {names: []string{"IO wait"}, calls: []string{"internal/poll.runtime_pollWait"}},
+	onTimer:       {names: []string{"sleep"}},
+	onCollector:   {names: []string{"GC assist wait", "GC assist marking", "wait for GC cycle"}, kind: aPlace, ease: never},
 }
 
-// waitCalls tell apart what old releases all call "semacquire", and what a profile gives no state.
-var waitCalls = []struct {
-	function string
-	wait     wait
-}{
-	{"sync.(*Cond).Wait", onCond},
-	{"sync.(*WaitGroup).Wait", onWaitGroup},
-	{"sync.(*Mutex).Lock", onMutex},
-	{"sync.(*RWMutex).Lock", onMutex},
-	{"sync.(*RWMutex).RLock", onMutex},
-	{"internal/poll.runtime_pollWait", onIO},
+func (w wait) meaning() meaning {
+	return meaning{waits: string(w), kind: states[w].kind, ease: states[w].ease, shared: w == onCollector}
 }
 
 func waitIn(state string) wait {
-	w, listed := states[state]
-	if !listed && schema.KnownState(state) {
+	for w, row := range states {
+		if slices.Contains(row.names, state) {
+			return w
+		}
+	}
+	if schema.KnownState(state) {
 		return onRuntime
 	}
-	return w
+	return notWaiting
 }
 
 func waitOf(g *parser.Group) wait {
@@ -91,9 +81,9 @@ func waitOf(g *parser.Group) wait {
 		return w
 	}
 	for _, f := range g.Frames {
-		for _, call := range waitCalls {
-			if symbol.SameButFirst(f.Function, call.function) {
-				return call.wait
+		for called, row := range states {
+			if slices.ContainsFunc(row.calls, func(call string) bool { return symbol.SameButFirst(f.Function, call) }) {
+				return called
 			}
 		}
 		if !symbol.IsStandard(f) {
@@ -114,14 +104,14 @@ func OnThread(state string) bool {
 	return state != "runnable" && (w == notWaiting || (w == onRuntime || w == onCollector) && !strings.Contains(state, "wait"))
 }
 
-var sleepCalls = symbol.SetOf([]string{"time.Sleep"})
+func isSleep(f parser.Frame) bool { return f.Function == "time.Sleep" }
 
 // briefSleep is a pause after which a goroutine is taken to go on.
 const briefSleep = time.Second
 
 // sleepsBriefly reads the duration of a sleep from a goroutine's arguments.
 func sleepsBriefly(frames []parser.Frame, args []string) bool {
-	i := slices.IndexFunc(frames, func(f parser.Frame) bool { return sleepCalls[f.Function] })
+	i := slices.IndexFunc(frames, isSleep)
 	if i < 0 || i >= len(args) {
 		return false
 	}

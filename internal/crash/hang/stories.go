@@ -19,26 +19,23 @@ const (
 	maxStories      = 3  // for each finding
 )
 
-// A link is a target and who keeps it from moving.
-type link struct {
-	on *target
-	claim
-}
-
 // A story is a path through the graph: a chain of waits, and where that ends.
 type story struct {
-	links []link  // from the first waiter inwards, each holder waiting for the next target
-	loop  int     // the link at which a cycle starts; -1 without one
+	*graph
+	links []claim // from the first waiter inwards, each holder waiting for the next target
+	cycle []claim // the last of the links, if they come full circle
 	end   *target // what the last holder waits for, and nobody is seen to hold; nil for a cycle
 	exits []Exit  // by which the code left that locked
 
 	kinds   []schema.FindingKind // none if the dump does not show that anything is wrong
 	isOver  bool                 // the runtime has found a deadlock, or its test has run out of time
 	lasts   bool
-	alarms  bool   // it lasts, and no program is meant to wait like this
-	sides   []link // those of other paths to the same root
-	repeats int    // other objects that hang in the same way
-	text    string
+	alarms  bool    // it lasts, and no program is meant to wait like this
+	sides   []claim // those of other paths to the same root
+	repeats int     // other objects that hang in the same way
+
+	names map[*target]string // of its locks
+	text  string
 }
 
 // stories follows each wait that is not how a program idles, and returns one story for each root.
@@ -51,7 +48,7 @@ func (gr *graph) stories() []*story {
 	var paths []*story
 	for _, t := range gr.suspects(budget) {
 		s := gr.follow(t, budget+maxSuspects*maxHops)
-		if gr.judge(s) && (len(gr.Watched) == 0 || gr.concerns(s.groups()...)) {
+		if s.judge() && (len(gr.Watched) == 0 || gr.concerns(s.groups()...)) {
 			paths = append(paths, s)
 		}
 	}
@@ -75,7 +72,8 @@ func (gr *graph) stories() []*story {
 		}
 	}
 	for _, s := range stories {
-		s.text = gr.tell(s)
+		s.names = s.lockNames()
+		s.text = s.tell()
 	}
 	return stories
 }
@@ -119,17 +117,11 @@ func first(a, b bool) int {
 
 // follow goes from a target to its holder, and on, until budget targets in all have had theirs sought.
 func (gr *graph) follow(t *target, budget int) *story {
-	s := &story{loop: -1}
+	s := &story{graph: gr}
 	for {
-		s.loop = slices.IndexFunc(s.links, func(k link) bool { return k.on == t })
-		if s.loop >= 0 {
-			// Start at the same party whichever wait led here.
-			cycle := s.cycle()
-			least := slices.MinFunc(cycle, func(a, b link) int {
-				return cmp.Or(first(a.on.kind == aLock, b.on.kind == aLock), compareFrames(a.at(), b.at()))
-			})
-			i := slices.IndexFunc(cycle, func(k link) bool { return k.on == least.on })
-			copy(cycle, slices.Concat(cycle[i:], cycle[:i]))
+		if i := slices.IndexFunc(s.links, func(k claim) bool { return k.on == t }); i >= 0 {
+			s.cycle = s.links[i:]
+			rotate(s.cycle)
 			return s
 		}
 		v, known := gr.holders[t]
@@ -143,40 +135,45 @@ func (gr *graph) follow(t *target, budget int) *story {
 			}
 			return s
 		}
-		s.links, t = append(s.links, link{t, v.claim}), v.target
+		s.links, t = append(s.links, v.claim), v.target
 	}
 }
 
-func compareFrames(a, b parser.Frame) int {
-	return cmp.Or(cmp.Compare(a.Function, b.Function), a.Line-b.Line)
+// rotate makes a cycle start at the same party, whichever wait led to it.
+func rotate(cycle []claim) {
+	least := slices.MinFunc(cycle, func(a, b claim) int {
+		return cmp.Or(first(a.on.kind == aLock, b.on.kind == aLock), cmp.Compare(a.at().Function, b.at().Function), a.at().Line-b.at().Line)
+	})
+	i := slices.Index(cycle, least)
+	copy(cycle, slices.Concat(cycle[i:], cycle[:i]))
 }
 
 // at is the frame that holds a lock, or else where the holder is.
-func (k link) at() parser.Frame {
+func (k claim) at() parser.Frame {
 	if k.on.kind == aLock {
 		return k.holdsIn()
 	}
 	return k.place
 }
 
-func (s *story) cycle() []link {
-	if s.loop < 0 {
-		return nil
-	}
-	return s.links[s.loop:]
-}
-
 // root returns the goroutine that all the others wait for.
 func (s *story) root() *actor {
 	switch {
-	case s.loop >= 0:
-		return s.links[s.loop].actor
-	case len(s.links) > 0 && (s.end.kind != aPlace || s.links[len(s.links)-1].on.kind == aLock):
-		return s.links[len(s.links)-1].actor
+	case s.cycle != nil:
+		return s.cycle[0].actor
+	case len(s.links) > 0 && (s.end.kind != aPlace || s.last().on.kind == aLock):
+		return s.last().actor
 	default:
-		waiter, _ := s.end.commonestWaiter()
-		return waiter
+		return s.end.commonestWaiter()
 	}
+}
+
+// last returns the innermost link, or the zero claim.
+func (s *story) last() claim {
+	if len(s.links) == 0 {
+		return claim{}
+	}
+	return s.links[len(s.links)-1]
 }
 
 // start returns the first waiter's target.
@@ -188,7 +185,7 @@ func (s *story) start() *target {
 }
 
 // blockedHolder returns the last link whose lock's holder waits for no lock, or nil.
-func (s *story) blockedHolder() *link {
+func (s *story) blockedHolder() *claim {
 	for i, k := range slices.Backward(s.links) {
 		if k.on.kind == aLock && k.target.kind != aLock {
 			return &s.links[i]
@@ -207,7 +204,7 @@ func (s *story) kind() schema.FindingKind {
 // sureness is the strength of a cycle's weakest link. Of several objects that hang in one way, the surest stands for all.
 func (s *story) sureness() strength {
 	least := proven
-	for _, k := range s.cycle() {
+	for _, k := range s.cycle {
 		least = min(least, k.strength)
 	}
 	return least
@@ -228,14 +225,14 @@ func (s *story) sharesRoot(earlier *story) bool {
 	if s.end != nil && s.end == earlier.end {
 		return ours == nil || theirs == nil || ours.on == theirs.on || ours.actor == theirs.actor && ours.count == 1
 	}
-	return slices.ContainsFunc(s.cycle(), func(k link) bool {
-		return slices.ContainsFunc(earlier.cycle(), func(e link) bool { return e.on == k.on || e.actor == k.actor && k.count == 1 })
+	return slices.ContainsFunc(s.cycle, func(k claim) bool {
+		return slices.ContainsFunc(earlier.cycle, func(e claim) bool { return e.on == k.on || e.actor == k.actor && k.count == 1 })
 	})
 }
 
 // isRepeatOf reports whether s is the bug of an earlier story, in another object.
 func (s *story) isRepeatOf(earlier *story) bool {
-	sameAt := func(a, b link) bool { return a.at() == b.at() }
+	sameAt := func(a, b claim) bool { return a.at() == b.at() }
 	ours, theirs := s.blockedHolder(), earlier.blockedHolder()
 	switch {
 	case s.kind() != earlier.kind():
@@ -245,7 +242,7 @@ func (s *story) isRepeatOf(earlier *story) bool {
 	case ours != nil && theirs != nil:
 		return sameAt(*ours, *theirs)
 	default:
-		return s.loop >= 0 && slices.EqualFunc(s.cycle(), earlier.cycle(), sameAt)
+		return s.cycle != nil && slices.EqualFunc(s.cycle, earlier.cycle, sameAt)
 	}
 }
 
@@ -258,7 +255,7 @@ func (s *story) absorb(other *story) {
 
 func (s *story) addSides(other *story) {
 	for _, k := range slices.Backward(other.links) {
-		isKnown := func(known link) bool { return known.on == k.on }
+		isKnown := func(known claim) bool { return known.on == k.on }
 		if !slices.ContainsFunc(s.links, isKnown) && !slices.ContainsFunc(s.sides, isKnown) {
 			s.sides = append(s.sides, k)
 		}
@@ -266,8 +263,8 @@ func (s *story) addSides(other *story) {
 }
 
 // outwards returns all the links, those nearest to the root first.
-func (s *story) outwards() []link {
-	path := slices.Clone(s.links[:len(s.links)-len(s.cycle())])
+func (s *story) outwards() []claim {
+	path := slices.Clone(s.links[:len(s.links)-len(s.cycle)])
 	slices.Reverse(path)
-	return slices.Concat(s.cycle(), path, s.sides)
+	return slices.Concat(s.cycle, path, s.sides)
 }

@@ -31,6 +31,7 @@ func (gr *graph) markTimedOut() {
 		}
 		p.timedOut = len(fresh) == 0 || len(slow) > 0 && (slices.ContainsFunc(slow, isIt) || !slices.ContainsFunc(fresh, isIt))
 	}
+	gr.tests = filter(gr.posts, func(p *post) bool { return p.timedOut })
 }
 
 // runningTests divides the tests that Go lists, since 1.20, into those that took their time and those that had just begun.
@@ -59,10 +60,7 @@ func (gr *graph) explainTimeout(named []*parser.Group) string {
 		return "Time ran out for the tests as a whole. " + english.List(fresh, ", ") + " had only just begun, so earlier tests used the time up."
 	}
 	var places []string
-	for _, p := range gr.posts {
-		if !p.timedOut {
-			continue
-		}
+	for _, p := range gr.tests {
 		test, doing := symbol.ShortName(p.Frames[p.outer]), "is busy"
 		if len(gr.dump.Tests) == 0 {
 			names = append(names, test)

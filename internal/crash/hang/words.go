@@ -8,36 +8,36 @@ import (
 
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
 	"github.com/otel-gocrash/gocrash/internal/english"
-	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // This file puts a story into words. It starts at the root, and takes two or three sentences.
 
 // tell returns the sentences of a story.
-func (gr *graph) tell(s *story) string {
+func (s *story) tell() string {
 	links := s.outwards()
-	w := wording{graph: gr, story: s, names: s.lockNames()}
 	var text string
-	told := len(s.cycle())
+	told := len(s.cycle)
 	switch {
-	case s.loop >= 0:
-		text = w.cycleSentence()
+	case len(s.cycle) == 1:
+		text = s.selfSentence(s.cycle[0])
+	case s.cycle != nil:
+		text = s.cycleSentence()
 	case s.end.kind != aLock && len(links) > 0 && links[0].on.kind == aLock:
 		k := links[0]
 		told++
-		text = fmt.Sprintf("%s %sholds %s while it %s%s. %s", subject(k), probably(k), w.held(k),
-			k.doing(w.names, 1), elsewhere(k), w.waitersOf(k.on, "for it"))
+		text = fmt.Sprintf("%s %sholds %s while it %s%s. %s", subject(k), probably(k), s.held(k),
+			s.doing(k.actor, 1), elsewhere(k), s.waitersOf(k.on, "for it"))
 	default:
-		text = w.rootSentence()
+		text = s.rootSentence()
 	}
 	// The nearest waiters show how the root holds the others up. The rest are counted.
 	rest := links[told:]
 	if len(rest) > 0 && told == 0 {
-		text, rest = text+" "+w.linkSentence(rest[0]), rest[1:]
+		text, rest = text+" "+s.linkSentence(rest[0]), rest[1:]
 	}
-	text += w.victims(rest)
+	text += s.victims(rest)
 	if told == 0 && s.exits == nil {
-		text += w.deadEnd()
+		text += s.deadEnd()
 	}
 	if s.repeats > 0 {
 		text += " At least " + english.Count(s.repeats, "other object hangs", "other objects hang") + " in the same way."
@@ -45,15 +45,8 @@ func (gr *graph) tell(s *story) string {
 	return text
 }
 
-type wording struct {
-	*graph
-	*story
-	names map[*target]string
-}
-
-// waitsFor completes "waits ...".
-func (a *actor) waitsFor(names map[*target]string) string {
-	name := names[a.target]
+// waitsFor completes "waits ...". name is that of its lock, or "".
+func (a *actor) waitsFor(name string) string {
 	switch {
 	case name == "":
 		return a.waits
@@ -67,11 +60,11 @@ func (a *actor) waitsFor(names map[*target]string) string {
 }
 
 // doing says what n goroutines like a do: "waits for a mutex", "are running".
-func (a *actor) doing(names map[*target]string, n int) string {
+func (s *story) doing(a *actor, n int) string {
 	if a.waits == "" {
 		return agree(n, "is", "are") + " running"
 	}
-	return agree(n, "waits ", "wait ") + a.waitsFor(names)
+	return agree(n, "waits ", "wait ") + a.waitsFor(s.names[a.target])
 }
 
 func agree(n int, one, many string) string {
@@ -96,9 +89,9 @@ func who(a *actor, n int) string {
 }
 
 // site says where a is, and which of the user's functions called that, since the one that waits is often a helper.
-func (w wording) site(a *actor) string {
+func (s *story) site(a *actor) string {
 	at := slices.Index(a.Frames, a.place)
-	caller := w.ownFrame(a.post, at+1, len(a.Frames))
+	caller := s.ownFrame(a.post, at+1, len(a.Frames))
 	if at < 0 || caller < 0 || a.traits[caller].Closure || a.traits[caller].name == "main.main" || a.Frames[caller].Function == a.place.Function {
 		return symbol.Located(a.place)
 	}
@@ -106,9 +99,9 @@ func (w wording) site(a *actor) string {
 }
 
 // hasWaited gives "12 requests have waited a minute for a database connection".
-func (w wording) hasWaited(a *actor, n int, longest time.Duration) string {
+func (s *story) hasWaited(a *actor, n int, longest time.Duration) string {
 	if longest < stuckAfter || a.waits == "" {
-		return who(a, n) + " " + a.doing(w.names, n)
+		return who(a, n) + " " + s.doing(a, n)
 	}
 	long := "a minute"
 	if longest >= 2*time.Minute {
@@ -117,23 +110,23 @@ func (w wording) hasWaited(a *actor, n int, longest time.Duration) string {
 	if n > 1 && slices.ContainsFunc(a.target.waiters, func(other *actor) bool { return other.MinWait < longest }) {
 		long = "up to " + long
 	}
-	return fmt.Sprintf("%s %s waited %s %s", who(a, n), agree(n, "has", "have"), long, a.waitsFor(w.names))
+	return fmt.Sprintf("%s %s waited %s %s", who(a, n), agree(n, "has", "have"), long, a.waitsFor(s.names[a.target]))
 }
 
-func (w wording) rootSentence() string {
-	root, end := w.root(), w.end
+func (s *story) rootSentence() string {
+	root, end := s.root(), s.end
 	n, longest := end.count, end.maxWait
-	if len(w.links) > 0 && end.kind != aLock && end.kind != aPlace {
-		n, longest = max(w.links[len(w.links)-1].alike, 1), root.Wait
+	if len(s.links) > 0 && end.kind != aLock && end.kind != aPlace {
+		n, longest = max(s.last().alike, 1), root.Wait
 	}
 	switch {
-	case w.exits != nil:
-		return fmt.Sprintf("Nobody in the dump holds %s: %s. %s", w.names[end], exitsClause(w.exits), w.waitersOf(end, "for it"))
+	case s.exits != nil:
+		return fmt.Sprintf("Nobody in the dump holds %s: %s. %s", s.names[end], exitsClause(s.exits), s.waitersOf(end, "for it"))
 	case end.kind == aBody:
 		return english.Count(n, "HTTP connection is", "HTTP connections are") + " kept open for a response body that nobody reads" + forUpTo(longest) +
 			". Probably the bodies were not closed."
 	}
-	return w.hasWaited(root, n, longest) + in(countAt(end, root.place), n) + w.site(root) + "."
+	return s.hasWaited(root, n, longest) + in(end.countAt(root.place), n) + s.site(root) + "."
 }
 
 // in leads up to the place that some of all the waiters are in.
@@ -144,60 +137,47 @@ func in(some, all int) string {
 	return " in "
 }
 
-func countAt(t *target, place parser.Frame) (n int) {
-	for _, a := range t.waiters {
-		if a.place == place {
-			n += a.count
-		}
-	}
-	return n
-}
-
 // deadEnd says what it means that nobody is seen to hold what the root waits for.
-func (w wording) deadEnd() string {
-	v, isSought := w.holders[w.end]
-	var last link
-	if len(w.links) > 0 {
-		last = w.links[len(w.links)-1]
-	}
-	wait := w.root().wait
+func (s *story) deadEnd() string {
+	v, isSought := s.holders[s.end]
+	last, wait := s.last(), s.root().wait
 	switch {
 	case wait == onCollector:
 		return " The program probably allocates faster than it can collect, or is at its memory limit."
-	case !w.lasts || !isSought || w.dump.Truncated:
+	case !s.lasts || !isSought || s.dump.Truncated:
 		return ""
-	case w.end.kind == aLock:
-		return unheldLock(w.end, v)
-	case w.end.kind == aPlace:
-		return w.unheldPlace(last)
-	case w.end.kind == itsWorkers && w.end.inUse == nil && w.root().caller == w.root().inner: // a library's WaitGroup has workers of its own
+	case s.end.kind == aLock:
+		return unheldLock(s.end, v)
+	case s.end.kind == aPlace:
+		return s.unheldPlace(last)
+	case s.end.kind == itsWorkers && s.end.inUse == nil && s.root().caller == s.root().inner: // a library's WaitGroup has workers of its own
 		return " None of its workers is seen, so probably a Done was missed."
 	case wait == onSend && last.role == isReader && last.evidence == loopOfObject:
 		return " No goroutine is seen that would receive: either its receiver has ended, or it sends to itself."
 	case wait == onSend:
 		return " No goroutine is seen that would receive."
-	case wait == onReceive && w.end.kind == aChannel && last.role == isWorker && last.on.kind == itsWorkers:
+	case wait == onReceive && s.end.kind == aChannel && last.role == isWorker && last.on.kind == itsWorkers:
 		return " If no more is to come, that channel was not closed."
 	default:
 		return ""
 	}
 }
 
-func (w wording) unheldPlace(last link) string {
-	open, keepers := 0, w.parentsOf(w.end.kept...)
+func (s *story) unheldPlace(last claim) string {
+	open, keepers := 0, s.parentsOf(s.end.kept...)
 	for _, n := range keepers {
 		open += n
 	}
 	kept := " " + english.Count(open, "transaction or set of rows is", "transactions or sets of rows are")
 	switch {
-	case last.role == holdsPlace && last.on.waits == w.end.waits:
+	case last.role == holdsPlace && last.on.waits == s.end.waits:
 		return " If that is the same one, they wait for themselves."
 	case keepers[0] > 0:
 		return kept + " open, and the dump does not say whose."
 	case open > 0:
 		return kept + " open, and probably never closed."
-	case w.end.leak != "":
-		return " No goroutine is seen to use one, so probably " + w.end.leak + "."
+	case s.end.leak != "":
+		return " No goroutine is seen to use one, so probably " + s.end.leak + "."
 	default:
 		return ""
 	}
@@ -212,10 +192,10 @@ var roleWords = map[role]struct{ is, needed string }{
 }
 
 // needs names what a link's waiters need of its holder.
-func (k link) needs(names map[*target]string) string {
+func (s *story) needs(k claim) string {
 	switch {
 	case k.role == holdsLock:
-		return names[k.on]
+		return s.names[k.on]
 	case k.role != holdsPlace:
 		return roleWords[k.role].needed
 	case k.on.kind == aChannel:
@@ -226,7 +206,7 @@ func (k link) needs(names map[*target]string) string {
 }
 
 // linkSentence tells of the root's own waiters.
-func (w wording) linkSentence(k link) string {
+func (s *story) linkSentence(k claim) string {
 	n := max(k.alike, 1)
 	it, them := agree(n, "It", "They"), agree(n, "it", "them")
 	if k.target.count > n && (k.target.kind == aLock || k.target.kind == aPlace) {
@@ -234,37 +214,36 @@ func (w wording) linkSentence(k link) string {
 	}
 	switch k.role {
 	case holdsLock:
-		return fmt.Sprintf("%s %sholds %s, and %s", it, probably(k), strings.TrimSuffix(w.held(k), ","), lowerFirst(w.waitersOf(k.on, "for it")))
+		return fmt.Sprintf("%s %sholds %s, and %s", it, probably(k), strings.TrimSuffix(s.held(k), ","), lowerFirst(s.waitersOf(k.on, "for it")))
 	case holdsPlace:
-		return fmt.Sprintf("%s probably %s %s, and %s", it, agree(n, "holds", "hold"), k.needs(w.names), lowerFirst(w.waitersOf(k.on, "for one")))
+		return fmt.Sprintf("%s probably %s %s, and %s", it, agree(n, "holds", "hold"), s.needs(k), lowerFirst(s.waitersOf(k.on, "for one")))
 	case isReader:
 		if k.on.kind == outside {
-			return it + " should probably read the pipe to which " + lowerFirst(w.waitersOf(k.on, "to write"))
+			return it + " should probably read the pipe to which " + lowerFirst(s.waitersOf(k.on, "to write"))
 		}
-		return it + agree(n, " is probably the reader", " are probably the readers") + " of the channel on which " + lowerFirst(w.waitersOf(k.on, "to send"))
+		return it + agree(n, " is probably the reader", " are probably the readers") + " of the channel on which " + lowerFirst(s.waitersOf(k.on, "to send"))
 	case isLeader:
-		return w.waitersOf(k.on, "for its result")
+		return s.waitersOf(k.on, "for its result")
 	case isServer:
-		return strings.TrimSuffix(w.waitersOf(k.on, ""), ".") + ", probably for " + them + "."
+		return strings.TrimSuffix(s.waitersOf(k.on, ""), ".") + ", probably for " + them + "."
 	default:
-		return w.waitersOf(k.on, "for "+them)
+		return s.waitersOf(k.on, "for "+them)
 	}
 }
 
 func lowerFirst(s string) string { return strings.ToLower(s[:1]) + s[1:] }
 
 // waitersOf gives "4 goroutines wait for it in main.f (f.go:1)."
-func (w wording) waitersOf(t *target, what string) string {
-	waiter, alike := t.commonestWaiter()
-	long := ""
+func (s *story) waitersOf(t *target, what string) string {
+	waiter, long := t.commonestWaiter(), ""
 	if t.kind == aLock {
 		long = forUpTo(t.maxWait)
 	}
-	return who(waiter, t.count) + strings.TrimRight(agree(t.count, " waits ", " wait ")+what, " ") + in(alike, t.count) + symbol.Located(waiter.place) + long + "."
+	return who(waiter, t.count) + strings.TrimRight(agree(t.count, " waits ", " wait ")+what, " ") + in(t.countAt(waiter.place), t.count) + symbol.Located(waiter.place) + long + "."
 }
 
 // victims counts the waiters that no sentence has named.
-func (w wording) victims(rest []link) string {
+func (s *story) victims(rest []claim) string {
 	n := 0
 	var most *target
 	for _, k := range rest {
@@ -273,7 +252,7 @@ func (w wording) victims(rest []link) string {
 			most = k.on
 		}
 	}
-	for _, k := range w.cycle() {
+	for _, k := range s.cycle {
 		if k.on.kind == aPlace {
 			continue
 		}
@@ -288,63 +267,65 @@ func (w wording) victims(rest []link) string {
 	if n <= 0 {
 		return ""
 	}
-	text := " " + english.Count(n, "more goroutine waits", "more goroutines wait") + " behind " + agree(min(w.loop+2, 2), "those", "it")
-	waiter, _ := most.commonestWaiter()
-	if slices.ContainsFunc(w.links, func(k link) bool { return k.place == waiter.place && w.loop >= 0 }) {
-		return text + "."
+	text, waiter := " "+english.Count(n, "more goroutine waits", "more goroutines wait"), most.commonestWaiter()
+	such, where := agree(n, ", ", ", such as "), "in "+symbol.Located(waiter.place)+"."
+	switch {
+	case s.cycle == nil && most.kind == aLock:
+		return text + " behind those" + such + waiter.waitsFor(s.names[most]) + " " + where
+	case s.cycle == nil:
+		return text + " behind those" + such + where
+	case s.has(func(k claim) bool { return k.place == waiter.place }):
+		return text + " behind it."
+	default:
+		return text + " behind it" + such + where
 	}
-	where := "in " + symbol.Located(waiter.place)
-	if most.kind == aLock && w.loop < 0 {
-		where = waiter.waitsFor(w.names) + " " + where
-	}
-	return text + agree(n, ", ", ", such as ") + where + "."
 }
 
-func (w wording) cycleSentence() string {
-	cycle := w.cycle()
-	k := cycle[0]
+// selfSentence tells of a goroutine that waits for itself.
+func (s *story) selfSentence(k claim) string {
 	switch {
-	case len(cycle) > 1:
 	case k.on.kind == aLock && k.hold == nil && k.strength < shown && k.request != toRunOnce:
 		// A caller of the waiting method need not hold the lock.
 		return fmt.Sprintf("Either %s holds %s and waits %s%s%s, or an earlier call left it locked.",
-			subject(k), w.names[k.on], k.waitsFor(map[*target]string{k.on: "it"}), elsewhere(k), behindWriter(k))
+			subject(k), s.names[k.on], k.waitsFor("it"), elsewhere(k), behindWriter(k))
 	case k.on.kind == aLock:
 		return fmt.Sprintf("A goroutine %swaits for its own lock: %s holds %s and waits %s%s%s.", probably(k),
-			subject(k), w.held(k), k.waitsFor(map[*target]string{k.on: "it"}), elsewhere(k), behindWriter(k))
+			subject(k), s.held(k), k.waitsFor("it"), elsewhere(k), behindWriter(k))
 	case k.on.kind == aPlace:
 		how := ""
 		if k.evidence == keptEvidence {
 			how = " in a transaction or in open rows"
 		}
 		if k.alike == k.on.count {
-			return fmt.Sprintf("%s in %s, and %s one%s.", w.hasWaited(k.actor, k.alike, k.on.maxWait), w.site(k.actor), agree(k.alike, "already holds", "each already holds"), how)
+			return fmt.Sprintf("%s in %s, and %s one%s.", s.hasWaited(k.actor, k.alike, k.on.maxWait), s.site(k.actor), agree(k.alike, "already holds", "each already holds"), how)
 		}
-		return fmt.Sprintf("%s. %d of them, in %s, %s one%s.", w.hasWaited(k.actor, k.on.count, k.on.maxWait), k.alike, w.site(k.actor), agree(k.alike, "already holds", "already hold"), how)
+		return fmt.Sprintf("%s. %d of them, in %s, %s one%s.", s.hasWaited(k.actor, k.on.count, k.on.maxWait), k.alike, s.site(k.actor), agree(k.alike, "already holds", "already hold"), how)
 	case k.role == isLeader:
-		return fmt.Sprintf("%s in %s. It is making that call itself.", w.hasWaited(k.actor, 1, k.Wait), w.site(k.actor))
+		return fmt.Sprintf("%s in %s. It is making that call itself.", s.hasWaited(k.actor, 1, k.Wait), s.site(k.actor))
 	case k.role == isWorker:
 		return fmt.Sprintf("%s in %s. It is probably waiting for itself, because it is the goroutine that runs %s.",
-			w.hasWaited(k.actor, 1, k.Wait), symbol.Located(k.place), symbol.ShortName(k.Frames[k.outer]))
+			s.hasWaited(k.actor, 1, k.Wait), symbol.Located(k.place), symbol.ShortName(k.Frames[k.outer]))
 	default:
-		return fmt.Sprintf("%s in %s. %s probably the only %s of that channel.", w.hasWaited(k.actor, k.alike, k.Wait), w.site(k.actor),
+		return fmt.Sprintf("%s in %s. %s probably the only %s of that channel.", s.hasWaited(k.actor, k.alike, k.Wait), s.site(k.actor),
 			agree(k.alike, "It is itself", "They are themselves"), agree(k.alike, "reader", "readers"))
 	}
+}
 
-	opening, clauses := "There is %sa lock cycle: ", make([]string, len(cycle))
-	for i, k := range cycle {
+func (s *story) cycleSentence() string {
+	opening, clauses := "There is %sa lock cycle: ", make([]string, len(s.cycle))
+	for i, k := range s.cycle {
 		switch k.role {
 		case holdsLock:
-			clauses[i] = fmt.Sprintf("%s holds %s and %s%s%s", subject(k), w.held(k), k.doing(w.names, 1), elsewhere(k), behindWriter(k))
+			clauses[i] = fmt.Sprintf("%s holds %s and %s%s%s", subject(k), s.held(k), s.doing(k.actor, 1), elsewhere(k), behindWriter(k))
 			continue
 		case holdsPlace:
-			clauses[i] = fmt.Sprintf("%s, which holds %s, %s", w.site(k.actor), k.needs(w.names), k.doing(w.names, 1))
+			clauses[i] = fmt.Sprintf("%s, which holds %s, %s", s.site(k.actor), s.needs(k), s.doing(k.actor, 1))
 		default:
-			clauses[i] = fmt.Sprintf("%s, which %s, %s", w.site(k.actor), roleWords[k.role].is, k.doing(w.names, 1))
+			clauses[i] = fmt.Sprintf("%s, which %s, %s", s.site(k.actor), roleWords[k.role].is, s.doing(k.actor, 1))
 		}
 		opening = "Goroutines %swait for each other: "
 	}
-	return fmt.Sprintf(opening, probably(cycle...)) + english.List(clauses, "; ") + "."
+	return fmt.Sprintf(opening, probably(s.cycle...)) + english.List(clauses, "; ") + "."
 }
 
 func forUpTo(d time.Duration) string {

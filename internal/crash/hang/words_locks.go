@@ -14,18 +14,18 @@ import (
 
 // lockNames names the locks of a story, and tells equal names in its chain apart by their addresses.
 func (s *story) lockNames() map[*target]string {
-	names, uses := map[*target]string{}, map[string]int{}
-	chain := slices.Clip(s.links)
-	if s.end != nil {
-		chain = append(chain, link{on: s.end})
+	chain := s.cycle
+	if chain == nil {
+		chain = append(slices.Clip(s.links), claim{on: s.end})
 	}
-	for i, k := range slices.Concat(chain, s.sides) {
+	names, uses := map[*target]string{}, map[string]int{}
+	for _, k := range slices.Concat(s.links, chain, s.sides) {
 		if k.on.kind == aLock {
 			names[k.on] = k.title()
 		}
-		if k.on.kind == aLock && i >= s.loop && i < len(chain) {
-			uses[names[k.on]]++
-		}
+	}
+	for _, k := range chain {
+		uses[names[k.on]]++
 	}
 	for l, name := range names {
 		if uses[name] > 1 && l.address != 0 {
@@ -35,12 +35,11 @@ func (s *story) lockNames() map[*target]string {
 	return names
 }
 
-func (k link) title() string {
+func (k claim) title() string {
 	if name := k.on.name(); name != nil {
 		return english.Clip(name.Text)
 	}
-	waiter, _ := k.on.commonestWaiter()
-	what := "lock"
+	waiter, what := k.on.commonestWaiter(), "lock"
 	if waiter.request == toRunOnce {
 		what = "Once"
 	}
@@ -60,21 +59,21 @@ func (k link) title() string {
 }
 
 // behindWriter explains why a reader waits for a lock that readers hold.
-func behindWriter(k link) string {
+func behindWriter(k claim) string {
 	if k.target.writer == nil || k.request != toRead {
 		return ""
 	}
 	return ", behind the writer in " + symbol.Located(k.target.writer.place)
 }
 
-func probably(links ...link) string {
-	if slices.ContainsFunc(links, link.isInferred) {
+func probably(links ...claim) string {
+	if slices.ContainsFunc(links, claim.isInferred) {
 		return "probably "
 	}
 	return ""
 }
 
-func (k link) isInferred() bool { return k.hold == nil || k.strength < proven }
+func (k claim) isInferred() bool { return k.hold == nil || k.strength < proven }
 
 // lockEvidence has the words for each strength of a guess.
 var lockEvidence = map[strength]string{
@@ -85,14 +84,14 @@ var lockEvidence = map[strength]string{
 	shown:    "others wait for the lock earlier in its function",
 }
 
-func (k link) why() string {
+func (k claim) why() string {
 	if k.hold != nil {
 		return "the source shows that it has taken the lock"
 	}
 	return cmp.Or(k.evidence, lockEvidence[k.strength])
 }
 
-func subject(k link) string {
+func subject(k claim) string {
 	if k.isInLibrary() {
 		return symbol.Located(k.place)
 	}
@@ -102,15 +101,15 @@ func subject(k link) string {
 	return symbol.Located(k.at()) + ", or its callee " + symbol.ShortName(k.orIn) + ","
 }
 
-func (w wording) held(k link) string {
+func (s *story) held(k claim) string {
 	if k.takenAt() == (parser.Frame{}) {
-		return w.names[k.on]
+		return s.names[k.on]
 	}
-	return w.names[k.on] + ", taken at " + symbol.Position(k.takenAt()) + ","
+	return s.names[k.on] + ", taken at " + symbol.Position(k.takenAt()) + ","
 }
 
 // elsewhere says where a holder waits, unless that is where it holds its lock.
-func elsewhere(k link) string {
+func elsewhere(k claim) string {
 	if k.place == k.at() || k.isInLibrary() {
 		return ""
 	}
@@ -118,7 +117,7 @@ func elsewhere(k link) string {
 }
 
 // isInLibrary reports whether a lock is held by a library that the user's code has called.
-func (k link) isInLibrary() bool {
+func (k claim) isInLibrary() bool {
 	return k.on.kind == aLock && slices.Index(k.Frames, k.place) > k.frame
 }
 
@@ -126,11 +125,11 @@ func exitsClause(exits []Exit) string {
 	clauses := make([]string, len(exits))
 	for i, exit := range exits {
 		clauses[i] = symbol.Located(exit.TakenAt)
-		if exit.LeftAt.Line != 0 {
+		if exit.isReturn() {
 			clauses[i] += " takes it and returns at " + symbol.Position(exit.LeftAt) + " without unlocking"
 		}
 	}
-	if exits[0].LeftAt.Line == 0 {
+	if !exits[0].isReturn() {
 		return "probably a recovered panic skipped the unlock, which is not deferred in " + english.List(clauses, ", ")
 	}
 	return english.List(clauses, "; ")
