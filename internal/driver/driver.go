@@ -21,10 +21,11 @@ type Options struct {
 type Driver struct {
 	// Runs takes the lines that no stream needs, and reports the deaths without a stack.
 	Runs *runs.Table
+	// Mark scans a line. It is all that an ordinary one costs, and allocates nothing.
+	Mark func(text string) runs.Marks
 
 	options Options
 	words   *scan.Set // a line without any has no mark; nil if every line must be looked at
-	plain   bool      // the words are only the anchors
 }
 
 // New returns a driver that knows no log yet.
@@ -38,23 +39,21 @@ func New(options Options) *Driver {
 	if options.FalseStart == nil {
 		options.FalseStart = func() {}
 	}
-	d := &Driver{Runs: runs.NewTable(options.Options, LookBack), options: options}
+	d := &Driver{Runs: runs.NewTable(options.Options, LookBack), Mark: Prefilter, options: options}
 	if more, ok := d.Runs.Words(); ok {
-		d.words, d.plain = scan.AnchorsAnd(more), !options.Exits && options.ReleaseField == ""
+		d.words = scan.AnchorsAnd(more)
+	}
+	if options.Exits || options.ReleaseField != "" {
+		d.Mark = d.markFully
 	}
 	return d
 }
 
-// Mark scans a line. It is all that an ordinary one costs, and allocates nothing.
-func (d *Driver) Mark(text string) runs.Marks {
-	switch {
-	case d.plain:
-		return Prefilter(text)
-	case d.Index(text) < 0:
+func (d *Driver) markFully(text string) runs.Marks {
+	if d.Index(text) < 0 {
 		return 0
-	default:
-		return Prefilter(text) | d.Runs.Mark(text)
 	}
+	return Prefilter(text) | d.Runs.Mark(text)
 }
 
 // Index returns a position in the first of text's lines that may get a mark, or -1.

@@ -63,9 +63,8 @@ func scopeKey(tenant streamKey, resource plog.ResourceLogs, scope plog.ScopeLogs
 			key += mix(hashString(name), hashValue(value))
 		}
 	}
-	key = mix(key, hashString(scope.Scope().Name()))
-	key = mix(key, hashString(scope.Scope().Version()))
-	return mix(key, hashMap(scope.Scope().Attributes()))
+	s := scope.Scope()
+	return streamKey(maphash.Comparable(seed, [...]streamKey{key, hashString(s.Name()), hashString(s.Version()), hashMap(s.Attributes())}))
 }
 
 // platformSource returns the source of a scanned record.

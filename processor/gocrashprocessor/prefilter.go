@@ -39,75 +39,81 @@ func (b *batch) prefilter(ctx context.Context) {
 	for i := range b.logs.ResourceLogs().Len() {
 		resource := b.logs.ResourceLogs().At(i)
 		for j := range resource.ScopeLogs().Len() {
-			b.prefilterScope(ctx, resource, resource.ScopeLogs().At(j))
+			b.divide(resource, resource.ScopeLogs().At(j))
 		}
+	}
+	for i := range b.spans {
+		b.mark(ctx, i)
 	}
 	b.out.keeper.skipReread(b)
 }
 
-func (b *batch) prefilterScope(ctx context.Context, resource plog.ResourceLogs, scope plog.ScopeLogs) {
+// divide reads no line's text. In a loop this short, the CPU waits for the memory of many records at once.
+func (b *batch) divide(resource plog.ResourceLogs, scope plog.ScopeLogs) {
 	base, records := scopeKey(b.tenant, resource, scope), scope.LogRecords()
-	first := len(b.lines)
-	lines := b.addLines(records)
+	first, arrived := len(b.lines), b.now.UnixNano()
+	b.lines = b.lines[:first+records.Len()]
 	var (
 		current *span
 		last    scanned // the last record whose fields were not those of the one before
-		before  runs.Marks
 	)
-	for i := range lines {
-		lr, line := records.At(i), &lines[i]
-		if line.Text != "" && last.repeatedBy(lr.Attributes()) {
-			line.Marks = b.driver.Mark(line.Text)
-		} else {
+	for index := first; index < len(b.lines); index++ {
+		lr, line := records.At(index-first), &b.lines[index]
+		line.Text, line.Marks, line.Number, line.Time, line.Arrived = lr.Body().Str(), 0, b.firstSeq+runs.Seq(index), int64(lr.Timestamp()), arrived
+		if line.Text == "" || !last.repeatedBy(lr.Attributes()) {
 			source, hadLevel := last.source, last.hasLevel
 			b.scan(lr, &last)
 			line.Text, line.Marks = last.text, last.marks
 			if current == nil || last.source != source || last.hasLevel != hadLevel {
-				if key, index := base+b.platformSource(lr, &last), first+i; current == nil || key != current.key {
-					current, before = b.addSpan(ctx, span{key: key, resource: resource, scope: scope, inScope: i, start: index, fresh: index, end: index, plain: true})
+				if key := base + b.platformSource(lr, &last); current == nil || key != current.key {
+					b.spans = append(b.spans, span{key: key, resource: resource, scope: scope, inScope: index - first, start: index, fresh: index, plain: true})
+					current = &b.spans[len(b.spans)-1]
 				}
 			}
 			current.plain = current.plain && last.plain
 		}
-		line.Channel = last.channel
-		current.end++
-		if before|line.Marks != 0 {
-			current.wakes = current.wakes || driver.Wakes(line, before)
-			before, b.hasMention = line.Marks, b.hasMention || line.Marks&runs.Mention != 0
-		}
-		if b.config.Exits && (line.Marks&runs.MayTell != 0 || lr.SeverityNumber() >= plog.SeverityNumberFatal) {
-			line.Clue, current.hasClue, b.hasClue = b.newClue(b.tenantOf(ctx), current.key, location{resource, scope, lr}), true, true
-		}
+		line.Channel, current.end = last.channel, index+1
 	}
 }
 
-// addLines gives each record a line. In a loop this short, the CPU waits for the memory of many records at once.
-func (b *batch) addLines(records plog.LogRecordSlice) []runs.Line {
-	first, arrived := len(b.lines), b.now.UnixNano()
-	b.lines = b.lines[:first+records.Len()]
-	lines, seq := b.lines[first:], b.firstSeq+runs.Seq(first)
+// mark scans the lines of a span.
+func (b *batch) mark(ctx context.Context, i int) {
+	s := &b.spans[i]
+	lines := b.lines[s.start:s.end]
+	var marks runs.Marks
 	for i := range lines {
-		lr, line := records.At(i), &lines[i]
-		line.Text, line.Number, line.Time, line.Arrived = lr.Body().Str(), seq+runs.Seq(i), int64(lr.Timestamp()), arrived
+		lines[i].Marks |= b.driver.Mark(lines[i].Text)
+		marks |= lines[i].Marks
 	}
-	return lines
+	b.hasMention = b.hasMention || marks&runs.Mention != 0
+	var before runs.Marks
+	if driver.Wakes(&lines[0], runs.Mention) {
+		before = b.marksBefore(i)
+	}
+	for i := 0; before|marks != 0 && i < len(lines) && !s.wakes; i++ {
+		s.wakes, before = driver.Wakes(&lines[i], before), lines[i].Marks
+	}
+	if b.config.Exits {
+		b.noteEvidence(ctx, s)
+	}
 }
 
-// addSpan begins a span, and returns the marks of its stream's line before it.
-func (b *batch) addSpan(ctx context.Context, s span) (*span, runs.Marks) {
-	var before runs.Marks
-	if b.config.Exits && !b.driver.Runs.Knows(runs.Key(s.key)) {
+// noteEvidence keeps what a span may tell of a death, for its records are gone when that is read.
+func (b *batch) noteEvidence(ctx context.Context, s *span) {
+	if !b.driver.Runs.Knows(runs.Key(s.key)) {
 		s.newcomer = b.newNewcomer(b.tenantOf(ctx), s.key, s.at(s.start))
 	}
-	if driver.Wakes(&b.lines[s.start], runs.Mention) {
-		before = b.marksBefore(s.key)
+	for index := s.start; index < s.end; index++ {
+		if line, at := &b.lines[index], s.at(index); line.Marks&runs.MayTell != 0 || at.record.SeverityNumber() >= plog.SeverityNumberFatal {
+			line.Clue, s.hasClue, b.hasClue = b.newClue(b.tenantOf(ctx), s.key, at), true, true
+		}
 	}
-	b.spans = append(b.spans, s)
-	return &b.spans[len(b.spans)-1], before
 }
 
-func (b *batch) marksBefore(key streamKey) runs.Marks {
-	for i := len(b.spans) - 1; i >= 0 && b.hasMention; i-- {
+// marksBefore returns those of the line before a span's first in its stream.
+func (b *batch) marksBefore(span int) runs.Marks {
+	key := b.spans[span].key
+	for i := span - 1; i >= 0 && b.hasMention; i-- {
 		if b.spans[i].key == key {
 			return b.lines[b.spans[i].end-1].Marks
 		}
@@ -117,9 +123,9 @@ func (b *batch) marksBefore(key streamKey) runs.Marks {
 
 // scanned is what one pass over a record's fields finds.
 type scanned struct {
-	text     string // the body, or else the first text field
-	marks    runs.Marks
-	source   streamKey // a hash of its stream attributes
+	text     string     // the body, or else the first text field
+	marks    runs.Marks // of its other text fields
+	source   streamKey  // a hash of its stream attributes
 	channel  logline.Channel
 	hasLevel bool
 
@@ -154,7 +160,6 @@ func (r *reader) scan(lr plog.LogRecord, s *scanned) {
 		r.scanMap(body.Map(), s)
 	} else {
 		s.text, _ = textOf(body)
-		s.marks = r.driver.Mark(s.text)
 	}
 	r.scanMap(lr.Attributes(), s)
 	s.plain = s.plain && body.Type() == pcommon.ValueTypeStr
@@ -186,7 +191,10 @@ func (r *reader) scanMap(m pcommon.Map, s *scanned) {
 
 func (r *reader) scanText(value pcommon.Value, s *scanned) {
 	text, _ := textOf(value)
-	s.plain, s.text, s.marks = false, cmp.Or(s.text, text), s.marks|r.driver.Mark(text)
+	if s.text != "" {
+		s.marks |= r.driver.Mark(text)
+	}
+	s.plain, s.text = false, cmp.Or(s.text, text)
 	// A logger's stack has no word of its own: the record's level says what it is.
 	if strings.Contains(text, "\n\t") {
 		s.marks |= runs.MayStart
