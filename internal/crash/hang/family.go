@@ -161,7 +161,7 @@ func (f family) runsFor(i int, a *actor) bool {
 	}
 	// Anyone can start a goroutine in a method. One that waits as the object's callers do is just such a caller.
 	isCaller := a.kind == aLock || a.kind == aLeader || a.wait == onSend && f.wait == onSend
-	return at == a.entry() && (!isCaller || starter.application && starterName.MatchString(starter.Declared))
+	return at == a.entry() && (!isCaller || starter.application && isStarterName(starter.Declared))
 }
 
 // isPast reports whether a is further down the function in which the family waits.

@@ -257,7 +257,7 @@ func (c claim) inBackground() bool {
 	if c.frame != entryOf(c.Group) {
 		return false
 	}
-	atStart := c.Creator.Function != "" && starterName.MatchString(c.creator.Declared)
+	atStart := c.Creator.Function != "" && isStarterName(c.creator.Declared)
 	ranges := slices.ContainsFunc(c.Frames, func(f parser.Frame) bool { return f.Function == "runtime.chanrecv2" })
 	// A select inside the standard library belongs to a call, unless that is known to listen.
 	return atStart || ranges || c.wait == onSelect && (c.caller == c.inner || c.kind == outside)

@@ -64,7 +64,7 @@ func (gr *graph) traitsOf(f parser.Frame) traits {
 	t.hasReceiver = t.owner != "" && !t.Closure && !strings.Contains(name, "[")
 	t.application = !t.Standard && !t.Generated && symbol.IsApplication(f) && !hasPrefix(t.name, waitingLibraries)
 	t.lockInternal = symbol.IsWaitInternal(f) || strings.HasSuffix(name, "ock") && lockWrapper.MatchString(name)
-	t.loops = !t.Closure && !t.Standard && loopName.MatchString(t.Declared)
+	t.loops = !t.Closure && !t.Standard && isLoopName(t.Declared)
 	gr.traits[f] = t
 	return t
 }
@@ -95,10 +95,10 @@ func (gr *graph) postOf(g *parser.Group) *post {
 	} else {
 		p.place = gr.where(g)
 	}
-	p.isLasting = p.inner < 0 || loopName.MatchString(p.traits[p.inner].Declared) || restingName.MatchString(p.traits[p.inner].Declared)
+	p.isLasting = p.inner < 0 || isLoopName(p.traits[p.inner].Declared) || isRestingName(p.traits[p.inner].Declared)
 	const near = 3
 	p.stops = p.inner >= 0 && slices.ContainsFunc(p.traits[:min(p.inner+near, len(g.Frames))], func(t traits) bool {
-		return t.application && stoppingName.MatchString(t.Declared) || slices.Contains(serverStops, t.name)
+		return t.application && isStoppingName(t.Declared) || slices.Contains(serverStops, t.name)
 	})
 	p.cannotMove = g.Leaked || gr.sawWaiting(g)
 	p.isRequest = p.inner >= 0 && p.isIn(servers)

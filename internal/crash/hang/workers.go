@@ -25,7 +25,7 @@ func (f family) workerTiers(last int) []tier {
 	var tiers []tier
 	for i := f.inner; i <= min(last, f.inner+maxFrames); i++ {
 		at := f.traits[i]
-		isJob, isStop := i == f.inner || !at.loops, i == f.inner || stoppingName.MatchString(at.Declared)
+		isJob, isStop := i == f.inner || !at.loops, i == f.inner || isStoppingName(at.Declared)
 		tiers = append(tiers, tier{isWorker, "the waiting function started it", func(a *actor) bool { return f.startedIn(i, a) && (isJob || f.isInTrouble(a)) }})
 		if at.application && (f.kind == itsWorkers || f.stops) {
 			tiers = append(tiers, tier{isWorker, "the waiting object started it", func(a *actor) bool { return f.runsFor(i, a) && (isStop || f.isInTrouble(a)) }})
@@ -49,7 +49,7 @@ func (f family) countsItself() bool {
 	at, entry := f.traits[f.inner], f.traits[f.entry()]
 	isCalled := at.enclosing != entry.enclosing && at.enclosing != f.starter().enclosing && !at.Closure
 	isCounted := f.starter().owner == at.owner || f.stops || f.creator.name == "sync.(*WaitGroup).Go"
-	return isCalled && isCounted && f.runsFor(f.inner, f.actor) && !stoppingName.MatchString(entry.Declared)
+	return isCalled && isCounted && f.runsFor(f.inner, f.actor) && !isStoppingName(entry.Declared)
 }
 
 func (f family) itself() claim {
