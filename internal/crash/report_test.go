@@ -2,10 +2,16 @@ package crash_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/crash/symbol"
+	"github.com/otel-gocrash/gocrash/internal/schema"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 func TestFramesSayWhoseCodeTheyAre(t *testing.T) {
@@ -26,6 +32,13 @@ func TestFramesSayWhoseCodeTheyAre(t *testing.T) {
 		got.Module, got.Version, got.Path = symbol.Locate(f)
 		assert.Equal(t, want, got, line)
 	}
+}
+
+func TestWhatWatchingHasShownIsAFindingOfAnyDump(t *testing.T) {
+	d := panicIn("main.work /app/main.go")
+	r := crash.Examine(d, crash.Options{Watched: []hang.Observation{{Groups: []*parser.Group{&d.Groups[0]}, Waited: time.Hour}}})
+	require.Len(t, r.Findings, 1)
+	assert.Equal(t, schema.Stuck, r.Findings[0].Kind)
 }
 
 func TestWhy(t *testing.T) {

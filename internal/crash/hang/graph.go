@@ -57,7 +57,7 @@ type target struct {
 
 func newGraph(d *parser.Dump, opts Options) *graph {
 	gr := &graph{Options: opts, dump: d}
-	if opts.Failed && d.Count < 2 {
+	if opts.Failed && d.Count < 2 && len(opts.Watched) == 0 {
 		return gr
 	}
 	gr.traits, gr.ofKind, gr.holders = map[parser.Frame]traits{}, map[string][]*target{}, map[*target]verdict{}
