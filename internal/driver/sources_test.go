@@ -58,6 +58,22 @@ func TestEveryOneOfManySourcesHasItsDump(t *testing.T) {
 	}
 }
 
+func TestSourcesThatAFieldNamesStayApartBeyondTheRecentOnes(t *testing.T) {
+	const pods = 3 * maxRecent
+	var records []string
+	for _, line := range boom {
+		for pod := range pods {
+			records = append(records, fmt.Sprintf(`{"pod":"shop-%x","log":%q}`, pod, line))
+		}
+	}
+	o := run(t, records)
+	require.Len(t, o.dumps, pods)
+	assert.Empty(t, o.released)
+	for _, d := range o.dumps {
+		require.Equal(t, 1, d.summary.Dump.Count)
+	}
+}
+
 func TestOneDeathOnTwoChannelsIsOneDump(t *testing.T) {
 	logged := on(logline.Stdout, []string{`{"level":"panic","msg":"boom","stacktrace":"main.f\n\t/f.go:3"}`})
 	raised := on(logline.Stderr, boom)

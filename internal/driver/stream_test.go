@@ -16,6 +16,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
+	"github.com/otel-gocrash/gocrash/internal/unwrap"
 	"github.com/otel-gocrash/gocrash/parser"
 )
 
@@ -216,4 +217,35 @@ func FuzzStream(f *testing.F) {
 		requireAccounted(t, records, o)
 		require.Zero(t, s.Size())
 	})
+}
+
+func TestALineWhoseLastPieceNeverComesIsNotLost(t *testing.T) {
+	const stamp = "2026-01-02T10:00:00.000000001Z stderr "
+	for name, giveUp := range map[string]func(*Stream){
+		"idle":     func(s *Stream) { s.Expire(epoch.Add(testOptions().IdleTimeout)) },
+		"shutdown": func(s *Stream) { s.Flush(epoch, crash.Shutdown) },
+		"memory":   func(s *Stream) { s.Shed(epoch) },
+	} {
+		records := []string{stamp + "P panic: is the word", stamp + "P  that it began with"}
+		s, o := newStream(testOptions())
+		feed(s, epoch, 0, records...)
+		s.Expire(epoch.Add(time.Second))
+		require.Empty(t, o.released, name)
+		require.Positive(t, s.Size(), name)
+
+		giveUp(s)
+		s.Expire(epoch.Add(2 * testOptions().IdleTimeout))
+		assert.Equal(t, []int{0, 1}, o.released, name)
+		assert.True(t, s.Empty(), name)
+	}
+}
+
+func TestARecordThatIsNestedTooDeepPassesAndIsCounted(t *testing.T) {
+	record := strings.Join(boom, "\n")
+	for range 2 * unwrap.MaxDepth {
+		record = fmt.Sprintf(`{"log":%q}`, record)
+	}
+	o := run(t, []string{record})
+	assert.Equal(t, []int{0}, o.released)
+	assert.Equal(t, []runs.Limit{LimitRecordSize}, o.limits)
 }
