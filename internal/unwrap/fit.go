@@ -38,8 +38,8 @@ func compare(sample string, a logline.Token, line string, b logline.Token) Fit {
 	ours, theirs := a.MeaningIn(sample), b.MeaningIn(line)
 	changes, areNumbers := ours == logline.IsTime || ours == logline.IsLoggers, a.Number && b.Number
 	switch {
-	case was == ":" && is == "-", was == "-" && is == ":":
-		return Same // grep marks a match with one, and the lines around it with the other
+	case isGrepsMark(was) && isGrepsMark(is):
+		return Same
 	case ours == logline.IsMark || theirs == logline.IsMark:
 		return Partial
 	case ours == logline.IsChannel && theirs == ours:
@@ -57,6 +57,9 @@ func compare(sample string, a logline.Token, line string, b logline.Token) Fit {
 		return Elsewhere
 	}
 }
+
+// isGrepsMark matches the mark of a match, and that of the lines around it.
+func isGrepsMark(token string) bool { return token == ":" || token == "-" }
 
 // stem returns a name's first word, which its replicas share. An id has none.
 func stem(name string) string {
