@@ -83,5 +83,5 @@ func (r *reading) isReportedBy(e *entry) bool {
 		return false
 	}
 	report := e.asReport(new(traceback.Token))
-	return traceback.Merge(&report, &r.cursor, traceback.Meeting{Gap: r.linesAfter(e.number)}) == traceback.Replaces
+	return traceback.Merge(&report, &r.cursor, traceback.Meeting{Gap: linesBetween(r.before, e.number, r.parts[0].number)}) == traceback.Replaces
 }

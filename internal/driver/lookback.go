@@ -60,6 +60,9 @@ func (p *Plan) lookBack(position *entry) bool {
 			break
 		}
 	}
+	if best.hasOnlyCallers(views) {
+		return false
+	}
 	if best.cursor.Settled() {
 		p.open(&best, &wrapper)
 	}
@@ -112,7 +115,7 @@ func (p *Plan) confirmLines(t *track) *track {
 			best = r
 		}
 	}
-	if len(best.parts) == 0 || best.parts[0].entry != first || best.isProgramsLine(views) {
+	if len(best.parts) == 0 || best.parts[0].entry != first || best.isProgramsLine(views) || best.parts[0].token.Role == traceback.RoleFrames && best.hasOnlyCallers(views) {
 		return nil
 	}
 	// Text after the frames in a handler's "panic:" was taken for its value.

@@ -88,7 +88,7 @@ func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isE
 		if fit.NamesOther() {
 			continue
 		}
-		meeting := traceback.Meeting{Gap: r.linesAfter(t.lastLine), Across: fit == unwrap.Across}
+		meeting := traceback.Meeting{Gap: linesBetween(r.before, t.lastLine, r.parts[0].number), Across: fit == unwrap.Across}
 		meeting.AtOnce = fit == unwrap.Same && meeting.Gap == 0 && r.momentOf(0).follows(t.moment)
 		as := traceback.Merge(&t.cursor, &r.cursor, meeting)
 		// A number may name another source, and a logger may only quote Go's words.
@@ -106,10 +106,10 @@ func (p *Plan) findSameDeath(r *reading, wrapper *unwrap.Wrapper) (_ *track, isE
 	return nil, isEcho
 }
 
-// linesAfter counts the source's lines between an earlier one and the reading.
-func (r *reading) linesAfter(number int) (lines int) {
-	for _, v := range r.before {
-		if v.number > number && v.mayBeOwn() && strings.TrimSpace(v.Text) != "" {
+// linesBetween counts a source's lines between two numbers.
+func linesBetween(views []view, from, to int) (lines int) {
+	for _, v := range views {
+		if from < v.number && v.number < to && v.mayBeOwn() && strings.TrimSpace(v.Text) != "" {
 			lines++
 		}
 	}

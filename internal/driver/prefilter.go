@@ -1,8 +1,6 @@
 package driver
 
 import (
-	"strings"
-
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/scan"
@@ -32,5 +30,5 @@ func Wakes(line *runs.Line, before runs.Marks) bool {
 // ordinary, which keeps logs cheap that speak of panics all day.
 func mayFollowMention(text string) bool {
 	// A shipper's record, which has no level, may hold a line of the stack.
-	return !logline.StartsRecord(text) || text[0] >= 'a' && !strings.Contains(text, `"level":`) && !strings.Contains(text, "level=")
+	return !logline.StartsRecord(text) || logline.KlogHeaderLength(text) == 0 && !logline.HasLevelField(text)
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/otel-gocrash/gocrash/internal/logline"
 )
 
 // A platform turns one line of a source into records.
@@ -138,7 +140,10 @@ func (g *generator) chatter() string {
 	return pick(g,
 		"I0102 15:04:05.000123       1 sync.go:41] chatter about 3 pods",
 		`{"level":"info","ts":1767225599.5,"msg":"chatter","goroutines":41}`,
+		`{"level":"info","ts":1767225599.5,"caller":"shop/sync.go:41","msg":"chatter"}`,
 		`time="2025-12-31T23:59:59Z" level=info msg="chatter (0x1)"`,
+		`{"`+pick(g, logline.LevelKeys...)+`":"INFO","message":"chatter"}`,
+		`caller=sync.go:41 `+pick(g, logline.LevelKeys...)+`=info message=chatter`,
 		"2025/12/31 23:59:59 chatter \xff\xfe from main.go:12",
 	)
 }

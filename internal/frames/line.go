@@ -90,7 +90,7 @@ type scanner struct {
 	first     item // position
 	loose     int  // positions that count only beside a function
 	panicFile bool
-	broken    bool // by a time of day, with which a logger begins
+	broken    bool // by a time of day or a key, with which a logger begins
 }
 
 func (s *scanner) take(it *item) {
@@ -102,7 +102,7 @@ func (s *scanner) take(it *item) {
 		s.WordsAfter++
 	}
 	if it.kind <= number {
-		s.broken = s.broken || it.kind == number && isMinutesAndSeconds(s.text[it.end:])
+		s.broken = s.broken || it.kind == number && isMinutesAndSeconds(s.text[it.end:]) || it.kind == key && !isLabel(it.text) && s.endsInTag()
 		return
 	}
 	if s.beginsRun(it) {
@@ -112,6 +112,11 @@ func (s *scanner) take(it *item) {
 		}
 	}
 	s.extendRun(it)
+}
+
+// endsInTag reports whether the run is only a name and a colon, as a host puts before the lines that it relays.
+func (s *scanner) endsInTag() bool {
+	return !s.first.isPosition() && strings.HasPrefix(s.text[s.End:], ": ")
 }
 
 func (s *scanner) beginsRun(it *item) bool {

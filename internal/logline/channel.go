@@ -1,5 +1,7 @@
 package logline
 
+import "strings"
+
 // A Channel is one of a process's two outputs.
 type Channel uint8
 
@@ -20,6 +22,16 @@ func ChannelOf(word string) Channel {
 	default:
 		return NoChannel
 	}
+}
+
+// CutCRITag reads "stderr F " before a line or its last piece, and "stderr P " before another piece. Without either, it gives NoChannel.
+func CutCRITag(text string) (c Channel, final bool, rest string) {
+	name, rest, _ := strings.Cut(text, " ")
+	tag, rest, _ := strings.Cut(rest, " ")
+	if tag != "F" && tag != "P" || ChannelOf(name).String() != name {
+		return NoChannel, false, text
+	}
+	return ChannelOf(name), tag == "F", rest
 }
 
 func (c Channel) String() string { return [...]string{"", "stdout", "stderr"}[c] }

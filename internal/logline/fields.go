@@ -187,10 +187,7 @@ func logfmtStart(line string) int {
 		}
 		from += i + 1
 		key, quoted := strings.CutSuffix(line[:from-1], `"`) // as logr's own loggers have it
-		start := len(key)
-		for start > 0 && isKeyByte(line[start-1]) {
-			start--
-		}
+		start := len(key) - len(lastKey(key))
 		named := start < len(key)
 		if quoted && start > 0 && line[start-1] == '"' {
 			start--
@@ -201,6 +198,15 @@ func logfmtStart(line string) int {
 			return start
 		}
 	}
+}
+
+// lastKey returns the key with which text ends.
+func lastKey(text string) string {
+	start := len(text)
+	for start > 0 && isKeyByte(text[start-1]) {
+		start--
+	}
+	return text[start:]
 }
 
 func isKeyByte(c byte) bool { return IsWordByte(c) || c == '_' || c == '.' || c == '-' || c == '@' }

@@ -51,6 +51,34 @@ func LevelOf(word string) Level {
 	return levels[string(lower[:len(word)])]
 }
 
+// HasLevelField reports whether text has a level as logfmt or JSON writes it. It allocates nothing.
+func HasLevelField(text string) bool { return hasLevel(text, "=") || hasLevel(text, `":`) }
+
+func hasLevel(text, separator string) bool {
+	for {
+		before, value, found := strings.Cut(text, separator)
+		if !found || isLevelField(lastKey(before), value) {
+			return found
+		}
+		text = value
+	}
+}
+
+// OpensLevel reports whether what follows text is the value of logfmt's level.
+func OpensLevel(text string) bool {
+	before, isPair := strings.CutSuffix(text, "=")
+	return isPair && IsLevelKey(lastKey(before))
+}
+
+// isLevelField looks at the value too, because a program may print any l=3.
+func isLevelField(key, rest string) bool {
+	if !IsLevelKey(key) {
+		return false
+	}
+	value := strings.TrimLeft(rest, ` "`)
+	return LevelOf(value[:ascii.Span(value, ascii.IsLetter)]) != LevelNone
+}
+
 // markedLevel reads "INFO", "[warn]" and logrus's "ERRO[0012]", but not "error" or "I", which may start a sentence.
 func markedLevel(word string) Level {
 	bare, _, _ := strings.Cut(strings.Trim(word, "[]<>:"), "[")

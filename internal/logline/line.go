@@ -138,7 +138,7 @@ func lastPairs(text string) (pairs string) {
 }
 
 func (r Fields) time() Time {
-	text, _ := r.find("", "time", "ts", "t", "timestamp", "@timestamp", "at", "__REALTIME_TIMESTAMP")
+	text, _ := r.find("", timeKeys...)
 	t, _ := cutTime(text)
 	return t
 }

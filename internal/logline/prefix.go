@@ -108,17 +108,16 @@ func isGenerated(pod string) bool {
 
 // cutChannel reads CRI's "stderr F " and Cloud Foundry's "[APP/PROC/WEB/0] ERR ".
 func (l *Line) cutChannel(text string) bool {
+	if channel, _, rest := CutCRITag(text); channel != NoChannel {
+		l.Channel, l.Text = channel, rest
+		return true
+	}
 	first, rest, _ := strings.Cut(text, " ")
 	second, rest, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
-	switch {
-	case (second == "F" || second == "P") && ChannelOf(first).String() == first:
-		l.Channel = ChannelOf(first)
-	case strings.HasPrefix(first, "[") && strings.Contains(first, "/") && ChannelOf(second) != NoChannel:
-		l.Channel, l.Source.Name = ChannelOf(second), strings.Trim(first, "[]")
-	default:
+	if !strings.HasPrefix(first, "[") || !strings.Contains(first, "/") || ChannelOf(second) == NoChannel {
 		return false
 	}
-	l.Text = rest
+	l.Channel, l.Source.Name, l.Text = ChannelOf(second), strings.Trim(first, "[]"), rest
 	return true
 }
 

@@ -103,7 +103,7 @@ func beginsLoggersHeader(text, before string) bool {
 	loud := markedLevel(word) > LevelInfo && (word != "ERR" || isTime(before))
 	// The standard log package writes a date with slashes, and programs add a word of their own.
 	isStandard := ascii.HasShape(text[strings.LastIndexByte(word, ']')+1:], "####/##/##") && !strings.Contains(text[len(word):], "]")
-	return loud || isStandard || KlogHeaderLength(text) > 0 || strings.Contains(word, ".go:") || strings.HasPrefix(word, "level=")
+	return loud || isStandard || KlogHeaderLength(text) > 0 || strings.Contains(word, ".go:") || HasLevelField(word)
 }
 
 // isLoneClock matches the time of day that the standard log package writes without a date. A platform gives a day or a name too.

@@ -11,6 +11,7 @@ import (
 var LevelKeys = []string{"level", "lvl", "severity", "L", "log.level", "@level", "detected_level"}
 
 var (
+	timeKeys    = []string{"time", "ts", "t", "timestamp", "@timestamp", "at", "__REALTIME_TIMESTAMP"}
 	messageKeys = []string{"msg", "message", "m", "@message"}
 	errorKeys   = []string{
 		"panic", "recover", "recovered", "panic_value", "panicerror", "error", "err", "errormessage", "reason", "cause",

@@ -195,7 +195,8 @@ var timeShapes = []string{"####-##-##", "####/##/##", "##:##:##", "##/##/##", "#
 
 func isTime(word string) bool {
 	word = strings.TrimPrefix(word, "[")
-	return word != "" && ascii.IsDigit(word[0]) && slices.ContainsFunc(timeShapes, func(shape string) bool { return ascii.HasShape(word, shape) })
+	isEpoch := ascii.HasShape(word, "1.#") && strings.HasSuffix(word, "e+09") // as zap's console writes it
+	return isEpoch || word != "" && ascii.IsDigit(word[0]) && slices.ContainsFunc(timeShapes, func(shape string) bool { return ascii.HasShape(word, shape) })
 }
 
 // mayBeTime reports whether a number in a prefix, given the text before it, can be a time or a part of one:

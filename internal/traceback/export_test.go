@@ -11,7 +11,6 @@ var Tables = map[string]any{
 	"runtimeNotes":    &runtimeNotes,
 	"trailers":        &trailers,
 	"positionDetails": &positionDetails,
-	"sourceEndings":   &sourceEndings,
 	"raceAccesses":    &raceAccesses,
 	"raceAsides":      &raceAsides,
 	"lockHeadings":    &lockHeadings,

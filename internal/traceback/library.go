@@ -21,13 +21,18 @@ func firstFrame(line string) (frames.Line, bool) {
 	switch {
 	case !ok || part.Function == "" && part.Positions == 0:
 		return part, false
-	case isDecoration(head, &part) && (part.Function != "" || part.Panic || part.WordsBefore <= 1):
+	case isDecoration(head, &part) && (part.Function != "" || part.Panic || part.WordsBefore <= 1) && !mayBeCaller(line, &part):
 		part.Start = 0
 		return part, true
 	default:
 		// A message may end in a position, so it takes more.
 		return part, labelAt(head) >= 0 || part.Panic && part.Positions > 0 || part.IsWholeStack()
 	}
+}
+
+// mayBeCaller matches a logger's record that has its caller before its level.
+func mayBeCaller(line string, part *frames.Line) bool {
+	return part.Positions == 1 && !part.Panic && logline.IsLogLine(line)
 }
 
 // isDecoration tells the words that stand before each frame, such as "called from", from a message.

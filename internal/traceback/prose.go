@@ -27,7 +27,7 @@ func deadlyLevel(line string, at int) logline.Level {
 	alone := (before == "" || before[at-1] <= ' ' || before[at-1] == '[') && after != "" && (after[0] <= ' ' || after[0] == ']')
 	// zap's console format may have the level in lower case, between tabs or the spaces that replaced them.
 	column := strings.HasPrefix(after, "\t") || strings.HasPrefix(after, "  ")
-	if level := logline.LevelOf(word); level >= logline.LevelPanic && (alone && (ascii.IsUpper(word[1]) || column) || strings.HasSuffix(before, "level=")) {
+	if level := logline.LevelOf(word); level >= logline.LevelPanic && (alone && (ascii.IsUpper(word[1]) || column) || logline.OpensLevel(before)) {
 		return level
 	}
 	return logline.LevelNone

@@ -112,6 +112,11 @@ func ShapeOf(line string) Shape {
 	}
 }
 
+// MayBeFrame reports whether a line in any wrapper may be one of a frame's two, as the runtime prints them.
+func MayBeFrame(line string) bool {
+	return hasCall(line) || MayHavePosition(line) || strings.Contains(line, "created by ")
+}
+
 func hasCall(line string) bool {
 	for i := 1; i < len(line); i++ {
 		if line[i] == '(' && !notInName[line[i-1]] && startsArguments(line[i+1:]) {

@@ -222,7 +222,7 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 		c.takeCall(RoleCCall, text, t)
 		return Part
 	}
-	if part, ok := firstFrame(text); ok && c.mayChangeLayout() {
+	if part, ok := firstFrame(text); ok && c.mayChangeLayout(&part) {
 		return c.beginFrames(text, &part, t) // gccgo's, or a handler's that keeps the header
 	}
 	if !c.Confirmed() && c.foreign >= maxGap {
@@ -232,8 +232,10 @@ func (c *Cursor) stepDamaged(text string, t *Token) Verdict {
 }
 
 // mayChangeLayout reports whether the line is the first below a header, in a dump that has had no frame of the runtime's.
-func (c *Cursor) mayChangeLayout() bool {
-	return c.frames == 0 && c.foreign == 0 && c.stacks > 0 && (c.stacks == 1 || c.first.loose)
+// Below a death's header, gccgo begins with a function. Anything else there is another writer's.
+func (c *Cursor) mayChangeLayout(part *frames.Line) bool {
+	mayBeOwn := !c.ByRuntime() || part.Function != "" && part.WordsBefore == 0
+	return mayBeOwn && c.frames == 0 && c.foreign == 0 && c.stacks > 0 && (c.stacks == 1 || c.first.loose)
 }
 
 // isCSymbol matches a C frame's function line: a bare symbol, on top of a dying process's stack.

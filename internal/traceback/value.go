@@ -304,8 +304,9 @@ func (c *Cursor) endsFramesInValue(text string, logLine bool) bool {
 	return logLine || IsMention(text) && !IsStackLine(text)
 }
 
+// addWords lengthens a message that is not the runtime's, which has one line.
 func (c *Cursor) addWords(text string, t *Token) {
-	if c.spoken < MaxMessage {
+	if c.spoken < MaxMessage && (c.form != FormPanic || !isRuntimePanic(c.message)) {
 		c.spoken += len(text) + 1
 		t.say(MoreWords, text)
 	}

@@ -24,12 +24,10 @@ const criTag = 256
 
 // FindPiece reports whether record is in a format that splits lines.
 func FindPiece(record string) (Piece, bool) {
-	head := record[:min(len(record), criTag)]
-	if i := strings.Index(head, " std"); i >= 0 && len(record) >= i+len(" stderr F") {
-		source, tag, start := record[i+1:i+7], record[i+7:i+9], i+len(" stderr F")
-		if (source == "stderr" || source == "stdout") && (tag == " F" || tag == " P") && (start == len(record) || record[start] == ' ') {
-			end := max(len(strings.TrimSuffix(record, "\n")), start)
-			return Piece{Source: source, Final: tag == " F", record: record, start: min(start+1, end), end: end}, true
+	line := strings.TrimSuffix(record, "\n")
+	if i := strings.Index(line[:min(len(line), criTag)], " std"); i >= 0 {
+		if channel, final, rest := logline.CutCRITag(line[i+1:]); channel != logline.NoChannel {
+			return Piece{Source: channel.String(), Final: final, record: record, start: len(line) - len(rest), end: len(line)}, true
 		}
 	}
 	if strings.IndexByte(record, '"') < 0 {
@@ -73,7 +71,7 @@ func JoinPieces(pieces []Piece) string {
 		joined.WriteString(head + last.Source + " F ")
 	} else {
 		joined.WriteString(last.record[:last.start])
-		if last.start == len(last.record) {
+		if strings.HasSuffix(last.record[:last.start], " F") {
 			joined.WriteByte(' ') // trimming took the space after an empty piece's tag
 		}
 	}

@@ -1,12 +1,11 @@
 package gocrashprocessor
 
 import (
-	"strings"
-
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/otel-gocrash/gocrash/internal/logline"
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // A shape is what the record of a start had besides its text. The dump's other lines come the same
@@ -33,15 +32,10 @@ func (start *shape) admits(lr plog.LogRecord, f field, text string) bool {
 		return false
 	case severity != plog.SeverityNumberUnspecified && severity != start.severity:
 		// A pipeline that guesses each line's severity from its words grades the start, or else a frame such as errors.New.
-		return !hasMore && (start.severity != plog.SeverityNumberUnspecified || mayBeFrame(text))
+		return !hasMore && (start.severity != plog.SeverityNumberUnspecified || traceback.MayBeFrame(text))
 	default:
 		return text != "" || lr.EventName() == "" && !hasMore
 	}
-}
-
-func mayBeFrame(text string) bool {
-	return strings.Contains(text, ".go:") || strings.Contains(text, "created by ") ||
-		strings.Contains(text, "(0x") || strings.Contains(text, "({0x") || strings.HasSuffix(text, "()") || strings.HasSuffix(text, "(...)")
 }
 
 // shapes has the shape of the last start on each of a stream's channels.
