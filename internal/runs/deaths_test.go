@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/logline"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 )
@@ -277,6 +278,38 @@ func TestASyslogFileHoldsManyProgramsAndRuns(t *testing.T) {
 	newScene().say(file, at(1, "server[7]", "loading"), at(9, "kernel", "[ 1404.9] "+kill), at(9, "systemd[1]", killed)).expect(t, inUse)
 	newScene().say(file, "no config", failed, "shop.service: Failed with result 'exit-code'.", "Started shop.service - Shop.", failed).
 		expect(t, "exit other: no config", "exit other: ")
+}
+
+func TestEachOfManyDumpsTakesItsNoticeHoweverFarApart(t *testing.T) {
+	const deaths = 1000
+	file, journal := runs.Source{Service: "shop"}, runs.Source{Service: "syslog"}
+	death := func(i int) string { return syslog(0, fmt.Sprintf("shop[%d]", i+2), "panic: boom") }
+	notices := slices.Repeat([]string{syslog(1, "systemd[1]", panicked)}, deaths)
+
+	noticesFirst, dumpsFirst, allOpen := newScene().say(journal, notices...), newScene(), newScene()
+	var reports []func() *crash.Report
+	for i := range deaths {
+		noticesFirst.dump(file, death(i))
+		dumpsFirst.dump(file, death(i))
+		reports = append(reports, allOpen.open(journal, death(i)))
+		allOpen.say(journal, notices[i])
+	}
+	for _, report := range reports {
+		report()
+	}
+	noticesFirst.expect(t)
+	dumpsFirst.say(journal, notices...).expect(t)
+	allOpen.expect(t)
+}
+
+func TestANoticeWhoseDumpMayHaveBeenForgottenCountsAsALimit(t *testing.T) {
+	s := newScene()
+	for range 10_001 {
+		s.dump(runs.Source{Service: "billing"}, "panic: boom")
+	}
+	assert.Empty(t, s.limits)
+	s.say(manager, failed).expect(t, "exit other: ")
+	assert.Equal(t, []runs.Limit{runs.LimitExits}, s.limits)
 }
 
 func TestAPidMayComeAgain(t *testing.T) {

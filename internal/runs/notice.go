@@ -146,14 +146,16 @@ const maxNoticeDelay = 2 * time.Minute
 
 // joins reports whether next is a further line about the same death.
 func (n *notice) joins(next *notice) bool {
+	inGroup := n.has(kernelKillsGroup) && next.has(kernelKilled) // each of the group's processes has a line
+	if !n.by.beside(&next.by) || n.has(next.kinds) && !inGroup {
+		return false
+	}
 	delay, _ := gap(&n.line, &next.line)
 	switch {
-	case !n.by.beside(&next.by), delay.Abs() > maxNoticeDelay:
+	case delay.Abs() > maxNoticeDelay:
 		return false
-	case n.has(kernelKillsGroup) && next.has(kernelKilled): // each of the group's processes has a line
+	case inGroup:
 		return delay < time.Second
-	case n.has(next.kinds):
-		return false
 	case next.has(kernelKillsGroup):
 		return n.has(byKernel)
 	case n.pid != 0 && next.pid != 0:

@@ -58,10 +58,11 @@ type Table struct {
 	shards      [shardCount]shard
 
 	// mu guards all below, and every run. It is taken before a shard's.
-	mu      sync.Mutex
-	byName  map[name][]*log // oldest first
-	recent  []*death        // which further evidence may join, oldest first
-	waiting []*death        // to be reported, oldest first
+	mu        sync.Mutex
+	byName    map[name][]*log // oldest first
+	recent    []*death        // which further evidence may join, oldest first
+	waiting   []*death        // to be reported, oldest first
+	unnoticed []*death        // printed ones, of which systemd may yet tell
 }
 
 type shard struct {
