@@ -110,10 +110,13 @@ func (c *Cursor) isOnlyWordsOf(other *Cursor) bool {
 	return c.isOnlyWords() && other.Confirmed() && !other.isOnlyWords() && isSame
 }
 
-// isRecordsStack: a console logger prints its stack below a record that has the same panic's stack in a field.
+// isRecordsStack: a console logger, or the handler, prints a stack below a record that has the same panic's stack in a field.
 func (c *Cursor) isRecordsStack(record *Cursor, m Meeting) bool {
-	isBare := c.form == FormStack && c.stacks == 0 && c.words() == ""
-	return isBare && m.Gap == 0 && !m.Across && c.Kind() == RecoveredPanic && record.Kind() == RecoveredPanic
+	isNext := c.form == FormStack && c.words() == "" && m.Gap == 0 && !m.Across
+	isOfPanic := record.Kind() == RecoveredPanic || record.Kind() == LogFatal && record.runsThroughPanic()
+	isLoggers := c.stacks == 0 && c.Kind() == RecoveredPanic
+	isHandlers := c.first.printer && record.InFrames() && record.words() != ""
+	return isNext && isOfPanic && (isLoggers || isHandlers)
 }
 
 func (c *Cursor) words() string { return cmp.Or(c.earlierWords, c.message) }
