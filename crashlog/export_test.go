@@ -97,6 +97,7 @@ func TestADamagedExportIsNamed(t *testing.T) {
 func TestALogMayStartLikeAnExport(t *testing.T) {
 	for _, start := range []string{
 		"[{shop 8080}]\n", "[[main]] up\n", "[\"a\", \"b\"] are the flags\n", "[]\n", "# example.com/shop\n", "[1] up\n", "[{\"a\":1}]\n",
+		strings.Repeat(`[0] {"level":"info","msg":"up"}`+"\n", 10),
 		"{\n  \"port\": 8080\n}\n", "{\n  \"port\": 8080,\n", "{\"events\":[1,2],\"msg\":\"up\"}\n",
 	} {
 		got := mustScan(t, start+fixture(t, "string"))

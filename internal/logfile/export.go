@@ -58,8 +58,9 @@ func isExport(d *json.Decoder) bool {
 	switch nextByte(d) {
 	case '[':
 		const proof = 256 // "[main] started" is not JSON for this long
-		for d.InputOffset() < proof {
-			if _, err := d.Token(); err != nil {
+		for tokens := 1; d.InputOffset() < proof; tokens++ {
+			token, err := d.Token()
+			if _, isNumber := token.(float64); err != nil || isNumber && tokens == 2 { // "[0] " is a prefix
 				return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 			}
 		}
