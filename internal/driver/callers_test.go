@@ -53,7 +53,7 @@ func TestALoggersCallerIsNoFrameOfADeath(t *testing.T) {
 				dump := o.dumps[0].summary.Dump
 				assert.Equal(t, parser.Panic, dump.Kind, log)
 				assert.Equal(t, message, dump.Message, log)
-				assert.Equal(t, want, dump.First.Stack.Frames, log)
+				assert.Equal(t, want, dump.First.Frames, log)
 			}
 		}
 	}
@@ -83,7 +83,7 @@ func TestRecordsWithTheSameWordsAtDifferentPlacesAreAStack(t *testing.T) {
 	for _, prefix := range callersPrefixes {
 		o := run(t, behind(prefix, lines))
 		require.Len(t, o.dumps, 1, prefix)
-		assert.Len(t, o.dumps[0].summary.Dump.First.Stack.Frames, 2, prefix)
+		assert.Len(t, o.dumps[0].summary.Dump.First.Frames, 2, prefix)
 		assert.Subset(t, o.dumps[0].records, []int{1, 2}, prefix)
 	}
 }

@@ -50,16 +50,7 @@ func (p *Plan) lookBack(position *entry) bool {
 		}
 	}
 	wrapper, views := learn(position, start, end, earlier)
-	var best reading
-	for _, fit := range attempts {
-		r := read(views, 0, fit, true)
-		if r.endsWith(position) && (r.isLed() || len(r.parts) > len(best.parts)) {
-			best = r
-		}
-		if best.isLed() {
-			break
-		}
-	}
+	best := readUpTo(position, views)
 	if best.hasOnlyCallers(views) {
 		return false
 	}
@@ -74,6 +65,20 @@ func (p *Plan) lookBack(position *entry) bool {
 		}
 	}
 	return len(best.parts) > 0
+}
+
+// readUpTo returns the first reading that leads from a start to a position, or else the longest that ends there.
+func readUpTo(position *entry, views []view) (best reading) {
+	for _, fit := range attempts {
+		r := read(views, 0, fit, true)
+		if r.endsWith(position) && (r.isLed() || len(r.parts) > len(best.parts)) {
+			best = r
+		}
+		if best.isLed() {
+			break
+		}
+	}
+	return best
 }
 
 // confirm opens the dump that a start's lines are, although no stack has shown their wrapper.

@@ -85,27 +85,38 @@ func (r Fields) caller(header string) Caller {
 	return c
 }
 
+// keyOrder has a record's outermost keys.
+type keyOrder []string
+
+func (k keyOrder) has(key string) bool { return slices.Contains(k, key) }
+
+func (k keyOrder) startsWith(first ...string) bool {
+	return len(k) >= len(first) && slices.Equal(k[:len(first)], first)
+}
+
 // hasGoForm knows Go's loggers by the order of their keys.
 func hasGoForm(text string, fields Fields) bool {
-	keys := make([]string, 0, 16)
+	keys := make(keyOrder, 0, 16)
 	for _, f := range fields {
 		key, _, _ := strings.Cut(f.Key, ".")
 		keys = append(keys, key)
 	}
-	has := func(key string) bool { return slices.Contains(keys, key) }
-	startsWith := func(first ...string) bool { return len(keys) >= len(first) && slices.Equal(keys[:len(first)], first) }
 	level := fields.Get("level")
 	inSmallLetters := ascii.All(level, ascii.IsLower)
-	if !strings.HasPrefix(text, "{") { // logrus, slog
-		return strings.HasPrefix(text, "time=") && startsWith("time", "level", "msg") || strings.HasPrefix(text, "level="+level+" msg=") && inSmallLetters
+	if strings.HasPrefix(text, "{") {
+		return inSmallLetters && keys.isGosJSON(fields.Get("time"))
 	}
-	if !inSmallLetters {
-		return false
-	}
-	isZap := startsWith("level", "ts") && has("msg")
-	isLogrus := slices.IsSorted(keys) && has("msg") && has("time")
+	// logrus, slog
+	return strings.HasPrefix(text, "time=") && keys.startsWith("time", "level", "msg") || strings.HasPrefix(text, "level="+level+" msg=") && inSmallLetters
+}
+
+func (k keyOrder) isGosJSON(stamp string) bool {
+	isZap := k.startsWith("level", "ts") && k.has("msg")
+	isCharm := k.startsWith("time", "level") && k.has("msg") && ascii.HasShape(stamp, "####/")
+	// logrus sorts its keys. So does the collector with a record that it has parsed, but pino's time is a number.
+	isLogrus := slices.IsSorted(k) && (k.has("msg") || k.has("message")) && k.has("time") && !isMadeOf(stamp, ascii.IsDigit, ".")
 	// zerolog writes the message last, unless it is empty.
-	last := keys[len(keys)-1]
-	isZerolog := startsWith("level") && has("time") && (last == "message" || last == "time" && has("error") && !has("message"))
-	return isZap || isLogrus || isZerolog
+	last := k[len(k)-1]
+	isZerolog := k.startsWith("level") && k.has("time") && (last == "message" || last == "time" && k.has("error") && !k.has("message"))
+	return isZap || isCharm || isLogrus || isZerolog
 }

@@ -32,6 +32,17 @@ func StartsRecord(text string) bool {
 	return strings.HasPrefix(text, `{"`) || KlogHeaderLength(text) > 0 || startsLogfmt(text)
 }
 
+// startsWithClockAndLevel matches the console formats of zerolog and charmbracelet/log, whose times no platform writes.
+func startsWithClockAndLevel(text string) bool {
+	clock, level, rest := cutTwo(text)
+	if ascii.HasShape(clock, "####/##/##") && isTime(level) {
+		level, _, _ = strings.Cut(rest, " ")
+	} else if !isTime(clock) || !strings.HasSuffix(clock, "M") {
+		return false
+	}
+	return markedLevel(level) != LevelNone
+}
+
 // IsLogLine reports whether text looks like a logger's record, and so is no part of a message.
 func IsLogLine(text string) bool {
 	first, rest := ascii.CutWord(text)

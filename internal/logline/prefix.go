@@ -77,7 +77,8 @@ func cutName(text string) (name, rest string) {
 
 func beginsLine(text string) bool {
 	word, _ := ascii.CutWord(text)
-	return isTime(word) || markedLevel(word) != LevelNone || StartsRecord(text) || word == "panic:" || strings.HasPrefix(text, "fatal error: ")
+	return isTime(word) || markedLevel(word) != LevelNone || StartsRecord(text) || word == "panic:" ||
+		strings.HasPrefix(text, "fatal error: ") || ascii.HasShape(text, "goroutine #")
 }
 
 // replicaIn returns the "web-1" of "web-1 | ". Behind another prefix, a name without a number may be the program's word.
@@ -239,7 +240,7 @@ func (l *Line) openEnvelope() bool {
 func (r Fields) source() Source {
 	s := Source{Host: r.Get("_HOSTNAME", "hostname", "host")}
 	for _, field := range r {
-		if isOneOf(lastName(field.Key), []string{"pod", "pod_name", "container", "container_name", "unit", "logStreamName"}) && field.Key != "UNIT" { // that is whom systemd speaks of
+		if isOneOf(lastName(field.Key), []string{"pod", "pod_name", "podName", "container", "container_name", "containerName", "unit", "logStreamName"}) && field.Key != "UNIT" { // that is whom systemd speaks of
 			s.Name = path.Join(s.Name, field.Text())
 		}
 	}
@@ -259,7 +260,7 @@ func (l *Line) cutUnknownPrefix() {
 		}
 		prefix, rest := l.Text[:i], l.Text[i:]
 		isLogrus := len(rest) > 5 && ascii.HasShape(rest[4:], "[#") && markedLevel(rest[:5]) != LevelNone
-		if !isLogrus && !StartsRecord(rest) {
+		if !isLogrus && !StartsRecord(rest) && !startsWithClockAndLevel(rest) {
 			continue
 		}
 		if i > 0 && mayStandBefore(prefix, rest) && ReadWords(rest, plainWording).Level != LevelNone {

@@ -56,6 +56,20 @@ func (t Time) Before(other Time) bool {
 	return ok && gap < 0
 }
 
+// ProbablyBefore also compares days that are written differently. One without a year is taken to lie within half a year of the other.
+func (t Time) ProbablyBefore(other Time) bool {
+	if _, ok := t.Sub(other); ok || t.IsZero() || other.IsZero() || max(t.scale, other.scale) > yearless {
+		return t.Before(other)
+	}
+	gap := t.at.Sub(other.at)
+	if t.scale == yearless || other.scale == yearless {
+		const year = 366 * 24 * time.Hour // as year 0 is
+		gap = t.at.AddDate(-t.at.Year(), 0, 0).Sub(other.at.AddDate(-other.at.Year(), 0, 0))
+		gap -= gap.Round(year)
+	}
+	return gap < 0
+}
+
 // Sub returns t-other, if they compare. Two times that may have a new year or a midnight between them do not.
 func (t Time) Sub(other Time) (time.Duration, bool) {
 	const day = 24 * time.Hour
@@ -109,6 +123,7 @@ var layouts = [...]layout{
 	{"####-##-##T", "2006-01-02T", zoneless},
 	{"####-##-## ", "2006-01-02 ", zoneless},
 	{"####/##/## ", "2006/01/02 ", zoneless},
+	{"####/##/## - ", "2006/01/02 - ", zoneless},
 	{"####/##/##T", "2006/01/02T", zoneless},
 	{"#### ", "0102 ", yearless},
 }

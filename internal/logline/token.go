@@ -103,7 +103,7 @@ func (t Token) MeaningIn(s string) Meaning {
 		return IsTime
 	case isLevelOrCaller(before, text):
 		return IsLoggers
-	case t.Number && !namesSource(before, text):
+	case t.Number && !namesSource(before, text) && !strings.HasPrefix(s[t.End:], "["): // a container's id may be syslog's tag
 		return IsCounter
 	case t.Number, t.digits, isHexWord(text[strings.LastIndexByte(text, '-')+1:]):
 		return IsName

@@ -196,6 +196,8 @@ func (s Sighting) String() string {
 // before reports whether the times, or else the lines of one file, show that s came before other.
 // Where they do not, the order of reading holds.
 func (s Sighting) before(other Sighting) bool {
-	byLine := s.File == other.File && s.Line < other.Line
-	return s.Time.Before(other.Time) || byLine && !other.Time.Before(s.Time)
+	if s.File != other.File {
+		return s.Time.ProbablyBefore(other.Time)
+	}
+	return s.Time.Before(other.Time) || s.Line < other.Line && !other.Time.Before(s.Time)
 }

@@ -1,6 +1,7 @@
 package gocrashprocessor
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -243,6 +244,30 @@ func TestADeathBehindAParserCountsOnceWhateverItsLevelsKey(t *testing.T) {
 			r.consume(logs)
 			assert.Equal(t, []string{"panic: boom"}, r.deaths(), key)
 		})
+	}
+}
+
+func TestARecordThatIsParsedIntoTheBodyGivesWhatItsLineGives(t *testing.T) {
+	logrusPanic := slices.Concat([]string{`{"error":"no disk","level":"panic","msg":"boom","time":"2026-03-14T09:00:00Z"}`, "panic: (*logrus.Entry) 0xc0001"}, boom[1:])
+	for want, lines := range map[string][]string{
+		"log_fatal: logrus: no db":  {`{"error":"no db","level":"fatal","msg":"logrus","time":"2026-03-14T09:00:00Z"}`},
+		"log_fatal: zerolog: no db": {`{"level":"fatal","error":"no db","time":"2026-03-14T09:00:00Z","message":"zerolog"}`},
+		"log_fatal: zap":            {`{"level":"fatal","ts":1773478802.5,"caller":"shop/main.go:9","msg":"zap"}`},
+		"panic: boom: no disk":      logrusPanic,
+		"":                          {`{"level":"fatal","time":1773478802000,"pid":7,"msg":"pino goes on"}`},
+	} {
+		for _, isParsed := range []bool{false, true} {
+			inBubble(t, shipped, func(t *testing.T, r *rig) {
+				logs := logsOf("shop", lines...)
+				if isParsed {
+					var parsed fields
+					require.NoError(t, json.Unmarshal([]byte(lines[0]), &parsed))
+					require.NoError(t, recordsOf(logs).At(0).Body().SetEmptyMap().FromRaw(parsed))
+				}
+				r.consume(logs)
+				assert.Equal(t, want, strings.Join(r.deaths(), "\n"), "parsed: %t", isParsed)
+			})
+		}
 	}
 }
 

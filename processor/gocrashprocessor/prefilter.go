@@ -128,6 +128,7 @@ type scanned struct {
 	source   streamKey  // a hash of its stream attributes
 	channel  logline.Channel
 	hasLevel bool
+	isDeadly bool // that level is panic or fatal
 
 	// If plain, the record's only text is its body, and these are all its attributes.
 	plain      bool
@@ -154,10 +155,13 @@ func (s *scanned) repeatedBy(attributes pcommon.Map) bool {
 }
 
 func (r *reader) scan(lr plog.LogRecord, s *scanned) {
-	s.text, s.marks, s.source, s.channel, s.hasLevel = "", 0, 0, logline.NoChannel, false
+	s.text, s.marks, s.source, s.channel, s.hasLevel, s.isDeadly = "", 0, 0, logline.NoChannel, false, false
 	body := lr.Body()
 	if body.Type() == pcommon.ValueTypeMap {
 		r.scanMap(body.Map(), s)
+		if s.isDeadly {
+			s.text = body.AsString() // its message alone would not show that
+		}
 	} else {
 		s.text, _ = textOf(body)
 	}
@@ -179,7 +183,9 @@ func (r *reader) scanMap(m pcommon.Map, s *scanned) {
 				s.channel = cmp.Or(s.channel, role.channelIn(value))
 				s.plain = s.plain && source != ""
 			}
-			s.hasLevel = s.hasLevel || role.level
+			if role.level {
+				s.hasLevel, s.isDeadly = true, s.isDeadly || logline.LevelOf(value.Str()) >= logline.LevelPanic
+			}
 			s.plain = s.plain && !role.ours
 		}
 		if s.plain {
