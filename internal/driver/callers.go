@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/otel-gocrash/gocrash/internal/frames"
@@ -11,6 +12,22 @@ import (
 
 // This file tells a stack from the callers that loggers write into ordinary records.
 
+// callerEnd returns where a line's caller ends, or 0. A position is one if a line that is no frame has its own in that place.
+func callerEnd(e *entry, earlier []*entry) int {
+	sample := unwrap.Learn(&e.Line, 0, 0)
+	for _, v := range slices.Backward(see(&sample, earlier)) {
+		shared, _ := unwrap.SharedPrefix(e.Text, v.line.Text)
+		if v.entry == e || !frames.MayHavePosition(e.Text[:shared]) {
+			continue
+		}
+		head, _ := frames.Scan(e.Text[:shared])
+		if _, isFrame := frames.Scan(v.line.Text); head.Positions == 1 && !isFrame && (shared > head.End || logline.IsLogLine(e.Text[:head.Start])) {
+			return head.End
+		}
+	}
+	return 0
+}
+
 // A caller is a logger's record that has one frame, or a part of one.
 type caller struct {
 	frames.Line
@@ -20,14 +37,14 @@ type caller struct {
 
 // findCaller also returns what any other line has of a stack.
 func findCaller(e *entry) (c caller, isRecord bool) {
-	part, ok := frames.Scan(e.Text)
+	part, _ := frames.Scan(e.Text) // words behind it may have passed for a suffix
 	c = caller{Line: part, place: e.Text[part.Start:part.End]}
-	if !ok || part.Positions > 1 || part.Positions == 1 && strings.Contains(e.Text[part.First:], " +0x") {
+	if part.Positions > 1 || part.Positions == 1 && strings.Contains(e.Text[part.First:], " +0x") {
 		return c, false
 	}
 	text := logline.Unwrap(e.Text).Text
 	c.level = logline.ReadHeader(text).Level
-	return c, logline.IsLogLine(text)
+	return c, logline.IsLogLine(text) || strings.HasPrefix(e.Text[part.End:], ": ")
 }
 
 // follows reports whether two records in a row are parts of one stack. Their levels may differ: a host may grade each line that it relays.

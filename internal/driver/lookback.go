@@ -40,13 +40,8 @@ func (p *Plan) lookBack(position *entry) bool {
 	}
 	earlier = inOrder(earlier)
 	if frame.Positions > 0 {
-		start = sharedPrefix(position, &frame, earlier)
-		if start < 0 {
+		if start, end, ok = findFrames(position, frame, earlier); !ok {
 			return false
-		}
-		end = frame.End
-		if length, isRuntimes := traceback.PositionEnd(position.Text[start:]); isRuntimes {
-			end = max(end, start+length)
 		}
 	}
 	wrapper, views := learn(position, start, end, earlier)
@@ -156,6 +151,25 @@ func (p *Plan) findText(position *entry) (start, end int, ok bool) {
 		}
 	}
 	return start, end, ok
+}
+
+// findFrames returns the bounds of a line's frames, behind any prefix.
+func findFrames(position *entry, part frames.Line, earlier []*entry) (start, end int, ok bool) {
+	from := callerEnd(position, earlier)
+	if from > 0 {
+		part, _ = frames.ScanFrom(position.Text, from)
+	}
+	if part.Positions == 0 {
+		return 0, 0, false
+	}
+	if start = sharedPrefix(position, &part, earlier); start < 0 {
+		return 0, 0, false
+	}
+	end = part.End
+	if length, isRuntimes := traceback.PositionEnd(position.Text[start:]); isRuntimes {
+		end = max(end, start+length)
+	}
+	return start, end, true
 }
 
 // sharedPrefix returns where the prefix ends before a line's frames. It is what a line without frames has too:

@@ -142,7 +142,8 @@ func (p *Plan) findFirstFrame(e *entry) int {
 	if p.line > p.watch.until && !traceback.IsPanicLine(e.Text) {
 		return -1
 	}
-	part, ok := frames.Scan(e.Text)
+	p.noteRecalled()
+	part, ok := frames.ScanFrom(e.Text, callerEnd(e, p.backlog))
 	if !ok {
 		return -1
 	}

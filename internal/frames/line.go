@@ -54,8 +54,11 @@ func wordsOf(text string) Words {
 const maxBetween = 3
 
 // Scan finds the last run of frames in a line. ok is false if the line has no part of a frame.
-func Scan(text string) (line Line, ok bool) {
-	s := scanner{lexer: lexer{text: text}}
+func Scan(text string) (line Line, ok bool) { return ScanFrom(text, 0) }
+
+// ScanFrom is Scan for a line whose beginning is known to hold none.
+func ScanFrom(text string, from int) (line Line, ok bool) {
+	s := scanner{lexer: lexer{text: text, at: from}}
 	for s.next() {
 		s.take(&s.last)
 	}
