@@ -26,6 +26,8 @@ var withCallers = []string{
 	"2026/01/02 10:00:00 INFO <shop/sync.go:41> ready",
 	"[2026/01/02 10:00:00.000 +00:00] [INFO] [sync.go:41] [ready] [n=3]",
 	"2026/01/02 10:00:00 sync.go:41: 42",
+	"2026/01/02 10:00:00 sync.go:41: heartbeat\n2026/01/02 10:00:01 sync.go:41: heartbeat",
+	"2026/01/02 10:00:00 /app/sync.go:41: job 1 done\n2026/01/02 10:00:01 /app/sync.go:41: job 2 done",
 	"2026/01/02 10:00:00 /app/repo.go:41\n[0.512ms] [rows:1] SELECT * FROM users\n\n2026/01/02 10:00:00 /app/repo.go:57\n[0.204ms] [rows:1] SELECT * FROM orders",
 	`{"level":"info","caller":"shop/a.go:41","msg":"start"}` + "\n" + `{"level":"info","caller":"shop/b.go:7","msg":"done"}`,
 	`{"level":"info","caller":"shop/a.go:41","msg":"tick"}` + "\n" + `{"level":"info","caller":"shop/a.go:41","msg":"tick"}`,

@@ -69,6 +69,8 @@ func (p *Plan) confirmReport(t *track) *track {
 	return p.open(&r, &t.wrapper)
 }
 
+func (e *entry) isReport() bool { return e.lead != nil && e.lead.alone }
+
 // asReport returns the cursor of a line that reports a panic in words.
 func (e *entry) asReport(token *traceback.Token) (cursor traceback.Cursor) {
 	said := e.Said(logline.Read(e.Text).Text, wording)
@@ -79,7 +81,7 @@ func (e *entry) asReport(token *traceback.Token) (cursor traceback.Cursor) {
 
 // isReportedBy reports whether an earlier line has only told of the reading's panic, and so is no dump of its own.
 func (r *reading) isReportedBy(e *entry) bool {
-	if e.lead == nil || !e.lead.alone {
+	if !e.isReport() {
 		return false
 	}
 	report := e.asReport(new(traceback.Token))

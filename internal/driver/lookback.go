@@ -82,7 +82,7 @@ func (p *Plan) confirm(t *track) *track {
 	if first.use == taken || t.state != tentative {
 		return nil
 	}
-	if first.lead == nil || !first.lead.alone {
+	if !first.isReport() {
 		if d := p.confirmLines(t); d != nil {
 			return d
 		}

@@ -117,9 +117,12 @@ func (r *reading) step(v *view, token *traceback.Token) traceback.Verdict {
 		return traceback.Part
 	case leads && (v.lead.whole || !r.cursor.Settled()):
 		return traceback.Next
-	default:
-		return stepFirst(&r.cursor, &v.line, v.Text, token)
 	}
+	verdict := stepFirst(&r.cursor, &v.line, v.Text, token)
+	if verdict.Taken() && token.Role == traceback.RoleStart && strings.Contains(v.line.Text[:v.Start], ".go:") {
+		r.cursor.Quote() // only a logger has a caller
+	}
+	return verdict
 }
 
 // endsWith reports whether the reading has taken a position. Any log line may end in one, so the

@@ -108,11 +108,15 @@ func (p *Plan) offer(r *candidate, line *unwrap.Line) bool {
 	switch {
 	case verdict.Taken() && r.accepts(p.token.Role):
 	case r.Fit != unwrap.Same:
+		// The next panic's words may differ from the frames' records in a number, such as their caller's line.
+		if r.Fit == unwrap.Counted && traceback.IsMention(r.Text) && cursor.StepPast(r.Text) {
+			p.seal(p.change(t))
+		}
 		return false
 	case verdict == traceback.Foreign:
 		isRecord := cursor.InFrames() && r.Start > 0 && !logline.IsPrefix(line.Text[:r.Start], false) && !t.cursor.IsHeading(r.Text)
 		p.change(t).cursor = cursor
-		if isRecord && t.cursor.StepPast(line.Text) {
+		if isRecord && t.cursor.StepPastSibling(line.Text) {
 			p.seal(t)
 		}
 		return false

@@ -41,7 +41,8 @@ func (p *Plan) offerToStarts(e *entry) {
 	taker := p.stepStarts(e)
 	switch {
 	case taker != nil && taker.cursor.Settled():
-		if !p.lookBack(e) {
+		// The stack below a report in words may pass for a handled error's until its panic frame comes.
+		if !p.lookBack(e) && !taker.lines[0].isReport() {
 			p.settle(taker)
 		}
 	case e.lead == nil && p.mayShowStack(e, taker):

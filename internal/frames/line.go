@@ -24,6 +24,8 @@ type Line struct {
 	Function string
 	// Panic says that one of the frames is the runtime's panic.
 	Panic bool
+	// Bottom says that one is a goroutine's outermost.
+	Bottom bool
 	// WordsBefore and WordsAfter count the plain words on either side.
 	WordsBefore, WordsAfter int
 	// Decoration has all words and keys.
@@ -66,6 +68,7 @@ func ScanFrom(text string, from int) (line Line, ok bool) {
 		s.Positions += s.loose
 	}
 	s.Panic = s.Panic || s.panicFile && (s.Function == "" || s.Positions > 1)
+	s.Bottom = Frame{Function: s.Function, File: s.first.text}.isBottom()
 	// Any word with a dot passes for a function, so it takes more for one that stands among words.
 	mayBeProse := !s.first.isPosition() && s.Function != "" && s.WordsBefore > 0 && !isGoName(s.Function) && !strings.Contains(s.Function, "/")
 	return s.Line, s.End > 0 && !mayBeProse && !saysMore(text, &s.Line)

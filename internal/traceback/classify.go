@@ -51,6 +51,7 @@ type firstStack struct {
 	calls     int
 	positions int  // of later stacks too
 	panicAt   int  // the number of the panic's frame, from 1
+	atBottom  bool // its outermost frame has come
 	printer   bool // debug.Stack or pprof is on top
 	telltale  telltale
 }

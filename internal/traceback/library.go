@@ -60,6 +60,7 @@ func (c *Cursor) takeFrames(text string, part *frames.Line, t *Token) {
 	if c.stacks <= 1 {
 		c.first.loose = true
 		c.first.noteCall(text, part.Panic)
+		c.first.atBottom = c.first.atBottom || part.Bottom
 	}
 	c.first.positions += part.Positions
 	c.frames, c.decoration, c.last = c.frames+part.Positions, c.decoration|part.Decoration, afterOther
@@ -82,7 +83,7 @@ func (c *Cursor) goesOn(text string) (frames.Line, bool) {
 		mostNew = 6
 	}
 	// Files with words between them are a list, as in the summary of a test run.
-	isListed := c.foreign > 0 && part.Function == "" && !c.Confirmed()
+	isListed := c.foreign > 0 && part.Function == "" && !c.Confirmed() && !c.runsThroughPanic()
 	return part, ok && !isListed && c.last != afterBreak && isDecoration(text[:part.Start], &part) && (part.Decoration&^c.decoration).Len() <= mostNew
 }
 
@@ -162,8 +163,13 @@ func (c *Cursor) takeAfterPanicPlace(text string, t *Token) bool {
 	return isValue || isLabel(text)
 }
 
-// StepPast is Step for a line that lacks the prefix of a headerless stack's lines, or is a record of
-// its own where each of those is one. It reports whether that ends the stack.
+// StepPastSibling is StepPast where each of the stack's lines is a logger's record. Other goroutines log between those, until its last.
+func (c *Cursor) StepPastSibling(line string) bool {
+	const maxSiblings = 16
+	return c.phase == inFrames && (c.first.atBottom || c.foreign > maxSiblings || IsMention(line)) && c.StepPast(line)
+}
+
+// StepPast is Step for a line that lacks the prefix of a headerless stack's lines. It reports whether that ends the stack.
 func (c *Cursor) StepPast(line string) bool {
 	text, _ := trim(line)
 	if c.phase != inFrames || !logline.IsLogLine(text) && !IsMention(text) {

@@ -35,7 +35,7 @@ var (
 	// denials stand shortly before a panic that has not happened.
 	denials = []string{"no", "not", "without", "avoid", "prevent", "would"}
 	// sequels follow "panic" where it is the event, and not the first half of "panic mode".
-	sequels = []string{"in", "after", "while", "during", "when", "caught", "recover", "recovery", "stack"}
+	sequels = []string{"in", "after", "while", "during", "when", "caught", "stack"}
 )
 
 // announcesAt judges the word that has an anchor at text[at:].
@@ -57,7 +57,7 @@ func announcesAt(text string, at int) bool {
 	next, endsPhrase := nextWord(rest)
 	switch {
 	case isPanic:
-		return endsPhrase || len(word) > len("panic") || word == "PANIC" || strings.HasSuffix(next, "ed") || slices.Contains(sequels, next) || slices.Contains(before, "from")
+		return endsPhrase || len(word) > len("panic") || word == "PANIC" || isSequel(rest) || slices.Contains(before, "from")
 	case strings.EqualFold(word, "recovered"), strings.EqualFold(word, "recovering"):
 		return endsPhrase || next == "from" || next == "in"
 	default:
@@ -65,6 +65,18 @@ func announcesAt(text string, at int) bool {
 		last := strings.TrimRight(text[:start], " ")
 		return (endsPhrase || next == "from") && (last == "" || !ascii.IsLower(last[len(last)-1]))
 	}
+}
+
+// isSequel judges the words after "panic". It matches "recovery: boom" and "recover err: boom", but not "recovery enabled".
+func isSequel(rest string) bool {
+	next, _ := nextWord(rest)
+	if next != "recover" && next != "recovery" {
+		return strings.HasSuffix(next, "ed") || slices.Contains(sequels, next)
+	}
+	rest = strings.TrimPrefix(rest, " ")[len(next):]
+	next, endsPhrase := nextWord(rest)
+	word, _ := ascii.CutWord(strings.TrimPrefix(rest, " "))
+	return endsPhrase || next == "from" || next == "in" || strings.IndexAny(word, ":=") == len(next)
 }
 
 // nextWord returns the word that follows one, in small letters, and whether a phrase ends before it.

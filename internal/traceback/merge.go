@@ -62,7 +62,9 @@ func (c *Cursor) awaitsStack(stack *Cursor, m Meeting) bool {
 		return false
 	}
 	if c.isOnlyWords() {
-		return m.Gap <= maxGap && stack.Kind() == RecoveredPanic && (forms[stack.form].neutral || stack.message == "") && runtimeMessageIn(stack.words()) == ""
+		// A busy log may part a report from the stack that its handler prints.
+		isHandlers := stack.first.printer && stack.claim == noClaim
+		return (isHandlers || m.Gap <= maxGap && stack.Kind() == RecoveredPanic) && (forms[stack.form].neutral || stack.message == "") && runtimeMessageIn(stack.words()) == ""
 	}
 	return m.Gap <= maxGap && stack.words() == "" && stack.Kind() == StackDump && (stack.first.running || c.form != FormPanic)
 }
@@ -110,9 +112,10 @@ func (c *Cursor) isOnlyWordsOf(other *Cursor) bool {
 	return c.isOnlyWords() && other.Confirmed() && !other.isOnlyWords() && isSame
 }
 
-// isRecordsStack: a console logger, or the handler, prints a stack below a record that has the same panic's stack in a field.
+// isRecordsStack: a console logger, or the handler, prints a stack below a record that has the same panic's stack.
 func (c *Cursor) isRecordsStack(record *Cursor, m Meeting) bool {
-	isNext := c.form == FormStack && c.words() == "" && m.Gap == 0 && !m.Across
+	// Below a stack in the message, the logger's first frames count as foreign lines.
+	isNext := c.form == FormStack && c.words() == "" && !m.Across && (m.Gap == 0 || record.first.printer && m.Gap <= maxPlainLines)
 	isOfPanic := record.Kind() == RecoveredPanic || record.Kind() == LogFatal && record.runsThroughPanic()
 	isLoggers := c.stacks == 0 && c.Kind() == RecoveredPanic
 	isHandlers := c.first.printer && record.InFrames() && record.words() != ""

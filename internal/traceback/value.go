@@ -249,6 +249,9 @@ func (c *Cursor) takeFreeText(text, indent string, logLine bool, t *Token) Verdi
 	case c.foreign == 0 && isLabel(logline.ReadHeader(text).Text):
 		return c.spend(1, Part)
 	case c.phase == inValue && logLine:
+		if c.standing == behindWords && !c.InFrames() {
+			c.phase = beforeStack // a logger writes its value at once, so what follows is this record's
+		}
 		return Foreign
 	case c.phase == inValue:
 		return c.takeValue(text, indent, t)

@@ -144,12 +144,12 @@ func linesAbove(before iter.Seq[logline.Said]) (lines []logline.Said) {
 		}
 		// "Time: 2026-01-02 15:04:05 UTC" has the header of a record, and nothing more.
 		said.Logged = said.Logged && (said.Level != logline.LevelNone || strings.ContainsFunc(said.Text, unicode.IsLower))
-		lines = append(lines, said)
+		// A busy log may part a stack from its report, which would count a second time.
+		if records < maxRecords && len(lines) < maxPlainLines || MayReportPanic(said.Text) {
+			lines = append(lines, said)
+		}
 		if said.Logged {
 			records++
-		}
-		if records == maxRecords || len(lines) == maxPlainLines {
-			break
 		}
 	}
 	return lines

@@ -87,7 +87,8 @@ func HoldsStack(text string) bool {
 		return namesCode(text) || strings.Contains(text, goroutine)
 	}
 	const minFiles = 3 // on one line
-	return strings.HasPrefix(text, scan.Base64Header) || strings.Count(text, ".go") >= minFiles || strings.Contains(text, "gopanic") && strings.Count(text, "runtime.") > 1
+	files := strings.Count(text, ".go") - strings.Count(text, "runtime.go")
+	return strings.HasPrefix(text, scan.Base64Header) || files >= minFiles || strings.Contains(text, "gopanic") && strings.Count(text, "runtime.") > 1
 }
 
 // fromBase64 keeps what it could decode: the text may be cut, or stand in a longer line.
