@@ -3,6 +3,7 @@ package driver
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/otel-gocrash/gocrash/internal/frames"
 	"github.com/otel-gocrash/gocrash/internal/logline"
@@ -22,6 +23,9 @@ func callerEnd(e *entry, earlier []*entry) int {
 		}
 		head, _ := frames.Scan(e.Text[:shared])
 		if _, isFrame := frames.Scan(v.line.Text); head.Positions == 1 && !isFrame && (shared > head.End || logline.IsLogLine(e.Text[:head.Start])) {
+			if rest, _ := frames.ScanFrom(e.Text, head.End); rest.Positions == 0 && rest.WordsBefore == 0 && rest.EndsInFunction() {
+				return 0 // the position follows on a line of its own
+			}
 			return head.End
 		}
 	}
@@ -33,24 +37,30 @@ type caller struct {
 	frames.Line
 	place string
 	level logline.Level
+	// isOrdinary says that it has a message of its own behind the position, or a field that grades it as no trouble.
+	isOrdinary bool
 }
 
 // findCaller also returns what any other line has of a stack.
 func findCaller(e *entry) (c caller, isRecord bool) {
-	part, _ := frames.Scan(e.Text) // words behind it may have passed for a suffix
+	part, ok := frames.Scan(e.Text) // words behind it may have passed for a suffix
 	c = caller{Line: part, place: e.Text[part.Start:part.End]}
 	if part.Positions > 1 || part.Positions == 1 && strings.Contains(e.Text[part.First:], " +0x") {
 		return c, false
 	}
 	text := logline.Unwrap(e.Text).Text
+	hasMessage := strings.HasPrefix(e.Text[part.End:], ":") && part.WordsAfter > 0
+	hasFields := logline.HasLevelField(text)
 	c.level = logline.ReadHeader(text).Level
-	return c, logline.IsLogLine(text) || strings.HasPrefix(e.Text[part.End:], ": ")
+	c.isOrdinary = hasMessage || hasFields && logline.Read(text).Level.Routine()
+	isOnlyFrame := ok && !hasFields && part.EndsInFunction() && !strings.ContainsFunc(logline.ReadHeader(e.Text[:part.Start]).Text, unicode.IsLetter)
+	return c, hasMessage || logline.IsLogLine(text) && !isOnlyFrame
 }
 
 // follows reports whether two records in a row are parts of one stack. Their levels may differ: a host may grade each line that it relays.
 func (c *caller) follows(before *caller) bool {
 	differing := (c.Decoration ^ before.Decoration).Len()
-	saysTheSame := differing == 0 || c.level != before.level && differing <= 2
+	saysTheSame := !c.isOrdinary && (differing == 0 || c.level != before.level && differing <= 2)
 	return before.place != "" && before.place != c.place && (before.Panic || before.Positions == 0 || saysTheSame)
 }
 

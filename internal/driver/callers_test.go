@@ -31,6 +31,8 @@ var withCallers = []string{
 	"2026/01/02 10:00:00 /app/repo.go:41\n[0.512ms] [rows:1] SELECT * FROM users\n\n2026/01/02 10:00:00 /app/repo.go:57\n[0.204ms] [rows:1] SELECT * FROM orders",
 	`{"level":"info","caller":"shop/a.go:41","msg":"start"}` + "\n" + `{"level":"info","caller":"shop/b.go:7","msg":"done"}`,
 	`{"level":"info","caller":"shop/a.go:41","msg":"tick"}` + "\n" + `{"level":"info","caller":"shop/a.go:41","msg":"tick"}`,
+	`{"level":"info","caller":"shop/a.go:41","msg":"tick"}` + "\n" + `{"level":"info","caller":"shop/b.go:7","msg":"tick"}`,
+	"Jan  2 10:00:00.000 [INFO] ready (/app/sync.go:41 main.sync)",
 }
 
 var callersPrefixes = []string{"", "Jan 02 10:00:00 host shop[5]: ", "2026-01-02T10:00:00.000000001Z stderr F ", "web-1  | "}
@@ -88,4 +90,15 @@ func TestRecordsWithTheSameWordsAtDifferentPlacesAreAStack(t *testing.T) {
 		assert.Len(t, o.dumps[0].summary.Dump.First.Frames, 2, prefix)
 		assert.Subset(t, o.dumps[0].records, []int{1, 2}, prefix)
 	}
+}
+
+func TestAFunctionBehindACallerIsAFrame(t *testing.T) {
+	o := run(t, lines(`2026/01/02 10:00:00 main.go:26: panic recovered: runtime error: integer divide by zero
+2026/01/02 10:00:00 main.go:30: example.com/shop/orders.Share
+	/app/orders/total.go:7
+2026/01/02 10:00:00 main.go:30: main.main
+	/app/main.go:14
+`))
+	require.Len(t, o.dumps, 1)
+	assert.Equal(t, "example.com/shop/orders.Share", o.dumps[0].summary.Culprit.Function)
 }

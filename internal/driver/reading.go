@@ -119,8 +119,8 @@ func (r *reading) step(v *view, token *traceback.Token) traceback.Verdict {
 		return traceback.Next
 	}
 	verdict := stepFirst(&r.cursor, &v.line, v.Text, token)
-	if verdict.Taken() && token.Role == traceback.RoleStart && strings.Contains(v.line.Text[:v.Start], ".go:") {
-		r.cursor.Quote() // only a logger has a caller
+	if verdict.Taken() && token.Role == traceback.RoleStart && logline.IsGoLoggers(v.line.Text[:v.Start]) {
+		r.cursor.Log()
 	}
 	return verdict
 }

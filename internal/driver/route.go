@@ -114,9 +114,9 @@ func (p *Plan) offer(r *candidate, line *unwrap.Line) bool {
 		}
 		return false
 	case verdict == traceback.Foreign:
-		isRecord := cursor.InFrames() && r.Start > 0 && !logline.IsPrefix(line.Text[:r.Start], false) && !t.cursor.IsHeading(r.Text)
+		isRecord := cursor.InFrames() && (r.Start > 0 && !logline.IsPrefix(line.Text[:r.Start], false) && !t.cursor.IsHeading(r.Text) || line.Record != "" && line.Logged())
 		p.change(t).cursor = cursor
-		if isRecord && t.cursor.StepPastSibling(line.Text) {
+		if isRecord && t.cursor.StepPastSibling(cmp.Or(line.Record, line.Text)) {
 			p.seal(t)
 		}
 		return false

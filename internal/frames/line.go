@@ -38,6 +38,12 @@ func (l *Line) IsWholeStack() bool {
 	return l.Positions >= minPositions
 }
 
+// EndsInFunction reports whether the line ends in a function that no message could be: one with its package's path, or in main or the runtime.
+func (l *Line) EndsInFunction() bool {
+	pkg, _, _ := strings.Cut(l.Function, ".")
+	return l.WordsAfter == 0 && (strings.Contains(l.Function, "/") || pkg == "main" || pkg == "runtime")
+}
+
 // Words is a set of words, of which only the size is known.
 type Words uint64
 

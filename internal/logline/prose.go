@@ -106,6 +106,13 @@ func beginsLoggersHeader(text, before string) bool {
 	return loud || isStandard || KlogHeaderLength(text) > 0 || strings.Contains(word, ".go:") || HasLevelField(word)
 }
 
+// IsGoLoggers reports whether a prefix has a caller, or ends in the standard logger's time and perhaps a level. No platform writes those.
+func IsGoLoggers(prefix string) bool {
+	words := strings.Fields(prefix)
+	isDate := func(word string) bool { return ascii.HasShape(word, "####/##/##") && len(word) == len("2006/01/02") }
+	return strings.Contains(prefix, ".go:") || slices.ContainsFunc(words[max(len(words)-3, 0):], isDate)
+}
+
 // isLoneClock matches the time of day that the standard log package writes without a date. A platform gives a day or a name too.
 func isLoneClock(text, before string) bool {
 	followsDay := ascii.HasShape(before, "#") && isMadeOf(before, ascii.IsDigit, "-/")

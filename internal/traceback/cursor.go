@@ -100,6 +100,12 @@ func (c *Cursor) Quote() {
 	}
 }
 
+// Log says that the start stands behind a logger's header, which may be in the wrapper of the lines below it too.
+func (c *Cursor) Log() {
+	c.Quote()
+	c.standing = behindWords
+}
+
 // Pause says that time has passed. Until the dump goes on, a line needs more to belong to it.
 func (c *Cursor) Pause() {
 	c.paused = true

@@ -48,7 +48,7 @@ func isDecoration(head string, part *frames.Line) bool {
 func (c *Cursor) beginFrames(text string, part *frames.Line, t *Token) Verdict {
 	// The runtime's own stack may yet show that they are a part of the value.
 	c.phase = inFrames
-	if c.form == FormPanic && c.stacks == 0 {
+	if c.form == FormPanic && c.stacks == 0 && c.standing == ownLine {
 		c.phase = inValue
 	}
 	c.frames, c.decoration = 0, 0
@@ -125,12 +125,13 @@ func (c *Cursor) stepFrames(text, indent string, t *Token) Verdict {
 	return v
 }
 
-// IsHeading matches the words above the next layer of an error that has no panic frame. They may speak of
+// IsHeading matches the words above the next layer of an error. They may speak of
 // the panic, but not as the first layer's did: those would be the next panic's.
 func (c *Cursor) IsHeading(line string) bool {
 	text, _ := trim(line)
 	word, _ := ascii.CutWord(text)
-	mayBeLayer := c.foreign == 0 && c.claim == announced && !c.runsThroughPanic()
+	isFirstToAnnounce := c.Confirmed() && c.words() != "" && IsMention(text) && !announces(c.words())
+	mayBeLayer := c.foreign == 0 && (c.claim == announced && !c.runsThroughPanic() || isFirstToAnnounce)
 	return mayBeLayer && !logline.IsLogLine(text) && !strings.Contains(c.words(), word) && !HoldsRuntimeError(text) && !startsAnother(text) && !isTrailer(text)
 }
 

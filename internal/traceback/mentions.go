@@ -28,7 +28,11 @@ func atAnyAnchor(text string, holds func(at int) bool) bool {
 
 // announcesPanic reports whether the words of a stack show that it is a panic's.
 func announcesPanic(text string, level logline.Level) bool {
-	return HoldsRuntimeError(text) || !level.Routine() && atAnyAnchor(text, func(at int) bool { return announcesAt(text, at) })
+	return HoldsRuntimeError(text) || !level.Routine() && announces(text)
+}
+
+func announces(text string) bool {
+	return atAnyAnchor(text, func(at int) bool { return announcesAt(text, at) })
 }
 
 var (
