@@ -30,5 +30,5 @@ func Wakes(line *runs.Line, before runs.Marks) bool {
 // ordinary, which keeps logs cheap that speak of panics all day.
 func mayFollowMention(text string) bool {
 	// A shipper's record, which has no level, may hold a line of the stack.
-	return !logline.StartsRecord(text) || logline.KlogHeaderLength(text) == 0 && !logline.HasLevelField(text)
+	return logline.KlogHeaderLength(text) == 0 && (!logline.StartsRecord(text) || !logline.HasLevelField(text))
 }

@@ -143,8 +143,11 @@ func (p *Plan) findFirstFrame(e *entry) int {
 	if p.line > p.watch.until && !traceback.IsPanicLine(e.Text) {
 		return -1
 	}
-	p.noteRecalled()
-	part, ok := frames.ScanFrom(e.Text, callerEnd(e, p.backlog))
+	part, ok := frames.Scan(e.Text)
+	if ok && part.Positions > 0 {
+		p.noteRecalled()
+		part, ok = frames.ScanFrom(e.Text, callerEnd(e, p.backlog))
+	}
 	if !ok {
 		return -1
 	}

@@ -28,7 +28,7 @@ func IsLevelKey(key string) bool { return isOneOf(key, LevelKeys) }
 func IsErrorKey(key string) bool { return isOneOf(key, errorKeys) }
 
 func isOneOf(key string, keys []string) bool {
-	return slices.ContainsFunc(keys, func(k string) bool { return strings.EqualFold(k, key) })
+	return slices.ContainsFunc(keys, func(k string) bool { return len(k) == len(key) && strings.EqualFold(k, key) })
 }
 
 // A Wording chooses among the texts in a record.
