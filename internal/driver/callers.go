@@ -17,19 +17,33 @@ import (
 func callerEnd(e *entry, earlier []*entry) int {
 	sample := unwrap.Learn(&e.Line, 0, 0)
 	for _, v := range slices.Backward(see(&sample, earlier)) {
-		shared, _ := unwrap.SharedPrefix(e.Text, v.line.Text)
-		if v.entry == e || !frames.MayHavePosition(e.Text[:shared]) {
+		if v.entry == e {
 			continue
 		}
-		head, _ := frames.Scan(e.Text[:shared])
-		if _, isFrame := frames.Scan(v.line.Text); head.Positions == 1 && !isFrame && (shared > head.End || logline.IsLogLine(e.Text[:head.Start])) {
-			if rest, _ := frames.ScanFrom(e.Text, head.End); rest.Positions == 0 && rest.WordsBefore == 0 && rest.EndsInFunction() {
-				return 0 // the position follows on a line of its own
-			}
-			return head.End
+		end, ok := sharedCaller(e.Text, v.line.Text)
+		if !ok {
+			continue
 		}
+		if rest, _ := frames.ScanFrom(e.Text, end); rest.Positions == 0 && rest.WordsBefore == 0 && rest.EndsInFunction() {
+			return 0 // the position follows on a line of its own
+		}
+		return end
 	}
 	return 0
+}
+
+// sharedCaller returns the end of the one position with which two lines begin alike, if the other is no frame.
+func sharedCaller(text, other string) (end int, ok bool) {
+	shared, _ := unwrap.SharedPrefix(text, other)
+	if !frames.MayHavePosition(text[:shared]) {
+		return 0, false
+	}
+	head, _ := frames.Scan(text[:shared])
+	if head.Positions != 1 || shared <= head.End && !logline.IsLogLine(text[:head.Start]) {
+		return 0, false
+	}
+	_, isFrame := frames.Scan(other)
+	return head.End, !isFrame
 }
 
 // A caller is a logger's record that has one frame, or a part of one.

@@ -10,7 +10,8 @@
 // The line goes to the dump that it fits best, whose cursor makes a token of it (route.go). If no
 // dump takes it, it joins the backlog, and may be a start, or be held behind one (starts.go).
 // The stack is the evidence: its first position shows the wrapper, and the backlog is then read
-// once more through that wrapper (lookback.go). Only this opens a dump. A logger's own caller is no position (callers.go).
+// once more through that wrapper (lookback.go). Only this opens a dump. A logger's own caller
+// is no position (callers.go).
 //
 // All that happens in a [Plan], which notes events and can be undone. Committing it plays the
 // events to each dump's parser and text (assembly.go). So a batch that is refused changes nothing.

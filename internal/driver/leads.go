@@ -69,7 +69,8 @@ func (p *Plan) confirmReport(t *track) *track {
 	return p.open(&r, &t.wrapper)
 }
 
-func (e *entry) isReport() bool { return e.lead != nil && e.lead.alone }
+func (e *entry) isReport() bool   { return e.lead != nil && e.lead.alone }
+func (e *entry) leadsStack() bool { return e.lead != nil && !e.lead.alone }
 
 // asReport returns the cursor of a line that reports a panic in words.
 func (e *entry) asReport(token *traceback.Token) (cursor traceback.Cursor) {

@@ -21,7 +21,7 @@ func (v *view) mayBeOwn() bool { return v.Fit <= unwrap.Partial && v.Fit != unwr
 
 // said reads a piece of the line as a logger's words. A logger that writes each line of a stack has its level in their prefix.
 func (v *view) said(text string) logline.Said {
-	if v.lead != nil && !v.lead.alone {
+	if v.leadsStack() {
 		return logline.ReadWords(text, wording)
 	}
 	prefix := v.line.Text[:v.Start]
@@ -55,7 +55,7 @@ func see(wrapper *unwrap.Wrapper, entries []*entry) []view {
 	for i, e := range entries {
 		v := &views[i]
 		v.entry, v.line = e, e.Line
-		if e.lead == nil || e.lead.alone {
+		if !e.leadsStack() {
 			v.line = wrapper.Within(&e.Line)
 		}
 		v.Match = wrapper.Match(&v.line)
@@ -106,23 +106,20 @@ func (r *reading) admits(v *view, worst unwrap.Fit, again bool) bool {
 		return v.Fit <= min(worst, unwrap.Counted)
 	}
 	_, isStart := traceback.FindStart(v.Text)
-	return isStart || v.lead != nil && !v.lead.alone || !again || len(r.parts) > 0 && r.parts[0].Fit == unwrap.Partial && !r.cursor.InStack()
+	return isStart || v.leadsStack() || !again || len(r.parts) > 0 && r.parts[0].Fit == unwrap.Partial && !r.cursor.InStack()
 }
 
 func (r *reading) step(v *view, token *traceback.Token) traceback.Verdict {
-	leads := v.lead != nil && !v.lead.alone
+	leads := v.leadsStack()
 	switch {
 	case leads && len(r.parts) == 0:
 		r.cursor.Begin(v.lead.Start, token)
 		return traceback.Part
 	case leads && (v.lead.whole || !r.cursor.Settled()):
 		return traceback.Next
+	default:
+		return stepFirst(&r.cursor, &v.line, v.line.Text[:v.Start], v.Text, token)
 	}
-	verdict := stepFirst(&r.cursor, &v.line, v.Text, token)
-	if verdict.Taken() && token.Role == traceback.RoleStart && logline.IsGoLoggers(v.line.Text[:v.Start]) {
-		r.cursor.Log()
-	}
-	return verdict
 }
 
 // endsWith reports whether the reading has taken a position. Any log line may end in one, so the

@@ -114,9 +114,9 @@ func (p *Plan) offer(r *candidate, line *unwrap.Line) bool {
 		}
 		return false
 	case verdict == traceback.Foreign:
-		isRecord := cursor.InFrames() && (r.Start > 0 && !logline.IsPrefix(line.Text[:r.Start], false) && !t.cursor.IsHeading(r.Text) || line.Record != "" && line.Logged())
+		isSibling := cursor.InFrames() && r.isSibling(line)
 		p.change(t).cursor = cursor
-		if isRecord && t.cursor.StepPastSibling(cmp.Or(line.Record, line.Text)) {
+		if isSibling && t.cursor.StepPastSibling(cmp.Or(line.Record, line.Text)) {
 			p.seal(t)
 		}
 		return false
@@ -136,6 +136,12 @@ func (p *Plan) offer(r *candidate, line *unwrap.Line) bool {
 		p.close(t, crash.Complete)
 	}
 	return true
+}
+
+// isSibling reports whether the line is another record of the logger whose header or field is the dump's wrapper.
+func (r *candidate) isSibling(line *unwrap.Line) bool {
+	inField := line.Record != "" && line.Logged()
+	return inField || r.Start > 0 && !logline.IsPrefix(line.Text[:r.Start], false) && !r.cursor.IsHeading(r.Text)
 }
 
 // accepts says whether a dump takes a line that its cursor does. One that fits worse than Same is offered only if no start may have it.

@@ -120,7 +120,7 @@ func (p *Plan) begin(e *entry) {
 		if from, to, ok := traceback.FindHeader(e.Text); ok {
 			s.Offset, s.End = from, to
 		}
-		stepFirst(&cursor, &e.Line, e.Text, &p.token)
+		stepFirst(&cursor, &e.Line, "", e.Text, &p.token)
 	default:
 		s.Soft, s.Offset = true, p.findFirstFrame(e)
 		if s.Offset < 0 || cursor.Step(e.Text[s.Offset:], &p.token) != traceback.Part {
@@ -146,7 +146,9 @@ func (p *Plan) findFirstFrame(e *entry) int {
 	part, ok := frames.Scan(e.Text)
 	if ok && part.Positions > 0 {
 		p.noteRecalled()
-		part, ok = frames.ScanFrom(e.Text, callerEnd(e, p.backlog))
+		if from := callerEnd(e, p.backlog); from > 0 {
+			part, ok = frames.ScanFrom(e.Text, from)
+		}
 	}
 	if !ok {
 		return -1
@@ -154,10 +156,14 @@ func (p *Plan) findFirstFrame(e *entry) int {
 	return unwrap.PrefixEnd(e.Text, part.Start)
 }
 
-// stepFirst steps a line that may be a start.
-func stepFirst(cursor *traceback.Cursor, line *unwrap.Line, text string, token *traceback.Token) traceback.Verdict {
+// stepFirst steps the text of a line that may be a start. prefix is what a wrapper has taken off it.
+func stepFirst(cursor *traceback.Cursor, line *unwrap.Line, prefix, text string, token *traceback.Token) traceback.Verdict {
 	verdict := cursor.Step(text, token)
-	if verdict.Taken() && token.Role == traceback.RoleStart && line.Logged() {
+	switch {
+	case !verdict.Taken() || token.Role != traceback.RoleStart:
+	case logline.IsGoLoggers(prefix):
+		cursor.Log()
+	case line.Logged():
 		cursor.Quote()
 	}
 	return verdict

@@ -46,7 +46,7 @@ func Read(text string) Line {
 
 // Unwrap is the first half of [Read]. It gives Text, and what the platform says.
 func Unwrap(text string) Line {
-	l := Line{Text: tidy(text)}
+	l := Line{Text: Tidy(text)}
 	l.cutPrefix()
 	for range maxEnvelopes {
 		if !l.openEnvelope() {
@@ -78,7 +78,8 @@ func FromFields(text string, fields Fields) Line {
 	return l
 }
 
-func tidy(text string) string { return strings.TrimRight(Clean(text), " \r\n") }
+// Tidy is [Clean] without the line's end and the spaces before it.
+func Tidy(text string) string { return strings.TrimRight(Clean(text), " \r\n") }
 
 // readText reads what the program wrote.
 func (l *Line) readText() {

@@ -222,7 +222,7 @@ func (l *Line) openEnvelope() bool {
 	if outer != "" || carrier < 0 {
 		return false
 	}
-	key, text := fields[carrier].Key, tidy(fields[carrier].Text())
+	key, text := fields[carrier].Key, Tidy(fields[carrier].Text())
 	fields = slices.Delete(fields, carrier, carrier+1)
 	source, channel := fields.source(), ChannelOf(fields.Get("stream", "source"))
 	_, hasError := fields.find("", errorKeys...)

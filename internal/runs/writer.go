@@ -20,7 +20,7 @@ func (r *run) writerOf(text string, line *logline.Line, prefix *unwrap.Wrapper) 
 	if line.Source != (logline.Source{}) || r.isOneRun() {
 		return writer{name: line.Source}
 	}
-	text = strings.TrimRight(logline.Clean(text), " \r\n")
+	text = logline.Tidy(text)
 	if known, ok := strings.CutSuffix(text, line.Text); ok && prefix == nil {
 		end := min(len(known)+logline.LoggersPart(line.Text), logline.MaxPrefix)
 		prefix = new(unwrap.Learn(&unwrap.Line{Text: strings.Clone(text[:end])}, end, 0))
