@@ -73,7 +73,7 @@ func (r *reporter) readTogether(ctx context.Context, groups [][]logFile) {
 }
 
 func (r *reporter) readGroup(ctx context.Context, files []logFile, do inTurn) {
-	options := driver.Options{Options: runs.Options{Exits: r.opts.exits, ReleaseField: r.opts.releaseField, Examine: r.opts.Options}, Source: r.sourceFor}
+	options := driver.Options{Options: runs.Options{Exits: r.opts.exits, ReleaseField: r.opts.releaseField, Examine: r.opts.Options}}
 	options.Examine.MaxStacks = math.MaxInt
 	set := logfile.NewSet(options)
 	for _, file := range files {

@@ -102,6 +102,9 @@ func (r *reporter) add(found *crash.Report, live bool) {
 	if !slices.Contains([]string{"", found.Bug.ID, found.Fingerprint}, r.opts.bug) {
 		return
 	}
+	if r.tree != nil {
+		r.refuseSource(r.tree.Check(found))
+	}
 	c := &render.Incident{Report: found, Modules: r.opts.Modules, Live: live}
 	c.Linker = c.Link(r.opts.repositories, links.Build{Release: c.Origin.Release})
 	c.Growth = r.run.Services.Add(c)

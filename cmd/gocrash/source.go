@@ -3,9 +3,9 @@ package main
 import (
 	"slices"
 
+	"github.com/otel-gocrash/gocrash/internal/crash"
 	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/source"
-	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // openSource opens the directory that --source names.
@@ -19,18 +19,21 @@ func (r *reporter) openSource() (err error) {
 		loading = step != ""
 		r.meter.step(step)
 	})
+	r.opts.Source = r.loadSource
 	return err
 }
 
-// sourceFor returns what the source says about a dump's locks, or nil.
-func (r *reporter) sourceFor(d *parser.Dump) hang.Source {
-	if r.tree == nil {
-		return nil
-	}
-	reading, err := r.tree.For(d)
+// loadSource returns the code that a hang is in, or nil.
+func (r *reporter) loadSource(hung *crash.Report) hang.Source {
+	code, err := r.tree.Load(hung)
+	r.refuseSource(err)
+	return code
+}
+
+// refuseSource gives each reason once why the source does not fit a dump.
+func (r *reporter) refuseSource(err error) {
 	if err != nil && !slices.Contains(r.refusals, err.Error()) {
 		r.refusals = append(r.refusals, err.Error())
 		r.warn(err.Error() + "; using the dump alone")
 	}
-	return reading
 }

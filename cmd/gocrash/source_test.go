@@ -76,6 +76,21 @@ func TestACrashShowsItsCulpritsLines(t *testing.T) {
 `)
 }
 
+func TestEachOfTwoMixedDumpsIsCheckedAgainstTheSource(t *testing.T) {
+	dir := tree(t, map[string]string{"main.go": "package main\n\nfunc total() {\n\tpanic(\"boom\")\n}\n"})
+	for _, functions := range [][2]string{{"total", "renamed"}, {"renamed", "total"}} {
+		var log strings.Builder
+		for _, line := range []string{"panic: boom", "", "goroutine 1 [running]:", "main.NAME()", "\t/app/main.go:4 +0x1d"} {
+			for _, function := range functions {
+				log.WriteString(function + "-1  | " + strings.ReplaceAll(line, "NAME", function) + "\n")
+			}
+		}
+		got := piped(log.String(), "--source", dir)
+		assert.Regexp(t, `main.total\n +/app/main.go:4\n +2  │`, got.out)
+		assert.Regexp(t, `main.renamed\n +/app/main.go:4\n +\(--source lacks`, got.out)
+	}
+}
+
 func TestAWrongSourceFallsBackToTheDump(t *testing.T) {
 	t.Parallel()
 	text, err := os.ReadFile(filepath.Join(shopDir, "main.go"))

@@ -23,8 +23,9 @@ type Options struct {
 	Unit string
 	// MaxStacks is the most groups that a report lists.
 	MaxStacks int
-	// Source, if set, says who holds a lock. Without it that is inferred.
-	Source hang.Source
+	// Source, if set, returns the code that says who holds a lock, or nil. Without it that is inferred.
+	// It is called only for a hang, whose report has no findings yet.
+	Source func(*Report) hang.Source
 	// Watched is what polling the process has shown. If there is any, the findings are about those goroutines only.
 	Watched []hang.Observation
 }
@@ -44,8 +45,12 @@ func Examine(d *parser.Dump, opts Options) *Report {
 		r.Why = slices.Insert(r.Why, 0, d.Reason)
 	}
 
-	waits := hang.Analyze(d, hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Source: opts.Source, Watched: opts.Watched})
-	r.Findings, r.Stacks, r.UsesSource = waits.Findings, waits.Stacks(opts.MaxStacks), waits.UsesSource
+	known := hang.Options{Cause: r.Cause, Failed: len(r.Frames) > 0, Modules: modules, Watched: opts.Watched}
+	if opts.Source != nil {
+		known.LoadSource = func() hang.Source { return opts.Source(r) }
+	}
+	waits := hang.Analyze(d, known)
+	r.Findings, r.Stacks = waits.Findings, waits.Stacks(opts.MaxStacks)
 	r.Diagnosis, r.Notes = waits.Explain(r.explain(rule, modules))
 
 	facts := identity.Facts{Dump: d, Cause: r.Cause, ErrorType: r.ErrorType, Failed: failed, Modules: modules, Helpers: opts.Helpers, Unit: opts.Unit, Tests: waits.Tests}

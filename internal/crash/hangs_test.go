@@ -296,7 +296,7 @@ func TestALockThatChangesHandsIsNotAbandoned(t *testing.T) {
 		"goroutine 7 [running]:\n\tgoroutine running on other thread; stack unavailable\n\n": false,
 	} {
 		d := parse(t, serving+readers(2, "sync.Mutex.Lock")+others)[0]
-		r := crash.Examine(d, crash.Options{Source: leaky{}})
+		r := crash.Examine(d, crash.Options{Source: func(*crash.Report) hang.Source { return leaky{} }})
 		assert.Equal(t, want, slices.Contains(r.FindingKinds(), schema.AbandonedLock), others)
 	}
 }

@@ -36,8 +36,6 @@ type Report struct {
 
 	// Stacks are the groups that a finding names and then the largest, if the dump has several goroutines.
 	Stacks []hang.Stack
-	// UsesSource says whether [Options.Source] can add anything to the report.
-	UsesSource bool
 
 	// [Examine] leaves these to the reader of the log.
 	Origin    Origin

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"github.com/otel-gocrash/gocrash/internal/crash"
-	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/runs"
 	"github.com/otel-gocrash/gocrash/internal/scan"
 	"github.com/otel-gocrash/gocrash/parser"
@@ -11,8 +10,6 @@ import (
 // Options say what a driver looks for.
 type Options struct {
 	runs.Options
-	// Source, if set, returns what a program's source says about a dump, or nil.
-	Source func(*parser.Dump) hang.Source
 	// FalseStart, if set, hears of each start that was no dump.
 	FalseStart func()
 }
@@ -67,12 +64,6 @@ func (d *Driver) Index(text string) int {
 // examine returns a bare report if the examination fails, because the dump's text must leave all the same.
 func (d *Driver) examine(dump *parser.Dump) *crash.Report {
 	report := &crash.Report{Dump: dump}
-	d.options.Guard(func() {
-		options := d.options.Examine
-		if d.options.Source != nil {
-			options.Source = d.options.Source(dump)
-		}
-		report = crash.Examine(dump, options)
-	})
+	d.options.Guard(func() { report = crash.Examine(dump, d.options.Examine) })
 	return report
 }

@@ -60,8 +60,8 @@ func (o Output) SourceLines(at parser.Frame, around int) []source.Line {
 }
 
 // TurnTo checks the source against a dump again, for a format that writes after other dumps were read.
-func (o Output) TurnTo(d *parser.Dump) {
+func (o Output) TurnTo(c *Incident) {
 	if o.Source != nil {
-		_, _ = o.Source.For(d) // an error was reported when the dump was read
+		_ = o.Source.Check(c.Report) // an error was reported when the dump was read
 	}
 }

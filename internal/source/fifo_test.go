@@ -25,7 +25,7 @@ func TestAFIFOIsNeverOpened(t *testing.T) {
 		if fifo != "main.go" {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(code), 0o600))
 		}
-		_, err := openTree(t, dir).For(dumps[0])
+		_, err := openTree(t, dir).Load(withoutSource(dumps[0]))
 		assert.ErrorContains(t, err, says, fifo)
 	}
 }

@@ -173,10 +173,17 @@ func openTree(tb testing.TB, dir string) *source.Tree {
 
 func examine(tb testing.TB, tree *source.Tree, d *parser.Dump) *crash.Report {
 	tb.Helper()
-	code, err := tree.For(d)
-	require.NoError(tb, err)
-	return crash.Examine(d, crash.Options{Source: code, MaxStacks: 2})
+	load := func(r *crash.Report) hang.Source {
+		code, err := tree.Load(r)
+		require.NoError(tb, err)
+		return code
+	}
+	r := crash.Examine(d, crash.Options{Source: load, MaxStacks: 2})
+	require.NoError(tb, tree.Check(r))
+	return r
 }
+
+func withoutSource(d *parser.Dump) *crash.Report { return crash.Examine(d, crash.Options{}) }
 
 // blamedIn names the functions that a pattern blames, as an answer does.
 func blamedIn(p hang.Finding) []string {

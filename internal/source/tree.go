@@ -49,12 +49,17 @@ func Open(dir string, progress func(step string)) (*Tree, error) {
 	return &Tree{given: dir, root: root, progress: progress, programs: map[request]loaded{}, imported: map[string]*file{}}, nil
 }
 
-// For returns the source of a dump for [crash.Options], or nil if the dump has no use for one.
+// Check says why the tree is not the source of a report's dump. Until the next call, [Tree.Lines] leaves out the files that differ.
+func (t *Tree) Check(r *crash.Report) error {
+	_, err := t.filesOf(r)
+	return err
+}
+
+// Load returns the code of a report's dump for [crash.Options], or nil if the dump has only Go's own frames.
 // An error says why the tree cannot serve it.
-func (t *Tree) For(d *parser.Dump) (hang.Source, error) {
-	r := crash.Examine(d, crash.Options{})
+func (t *Tree) Load(r *crash.Report) (hang.Source, error) {
 	files, err := t.filesOf(r)
-	if err != nil || len(files) == 0 || !r.UsesSource {
+	if err != nil || len(files) == 0 {
 		return nil, err
 	}
 	source, err := t.load(files)

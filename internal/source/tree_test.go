@@ -119,7 +119,7 @@ func TestAnotherSourceIsRefused(t *testing.T) {
 		broken + "go: errors parsing go.mod: go.mod:4: unknown directive": {"go.mod": goMod + "wrong\n"},
 		broken + "drawer.go is left out of the build here":                drawerWith("package drawer\n\nimport \"sync\"\n\n", "//go:build never\n\npackage drawer; import \"sync\"\n\n"),
 	} {
-		code, err := openTree(t, till(t, changed)).For(d)
+		code, err := openTree(t, till(t, changed)).Load(withoutSource(d))
 		assert.Nil(t, code)
 		assert.ErrorContains(t, err, want)
 	}
@@ -130,8 +130,7 @@ func TestLinesOfAnotherVersionAreNotShown(t *testing.T) {
 	frame := d.First.Frames[len(d.First.Frames)-2]
 	same, shifted := openTree(t, till(t, nil)), openTree(t, till(t, drawerWith("import", "\nimport")))
 	assert.Equal(t, []source.Line{{Number: 12, Text: "\tdefer d.mu.Unlock()"}, {Number: 13, Text: "\td.count()"}, {Number: 14, Text: "\td.coins = 0"}}, same.Lines(frame, 1))
-	_, err := shifted.For(d)
-	require.Error(t, err)
+	require.Error(t, shifted.Check(withoutSource(d)))
 	assert.Empty(t, shifted.Lines(frame, 1))
 }
 
@@ -168,9 +167,8 @@ func TestPackagesLoadOnceAndOnlyForAHang(t *testing.T) {
 	hang := tillDump(t, "-trimpath")
 
 	crash := parser.Group{Count: 1, State: "running", Stack: parser.Stack{Frames: hang.First.Frames[len(hang.First.Frames)-2:]}}
-	code, err := tree.For(&parser.Dump{Kind: parser.Panic, Count: 1, First: crash, Groups: []parser.Group{crash}})
-	require.NoError(t, err)
-	assert.Nil(t, code)
+	examine(t, tree, &parser.Dump{Kind: parser.Panic, Count: 1, First: crash, Groups: []parser.Group{crash}})
+	examine(t, tree, &parser.Dump{Kind: parser.StackDump, Count: 1, First: crash, Groups: []parser.Group{crash}})
 	assert.Empty(t, steps)
 
 	assert.Equal(t, []schema.FindingKind{schema.LockCycle}, examine(t, tree, hang).FindingKinds())
@@ -205,7 +203,7 @@ func TestACrashMustBePossibleOnItsLine(t *testing.T) {
 		dumps, err := parser.Parse(strings.NewReader("panic: runtime error: " + tc.fault + "\n\ngoroutine 1 [running]:\nmain.total(0x0)\n\t/app/main.go:4 +0x1d\n"))
 		require.NoError(t, err)
 		tree := openTree(t, dir)
-		_, err = tree.For(dumps[0])
+		err = tree.Check(withoutSource(dumps[0]))
 		_, shown := lineAt(tree, dumps[0].First.Frames[0])
 		assert.Equal(t, tc.fits, err == nil, "%s: %v", tc.line, err)
 		assert.Equal(t, tc.fits, shown, tc.line)

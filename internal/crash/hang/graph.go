@@ -12,6 +12,7 @@ import (
 type graph struct {
 	Options
 	dump    *parser.Dump
+	source  Source   // may be nil
 	posts   []*post  // one for each group, in the dump's order
 	actors  []*actor // without the runtime's own workers
 	targets []*target
@@ -66,14 +67,20 @@ func newGraph(d *parser.Dump, opts Options) *graph {
 	}
 	gr.readHTTP()
 	gr.markTimedOut()
-	for _, p := range gr.posts {
-		if !p.servesRuntime() {
-			gr.addActors(p)
+	gr.standstill = gr.findStandstill()
+	programs := filter(gr.posts, func(p *post) bool { return !p.servesRuntime() })
+	wantsLock := func(p *post) bool { return p.request != noRequest }
+	if opts.LoadSource != nil && (len(gr.standstill) > 0 || slices.ContainsFunc(programs, wantsLock)) {
+		gr.source = opts.LoadSource()
+	}
+	for _, p := range programs {
+		if gr.source != nil {
+			p.reading = gr.source.Read(p.Frames)
 		}
+		gr.addActors(p)
 	}
 	gr.gatherLocks()
 	gr.gatherOthers()
-	gr.standstill = gr.findStandstill()
 	return gr
 }
 

@@ -19,15 +19,15 @@ type Options struct {
 	Cause   schema.CauseKind
 	Failed  bool // a goroutine is to blame for the dump
 	Modules symbol.Modules
-	Source  Source        // may be nil
 	Watched []Observation // if there are any, the findings are about these goroutines only
+	// LoadSource may be nil, or return nil. Loading takes seconds, so it is called only where the code can add something.
+	LoadSource func() Source
 }
 
 // An Analysis is what a dump's goroutines show.
 type Analysis struct {
-	Findings   []Finding       // the most telling first
-	Tests      []*parser.Group // those that had spent a while in their own code at a time-out
-	UsesSource bool            // a [Source] can add something to it
+	Findings []Finding       // the most telling first
+	Tests    []*parser.Group // those that had spent a while in their own code at a time-out
 
 	graph   *graph
 	stories []*story // the most telling first, also those that are no finding
@@ -86,7 +86,6 @@ func (e Exit) isReturn() bool { return e.LeftAt.Line != 0 }
 func Analyze(d *parser.Dump, opts Options) *Analysis {
 	gr := newGraph(d, opts)
 	a := &Analysis{graph: gr, stories: gr.stories(), Tests: groupsOf(gr.tests)}
-	a.UsesSource = len(gr.locks) > 0 || len(gr.standstill) > 0
 	for _, s := range a.stories {
 		a.Findings = append(a.Findings, s.findings()...)
 	}

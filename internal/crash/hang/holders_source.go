@@ -37,7 +37,7 @@ func (gr *graph) readHolder(l *target, wanted LockName) verdict {
 		}
 	}
 	// A doubtful cycle is a worse explanation than a return that is there to see.
-	if !claimed && (len(claims) == 0 || slices.ContainsFunc(gr.Source.Exits(wanted, shared), Exit.isReturn)) {
+	if !claimed && (len(claims) == 0 || slices.ContainsFunc(gr.source.Exits(wanted, shared), Exit.isReturn)) {
 		return verdict{unclaimed: true}
 	}
 	return verdict{claim: gr.choose(l, claims), contested: true}

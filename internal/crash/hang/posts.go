@@ -86,9 +86,6 @@ func (gr *graph) postOf(g *parser.Group) *post {
 			p.inner, p.outer = i, max(p.outer, i)
 		}
 	}
-	if gr.Source != nil && !p.servesRuntime() {
-		p.reading = gr.Source.Read(g.Frames)
-	}
 	own := gr.ownFrame(p, 0, len(g.Frames))
 	if own >= 0 {
 		p.place = g.Frames[own]

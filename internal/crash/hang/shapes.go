@@ -171,7 +171,7 @@ func (gr *graph) exitsOf(l *target) []Exit {
 	if !showsAll || !l.waitedLong() && (gr.hasUnseen() || gr.isChangingHands(l)) {
 		return nil
 	}
-	exits := gr.Source.Exits(*l.name(), l.writer != nil)
+	exits := gr.source.Exits(*l.name(), l.writer != nil)
 	if len(exits) == 0 {
 		return nil
 	}

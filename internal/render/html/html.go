@@ -91,7 +91,7 @@ func (f *Format) Finish(run *render.Run) error {
 func (f *Format) section(b *render.Bug, grown []*render.Growth) *section {
 	c := b.Example
 	s := &section{Bug: b, Markdown: markdown.Section(b, f.Output)}
-	f.TurnTo(c.Dump)
+	f.TurnTo(c)
 	all := frames{c, f.Output, map[parser.Frame]*frame{{}: nil}}
 	s.Culprit, s.Goroutines = all.of(c.Culprit), goroutinesOf(c, grown, all)
 	for _, chain := range c.Chains() {

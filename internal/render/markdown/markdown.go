@@ -87,7 +87,7 @@ func Section(b *render.Bug, o render.Output) string {
 	}
 	d.list(facts(b))
 
-	o.TurnTo(c.Dump)
+	o.TurnTo(c)
 	var source []string
 	for _, line := range o.SourceLines(c.Culprit, render.LinesAround) {
 		mark := " "

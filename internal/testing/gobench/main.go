@@ -14,6 +14,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/otel-gocrash/gocrash/internal/crash"
+	"github.com/otel-gocrash/gocrash/internal/crash/hang"
 	"github.com/otel-gocrash/gocrash/internal/source"
 )
 
@@ -61,11 +62,12 @@ func run(only *regexp.Regexp, verbose bool) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.name, err)
 		}
-		code, err := tree.For(dump)
+		guess := crash.Examine(dump, crash.Options{})
+		code, err := tree.Load(guess)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.name, err)
 		}
-		guess, reading := crash.Examine(dump, crash.Options{}), crash.Examine(dump, crash.Options{Source: code})
+		reading := crash.Examine(dump, crash.Options{Source: func(*crash.Report) hang.Source { return code }})
 		a, b := alone.add(p, hangs, guess), read.add(p, hangs, reading)
 		switch {
 		case !hangs:
