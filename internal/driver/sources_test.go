@@ -36,6 +36,20 @@ func TestSourcesNamedByABareNumberStayApart(t *testing.T) {
 	}
 }
 
+func TestAnotherSourcesLongValueCostsNoFirstLine(t *testing.T) {
+	value := slices.Concat([]string{"panic: no price"}, slices.Repeat([]string{"\tnor in this row"}, 2*maxBystanders))
+	abort, stack := []string{"SIGABRT: abort", "PC=0x7f6e2e286eec m=0 sigcode=0"}, boom[1:]
+	var records []string
+	for i, lines := range [][]string{abort, value, stack, stack} {
+		for _, line := range lines {
+			// Until a stack comes, the id that changes looks as much like the source's name as the name does.
+			records = append(records, fmt.Sprintf("web-%d <evt-%d> %s", i%2, len(records), line))
+		}
+	}
+	want := slices.Concat(answers(run(t, slices.Concat(abort, stack))), answers(run(t, slices.Concat(value, stack))))
+	assert.ElementsMatch(t, want, answers(run(t, records)))
+}
+
 // podsCrash returns the crashes of many pods, with each line of all of them before the next.
 func podsCrash(pods int) (records []string) {
 	for _, line := range slices.Concat(boom, waiters(1)) {

@@ -191,12 +191,11 @@ func (p *Plan) keepBehind(r *candidate, e *entry) {
 		if r.Fit != unwrap.Same {
 			t.cursorHas = max(t.cursorHas, someLines)
 		}
-		cursor := t.cursor // a copy, which only tries the line
 		switch {
 		case mayBeOwn && logline.IsLogLine(r.Text):
 			t.bystanders += logLineCost
 		case r.Fit > unwrap.Partial && p.candidates[0].Fit <= unwrap.Renamed: // it is another track's
-		case r.Fit > unwrap.Partial || !cursor.Step(r.Text, &p.token).Taken():
+		case !p.mayTake(*r) && !slices.ContainsFunc(p.candidates, p.isHolder):
 			t.bystanders++
 		}
 	}
@@ -208,6 +207,15 @@ func (p *Plan) keepBehind(r *candidate, e *entry) {
 		p.remember(t)
 	}
 }
+
+// mayTake tries the line on a copy of a start's cursor.
+func (p *Plan) mayTake(r candidate) bool {
+	cursor := r.cursor
+	return r.took || r.Fit <= unwrap.Partial && cursor.Step(r.Text, &p.token).Taken()
+}
+
+// isHolder reports whether a start holds the line as its own, so that it costs an earlier one nothing to wait.
+func (p *Plan) isHolder(r candidate) bool { return r.state == tentative && p.mayTake(r) }
 
 func (p *Plan) keep(t *track, e *entry) {
 	if t.state == tentative {
