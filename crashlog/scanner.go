@@ -76,9 +76,9 @@ func (s *Scanner) Scan() bool {
 // The report is the caller's to keep.
 func (s *Scanner) Report() *Report { return s.report }
 
-// Err returns every reason why a dump may have been missed, joined as by [errors.Join]: an error
-// of the reader, data that is not text, a log with its newest line first, or a limit that was
-// reached. The scan goes on where it can, so reports may come with an error.
+// Err returns every reason why a dump may have been missed or counted twice, joined as by [errors.Join]:
+// an error of the reader, data that is not text, a log with its newest line first, or a limit that
+// was reached. The scan goes on where it can, so reports may come with an error.
 func (s *Scanner) Err() error { return errors.Join(s.errs...) }
 
 func (s *Scanner) fail(err error) {

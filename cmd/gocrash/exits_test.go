@@ -3,13 +3,13 @@ package main
 import (
 	"fmt"
 	"path"
+	"strings"
 	"testing"
-
-	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gocrash/gocrash/internal/render/jsonl"
 	"github.com/otel-gocrash/gocrash/internal/schema"
 	"github.com/otel-gocrash/gocrash/internal/testing/crashtest"
 )
@@ -48,6 +48,18 @@ func TestExitsInADirectory(t *testing.T) {
 		"3.log:1 exit oom_kill: killed for memory",
 		"syslog:2 exit other: cannot read /etc/shop.yaml",
 	}, deaths)
+}
+
+func TestTooManyDeathsToMatchAreNamed(t *testing.T) {
+	t.Parallel()
+	var log strings.Builder
+	for i := range 10_001 {
+		fmt.Fprintf(&log, "Mar 14 09:00:02 node-1 systemd[1]: shop-%d.service: Main process exited, code=exited, status=1/FAILURE\n", i)
+	}
+	got := piped(log.String(), "--exits", "--format=json")
+	assert.Equal(t, exitTrouble, got.code)
+	assert.Contains(t, got.err, "line 10001: the limit on exits was reached, so a death may count twice\n")
+	assert.Equal(t, 10_001, strings.Count(got.out, "\n"))
 }
 
 func TestADumpIsNotAlsoAnExit(t *testing.T) {

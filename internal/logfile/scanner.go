@@ -26,7 +26,7 @@ type Log struct {
 	IdleTimeout time.Duration
 	// OnLine, if set, is called with every line and its number.
 	OnLine func(number int, text string)
-	// OnError is told of each reason why a dump may have been missed.
+	// OnError is told of each reason why a dump may have been missed or counted twice.
 	OnError func(error)
 }
 
@@ -52,7 +52,7 @@ type scanner struct {
 // Begin turns to the next log, once [Set.Next] has come to the end of the last.
 func (set *Set) Begin(log Log) {
 	s := &scanner{Log: log, set: set, base: runs.Seq(len(set.files)) << lineBits, limited: map[runs.Limit]bool{}}
-	s.input = newInput(log.Text, func(linesAhead int, problem string) { s.failAt(s.line+linesAhead+1, problem) })
+	s.input = newInput(log.Text, func(linesAhead int, problem string) { s.failAt(s.line+linesAhead+1, problem, mayMissDump) })
 	key := set.keyOf(log.Source)
 	set.files, set.scanner = append(set.files, log.Name), s
 	set.driver.Runs.Begin(key, log.Source, runs.Line{Number: s.base + 1}, set, set.now)
@@ -213,15 +213,20 @@ func (s *scanner) finish(err error) {
 	}
 }
 
-func (s *scanner) limitReached(limit runs.Limit) {
+// A risk is how a problem may change the reports.
+type risk string
+
+const mayMissDump risk = "a dump may be missed"
+
+func (s *scanner) limitReached(limit runs.Limit, r risk) {
 	if !s.limited[limit] {
 		s.limited[limit] = true
-		s.failAt(s.line, fmt.Sprintf("the limit on %s was reached", strings.ReplaceAll(string(limit), "_", " ")))
+		s.failAt(s.line, fmt.Sprintf("the limit on %s was reached", strings.ReplaceAll(string(limit), "_", " ")), r)
 	}
 }
 
-func (s *scanner) failAt(line int, problem string) {
-	s.OnError(fmt.Errorf("line %d: %s, so a dump may be missed", line, problem))
+func (s *scanner) failAt(line int, problem string, r risk) {
+	s.OnError(fmt.Errorf("line %d: %s, so %s", line, problem, r))
 }
 
 // A sink needs only the reports: the log keeps its lines.

@@ -37,9 +37,11 @@ func NewSet(options driver.Options) *Set {
 	s := &Set{exits: options.Exits, now: time.Unix(0, 0), keys: map[runs.Source]runs.Key{}}
 	options.LastLines = LastLines
 	options.LimitReached = func(limit runs.Limit) {
-		// The other limits cost no dump, or its report tells of them.
-		if limit == runs.LimitRuns && s.exits || limit == driver.LimitRecordSize || limit == driver.LimitSources {
-			s.scanner.limitReached(limit)
+		switch { // the other limits change no count, or a dump's report tells of them
+		case limit == runs.LimitExits:
+			s.scanner.limitReached(limit, "a death may count twice")
+		case limit == runs.LimitRuns && s.exits, limit == driver.LimitRecordSize, limit == driver.LimitSources:
+			s.scanner.limitReached(limit, mayMissDump)
 		}
 	}
 	s.driver = driver.New(options)
