@@ -34,8 +34,8 @@ type input struct {
 	pending chan readResult // of a read that is under way
 	err     error           // the log has ended
 
-	hasLineFeed, endsInReturn bool
-	saidBinary, saidLong      bool
+	hasLineFeed, endsInReturn         bool
+	saidBinary, saidLong, saidOmitted bool
 }
 
 type readResult struct {
@@ -110,6 +110,9 @@ func (in *input) take(result readResult) string {
 
 	block := in.buf[:in.used]
 	in.checkText(block)
+	if isJournalJSON(block) {
+		block = in.spellMessages(block)
+	}
 	// Its last byte is the rare one: the first also starts the µ of a duration.
 	if bytes.IndexByte(block, noBreakSpace[1]) >= 0 && bytes.Contains(block, []byte(noBreakSpace)) {
 		block = bytes.ReplaceAll(block, []byte(noBreakSpace), []byte(" "))
