@@ -49,8 +49,8 @@ func sharedCaller(text, other string) (end int, ok bool) {
 // A caller is a logger's record that has one frame, or a part of one.
 type caller struct {
 	frames.Line
-	place string
-	level logline.Level
+	text, place string
+	level       logline.Level
 	// isOrdinary says that it has a message of its own behind the position, or a field that grades it as no trouble.
 	isOrdinary bool
 }
@@ -58,7 +58,7 @@ type caller struct {
 // findCaller also returns what any other line has of a stack.
 func findCaller(e *entry) (c caller, isRecord bool) {
 	part, ok := frames.Scan(e.Text) // words behind it may have passed for a suffix
-	c = caller{Line: part, place: e.Text[part.Start:part.End]}
+	c = caller{Line: part, text: e.Text, place: e.Text[part.Start:part.End]}
 	if part.Positions > 1 || part.Positions == 1 && strings.Contains(e.Text[part.First:], " +0x") {
 		return c, false
 	}
@@ -73,9 +73,17 @@ func findCaller(e *entry) (c caller, isRecord bool) {
 
 // follows reports whether two records in a row are parts of one stack. Their levels may differ: a host may grade each line that it relays.
 func (c *caller) follows(before *caller) bool {
-	differing := (c.Decoration ^ before.Decoration).Len()
+	differing := c.wordsApart(before)
 	saysTheSame := !c.isOrdinary && (differing == 0 || c.level != before.level && differing <= 2)
 	return before.place != "" && before.place != c.place && (before.Panic || before.Positions == 0 || saysTheSame)
+}
+
+// wordsApart counts the words that only one of two records has, behind their prefix, where ids may differ.
+func (c *caller) wordsApart(other *caller) int {
+	from, otherFrom := unwrap.SharedPrefix(c.text[:c.Start], other.text[:other.Start])
+	ours, _ := frames.ScanFrom(c.text, from)
+	theirs, _ := frames.ScanFrom(other.text, otherFrom)
+	return (ours.Decoration ^ theirs.Decoration).Len()
 }
 
 // hasOnlyCallers reports whether the reading has positions, and each may only say where a logger was called. A record for each

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -89,6 +90,25 @@ func TestRecordsWithTheSameWordsAtDifferentPlacesAreAStack(t *testing.T) {
 		require.Len(t, o.dumps, 1, prefix)
 		assert.Len(t, o.dumps[0].summary.Dump.First.Frames, 2, prefix)
 		assert.Subset(t, o.dumps[0].records, []int{1, 2}, prefix)
+	}
+}
+
+func TestAnIDInThePrefixIsNoPartOfWhatARecordSays(t *testing.T) {
+	stack := []string{
+		"[martini] PANIC: boom",
+		"/app/f.go:3 (0x59f474)", "\tf: panic(err)",
+		"/app/g.go:5 (0x59f7d6)", "\tg: f()",
+		"/app/main.go:9 (0x59f6bd)", "\tmain: g()",
+	}
+	for _, id := range []string{"<%d842791d-1e0d>", "<e%dffa32b-ba28>", "trace=c%de1ff01fd93", "[req-k%dx7n]"} {
+		var records []string
+		for i, line := range stack {
+			records = append(records, "2026-01-02T10:00:00Z\tweb-1\t"+fmt.Sprintf(id, i)+" "+line)
+		}
+		o := run(t, records)
+		if assert.Len(t, o.dumps, 1, id) {
+			assert.Len(t, o.dumps[0].summary.Dump.First.Frames, 3, id)
+		}
 	}
 }
 
