@@ -1,8 +1,12 @@
 package crashlog
 
 import (
+	"encoding/binary"
+	"fmt"
 	"strings"
 	"testing"
+	"testing/iotest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -49,4 +53,103 @@ func TestAMessageThatJournalctlLeftOutIsNamedOnce(t *testing.T) {
 	_, err := scanAll(strings.NewReader(others + omitted + omitted))
 	require.EqualError(t, err, "line 3: journalctl has left out a long message (export it with --all), so a dump may be missed")
 	assert.Empty(t, mustScan(t, `{"MESSAGE":null}`), "it is no journal")
+}
+
+// inJournal prints a message of a program as each of journalctl's rarer forms does.
+var inJournal = map[string]func(program, message string) string{
+	"export": func(program, message string) string {
+		field := "MESSAGE=" + message
+		if strings.Contains(message, "\n") {
+			field = string(binary.LittleEndian.AppendUint64([]byte("MESSAGE\n"), uint64(len(message)))) + message
+		}
+		return fmt.Sprintf("__CURSOR=%s\n%s\n%sSYSLOG_IDENTIFIER=%s\n\n", cursor, field, strings.Repeat("_UID=0\n", 30), program)
+	},
+	"verbose": func(program, message string) string {
+		message = strings.ReplaceAll(message, "\n", "\n            ")
+		return fmt.Sprintf("Sat 2026-03-14 09:00:02.000001 UTC [%s]\n    SYSLOG_IDENTIFIER=%s\n    \x1b[1mMESSAGE=%s\x1b[0m\n", cursor, program, message)
+	},
+	"json-seq": func(program, message string) string { return "\x1e" + inJSON(program, message) },
+	"json-sse": func(program, message string) string { return "data: " + inJSON(program, message) + "\n" },
+}
+
+const cursor = "s=23;i=1;b=cd;m=18;t=64cf836028881;x=c9"
+
+func inJSON(program, message string) string {
+	return fmt.Sprintf(`{"__CURSOR":"s","__REALTIME_TIMESTAMP":"1773478802000001","SYSLOG_IDENTIFIER":%q,"MESSAGE":%q}`+"\n", program, message)
+}
+
+func TestEachOfJournalctlsFormsGivesTheSameDeaths(t *testing.T) {
+	dump := fixture(t, "nil-deref")
+	want := mustScan(t, dump)[0]
+	for form, entry := range inJournal {
+		log := "-- Journal begins at Sat 2026-03-14 09:00:00 UTC. --\n" + entry("till", dump) + "-- Boot cd57 --\n"
+		for _, line := range collectortest.Lines(dump) {
+			log += entry("shop", line)
+		}
+		log += entry("cart", `no "config"`) + entry("systemd", "cart.service: Main process exited, code=exited, status=1/FAILURE")
+
+		s := NewScanner(iotest.OneByteReader(strings.NewReader(log)))
+		s.Exits = true
+		deaths := map[string]string{}
+		for s.Scan() {
+			r := s.Report()
+			deaths[r.Service] = r.Dump.Message
+			assert.Equal(t, "2026-03-14T09:00:02Z", r.Time.Format(time.RFC3339), form)
+			assert.Equal(t, r.Service != "cart.service", r.BugID == want.BugID, form)
+		}
+		require.NoError(t, s.Err(), form)
+		assert.Equal(t, map[string]string{"till": want.Dump.Message, "shop": want.Dump.Message, "cart.service": `no "config"`}, deaths, form)
+	}
+}
+
+func TestAJournalsExportThatIsCutOffInAValueIsNamed(t *testing.T) {
+	log := inJournal["export"]("shop", fixture(t, "nil-deref"))
+	_, err := scanAll(strings.NewReader(log[:100]))
+	require.EqualError(t, err, "the journal's export is cut off or damaged")
+}
+
+func TestALineThatJournalctlHidAboveAStackIsNamedOnce(t *testing.T) {
+	const hidden = "[22B blob data]"
+	stack := []string{hidden, "goroutine 1 [running]:", "main.main()", "\t/app/main.go:9 +0x1d"}
+	_, err := scanAll(strings.NewReader(strings.Join(collectortest.Journald(append(stack, stack...)), "\n")))
+	require.EqualError(t, err, "line 1: journalctl has left out the line above a stack (export it with --all), so a crash may pass for a stack dump")
+	assert.Len(t, mustScan(t, hidden+"\n"+fixture(t, "nil-deref")), 1, "the panic's own line is there")
+}
+
+func TestWhatAPlatformSaysOfTheWriterIsNoPartOfADump(t *testing.T) {
+	dump := fixture(t, "nil-deref")
+	want := mustScan(t, dump)[0]
+	for _, envelope := range []string{
+		`{"__CURSOR":"s","_CMDLINE":"/bin/shop panic","MESSAGE":%q}`,
+		`{"__CURSOR":"s","MESSAGE":%q,"_CMDLINE":"/bin/shop --log-level panic --listen :80"}`,
+		`{"kubernetes":{"annotations":{"runbook":"on panic: call the owner"}},"stream":"stderr","log":%q}`,
+		`{"line":12,"data":%q}`,
+	} {
+		var log strings.Builder
+		for _, line := range collectortest.Lines("listening\n" + dump + "listening\n" + dump) {
+			fmt.Fprintf(&log, envelope+"\n", line)
+		}
+		reports := mustScan(t, log.String())
+		require.Len(t, reports, 2, envelope)
+		for _, r := range reports {
+			assert.Equal(t, want.Dump.Kind, r.Dump.Kind, envelope)
+			assert.Equal(t, want.BugID, r.BugID, envelope)
+		}
+	}
+}
+
+func TestAUnitsExitHasItsLastWordsUnderAnyName(t *testing.T) {
+	const notice = "db.service: Main process exited, code=exited, status=1/FAILURE"
+	for _, log := range []string{
+		`{"__CURSOR":"s","_SYSTEMD_UNIT":"db.service","CONTAINER_NAME":"systemd-db","_PID":"7","MESSAGE":"no disk"}` + "\n" + inJSON("systemd", notice),
+		"Sat 2026-03-14 09:00:02 UTC a db.service[7]: no disk\nSat 2026-03-14 09:00:02 UTC a init.scope[1]: " + notice,
+		"Sat 2026-03-14 09:00:02 UTC a user@1000.service/db.service[7]: no disk\nSat 2026-03-14 09:00:02 UTC a user@1000.service/init.scope[5]: " + notice,
+	} {
+		s := NewScanner(strings.NewReader(log))
+		s.Exits = true
+		require.True(t, s.Scan(), log)
+		assert.Equal(t, "no disk", s.Report().Dump.Message, log)
+		assert.Equal(t, "db.service", s.Report().Service, log)
+		assert.False(t, s.Scan(), log)
+	}
 }

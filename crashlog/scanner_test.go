@@ -263,6 +263,9 @@ func TestAStackWhoseWordsAreOnAnotherLineNeedsTheOrder(t *testing.T) {
 func FuzzScanner(f *testing.F) {
 	f.Add(fixture(f, "nil-deref"))
 	f.Add(fmt.Sprintf("[\n {\"log\": %q}, [1], \"x\"\n]\r\x00", fixture(f, "string")))
+	for _, entry := range inJournal {
+		f.Add(entry("shop", fixture(f, "string")))
+	}
 	f.Fuzz(func(t *testing.T, log string) {
 		whole, _ := scanAll(strings.NewReader(log))
 		for _, r := range whole {

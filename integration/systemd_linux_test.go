@@ -13,7 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gocrash/gocrash/crashlog"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
+	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // A service is a unit that runs mortal until it has started a number of times.
@@ -132,7 +134,33 @@ func TestOnAHostWithJournald(t *testing.T) {
 		}
 		_, counters := tallies(t, releasedStore, released.crashMetrics, "last.service")
 		assert.Equal(t, 5, counters["checkout.service panic"])
+		assertJournalctlsFormsAgree(t)
 	})
+}
+
+func assertJournalctlsFormsAgree(t *testing.T) {
+	t.Helper()
+	deathsIn := func(form string) tally {
+		s := crashlog.NewScanner(strings.NewReader(run(t, ".", nil, "journalctl", "--all", "--output="+form)))
+		s.Exits = true
+		deaths := tally{}
+		for s.Scan() {
+			dump := s.Report().Dump
+			if dump.Kind == parser.Exit {
+				dump.Message = "" // the short forms name the program, and all units here run one
+			}
+			deaths[fmt.Sprintf("%s %.30s", dump.Kind, dump.Message)]++
+		}
+		require.NoError(t, s.Err(), form)
+		return deaths
+	}
+	want := deathsIn("json")
+	require.Equal(t, 1, want["panic in colour"], want)
+	for form := range strings.FieldsSeq(run(t, ".", nil, "journalctl", "--output=help")) {
+		if form != "cat" { // it names no writer
+			assert.Equal(t, want, deathsIn(form), form)
+		}
+	}
 }
 
 func assertMessages(t *testing.T, store *sink, suffix string) {

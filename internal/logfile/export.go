@@ -19,7 +19,7 @@ var listKeys = []string{
 	"data", "result", "values", // Loki
 }
 
-// openExport returns a log that was exported as JSON with one entry on each line. Any other log,
+// openExport returns a log that was exported as JSON, or by journalctl, with one entry on each line. Any other log,
 // also one with a JSON record on each line, comes back as it is. Either loses its byte-order mark.
 func openExport(log io.Reader) io.Reader {
 	var head bytes.Buffer
@@ -33,18 +33,18 @@ func openExport(log io.Reader) io.Reader {
 	export := isExport(json.NewDecoder(probe))
 	log = io.MultiReader(&head, log)
 	if !export {
-		return log
+		return openEntries(log)
 	}
 	e := &exportReader{source: log, decoder: json.NewDecoder(log)}
 	e.lines.Write(head.Next(title))
 	return e
 }
 
-// skipTitle reads the comments, prompts and Markdown fences that stand above pasted JSON, and returns their size.
+// skipTitle reads the comments, prompts, headings and Markdown fences that stand above a pasted export, and returns their size.
 func skipTitle(r *bufio.Reader) (size int) {
 	const maxLines = 5
 	for range maxLines {
-		if first, err := r.Peek(1); err != nil || !bytes.ContainsAny(first, "#/$`") {
+		if first, err := r.Peek(1); err != nil || !bytes.ContainsAny(first, "#/$`-") {
 			break
 		}
 		line, _ := r.ReadBytes('\n') // the log's reader repeats an error

@@ -3,6 +3,9 @@ package logfile
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
+
+	"github.com/otel-gocrash/gocrash/internal/traceback"
 )
 
 // isJournalJSON looks only at the first line and a little more, which spares other logs a pass.
@@ -39,4 +42,15 @@ func (in *input) spellMessages(block []byte) []byte {
 			}
 		}
 	}
+}
+
+// checkHidden tells of a line that journalctl has printed as "[22B blob data]", as it does for invalid UTF-8.
+// Many journals have some, so it takes one that stands where a panic's value would.
+func (s *scanner) checkHidden(line string) {
+	if s.afterHidden && !s.saidHidden {
+		if _, _, s.saidHidden = traceback.FindHeader(line); s.saidHidden {
+			s.failAt(s.line-1, "journalctl has left out the line above a stack (export it with --all)", "a crash may pass for a stack dump")
+		}
+	}
+	s.afterHidden = strings.Contains(line, " blob data]")
 }

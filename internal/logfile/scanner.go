@@ -46,7 +46,8 @@ type scanner struct {
 	wanted int      // lines that must not be skipped
 	done   bool
 
-	limited map[runs.Limit]bool
+	limited                 map[runs.Limit]bool
+	afterHidden, saidHidden bool
 }
 
 // Begin turns to the next log, once [Set.Next] has come to the end of the last.
@@ -166,6 +167,7 @@ func (s *scanner) takeLine() {
 		s.wanted = max(s.wanted, 1)
 	}
 	s.order.add(text)
+	s.checkHidden(text)
 	routed := s.plan.Wants(&line)
 	if routed {
 		s.plan.Route(&line, text, nil)
@@ -206,8 +208,11 @@ func (s *scanner) finish(err error) {
 	}
 	if s.order.mayHaveMissed() {
 		advice := "turn it round with tac"
-		if _, ok := s.input.text.(*exportReader); ok {
+		switch s.input.text.(type) {
+		case *exportReader:
 			advice = "export it oldest first, or turn its array round with jq reverse"
+		case *entryReader:
+			advice = "export it oldest first"
 		}
 		s.OnError(errors.New("the log is newest first: " + advice))
 	}

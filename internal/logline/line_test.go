@@ -52,6 +52,7 @@ var platforms = []struct {
 	{"Jan  2 10:00:00 a daemon.info shop[5]: %", Source{Host: "a", Name: "shop", PID: 5}, NoChannel},
 	{"janv. 02 10:00:00 a shop[5]: %", Source{Host: "a", Name: "shop", PID: 5}, NoChannel},
 	{" 1月 02 10:00:00 a shop: %", Source{Host: "a", Name: "shop"}, NoChannel},
+	{"[   12.345678 <    0.000038 >] a shop[5]: %", Source{Host: "a", Name: "shop", PID: 5}, NoChannel},
 	{"[   12.345678] a kernel: %", Source{Host: "a", Name: "kernel"}, NoChannel},
 	{"1767348000.123456 a shop[5]: %", Source{Host: "a", Name: "shop", PID: 5}, NoChannel},
 	{"Jan 02 10:00:00 shop[5]: %", Source{Name: "shop", PID: 5}, NoChannel},
@@ -69,6 +70,12 @@ var platforms = []struct {
 		NoChannel,
 	},
 	{`{"__CURSOR":"s","MESSAGE":%q,"CONTAINER_NAME":"web-1","_PID":"5","_SYSTEMD_UNIT":"docker.service"}`, Source{Name: "web-1"}, NoChannel},
+	{`{"__CURSOR":"s","MESSAGE":%q,"CONTAINER_NAME":"web-1","_PID":"5","_SYSTEMD_UNIT":"snap.docker.dockerd.service"}`, Source{Name: "web-1"}, NoChannel},
+	{`{"__CURSOR":"s","MESSAGE":%q,"CONTAINER_NAME":"web-1","_PID":"5","_SYSTEMD_UNIT":"podman.service"}`, Source{Name: "web-1"}, NoChannel},
+	{`{"__CURSOR":"s","MESSAGE":%q,"CONTAINER_NAME":"web-1","_PID":"5","_SYSTEMD_UNIT":"containerd.service"}`, Source{Name: "web-1"}, NoChannel},
+	{`{"__CURSOR":"s","MESSAGE":%q,"CONTAINER_NAME":"web-1","_PID":"5","_SYSTEMD_UNIT":"crio.service"}`, Source{Name: "web-1"}, NoChannel},
+	{`{"__CURSOR":"s","MESSAGE":%q,"CONTAINER_NAME":"web-1","_PID":"5","_SYSTEMD_UNIT":"web.service"}`, Source{Name: "web-1", Unit: "web.service"}, NoChannel},
+	{"Fri 2026-01-02 10:00:00 UTC a shop.service[5]: %", Source{Host: "a", Name: "shop.service", Unit: "shop.service", PID: 5}, NoChannel},
 }
 
 var fatalRecords = map[string]Caller{

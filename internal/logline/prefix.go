@@ -10,7 +10,7 @@ import (
 	"github.com/otel-gocrash/gocrash/internal/ascii"
 )
 
-// This file takes off what a platform put around a line.
+// This file takes off what a platform put before a line.
 
 // cutPrefix reads the parts of a prefix. Each may be missing.
 //
@@ -181,7 +181,11 @@ func tagOf(word string) Source {
 
 func sourceOf(name, process string) Source {
 	pid, err := strconv.Atoi(process)
-	switch {
+	switch unit := path.Base(name); { // as "journalctl -o with-unit" has it, behind a user's manager
+	case unit == "init.scope":
+		return Source{Name: "systemd", PID: pid}
+	case strings.HasSuffix(unit, ".service"):
+		return Source{Name: name, Unit: unit, PID: pid}
 	case err == nil || process == "" || process == "-":
 		return Source{Name: name, PID: pid}
 	case name == "app":
@@ -202,53 +206,6 @@ func (l *Line) cutRFC5424(text string) {
 	} else if l.Text == "-" || strings.HasPrefix(l.Text, "- ") {
 		l.Text = l.Text[min(2, len(l.Text)):]
 	}
-}
-
-const maxEnvelopes = 4
-
-// openEnvelope reads a record in which a platform carries a line. Unlike a logger's, it has no level and no other words.
-func (l *Line) openEnvelope() bool {
-	outer, fields := FindRecord(l.Text)
-	if before, record, ok := strings.Cut(l.Text, `"jsonPayload":{`); ok && outer == "" { // Google Cloud has parsed the line
-		record = "{" + record
-		end := objectEnd(record, 0)
-		fields = jsonFields(before + record[end:])
-		l.Text, l.Source, l.Time = record[:end], fields.source(), fields.time()
-		return true
-	}
-	carrier := slices.IndexFunc(fields, func(f Field) bool {
-		return f.escaped && isOneOf(f.Key, []string{"log", "message", "output", "text", "line", "payload", plainPayload})
-	})
-	if outer != "" || carrier < 0 {
-		return false
-	}
-	key, text := fields[carrier].Key, Tidy(fields[carrier].Text())
-	fields = slices.Delete(fields, carrier, carrier+1)
-	source, channel := fields.source(), ChannelOf(fields.Get("stream", "source"))
-	_, hasError := fields.find("", errorKeys...)
-	isLoggers := fields.Level(key) != LevelNone || fields.messageKey() != "" || hasError
-	// A logger that has no levels also writes "message".
-	mayBeLoggers := key == "message" && source.Name == "" && channel == NoChannel && ReadWords(text, plainWording).Level == LevelNone
-	if (isLoggers || mayBeLoggers) && fields.Get("__CURSOR") == "" {
-		return false
-	}
-	l.Text, l.Source, l.Channel, l.Time = text, cmp.Or(l.Source, source), cmp.Or(l.Channel, channel), cmp.Or(l.Time, fields.time())
-	return true
-}
-
-// source reads journald's names for the writer of a line, and those of shippers.
-func (r Fields) source() Source {
-	s := Source{Host: r.Get("_HOSTNAME", "hostname", "host")}
-	for _, field := range r {
-		if isOneOf(lastName(field.Key), []string{"pod", "pod_name", "podName", "container", "container_name", "containerName", "unit", "logStreamName"}) && field.Key != "UNIT" { // that is whom systemd speaks of
-			s.Name = path.Join(s.Name, field.Text())
-		}
-	}
-	if s.Name == "" { // else these are the container runtime's own
-		s.Name, s.Unit = r.Get("SYSLOG_IDENTIFIER", "_COMM"), r.Get("_SYSTEMD_USER_UNIT", "_SYSTEMD_UNIT")
-		s.PID, _ = strconv.Atoi(r.Get("_PID"))
-	}
-	return s
 }
 
 // cutUnknownPrefix takes off a prefix of any other shape, if a logger's record shows where it ends.

@@ -173,8 +173,8 @@ func zoneAt(s string) string {
 	return ""
 }
 
-// countedTime has the seconds since 1970 and their fraction, or the same since boot.
-var countedTime = regexp.MustCompile(`^(?:(1\d{9})\.?(\d*)|\[ *(\d+)\.(\d+)\])`)
+// countedTime has the seconds since 1970 and their fraction, or the same since boot, perhaps with those since the last line.
+var countedTime = regexp.MustCompile(`^(?:(1\d{9})\.?(\d*)|\[ *(\d+)\.(\d+)(?: [ <\d.*>]+)?\])`)
 
 func cutSeconds(s string) (_ Time, rest string) {
 	m := countedTime.FindStringSubmatch(s[:min(len(s), maxTime)])

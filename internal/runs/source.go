@@ -29,13 +29,10 @@ type Source struct {
 // podLog matches the kubelet's NAMESPACE_POD_UID/CONTAINER/RESTARTS.log, also once it is rotated.
 var podLog = regexp.MustCompile(`([^/\\_]+_([^/\\_]+)_([^/\\_]+)[/\\][^/\\]+)[/\\](\d+)\.log[^/\\]*$`)
 
-// containerEngines write their containers' lines to the journal. Any other unit that does is the container's own.
-var containerEngines = []string{"docker.service", "snap.docker.dockerd.service", "podman.service", "containerd.service", "crio.service"}
-
 // SourceOf reads the names that Kubernetes, journald, syslog and the file_log receiver give to a record.
 // get returns the value of the first key that the record has, and ofResource looks only in its resource.
 func SourceOf(get, ofResource func(keys ...string) string) Source {
-	var s Source
+	s := Source{Source: logline.SourceIn(get)}
 	file, pod := get("log.file.path"), get("k8s.pod.name")
 	if m := podLog.FindStringSubmatch(file); m != nil {
 		s.Container, pod, s.Pod = m[1], cmp.Or(pod, m[2]), m[3]
@@ -48,17 +45,6 @@ func SourceOf(get, ofResource func(keys ...string) string) Source {
 
 	_, file = path.Split(cmp.Or(get("log.file.name"), file))
 	s.Service = cmp.Or(get("service.name"), strings.TrimSuffix(file, ".log"))
-	s.Host = get("_HOSTNAME", "hostname", "host.name")
-	s.Name = get("SYSLOG_IDENTIFIER", "syslog.identifier", "appname", "_COMM")
-	unit := get("_SYSTEMD_USER_UNIT", "_SYSTEMD_UNIT", "journald._SYSTEMD_USER_UNIT", "journald._SYSTEMD_UNIT")
-	if get("CONTAINER_NAME", "journald.CONTAINER_NAME") == "" {
-		s.PID, _ = strconv.Atoi(get("_PID", "proc_id", "process.pid"))
-	} else if slices.Contains(containerEngines, unit) {
-		unit = ""
-	}
-	if strings.HasSuffix(unit, ".service") {
-		s.Unit = unit
-	}
 	s.Release, s.LikelyRelease = releasesOf(ofResource, pod)
 	return s
 }

@@ -147,13 +147,18 @@ const (
 )
 
 // choose returns the field that holds a dump's text, or -1.
-func (d *Decoder) choose(fields []logline.Field, anchored bool, around envelope) (chosen int, best likelihood) {
+func (d *Decoder) choose(fields logline.Fields, anchored bool, around envelope) (chosen int, best likelihood) {
 	chosen = -1
 	namesFunction := slices.ContainsFunc(fields, func(f logline.Field) bool { return strings.Contains(f.Key, "unc") })
 	for i, field := range fields {
 		weight := unlikely
 		if anchored && field.Escaped() {
 			weight = weigh(field.Value, namesFunction)
+		}
+		if weight == hasAnchor || weight == hasAnchorAndColon {
+			if carrier := fields.Carrier(); carrier >= 0 && carrier != i {
+				weight = unlikely // what a platform says of the writer, such as its command line
+			}
 		}
 		if weight < hasKnownKey && slices.ContainsFunc(d.Known, func(w *Wrapper) bool { return w.leadsTo(around, field.Key) }) {
 			weight = hasKnownKey
