@@ -1,8 +1,10 @@
 package crashlog
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -151,5 +153,37 @@ func TestAUnitsExitHasItsLastWordsUnderAnyName(t *testing.T) {
 		assert.Equal(t, "no disk", s.Report().Dump.Message, log)
 		assert.Equal(t, "db.service", s.Report().Service, log)
 		assert.False(t, s.Scan(), log)
+	}
+}
+
+func TestANoticeAmongOtherUnitsLinesCountsItsDeathOnce(t *testing.T) {
+	const died = "systemd[1]: shop.service: Main process exited, code=exited, status=2/INVALIDARGUMENT"
+	panics := func(tag string) []string {
+		return []string{tag + "panic: no stock", tag + "goroutine 1 [running]:", tag + "main.main()", tag + "\t/app/main.go:9 +0x1d"}
+	}
+	for name, test := range map[string]struct {
+		lines []string
+		want  []string
+	}{
+		"it overtakes a dump with no pid":           {slices.Concat([]string{"shop: starting", died}, panics("shop: ")), []string{"panic no stock"}},
+		"it overtakes a dump that has another name": {slices.Concat([]string{"app[7]: starting", died}, panics("app[7]: ")), []string{"panic no stock"}},
+		"two units start at once": {slices.Concat(
+			[]string{"systemd[1]: Started shop.service.", "systemd[1]: Started till.service.", "app[7]: starting", "cash[8]: no port"},
+			panics("app[7]: "),
+			[]string{"systemd[1]: till.service: Main process exited, code=exited, status=1/FAILURE", died},
+		), []string{"panic no stock", "exit till.service"}},
+	} {
+		var log strings.Builder
+		for i, line := range test.lines {
+			fmt.Fprintf(&log, "Mar 14 09:00:02.%06d host %s\n", 1000+i, line)
+		}
+		s := NewScanner(strings.NewReader(log.String()))
+		s.Exits = true
+		var got []string
+		for s.Scan() {
+			r := s.Report()
+			got = append(got, fmt.Sprint(r.Dump.Kind, " ", cmp.Or(r.Dump.Message, r.Service)))
+		}
+		assert.ElementsMatch(t, test.want, got, name)
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/otel-gocrash/gocrash/crashlog"
 	"github.com/otel-gocrash/gocrash/internal/testing/collectortest"
-	"github.com/otel-gocrash/gocrash/parser"
 )
 
 // A service is a unit that runs mortal until it has started a number of times.
@@ -140,25 +139,28 @@ func TestOnAHostWithJournald(t *testing.T) {
 
 func assertJournalctlsFormsAgree(t *testing.T) {
 	t.Helper()
-	deathsIn := func(form string) tally {
+	deathsIn := func(form string, exits bool) tally {
 		s := crashlog.NewScanner(strings.NewReader(run(t, ".", nil, "journalctl", "--all", "--output="+form)))
-		s.Exits = true
+		s.Exits = exits
 		deaths := tally{}
 		for s.Scan() {
 			dump := s.Report().Dump
-			if dump.Kind == parser.Exit {
-				dump.Message = "" // the short forms name the program, and all units here run one
-			}
 			deaths[fmt.Sprintf("%s %.30s", dump.Kind, dump.Message)]++
 		}
 		require.NoError(t, s.Err(), form)
 		return deaths
 	}
-	want := deathsIn("json")
-	require.Equal(t, 1, want["panic in colour"], want)
+	all, dumps := deathsIn("json", true), deathsIn("json", false)
+	require.Equal(t, 1, dumps["panic in colour"], dumps)
+	require.Equal(t, 1, all["panic in colour"], all)
+	require.Positive(t, all["exit cannot connect to db"], all)
 	for form := range strings.FieldsSeq(run(t, ".", nil, "journalctl", "--output=help")) {
-		if form != "cat" { // it names no writer
-			assert.Equal(t, want, deathsIn(form), form)
+		switch {
+		case form == "cat": // it names no writer
+		case strings.HasPrefix(form, "short"), form == "with-unit": // they leave out the unit or the program
+			assert.Equal(t, dumps, deathsIn(form, false), form)
+		default:
+			assert.Equal(t, all, deathsIn(form, true), form)
 		}
 	}
 }

@@ -213,16 +213,21 @@ func (n *notice) names(s *Source) bool {
 	}
 }
 
-// overtook reports whether systemd's notice stands before a line that its victim wrote. journald reads the two from
+// overtook reports whether a line behind systemd's notice may be its victim's. journald reads the two from
 // different sockets in turn. A line of the next run comes later, because systemd by default waits 100 ms.
-func (n *notice) overtook(line *Line, writer *Source) bool {
+func (n *notice) overtook(line *Line) bool {
 	const moment = 50 * time.Millisecond
-	if !n.has(mainExited) || line.Number < n.line.Number || !writer.isOneRun() || !n.names(writer) {
+	if !n.has(mainExited) || line.Number < n.line.Number {
 		return false
 	}
 	at := line.Stamp()
 	after, known := at.Sub(n.line.Stamp())
 	return known && at.Precise() && after.Abs() < moment
+}
+
+// overtookAll reports whether a log is that of a run so short that all its lines came behind its notice.
+func (n *notice) overtookAll(l *log) bool {
+	return l.source.isOneRun() && n.names(&l.source) && n.overtook(&l.first)
 }
 
 // managerText matches systemd's and the kernel's lines where no writer is named.

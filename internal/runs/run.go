@@ -91,7 +91,7 @@ func (t *Table) Begin(key Key, source Source, first Line, recipient Recipient, n
 		t.byName[n] = appendLast(t.byName[n], l, maxNamesakes)
 	}
 	for _, d := range t.recent {
-		if d.state == waiting && d.upTo == 0 && d.notice != nil && d.notice.overtook(&l.first, &source) {
+		if d.state == waiting && d.upTo == 0 && d.notice != nil && d.notice.overtookAll(l) {
 			t.findVictim(d, nil)
 		}
 	}

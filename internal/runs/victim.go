@@ -112,10 +112,9 @@ func (r *run) hasNotice() bool {
 	return r.death != nil && r.death.notice != nil && r.death.notice.tellsOfDeath()
 }
 
-// logOvertakenBy returns the log of a run that was so short that all its lines came behind its notice.
 func (t *Table) logOvertakenBy(n *notice) *log {
 	for _, l := range t.byName[name{n.by.Tenant, plainName(n.program())}] {
-		if n.overtook(&l.first, &l.source) && !l.runOf(logline.Source{}).hasNotice() {
+		if n.overtookAll(l) && !l.runOf(logline.Source{}).hasNotice() {
 			return l
 		}
 	}
@@ -141,7 +140,8 @@ func (t *Table) writerNamedBy(n *notice, by *run) *run {
 		return by
 	}
 	var last, next logline.Source // of the programs' lines: the very last, and the one after the line at hand
-	for _, line := range slices.Backward(t.linesOf(by.log)) {
+	lines := t.linesOf(by.log)
+	for _, line := range slices.Backward(lines) {
 		read := logline.Unwrap(line.Text)
 		source := by.log.source.with(read.Source)
 		switch {
@@ -151,13 +151,26 @@ func (t *Table) writerNamedBy(n *notice, by *run) *run {
 		case !isManagers(&read):
 			last, next = cmp.Or(last, read.Source), read.Source
 		case n.unit == "" || !strings.HasPrefix(read.Text, "Started "+n.unit):
-		case next.PID != 0 && next == last: // under another name, it spoke first after the unit's start and last before its end
+		case next.PID != 0 && next == last && startedAlone(n.unit, &line, lines):
+			// Under another name, it spoke first after the unit's start and last before its end.
 			return by.log.runOf(last)
 		default:
 			return nil
 		}
 	}
 	return nil
+}
+
+// startedAlone is false if another service started in the same moment. The first to speak may then be its program.
+func startedAlone(unit string, start *Line, lines []Line) bool {
+	return !slices.ContainsFunc(lines, func(line Line) bool {
+		_, other, _ := strings.Cut(line.Text, "Started ")
+		if !strings.Contains(other, ".service") || strings.HasPrefix(other, unit) {
+			return false
+		}
+		apart, _ := gap(start, &line)
+		return apart.Abs() <= time.Second
+	})
 }
 
 // follows reports whether the notice of one death is about another that the program has printed.
@@ -171,8 +184,8 @@ func (n *notice) follows(printed, own *death) bool {
 	switch {
 	case !n.by.beside(&source), source.Container != "":
 		return false
-	case inOrder && p.line.Number > n.line.Number:
-		return fits && n.overtook(&p.line, &source)
+	case inOrder && p.line.Number > n.line.Number && (!fits || !n.overtook(&p.line)):
+		return false
 	case printed.run == own.run, n.names(&source):
 		return true
 	case source.Unit != "" || own.run != nil && len(own.lines) > 0:
