@@ -64,7 +64,7 @@ var inJournal = map[string]func(program, message string) string{
 		if strings.Contains(message, "\n") {
 			field = string(binary.LittleEndian.AppendUint64([]byte("MESSAGE\n"), uint64(len(message)))) + message
 		}
-		return fmt.Sprintf("__CURSOR=%s\n%s\n%sSYSLOG_IDENTIFIER=%s\n\n", cursor, field, strings.Repeat("_UID=0\n", 30), program)
+		return fmt.Sprintf("__CURSOR=%s\n%s\n%sSYSLOG_IDENTIFIER=%s \n\n", cursor, field, strings.Repeat("_UID=0\n", 30), program)
 	},
 	"verbose": func(program, message string) string {
 		message = strings.ReplaceAll(message, "\n", "\n            ")
@@ -84,13 +84,13 @@ func TestEachOfJournalctlsFormsGivesTheSameDeaths(t *testing.T) {
 	dump := fixture(t, "nil-deref")
 	want := mustScan(t, dump)[0]
 	for form, entry := range inJournal {
-		log := "-- Journal begins at Sat 2026-03-14 09:00:00 UTC. --\n" + entry("till", dump) + "-- Boot cd57 --\n"
+		log := []string{"-- Journal begins at Sat 2026-03-14 09:00:00 UTC. --\n", entry("till", dump), "-- Boot cd57 --\n"}
 		for _, line := range collectortest.Lines(dump) {
-			log += entry("shop", line)
+			log = append(log, entry("shop", line))
 		}
-		log += entry("cart", `no "config"`) + entry("systemd", "cart.service: Main process exited, code=exited, status=1/FAILURE")
+		log = append(log, entry("cart", `no "config"`), entry("systemd", "cart.service: Main process exited, code=exited, status=1/FAILURE"))
 
-		s := NewScanner(iotest.OneByteReader(strings.NewReader(log)))
+		s := NewScanner(iotest.OneByteReader(strings.NewReader(strings.Join(log, ""))))
 		s.Exits = true
 		deaths := map[string]string{}
 		for s.Scan() {

@@ -52,7 +52,7 @@ type entryReader struct {
 
 func (e *entryReader) Read(p []byte) (int, error) {
 	for e.lines.Len() == 0 && e.fields.Scan() {
-		e.add(logline.Clean(e.fields.Text()))
+		e.add(logline.Tidy(e.fields.Text()))
 	}
 	if e.lines.Len() == 0 {
 		e.endEntry()

@@ -179,19 +179,26 @@ func (n *notice) follows(printed, own *death) bool {
 	// Lines of one log keep their order. So do those of one journal, but for a run's very last.
 	sameLog := printed.run.log == n.in
 	inOrder := sameLog || printed.run.log.source.isInJournal() && printed.run != own.run
-	number, _, _ := strings.Cut(n.status, "/")
-	fits := !n.signal && (number == "2") == p.isDump && (number == "1" || number == "2" || number == "255") || n.status == "6/ABRT" && p.isDump
 	switch {
 	case !n.by.beside(&source), source.Container != "":
 		return false
-	case inOrder && p.line.Number > n.line.Number && (!fits || !n.overtook(&p.line)):
+	case inOrder && p.line.Number > n.line.Number && (!n.fits(p) || !n.overtook(&p.line)):
 		return false
 	case printed.run == own.run, n.names(&source):
 		return true
 	case source.Unit != "" || own.run != nil && len(own.lines) > 0:
 		return false
 	}
-	// A program need not be named after its unit. Then its status must be Go's, or a logger's, and come at once.
+	// A program need not be named after its unit. Then its status must fit, and come at once.
 	delay, known := gap(&p.line, &n.line)
-	return fits && (known || sameLog) && delay.Abs() <= 2*time.Second
+	return n.fits(p) && (known || sameLog) && delay.Abs() <= 2*time.Second
+}
+
+// fits reports whether the status is Go's after a dump, or a logger's after its record.
+func (n *notice) fits(p *printing) bool {
+	number, _, _ := strings.Cut(n.status, "/")
+	if p.isDump {
+		return !n.signal && number == "2" || n.status == "6/ABRT"
+	}
+	return !n.signal && (number == "1" || number == "255")
 }
