@@ -73,17 +73,16 @@ func findCaller(e *entry) (c caller, isRecord bool) {
 
 // follows reports whether two records in a row are parts of one stack. Their levels may differ: a host may grade each line that it relays.
 func (c *caller) follows(before *caller) bool {
-	differing := c.wordsApart(before)
-	saysTheSame := !c.isOrdinary && (differing == 0 || c.level != before.level && differing <= 2)
-	return before.place != "" && before.place != c.place && (before.Panic || before.Positions == 0 || saysTheSame)
+	return before.place != "" && before.place != c.place && (before.Panic || before.Positions == 0 || !c.isOrdinary && c.saysTheSame(before))
 }
 
-// wordsApart counts the words that only one of two records has, behind their prefix, where ids may differ.
-func (c *caller) wordsApart(other *caller) int {
+// saysTheSame compares the words of two records behind their prefix, where ids may differ.
+func (c *caller) saysTheSame(other *caller) bool {
 	from, otherFrom := unwrap.SharedPrefix(c.text[:c.Start], other.text[:other.Start])
 	ours, _ := frames.ScanFrom(c.text, from)
 	theirs, _ := frames.ScanFrom(other.text, otherFrom)
-	return (ours.Decoration ^ theirs.Decoration).Len()
+	differing := (ours.Decoration ^ theirs.Decoration).Len()
+	return differing == 0 || c.level != other.level && differing <= 2
 }
 
 // hasOnlyCallers reports whether the reading has positions, and each may only say where a logger was called. A record for each

@@ -28,8 +28,8 @@ func (l *Line) openEnvelope() bool {
 	if outer != "" && !isMarked {
 		return false
 	}
-	carrier := fields.Carrier()
-	if carrier < 0 {
+	carrier := fields.carrier()
+	if carrier < 0 || !fields.areEnvelope(carrier) {
 		return false
 	}
 	l.Text = Tidy(fields[carrier].Text())
@@ -38,25 +38,32 @@ func (l *Line) openEnvelope() bool {
 	return true
 }
 
-// Carrier returns the field in which a platform's record carries a line, or -1.
-// Unlike a logger's record, it has no level and no other words.
-func (r Fields) Carrier() int {
-	carrier := slices.IndexFunc(r, func(f Field) bool {
+// IsMetadata reports whether a field is what a platform says of the line that it carries, such as its writer's command.
+func (r Fields) IsMetadata(i int) bool {
+	carrier := r.carrier()
+	return carrier >= 0 && carrier != i && r.areEnvelope(carrier)
+}
+
+// carrier returns the field that would hold the line, or -1.
+func (r Fields) carrier() int {
+	return slices.IndexFunc(r, func(f Field) bool {
 		isCallers := f.Key == "line" && ascii.All(f.Value, ascii.IsDigit)
 		return f.escaped && !isCallers && isOneOf(f.Key, []string{"log", "message", "output", "text", "line", "payload", plainPayload})
 	})
-	if carrier < 0 || r.areJournalds() {
-		return carrier
+}
+
+// areEnvelope tells a platform's record from a logger's: it has no level and no other words.
+func (r Fields) areEnvelope(carrier int) bool {
+	if r.areJournalds() {
+		return true
 	}
 	field, others := r[carrier], slices.Concat(r[:carrier], r[carrier+1:])
 	if _, hasError := others.find("", errorKeys...); hasError || others.Level(field.Key) != LevelNone || others.messageKey() != "" {
-		return -1
+		return false
 	}
 	// A logger that has no levels also writes "message".
-	if field.Key == "message" && others.source().Name == "" && others.channel() == NoChannel && ReadWords(Tidy(field.Text()), plainWording).Level == LevelNone {
-		return -1
-	}
-	return carrier
+	mayBeLoggers := field.Key == "message" && others.source().Name == "" && others.channel() == NoChannel
+	return !mayBeLoggers || ReadWords(Tidy(field.Text()), plainWording).Level != LevelNone
 }
 
 func (r Fields) areJournalds() bool { return r.Get("__CURSOR") != "" }

@@ -181,7 +181,7 @@ func tagOf(word string) Source {
 
 func sourceOf(name, process string) Source {
 	pid, err := strconv.Atoi(process)
-	switch unit := path.Base(name); { // as "journalctl -o with-unit" has it, behind a user's manager
+	switch unit := path.Base(name); { // "journalctl -o with-unit" names the unit, and a user's manager before it
 	case unit == "init.scope":
 		return Source{Name: "systemd", PID: pid}
 	case strings.HasSuffix(unit, ".service"):

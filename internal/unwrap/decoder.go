@@ -155,10 +155,8 @@ func (d *Decoder) choose(fields logline.Fields, anchored bool, around envelope) 
 		if anchored && field.Escaped() {
 			weight = weigh(field.Value, namesFunction)
 		}
-		if weight == hasAnchor || weight == hasAnchorAndColon {
-			if carrier := fields.Carrier(); carrier >= 0 && carrier != i {
-				weight = unlikely // what a platform says of the writer, such as its command line
-			}
+		if (weight == hasAnchor || weight == hasAnchorAndColon) && fields.IsMetadata(i) {
+			weight = unlikely
 		}
 		if weight < hasKnownKey && slices.ContainsFunc(d.Known, func(w *Wrapper) bool { return w.leadsTo(around, field.Key) }) {
 			weight = hasKnownKey
